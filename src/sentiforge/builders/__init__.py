@@ -1,0 +1,1 @@
+"""Corpora in, items out."""

@@ -1,0 +1,1 @@
+"""Counting and comparison questions over samples of labelled texts."""

@@ -1,0 +1,59 @@
+"""What every command shares: common arguments, warnings and the progress bar."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from sentiforge.errors import UsageError
+from sentiforge.release import Progress
+
+ReleaseArgument = Annotated[str, typer.Argument(metavar="RELEASE", help="A release folder.")]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN=A,B", help="Keep only items with one of these values."),
+]
+
+
+def split_commas(values: list[str] | None) -> list[str]:
+    """Read a repeatable option whose values may also be joined by commas."""
+    return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
+
+
+def parse_where(filters: list[str] | None) -> dict[str, list[str]]:
+    where: dict[str, list[str]] = {}
+    for text in filters or []:
+        column, _, values = text.partition("=")
+        if not split_commas([values]):
+            raise UsageError(f"--where {text} has no values", remedy="Write --where COLUMN=A,B")
+        where.setdefault(column.strip(), []).extend(split_commas([values]))
+    return where
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal; elsewhere, one line on stderr as each step starts."""
+    from rich import progress as bars
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    tasks: dict[str, bars.TaskID] = {}
+    with bars.Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+
+        def advance(step: str, done: int, total: int) -> None:
+            if step not in tasks:
+                tasks[step] = bar.add_task(step, total=total)
+                if not console.is_terminal:
+                    typer.echo(f"{step}...", err=True)
+            bar.update(tasks[step], completed=done, total=total)
+
+        yield advance

@@ -1,0 +1,28 @@
+"""The errors that a user can act on. Anything else is a bug."""
+
+from pathlib import Path
+
+
+class SentiforgeError(Exception):
+    """Reads `FILE, line N: problem. Remedy.`, with the parts that are known."""
+
+    def __init__(
+        self,
+        problem: str,
+        *,
+        path: Path | str | None = None,
+        line: int | None = None,
+        remedy: str | None = None,
+    ) -> None:
+        self.problem, self.path, self.line, self.remedy = problem, path, line, remedy
+        place = "" if path is None else f"{path}: " if line is None else f"{path}, line {line}: "
+        advice = f". {remedy.rstrip('.')}." if remedy else "."
+        super().__init__(f"{place}{problem.rstrip('.')}{advice}")
+
+
+class DataError(SentiforgeError):
+    """A file, source or release cannot be used. The command line exits with 1."""
+
+
+class UsageError(SentiforgeError):
+    """An argument or option is wrong. The command line exits with 2."""

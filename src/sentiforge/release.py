@@ -1,0 +1,67 @@
+"""A release in memory: what builders produce and everything else reads."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sentiforge.errors import UsageError
+
+Row = dict[str, Any]
+Where = Mapping[str, Collection[object]]
+Progress = Callable[[str, int, int], None]
+"""Called with a step's name, the work done and the work in all."""
+
+
+def no_progress(step: str, done: int, total: int) -> None:
+    """The `Progress` that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Release:
+    """A manifest and its rows. Items with the same `context` share one string in memory."""
+
+    manifest: Row = field(repr=False)
+    items: list[Row] = field(repr=False)
+    entries: list[Row] = field(default_factory=list, repr=False)
+    path: Path | None = None
+
+    @property
+    def benchmark(self) -> str:
+        return str(self.manifest["benchmark"])
+
+    @property
+    def fingerprint(self) -> str:
+        return str(self.manifest["fingerprint"])
+
+    def require_column(self, column: str) -> None:
+        if column not in self.items[0]:
+            raise UsageError(
+                f"this {self.benchmark} release has no column {column!r}",
+                remedy=f"Choose from: {', '.join(self.items[0])}",
+            )
+
+    def select(self, where: Where | None = None) -> list[Row]:
+        """The items whose value in every named column, read as text, is one of those given."""
+        selected = self.items
+        for column, values in (where or {}).items():
+            self.require_column(column)
+            wanted = {values} if isinstance(values, str) else {str(value) for value in values}
+            known = dict.fromkeys(str(item[column]) for item in self.items)
+            if unknown := sorted(wanted - known.keys()):
+                listed = ", ".join(value[:40] for value in list(known)[:30])
+                raise UsageError(
+                    f"no item has {column}={unknown[0]}",
+                    remedy=f"Choose from: {listed}{', and more' if len(known) > 30 else ''}",
+                )
+            selected = [item for item in selected if str(item[column]) in wanted]
+        if not selected:
+            raise UsageError("no item matches all the filters", remedy="Loosen one of them")
+        return selected
+
+    def samples(self) -> dict[str, list[Row]]:
+        """An aggregation release's entries by `sample_id`, in prompt order."""
+        samples: dict[str, list[Row]] = {}
+        for entry in self.entries:
+            samples.setdefault(entry["sample_id"], []).append(entry)
+        return samples

@@ -1,0 +1,45 @@
+"""Randomness drawn from hashes, so that no Python or library version can change a release."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def digest(*parts: object) -> str:
+    """The SHA-256, in hex, of JSON-serialisable parts."""
+    return hashlib.sha256(json.dumps(parts, separators=(",", ":")).encode()).hexdigest()
+
+
+class Draws:
+    """A stream of uniform draws, fixed by a seed and a stable key."""
+
+    def __init__(self, seed: int | str, *key: object) -> None:
+        self._prefix = bytes.fromhex(digest(str(seed), *key))
+        self._drawn = 0
+
+    def below(self, limit: int) -> int:
+        """A whole number in 0..limit-1. With 256 bits, the modulo bias is negligible."""
+        self._drawn += 1
+        block = hashlib.sha256(self._prefix + self._drawn.to_bytes(8)).digest()
+        return int.from_bytes(block) % limit
+
+    def choice(self, options: Sequence[T]) -> T:
+        return options[self.below(len(options))]
+
+    def sample(self, options: Sequence[T], count: int) -> list[T]:
+        """`count` options without replacement, in time that does not grow with `options`."""
+        if count > len(options):
+            raise ValueError(f"cannot draw {count} of {len(options)}")
+        moved: dict[int, int] = {}
+        drawn = []
+        for place in range(count):
+            pick = place + self.below(len(options) - place)
+            drawn.append(options[moved.get(pick, pick)])
+            moved[pick] = moved.get(place, place)
+        return drawn
+
+    def shuffled(self, options: Sequence[T]) -> list[T]:
+        return self.sample(options, len(options))
