@@ -1,0 +1,123 @@
+"""Read one system's replies, and join them to a release by id."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sentiforge.errors import DataError
+from sentiforge.release import Release
+from sentiforge.tables import Table, as_text, read_table
+
+_NO_REPLY = ("too_long", "failed")
+_ORDINARY = ("", "answered", "unparsed")
+_HASHED_ID = re.compile(r"(.+)-[0-9a-f]{8}")
+_CELL_BREAK = re.compile(r"[,;\t|\r\n]")
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Raw replies by item id. An id in `outcomes` is `too_long` or `failed`, and has no reply."""
+
+    system: str
+    replies: dict[str, str] = field(repr=False)
+    outcomes: dict[str, str] = field(default_factory=dict, repr=False)
+
+
+def read_predictions(path: Path, release: Release) -> Predictions:
+    """Read a table of `id`, `prediction` and, optionally, `outcome`. Its stem names the system."""
+    table = read_table(path, expect=("id", "prediction"))
+    ids = [item_id.strip() for item_id in table.text("id")]
+    answer_types = {item["id"]: item.get("answer_type") for item in release.items}
+    replies: dict[str, str] = {}
+    outcomes: dict[str, str] = {}
+    rows = zip(ids, table.column("prediction"), _outcomes(table), strict=True)
+    for row, (item_id, reply, outcome) in enumerate(rows):
+        if item_id not in answer_types:
+            if not any(as_text(column[row]).strip() for column in table.values):
+                continue
+            raise _unknown_id(table, ids, row, answer_types)
+        if type(reply) is bool and answer_types[item_id] == "yes_no":
+            reply = "yes" if reply else "no"
+        elif type(reply) is not str:
+            reply = as_text(reply)
+        elif "\n" in reply or "\r" in reply:
+            _refuse_swallowed_rows(table, row, item_id, reply, answer_types)
+
+        if item_id in replies or item_id in outcomes:
+            earlier = outcomes.get(item_id, "")
+            if earlier == "failed":
+                del outcomes[item_id]
+            elif earlier != outcome or (not outcome and replies[item_id] != reply):
+                raise table.error(
+                    row,
+                    f"{item_id} has a different reply or outcome on line "
+                    f"{_standing_line(table, ids, item_id)}",
+                    "Keep one of the two rows, and give each system a file of its own",
+                )
+        if outcome:
+            outcomes[item_id] = outcome
+        else:
+            replies[item_id] = reply
+    if not replies and not outcomes:
+        raise DataError("has no predictions", path=path, remedy="Add a row for each item")
+    return Predictions(table.path.stem, replies, outcomes)
+
+
+def _outcomes(table: Table) -> list[str]:
+    """`too_long` or `failed` for each row without a reply, and an empty string for the others."""
+    if table.find("outcome") is None:
+        return [""] * len(table)
+    written = table.text("outcome")
+    meanings = {}
+    for text in dict.fromkeys(written):
+        outcome = re.sub(r"[ -]", "_", text.strip().lower())
+        if outcome not in _NO_REPLY + _ORDINARY:
+            raise table.error(
+                written.index(text),
+                f"unknown outcome {text[:40]!r}",
+                "Write too_long or failed, or leave it empty",
+            )
+        meanings[text] = outcome if outcome in _NO_REPLY else ""
+    return [meanings[text] for text in written]
+
+
+def _standing_line(table: Table, ids: list[str], item_id: str) -> int:
+    """The line of an id's first row that no later row may replace."""
+    rows = zip(table.lines, ids, _outcomes(table), strict=True)
+    return next(line for line, other, outcome in rows if other == item_id and outcome != "failed")
+
+
+def _refuse_swallowed_rows(
+    table: Table, row: int, item_id: str, reply: str, known: Collection[str]
+) -> None:
+    """Two stray quotes are valid CSV, but turn the rows between them into one reply."""
+    if not table.delimited:
+        return
+    for cell in _CELL_BREAK.split(reply):
+        if cell.strip() in known and cell.strip() != item_id:
+            raise table.error(
+                row,
+                f"a quote in this reply runs on over the row of {cell.strip()}",
+                'Put the reply in double quotes, and write each quote inside it twice ("")',
+            )
+
+
+def _unknown_id(table: Table, ids: list[str], row: int, known: Collection[str]) -> DataError:
+    item_id = ids[row]
+    if not item_id:
+        return table.error(row, "the row has no id", "Fill it in, or delete the row")
+    unknown = {other for other in ids if other and other not in known}
+    problem = f"the id {item_id[:100]!r} is not in this release"
+    if len(unknown) > 1:
+        problem += f" (nor are {len(unknown) - 1:,} more)"
+    by_key = {match[1]: match[0] for match in map(_HASHED_ID.fullmatch, known) if match}
+    current = by_key.get(item_id) or by_key.get(item_id.rpartition("-")[0])
+    if current or _HASHED_ID.fullmatch(item_id):
+        here = f", as this item is {current} here" if current else ""
+        return table.error(
+            row,
+            f"{problem}: the file is from another build{here}",
+            "Score it against the release that it was made for, or run the system on this one",
+        )
+    return table.error(row, problem, f"Copy ids from the release, such as {next(iter(known))}")

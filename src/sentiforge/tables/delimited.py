@@ -1,0 +1,174 @@
+"""CSV and TSV."""
+
+import csv
+import logging
+import re
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from sentiforge.errors import DataError
+from sentiforge.tables.encoding import TextFile
+from sentiforge.tables.header import count_expected, extent, find_header, note_titles
+from sentiforge.tables.limits import HEADER_SEARCH_ROWS, MAX_BYTES, MAX_CELLS, check_shape
+from sentiforge.tables.table import Table
+
+logger = logging.getLogger(__name__)
+
+_QUOTING = 'Put the cell in double quotes, and write each quote inside it twice ("")'
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class _QuoteError(DataError):
+    """The text breaks the quoting rules of CSV."""
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """How the first rows read with one delimiter."""
+
+    delimiter: str
+    padded: bool
+    rows: list[list[str]]
+    last_lines: list[int]
+    header: int
+
+    def fit(self, expect: Sequence[str]) -> tuple[int, bool, float]:
+        names, body = self.rows[self.header], [row for row in self.rows[self.header :] if row]
+        regular = Counter(map(len, body))[len(names)] / len(body)
+        return count_expected(names, expect), len(names) > 1, regular
+
+
+def read_delimited(file: TextFile, expect: Sequence[str]) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    layout = _find_layout(file, expect)
+    note_titles(file.path, layout.rows, layout.header, layout.last_lines[layout.header], expect)
+    try:
+        return _read_rows(file, layout, quoted=True)
+    except _QuoteError as error:
+        # Many TSV writers never quote, so a text there may start with a quotation.
+        if layout.delimiter == "\t":
+            with suppress(DataError):
+                table = _read_rows(file, layout, quoted=False)
+                logger.warning(
+                    "%s, line %s: a quote does not enclose its cell, so all quotes are kept as "
+                    "part of the text.",
+                    file.path,
+                    error.line,
+                )
+                return table
+        raise
+
+
+def _find_layout(file: TextFile, expect: Sequence[str]) -> _Layout:
+    declared = re.match(r'"?sep=([^\r\n"])"?[,;\t]*\s*$', file.open().readline(200), re.IGNORECASE)
+    usual = "\t,;|" if file.path.suffix.lower() in (".tsv", ".tab") else ",\t;|"
+    layouts = []
+    for delimiter in declared[1] if declared else usual:
+        reader = csv.reader(file.open(), delimiter=delimiter, skipinitialspace=delimiter != " ")
+        rows, last_lines = [], []
+        for row in islice(reader, bool(declared), 2 * HEADER_SEARCH_ROWS):
+            rows.append(row)
+            last_lines.append(reader.line_num)
+        header = find_header(rows, expect)
+        if header is not None:
+            # A header typed as `id, prediction` shows that the spaces are layout, not text.
+            line = next(islice(file.open(), last_lines[header] - 1, None))
+            padded = line.count(delimiter) == line.count(delimiter + " ") > 0
+            layouts.append(_Layout(delimiter, padded, rows, last_lines, header))
+    if not layouts:
+        raise DataError(
+            f"has no header in its first {2 * HEADER_SEARCH_ROWS} rows",
+            path=file.path,
+            remedy="Start the file with the names of its columns",
+        )
+    return max(layouts, key=lambda layout: layout.fit(expect))
+
+
+def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
+    header, header_line = layout.rows[layout.header], layout.last_lines[layout.header]
+    named = extent(header)
+    check_shape(file.path, 1, named)
+    reader = csv.reader(
+        islice(file.open(), header_line, None),
+        delimiter=layout.delimiter,
+        skipinitialspace=layout.padded,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        strict=True,
+    )
+    cells: list[str] = []
+    lines, multiline = array("q"), []
+    width, next_line = None, header_line + 1
+    try:
+        for row in reader:
+            line, next_line = next_line, header_line + reader.line_num + 1
+            if not (row and row[0].strip()) and not extent(row):
+                continue
+            if row[-1] == header[-1] and [row[0].lstrip("\ufeff"), *row[1:]] == header:
+                continue  # Joined files repeat their header.
+            if len(row) != width or width != named:
+                # Trailing delimiters are harmless only if every row has as many.
+                width = width or len(row)
+                if len(row) != width or width < named or extent(row) > len(header):
+                    raise _ragged(file, layout, line, len(row), width)
+                del row[named:]
+            if next_line > line + 1:
+                multiline.append(len(lines))
+            cells += row
+            lines.append(line)
+            if len(cells) > MAX_CELLS:
+                check_shape(file.path, len(lines), named)
+    except csv.Error:
+        raise _QuoteError(
+            "a cell starts with a quote that is not closed at the cell's end",
+            path=file.path,
+            line=next_line,
+            remedy=_QUOTING,
+        ) from None
+    columns = tuple(name.strip() for name in header[:named])
+    values = [cells[index::named] for index in range(named)]
+    table = Table(file.path, columns, values, lines, delimited=True)
+    _note_swallowed_rows(table, multiline, layout.delimiter)
+    return table
+
+
+def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) -> DataError:
+    header = len(layout.rows[layout.header])
+    wanted = f"the header has {header}" if found != header else f"the rows above have {first}"
+    return DataError(
+        f"the row has {found} cell{'s' * (found != 1)}, but {wanted}",
+        path=file.path,
+        line=line,
+        remedy=f"Give each row every cell, and put double quotes around any cell that holds "
+        f"{layout.delimiter!r} or a line break",
+    )
+
+
+def _note_swallowed_rows(table: Table, multiline: list[int], delimiter: str) -> None:
+    """Two stray quotes make valid CSV of one long cell. Warn if its lines look like rows."""
+    if not multiline or len(table.columns) < 2:
+        return
+    firsts, lasts = ({_shape(cell) for cell in table.values[end][:1000]} for end in (0, -1))
+    for row in multiline:
+        record = delimiter.join(column[row] for column in table.values)
+        parts = [line.split(delimiter) for line in _LINE_END.split(record) if line]
+        if len(parts) < 2 or any(len(part) != len(table.columns) for part in parts):
+            continue
+        starts_a_row = _shape(parts[1][0]) in firsts
+        ends_a_row = _shape(parts[0][-1]) in lasts and not _LINE_END.search(table.values[-1][row])
+        if starts_a_row or ends_a_row:
+            logger.warning(
+                "%s, line %d: a quoted cell runs over lines that look like rows of their own. "
+                "Check it for a stray quote.",
+                table.path,
+                table.lines[row],
+            )
+            return
+
+
+def _shape(cell: str) -> str:
+    """Enough of a cell to tell an id or a label from prose."""
+    return re.sub(r"\d+", "0", cell[:20])[:3]

@@ -1,0 +1,30 @@
+"""The sizes past which a table is refused."""
+
+from pathlib import Path
+
+from sentiforge.errors import DataError
+
+MAX_BYTES = 1 << 30
+"""For a file, and for what a workbook or a Parquet file unpacks to."""
+MAX_COLUMNS = 16_384
+MAX_CELLS = 50_000_000
+MAX_NESTING = 32
+HEADER_SEARCH_ROWS = 100
+
+
+def check_bytes(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise DataError(
+            f"holds more than the limit of {MAX_BYTES >> 30} GiB of data",
+            path=path,
+            remedy="Drop the columns that are not needed, or split the file",
+        )
+
+
+def check_shape(path: Path, rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise DataError(
+            f"is over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells",
+            path=path,
+            remedy="Drop the columns that are not needed, or split the file",
+        )

@@ -1,0 +1,65 @@
+"""Tell a table's format from its content, and read it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from sentiforge.errors import DataError
+from sentiforge.tables.delimited import read_delimited
+from sentiforge.tables.encoding import detect_encoding
+from sentiforge.tables.json_rows import read_json
+from sentiforge.tables.limits import MAX_BYTES, check_bytes
+from sentiforge.tables.table import Table
+
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))')
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_UNSUPPORTED = {
+    b"\xd0\xcf\x11\xe0": ("an old or password-protected Excel workbook", "Save it as plain xlsx"),
+    b"\x1f\x8b": ("compressed with gzip", "Unpack it first"),
+    b"\x28\xb5\x2f\xfd": ("compressed with zstd", "Unpack it first"),
+    b"version https://git-lfs": ("a Git LFS pointer, not the data", "Run `git lfs pull`"),
+}
+
+
+def read_table(path: Path | str, *, expect: Sequence[str] = ()) -> Table:
+    """Read a CSV, TSV, xlsx, JSON, JSONL or Parquet file, whatever its extension.
+
+    `expect` names columns that help to find the header, the delimiter and the sheet; it requires
+    none of them. A JSON object from keys to values becomes two columns, named by `expect` if it
+    has two names, else `id` and `value`.
+    """
+    path = Path(path)
+    data = _read_bytes(path)
+    if data.startswith(b"PK\x03\x04"):
+        from sentiforge.tables.workbook import read_workbook
+
+        return read_workbook(path, data, expect)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:4096]):
+        from sentiforge.tables.parquet import read_parquet
+
+        return read_parquet(path, data)
+    for magic, (kind, remedy) in _UNSUPPORTED.items():
+        if data.startswith(magic):
+            raise DataError(f"is {kind}", path=path, remedy=remedy)
+    file = detect_encoding(path, data)
+    head = file.open().read(1 << 16).lstrip()
+    if not head:
+        raise DataError("is empty", path=path, remedy="Check that it is the right file")
+    if _JSON_START.match(head) or (path.suffix.lower() in _JSON_SUFFIXES and head[0] in "[{"):
+        return read_json(file, expect)
+    return read_delimited(file, expect)
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        check_bytes(path, size)
+        with path.open("rb") as stream:
+            # A pipe has no size until it has been read.
+            data = stream.read() if path.is_file() else stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise DataError(
+            f"cannot be read ({error.strerror})", path=path, remedy="Check the path"
+        ) from None
+    check_bytes(path, len(data))
+    return data

@@ -1,0 +1,84 @@
+"""A table in memory, and its cells as text."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from sentiforge.errors import DataError
+
+Cell = Any
+"""Always a string in CSV and TSV. Elsewhere also None, a number, a boolean, a list or a dict."""
+
+
+def fold(name: str) -> str:
+    """A column's name without its case and outer spaces."""
+    return name.strip().casefold()
+
+
+def as_text(cell: Cell) -> str:
+    """A cell as a person would type it: 42.0 is `42`, a list is JSON, and a gap is empty."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None:
+        return ""
+    if isinstance(cell, float):
+        # NaN is how pandas writes a gap.
+        return "" if math.isnan(cell) else format(Decimal(repr(cell)), "f").removesuffix(".0")
+    if isinstance(cell, bool | list | tuple | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "backslashreplace")
+    return str(cell)
+
+
+@dataclass(frozen=True)
+class Table:
+    """`values[c][r]` is row r of `columns[c]`, and that row starts on line `lines[r]`.
+
+    In a workbook or a Parquet file, a line is the row's number, from 1.
+    """
+
+    path: Path
+    columns: tuple[str, ...]
+    values: list[list[Cell]] = field(repr=False)
+    lines: Sequence[int] = field(repr=False)
+    delimited: bool = False
+    """Whether the file is CSV or TSV, where a list can only be written as text."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, name: str) -> str | None:
+        """The column of this name, whatever its case or outer spaces. Two of them are an error."""
+        matches = [column for column in self.columns if fold(column) == fold(name)]
+        if len(matches) > 1:
+            raise DataError(
+                f"has {len(matches)} columns named {name!r}",
+                path=self.path,
+                remedy="Rename or delete all but one",
+            )
+        return matches[0] if matches else None
+
+    def column(self, name: str) -> list[Cell]:
+        """The cells of a column that has to exist."""
+        found = self.find(name)
+        if found is None:
+            listed = ", ".join(repr(column[:40]) for column in self.columns[:20])
+            raise DataError(
+                f"has no column {name!r}, only {listed}{', ...' * (len(self.columns) > 20)}",
+                path=self.path,
+                remedy="Check the names in the header",
+            )
+        return self.values[self.columns.index(found)]
+
+    def text(self, name: str) -> list[str]:
+        """The cells of a column that has to exist, each through `as_text`."""
+        return [cell if type(cell) is str else as_text(cell) for cell in self.column(name)]
+
+    def error(self, row: int, problem: str, remedy: str) -> DataError:
+        """An error that points at the line of a row, counted from 0."""
+        return DataError(problem, path=self.path, line=self.lines[row], remedy=remedy)
