@@ -1,0 +1,63 @@
+"""The one extractor: a raw reply in, a canonical answer or None out.
+
+It forgives decoration and never guesses between two answers. docs/replies.md lists the rules.
+"""
+
+from collections.abc import Sequence
+
+from sentiforge.errors import UsageError
+from sentiforge.eval.extract import labels, numbers, tuples
+from sentiforge.eval.extract.decoration import unwrap, without_reasoning
+from sentiforge.eval.extract.prose import Finder, read_prose
+
+__all__ = ["ANSWER_TYPES", "MAX_REPLY_LENGTH", "extract"]
+
+ANSWER_TYPES = ("yes_no", "number", "percentage", "label", "tuples")
+MAX_REPLY_LENGTH = 2**20
+
+
+def extract(
+    reply: str, answer_type: str, choices: Sequence[str] = (), *, strict: bool = False
+) -> str | list[list[str]] | None:
+    """The answer that `reply` gives, or None if it gives none or several.
+
+    Numbers come as plain decimal text, and labels as spelled in `choices`. Ranges are not checked.
+    `strict` forgives only outer whitespace and a label's letter case.
+    """
+    if answer_type not in ANSWER_TYPES:
+        raise UsageError(
+            f"Unknown answer type {answer_type!r}", remedy=f"Use one of {', '.join(ANSWER_TYPES)}"
+        )
+    text = reply.strip()
+    if len(text) > MAX_REPLY_LENGTH:
+        text = "" if strict else without_reasoning(text)
+    if not text or len(text) > MAX_REPLY_LENGTH:
+        return None
+    if answer_type == "tuples":
+        return tuples.read_strict(text) if strict else tuples.read_lenient(text)
+
+    answer = _plain(text, answer_type, choices)
+    if answer is not None or strict:
+        return answer
+    if text.endswith(".") and (answer := _plain(text[:-1], answer_type, choices)) is not None:
+        return answer
+    text = unwrap(text)
+    return _plain(text, answer_type, choices) or read_prose(text, _finder(answer_type, choices))
+
+
+def _plain(text: str, answer_type: str, choices: Sequence[str]) -> str | None:
+    """The answer, if the text is nothing else. This is both strict mode and the fast path."""
+    if answer_type == "yes_no":
+        word = text.lower()
+        return word if word in ("yes", "no") else None
+    if answer_type == "label":
+        return labels.plain_label(text, choices)
+    return numbers.plain_number(text.removesuffix("%") if answer_type == "percentage" else text)
+
+
+def _finder(answer_type: str, choices: Sequence[str]) -> Finder:
+    if answer_type == "yes_no":
+        return labels.find_yes_no
+    if answer_type == "label":
+        return labels.label_finder(tuple(choices))
+    return numbers.find_percentages if answer_type == "percentage" else numbers.find_counts

@@ -1,0 +1,108 @@
+"""Takes off what surrounds an answer: reasoning blocks, JSON, Markdown and LaTeX.
+
+Every repeat in this package's patterns is bounded, or possessive behind a guard that lets it start
+only once in a run, so that time stays linear in the length of the reply.
+"""
+
+import json
+import re
+import unicodedata
+
+MAX_JSON_LENGTH = 100_000
+MAX_JSON_DEPTH = 3
+
+_REASONING_END = re.compile(r"[<\[]/(?:think|thinking|thought|reasoning)[>\]]", re.I)
+_REASONING_START = re.compile(r"[<\[](?:think|thinking|thought|reasoning)[>\]]", re.I)
+_FENCE = re.compile(r"```(?:(?:json|python|py|text|plaintext|markdown|latex)\b)?", re.I)
+_ANSWER_KEYS = (
+    {"final_answer", "final answer", "finalanswer"},
+    {"answer"},
+    {"label", "prediction", "result", "tuples"},
+    {"sentiment", "polarity", "stance", "emotion", "count", "percentage", "value"},
+)
+_OTHER_KEYS = {"error", "errors", "code", "status", "status_code", "confidence", "score", "id"}
+
+_CHARACTERS = {
+    **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)},
+    **str.maketrans("−‐‑’‘٪٫٬。\u00a0\t\r\u2028\u2029", "---''%.,.  \n\n\n", '"“”„«»「」`$'),
+    **dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff")),
+}
+_REWRITES = [
+    (re.compile(pattern, re.M), replacement)
+    for pattern, replacement in [
+        (r"(?<=\d)(?:\{,\}|\\,|[\u2009\u202f])(?=\d{3}(?!\d))", ","),
+        (r"\{,\}", ","),
+        (r"\\(?:text|textbf|mathbf|mathrm) ?\{([^{}]{0,200}+)\}", r" \1 "),
+        (r"\\[dt]?frac\{([^{}]{0,200}+)\}\{([^{}]{0,200}+)\}", r"(\1)/(\2)"),
+        (r"\\(?:times|cdot)|(?<=[\d)]) ?\* ?(?=[\d(])", " × "),
+        (r"\\approx", "≈"),
+        (r"\\pm", "±"),
+        (r"\\(?=[%_])|\\[()\[\],;! ]|\\left|\\right", ""),
+        (r"\\boxed ?\{([^{}]{0,200}+)\}", r"\nfinal answer: \1\n"),
+        (r"<(?:final_)?answer>", "\nfinal answer: "),
+        (r"</?[a-z_]{1,20} ?/?>(?<!<b>)(?<!</b>)|<\|[a-z_]{1,20}\|>", "\n"),
+        # Struck-out text is withdrawn.
+        (r"~~[^~\n]{1,200}+~~|</?b>|\*", ""),
+        (r"(?<!\w)['_]++|(?<!['_])['_]++(?!\w)", ""),
+        (r"[^\S\n]++", " "),
+        (r" ?\n\s*+", "\n"),
+        (r"^ ?(?:#{1,6}|[-•]) ", ""),
+        # List numbers. A first line such as "14. They all ..." is an answer, unless a list follows.
+        (r"\A1[.)] (?=(?s:.*)\n2[.)] )|(?<=\n)\d{1,4}[.)] ", ""),
+    ]
+]
+
+
+def without_reasoning(reply: str) -> str:
+    """What follows the last reasoning block. One that is never closed holds no answer."""
+    after = _REASONING_END.split(reply)[-1]
+    return _REASONING_START.split(after, maxsplit=1)[0].strip()
+
+
+def unwrap(reply: str) -> str:
+    """The reply without reasoning or code fences; of a JSON object, only its answer."""
+    text = _FENCE.sub("\n", without_reasoning(reply)).strip()
+    if not text.startswith("{"):
+        return text
+    if len(text) > MAX_JSON_LENGTH:
+        return ""
+    try:
+        value = json.loads(text, object_pairs_hook=_answer_of)
+    except RecursionError:
+        return ""
+    except ValueError:
+        return text
+    for _ in range(MAX_JSON_DEPTH):
+        if isinstance(value, _Answer):
+            value = value.value
+    try:
+        return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    except (TypeError, RecursionError):
+        return ""
+
+
+class _Answer:
+    """Stands for a JSON object. Its value is the empty string if it has no single answer."""
+
+    def __init__(self, value: object) -> None:
+        self.value = "" if value is None else value
+
+
+def _answer_of(pairs: list[tuple[str, object]]) -> _Answer:
+    for keys in _ANSWER_KEYS:
+        if values := [value for key, value in pairs if key.lower() in keys]:
+            return _Answer(values[0] if values.count(values[0]) == len(values) else None)
+    if len(pairs) == 1 and pairs[0][0].lower() not in _OTHER_KEYS:
+        return _Answer(pairs[0][1])
+    return _Answer(None)
+
+
+def flatten(text: str) -> str:
+    """Lower-case words with single spaces, and no markup or quotation marks."""
+    text = text.casefold().translate(_CHARACTERS)
+    # Composing sorts each run of accents in quadratic time, so long replies go without.
+    if len(text) <= 2000:
+        text = unicodedata.normalize("NFC", text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text.strip()

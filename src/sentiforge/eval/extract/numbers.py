@@ -1,0 +1,142 @@
+"""Finds counts and percentages in flattened text."""
+
+import re
+from decimal import Decimal
+
+from sentiforge.eval.extract.prose import Mention, Weight, is_closed, is_negated, preceded_by
+
+MAX_NUMBER_LENGTH = 50
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+
+
+def _number_words() -> dict[str, int]:
+    """English for 0 to 1,000, without hyphens or "and"."""
+    small = _SMALL.split()
+    names = small + [
+        f"{ten} {unit}".strip() for ten in _TENS.split() for unit in ["", *small[1:10]]
+    ]
+    names += [f"{unit} hundred {rest}".strip() for unit in small[1:10] for rest in ["", *names[1:]]]
+    return {name: value for value, name in enumerate([*names, "one thousand"])}
+
+
+_WORDS = _number_words()
+_WORD = rf"(?:{'|'.join([*_SMALL.split(), *_TENS.split(), 'hundred', 'thousand'])})\b"
+_PLAIN = re.compile(r"-?[0-9]++(?:\.[0-9]++)?")
+_DIGITS = r"(?:\d++(?:[.,]\d++)*+|\.\d++)(?:e[-+]?\d++)?+"
+_PERCENT = r" ?(?:%(?: points?)?|(?:percentage points?|per ?cent|points?|pp)\b)"
+_OPERATOR = r"[ ()]{0,4}(?:[-+×x/÷^±–⁄]|\+/-|to|or|plus|minus|times|divided by)[ ()]{0,4}"
+_THINGS = r"(?:entry|entries|tweets?|texts?|reviews?|posts?|items?)\b"
+_NUMBER = re.compile(
+    rf"(?<![\w#])(?<!\w[.-])(?:(?P<digits>(?:[-+]|(?<![^ \n])–|minus )?{_DIGITS})"
+    rf"|(?P<words>(?:minus )?{_WORD}(?:(?:[ -]|(?<=hundred) and ){_WORD})*+))"
+    rf"(?P<percent>{_PERCENT})?+"
+    rf"(?P<more>(?:{_OPERATOR}(?:{_DIGITS}|{_WORD})(?:{_PERCENT})?+)*+)"
+    rf"(?P<whole> (?:out )?of (?:the |all )?(?:{_DIGITS}|{_WORD}))?+(?: {_THINGS})?+"
+)
+_THOUSANDS = re.compile(r"[-+]?(?!0)\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,(?:\d{1,2}|\d{4,})")
+_DECIMAL = re.compile(r"[-+]?\d*\.?\d+(?:e[-+]?\d{1,2})?")
+
+_WORKING = re.compile(r"[ )]{0,3}[=≈]")
+_REFERENCE = re.compile(
+    r"(?:\b(?:entry|entries|tweets?|lines?|rows?|items?|step|question|code|status|the|these|those"
+    r"|all|out of|among|in|from|first|last)|\bno\.|\A(?:of)|[\n.] ?of) \Z"
+)
+_REFERENCE_GAP = re.compile(r",? (?:and |or )?|,")
+_BOUND = re.compile(
+    r"(?:\b(?:than|at least|at most|over|under|above|below|up to|between|negative)|[<>≤≥]=?"
+    r"|\\[lg]eq?) ?\Z"
+)
+_INEXACT = re.compile(
+    r"[\w+?‰]|-\w|:\d| [¼-¾⅐-⅞]| (?:or (?:more|less|fewer)|and a half|point \w|hundred|thousand"
+    r"|million|billion|dozen|half|third|quarter|fifth|tenth|in (?:\d|every)|per )"
+)
+_NAMED_SHARE = re.compile(r"(?:\b(?:percentage|percent|share)\b[^.\n]*(?: is|:)|[=≈]) ?\Z")
+_NONE_AT_ALL = re.compile(
+    r"(?:there (?:are|is|were) none|(?:there (?:are|is|were) )?(?:no|none of the) "
+    rf"(?:[\w-]{{1,30}} ){{0,2}}{_THINGS}[\w ,'-]{{0,100}})\.?"
+)
+_NOT_A_ZERO = re.compile(
+    r"\b(?:provided|given|attached|included|shown|available|but|except|other|apart|labels)\b"
+)
+
+
+def plain_number(text: str) -> str | None:
+    """ASCII digits with an optional minus and decimal point, without idle zeros."""
+    if len(text) > MAX_NUMBER_LENGTH or not _PLAIN.fullmatch(text):
+        return None
+    whole, _, fraction = text.removeprefix("-").partition(".")
+    size = f"{int(whole)}.{fraction}".rstrip("0").removesuffix(".")
+    return f"-{size}" if text[0] == "-" and size != "0" else size
+
+
+def find_counts(text: str) -> list[Mention]:
+    mentions = _find(text, is_percentage=False)
+    if not mentions and _NONE_AT_ALL.fullmatch(text) and not _NOT_A_ZERO.search(text):
+        return [Mention(0, len(text), "0", Weight.CLAIM, closed=True)]
+    return mentions
+
+
+def find_percentages(text: str) -> list[Mention]:
+    return _find(text, is_percentage=True)
+
+
+def _find(text: str, is_percentage: bool) -> list[Mention]:
+    mentions = []
+    reference_end = None
+    for match in _NUMBER.finditer(text):
+        start, end = match.span()
+        if _WORKING.match(text, end):
+            continue
+        # "Entries 3, 8 and 40" and "of the 100" point at the data.
+        if not match["percent"] and (
+            preceded_by(_REFERENCE, text, start, reach=12)
+            or (reference_end and _continues_list(text, reference_end, start, end))
+        ):
+            reference_end = end
+            continue
+        closed = is_closed(text, end)
+        in_percent = bool(match["percent"]) or "%" in match["more"]
+        value = None if match["more"] else _value(match, is_percentage)
+        weight = Weight.CLAIM
+        if in_percent != is_percentage:
+            if in_percent or match["whole"]:
+                value, weight = None, Weight.ASIDE
+            elif not (closed and preceded_by(_NAMED_SHARE, text, start, reach=80)):
+                weight = Weight.ASIDE
+        elif match[0] == "one" and not closed:
+            weight = Weight.RIVAL if text.startswith(" of ", end) else Weight.ASIDE
+        if (
+            _INEXACT.match(text, end)
+            or preceded_by(_BOUND, text, start, reach=12)
+            or is_negated(text, start)
+        ):
+            value = None
+        mentions.append(Mention(start, end, value, weight, closed))
+    return mentions
+
+
+def _continues_list(text: str, previous_end: int, start: int, end: int) -> bool:
+    """True for the 8 of "entries 3, 8 and 40", but not the 14 of "of the 50, 14 are"."""
+    gap = _REFERENCE_GAP.fullmatch(text, previous_end, start)
+    return gap is not None and ("and" in gap[0] or text.startswith((",", " and "), end))
+
+
+def _value(match: re.Match[str], is_percentage: bool) -> str | None:
+    if words := match["words"]:
+        name = words.removeprefix("minus ").replace("-", " ").replace(" and ", " ")
+        sign = "-" if words.startswith("minus") else ""
+        return plain_number(f"{sign}{_WORDS[name]}") if name in _WORDS else None
+    digits = match["digits"].replace("–", "-").replace("minus ", "-")
+    if len(digits) > MAX_NUMBER_LENGTH:
+        return None
+    if is_percentage and _DECIMAL_COMMA.fullmatch(digits):
+        digits = digits.replace(",", ".")
+    elif not is_percentage and _THOUSANDS.fullmatch(digits):
+        digits = digits.replace(",", "")
+    return plain_number(f"{Decimal(digits):f}") if _DECIMAL.fullmatch(digits) else None

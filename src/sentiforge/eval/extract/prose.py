@@ -1,0 +1,178 @@
+"""Decides which of the values that a reply mentions is its answer, whatever their type."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from sentiforge.eval.extract.decoration import flatten
+
+
+class Weight(Enum):
+    """What a mention counts for inside a sentence. Any of them can be a leading answer."""
+
+    CLAIM = auto()  # can be the answer
+    RIVAL = auto()  # cannot be the answer, but casts doubt on any other value
+    ASIDE = auto()  # ignored
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    value: str | None  # None for what looks like an answer and is not one, such as a range
+    weight: Weight
+    closed: bool  # its phrase ends with it: "no, ..." but not "no idea"
+
+
+Finder = Callable[[str], list[Mention]]
+
+_LINK = r"(?: ?[:=]| (?:is|would be|should be|must be)\b:?|\n| [-–—] )\s?"
+FINAL_MARKER = re.compile(rf"\bfinal[ _](?:answer|label|count|result|verdict){_LINK}", re.I)
+MARKER = re.compile(
+    rf"(?<!if the )(?<!whether the )\banswer(?: to (?:the|this|your) question)?{_LINK}"
+    r"|^(?:label|prediction|output|sentiment|stance|emotion|verdict|conclusion) ?:\s?",
+    re.I | re.M,
+)
+REFUSAL = re.compile(
+    r"\b(?:error|exception|timed out|rate limit|http|cannot|can't|can not|unable|impossible"
+    r"|unclear|not (?:sure|possible|enough)|no idea|do(?:n't| not) know|please|options?:)",
+    re.I,
+)
+_CLOSER = re.compile(
+    r" ?(?:\Z|[\n,;:!()\]}—–…|]|\.(?!\w)|- |[\u2600-\u27bf\U0001f300-\U0001faff])"
+    r"| (?:because|since)\b"
+)
+_PREFACE = re.compile(
+    r"(?:[ \n(\[{~≈:]|(?:about|approximately|approx\.|around|roughly|exactly|definitely) ){0,8}"
+)
+_LIST_GAP = re.compile(
+    r"(?:[ ,;/|&()\[\]–—-]|\b(?:or|and|to|but|also|maybe|perhaps|possibly|vs)\b){1,12}"
+)
+_SENTENCE_END = re.compile(r"\n|[.!?](?: |\n|\Z)")
+_CONCLUSION = re.compile(r"(?:so|thus|therefore|hence|overall|in (?:total|conclusion|summary))\b")
+_SUM = re.compile(r"[\d)%] ?[=≈] ?\Z")
+_CORRECTION = re.compile(r"\b(?:actually|wait|correction|i meant?|on second thought)\b")
+_NEGATED = re.compile(
+    r"(?:\b(?:not|no|never|neither|nor|hardly|without|than|instead of|far from|anything but"
+    r"|if|whether|unless)|n't) (?:(?!but |so )[^,.;:!?\n—(])*+\Z|\b(?:non|not|anti|un)[ _-]\Z"
+)
+
+
+def is_closed(text: str, end: int) -> bool:
+    return _CLOSER.match(text, end) is not None
+
+
+def is_negated(text: str, start: int) -> bool:
+    """Whether the clause so far denies or supposes what comes at `start`."""
+    return preceded_by(_NEGATED, text, start, reach=60)
+
+
+def preceded_by(pattern: re.Pattern[str], text: str, start: int, reach: int = 30) -> bool:
+    return pattern.search(text, max(0, start - reach), start) is not None
+
+
+def read_prose(reply: str, find: Finder) -> str | None:
+    """Try, in order: final answers; marked and leading answers; a conclusion; the sole claim."""
+    text = flatten(reply)
+    mentions = find(text)
+    if not mentions:
+        return None
+    if answers := _marked(FINAL_MARKER, text, mentions):
+        return _only(answers)
+    if answers := _marked(MARKER, text, mentions) | _leading(text, 0, mentions):
+        return _only(answers)
+    return _concluding(text, mentions) or _sole_claim(text, mentions)
+
+
+def _only(values: set[str | None]) -> str | None:
+    return next(iter(values)) if len(values) == 1 else None
+
+
+def _marked(marker: re.Pattern[str], text: str, mentions: list[Mention]) -> set[str | None]:
+    """What each "answer:" introduces, with None where that is not one value."""
+    starts = [mention.start for mention in mentions]
+    places = [match.span() for match in marker.finditer(text)] + [(len(text), len(text))]
+    answers: set[str | None] = set()
+    for (_, start), (stop, _) in pairwise(places):
+        following = mentions[bisect_left(starts, start) : bisect_left(starts, stop)]
+        if leading := _leading(text, start, following):
+            answers |= leading
+            continue
+        sentence_end = _SENTENCE_END.search(text, start, stop)
+        end = sentence_end.start() if sentence_end else stop
+        inside = [m for m in following if m.start < end and m.weight is not Weight.ASIDE]
+        if inside or REFUSAL.search(text, start, end):
+            answers.add(_sole_claim(text[start:end], inside))
+    return answers
+
+
+def _leading(text: str, start: int, mentions: Sequence[Mention]) -> set[str | None]:
+    """The answer that stands by itself at `start`, with any that contest it."""
+    if not mentions:
+        return set()
+    first = mentions[0]
+    if not (first.closed and _PREFACE.fullmatch(text, start, first.start)):
+        return set()
+    answers = {first.value}
+    correction = _CORRECTION.search(text, first.end, mentions[-1].end)
+    for before, other in pairwise(mentions):
+        if other.value == first.value:
+            continue
+        corrects = correction and other.start > correction.start()
+        if (
+            (corrects and other.weight is Weight.CLAIM)
+            or (before is first and _is_listed(text, first, other))
+            or _stands_like(text, first, other)
+        ):
+            answers.add(other.value)
+    return answers
+
+
+def _is_listed(text: str, first: Mention, second: Mention) -> bool:
+    """As in "3, 8 and 40" or "positive (or neutral)", but not "12 (20 - 8)"."""
+    if not _LIST_GAP.fullmatch(text, first.end, second.start):
+        return False
+    if text[first.end : second.start].strip() in ("(", "-", "–", "—", ";"):
+        return second.closed and second.value is not None and second.weight is not Weight.ASIDE
+    return True
+
+
+def _stands_like(text: str, first: Mention, other: Mention) -> bool:
+    """Whether `other` is set out as an answer too: alone, or as the next row of a table."""
+    if other.value is None or not other.closed:
+        return False
+    after_first, after_other = text[first.end : first.end + 2], text[other.end : other.end + 2]
+    if after_first[:1] == after_other[:1] == ":":
+        return True
+    if not text.endswith(("\n", ". ", "! "), 0, other.start):
+        return False
+    return after_other == after_first or after_other[:1] in ("", "\n", ".", "!")
+
+
+def _concluding(text: str, mentions: list[Mention]) -> str | None:
+    """The answer in a last sentence that is bare, a sum, or starts like "Therefore"."""
+    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text)]
+    if not ends:
+        return None
+    start = ends[-1]
+    inside = [mention for mention in mentions if mention.start >= start]
+    if not inside:
+        return None
+    last = inside[-1]
+    ends_reply = last.closed and len(text) - last.end <= 1
+    if ends_reply and _PREFACE.fullmatch(text, start, last.start):
+        # The last line of a bare list is no conclusion.
+        is_listed = any(_stands_like(text, last, m) for m in mentions if m.value != last.value)
+        return None if is_listed else last.value
+    is_sum = ends_reply and preceded_by(_SUM, text, last.start)
+    if is_sum or _CONCLUSION.match(text, start):
+        return _sole_claim(text[start:], inside)
+    return None
+
+
+def _sole_claim(passage: str, mentions: Sequence[Mention]) -> str | None:
+    if not any(mention.weight is Weight.CLAIM for mention in mentions) or REFUSAL.search(passage):
+        return None
+    return _only({mention.value for mention in mentions if mention.weight is not Weight.ASIDE})
