@@ -29,6 +29,9 @@ def read_predictions(path: Path, release: Release) -> Predictions:
     table = read_table(path, expect=("id", "prediction"))
     ids = [item_id.strip() for item_id in table.text("id")]
     answer_types = {item["id"]: item.get("answer_type") for item in release.items}
+    if table.delimited:
+        _refuse_swallowed_rows(table, ids, answer_types)
+    lacking = table.lacking.get(table.find("prediction") or "", ())
     replies: dict[str, str] = {}
     outcomes: dict[str, str] = {}
     rows = zip(ids, table.column("prediction"), _outcomes(table), strict=True)
@@ -37,12 +40,12 @@ def read_predictions(path: Path, release: Release) -> Predictions:
             if not any(as_text(column[row]).strip() for column in table.values):
                 continue
             raise _unknown_id(table, ids, row, answer_types)
+        if reply is None and not outcome and row in lacking:
+            raise table.error(row, "the row has no prediction", "Add one; null is an empty reply")
         if type(reply) is bool and answer_types[item_id] == "yes_no":
             reply = "yes" if reply else "no"
         elif type(reply) is not str:
             reply = as_text(reply)
-        elif "\n" in reply or "\r" in reply:
-            _refuse_swallowed_rows(table, row, item_id, reply, answer_types)
 
         if item_id in replies or item_id in outcomes:
             earlier = outcomes.get(item_id, "")
@@ -88,19 +91,20 @@ def _standing_line(table: Table, ids: list[str], item_id: str) -> int:
     return next(line for line, other, outcome in rows if other == item_id and outcome != "failed")
 
 
-def _refuse_swallowed_rows(
-    table: Table, row: int, item_id: str, reply: str, known: Collection[str]
-) -> None:
-    """Two stray quotes are valid CSV, but turn the rows between them into one reply."""
-    if not table.delimited:
-        return
-    for cell in _CELL_BREAK.split(reply):
-        if cell.strip() in known and cell.strip() != item_id:
-            raise table.error(
-                row,
-                f"a quote in this reply runs on over the row of {cell.strip()}",
-                'Put the reply in double quotes, and write each quote inside it twice ("")',
-            )
+def _refuse_swallowed_rows(table: Table, ids: list[str], known: Collection[str]) -> None:
+    """Two stray quotes are valid CSV, but turn the rows between them into one cell."""
+    absent = set(known).difference(ids)
+    for cells in table.values if absent else ():
+        for row, cell in enumerate(cells):
+            if "\n" not in cell and "\r" not in cell:
+                continue
+            for part in map(str.strip, _CELL_BREAK.split(cell)):
+                if part in absent:
+                    raise table.error(
+                        row,
+                        f"a quoted cell runs on over the row of {part}",
+                        'Put the cell in double quotes, and write each quote inside it twice ("")',
+                    )
 
 
 def _unknown_id(table: Table, ids: list[str], row: int, known: Collection[str]) -> DataError:

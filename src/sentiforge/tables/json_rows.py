@@ -3,6 +3,7 @@
 import json
 import re
 from array import array
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -152,9 +153,21 @@ class _Document:
         return _explain(error, self.path, self.line)
 
 
+class _Gaps:
+    """The rows that lack a key: all before its first use, and some later ones."""
+
+    def __init__(self, first_use: int) -> None:
+        self.first_use, self.later = first_use, array("i")
+
+    def __contains__(self, row: Any) -> bool:
+        at = bisect_left(self.later, row)
+        return bool(row < self.first_use or (at < len(self.later) and self.later[at] == row))
+
+
 def _collect(path: Path, records: Records) -> Table:
     """One column for each key of any row. A row that lacks the key gets None."""
     columns: dict[str, list[Cell]] = {}
+    gaps: dict[str, _Gaps] = {}
     lines, most_rows = array("q"), MAX_CELLS
     for line, record in records:
         if type(record) is not dict:
@@ -170,15 +183,19 @@ def _collect(path: Path, records: Records) -> Table:
             if key not in columns:
                 check_shape(path, len(lines) + 1, len(columns) + 1)
                 columns[key] = [None] * len(lines)
+                gaps[key] = _Gaps(len(lines))
                 most_rows = MAX_CELLS // len(columns)
             columns[key].append(value)
         if len(record) < len(columns):
             for key in columns.keys() - record.keys():
                 columns[key].append(None)
+                gaps[key].later.append(len(lines))
         lines.append(line)
     if not columns:
         raise DataError("is empty", path=path, remedy="Check that it is the right file")
-    table = Table(path, tuple(name.strip() for name in columns), [*columns.values()], lines)
+    names = tuple(name.strip() for name in columns)
+    lacking = dict(zip(names, gaps.values(), strict=True))
+    table = Table(path, names, [*columns.values()], lines, lacking=lacking)
     for cells in table.values:
         if not {list, dict}.isdisjoint(map(type, cells)) and _too_deep(cells):
             row = next(row for row, cell in enumerate(cells) if _too_deep([cell]))

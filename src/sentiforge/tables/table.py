@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -48,6 +48,8 @@ class Table:
     lines: Sequence[int] = field(repr=False)
     delimited: bool = False
     """Whether the file is CSV or TSV, where a list can only be written as text."""
+    lacking: Mapping[str, Container[int]] = field(default_factory=dict, repr=False)
+    """By column, the JSON rows that leave its key out. Their cells are None, as for a null."""
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -52,7 +52,7 @@ def _open(data: bytes, *, results: bool) -> Any:
 
 def _rows(sheet: Any) -> Iterator[Any]:
     sheet.reset_dimensions()  # Some writers declare too few rows, which would cut the table.
-    return iter(sheet.iter_rows())
+    yield from sheet.iter_rows()
 
 
 def _choose_sheet(path: Path, book: Any, expect: Sequence[str]) -> tuple[Any, int, list[str]]:
