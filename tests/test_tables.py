@@ -85,7 +85,10 @@ FORMS = {
     "index column": as_csv([("", *NAMES), *((n, *row) for n, row in enumerate(ROWS))]),
     "trailing delimiters": as_csv([NAMES, *((*row, "") for row in ROWS)]),
     "joined": as_csv([NAMES, *ROWS[:2]]) + "\ufeff" + as_csv([NAMES, *ROWS[2:]]),
+    "fenced csv": f"```csv\n{CSV}```\n",
     "jsonl": JSONL,
+    "commented jsonl": f"// Run 7\n{JSONL}# End\n",
+    "fenced list": f"```json\n{json.dumps(OBJECTS)}\n```\n",
     "list": json.dumps(OBJECTS, indent=1),
     "indented objects": "\n".join(json.dumps(row, indent=1) for row in OBJECTS),
     "keyed objects": json.dumps({key: {"text": text} for key, text in ROWS}),
@@ -225,6 +228,15 @@ def test_a_guessed_header_is_reported(read, caplog):
 def test_json_rows_with_different_keys_stay_aligned(read):
     table = read('{"id": 1}\n{"text": ["x"], "id": 2}\n{"text": null}\n')
     assert (table.column("id"), table.column("text")) == ([1, 2, None], [None, ["x"], None])
+
+
+def test_half_an_emoji_becomes_a_replacement_character(read):
+    assert pairs(read(r'{"id": "a\ud83d", "text": ["\ud83d"]}')) == [("a\ufffd", '["\ufffd"]')]
+
+
+def test_a_title_in_a_json_file_is_reported_as_json(read):
+    with pytest.raises(DataError, match="line 1: not valid JSON"):
+        read("Results\n" + JSONL, "table.jsonl")
 
 
 def test_spreadsheet_cells_read_as_typed(read):

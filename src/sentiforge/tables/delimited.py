@@ -70,7 +70,7 @@ def _find_layout(file: TextFile, expect: Sequence[str]) -> _Layout:
     for delimiter in declared[1] if declared else usual:
         reader = csv.reader(file.open(), delimiter=delimiter, skipinitialspace=delimiter != " ")
         rows, last_lines = [], []
-        for row in islice(reader, bool(declared), 2 * HEADER_SEARCH_ROWS):
+        for row in islice(reader, bool(declared), HEADER_SEARCH_ROWS):
             rows.append(row)
             last_lines.append(reader.line_num)
         header = find_header(rows, expect)
@@ -81,7 +81,7 @@ def _find_layout(file: TextFile, expect: Sequence[str]) -> _Layout:
             layouts.append(_Layout(delimiter, padded, rows, last_lines, header))
     if not layouts:
         raise DataError(
-            f"has no header in its first {2 * HEADER_SEARCH_ROWS} rows",
+            f"has no header in its first {HEADER_SEARCH_ROWS} rows",
             path=file.path,
             remedy="Start the file with the names of its columns",
         )
@@ -110,6 +110,8 @@ def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
             if row[-1] == header[-1] and [row[0].lstrip("\ufeff"), *row[1:]] == header:
                 continue  # Joined files repeat their header.
             if len(row) != width or width != named:
+                if row == ["```"] and named > 1:
+                    continue  # The end of a Markdown fence.
                 # Trailing delimiters are harmless only if every row has as many.
                 width = width or len(row)
                 if len(row) != width or width < named or extent(row) > len(header):

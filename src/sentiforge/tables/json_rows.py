@@ -13,12 +13,15 @@ from sentiforge.errors import DataError
 from sentiforge.tables.encoding import TextFile
 from sentiforge.tables.header import count_expected
 from sentiforge.tables.limits import MAX_CELLS, MAX_NESTING, check_shape
-from sentiforge.tables.table import Cell, Table, fold
+from sentiforge.tables.table import Cell, Table, fold, mend_surrogates
 
 Records = Iterator[tuple[int, Any]]
 """Each row's line and JSON value."""
 
-_SPACE = re.compile(r"[ \t\n\ufeff]*")
+_REMARKS = ("#", "//", "```")
+"""Comment lines and Markdown fences may stand between rows."""
+_SPACE = re.compile(r"(?:[ \t\n\ufeff]+|(?:#|//|```)[^\n]*)*+")
+_JSON_START = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$)')
 _TOO_DEEP = f"values are nested more than {MAX_NESTING} deep"
 
 
@@ -36,6 +39,14 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _decode = json.JSONDecoder(object_pairs_hook=_unique).raw_decode
 
 
+def looks_like_json(file: TextFile) -> bool:
+    head = file.open(newline=None).read(1 << 16)
+    if _JSON_START.match(_SPACE.sub("", head, count=1)):
+        return True
+    named_json = file.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+    return named_json and any(line.lstrip().startswith(("[", "{")) for line in head.split("\n"))
+
+
 def read_json(file: TextFile, expect: Sequence[str]) -> Table:
     if _has_a_row_per_line(file):
         return _collect(file.path, _line_records(file))
@@ -43,7 +54,7 @@ def read_json(file: TextFile, expect: Sequence[str]) -> Table:
 
 
 def _has_a_row_per_line(file: TextFile) -> bool:
-    lines = (line.strip() for line in file.open() if line.strip())
+    lines = (line for line in map(str.strip, file.open()) if line and not line.startswith(_REMARKS))
     first = next(lines, "")
     return first.startswith("{") and first.endswith("}") and next(lines, None) is not None
 
@@ -52,7 +63,7 @@ def _line_records(file: TextFile) -> Records:
     for number, line in enumerate(file.open(), 1):
         # Joined files keep their byte-order marks.
         text = line.strip().lstrip("\ufeff")
-        if not text:
+        if not text or text.startswith(_REMARKS):
             continue
         try:
             value, end = _decode(text)
@@ -90,7 +101,7 @@ class _Document:
         elif self._take("{"):
             yield from self._object_records(expect)
         if self._peek():
-            raise self._syntax_error("Extra data")
+            raise self._syntax_error("Text outside the list or object")
 
     def _object_records(self, expect: Sequence[str]) -> Records:
         start, start_line = self.position - 1, self.line
@@ -197,6 +208,9 @@ def _collect(path: Path, records: Records) -> Table:
     lacking = dict(zip(names, gaps.values(), strict=True))
     table = Table(path, names, [*columns.values()], lines, lacking=lacking)
     for cells in table.values:
+        for row, cell in enumerate(cells):
+            if type(cell) is str and not cell.isascii():
+                cells[row] = mend_surrogates(cell)
         if not {list, dict}.isdisjoint(map(type, cells)) and _too_deep(cells):
             row = next(row for row, cell in enumerate(cells) if _too_deep([cell]))
             raise table.error(row, _TOO_DEEP, "Flatten them")

@@ -9,7 +9,7 @@ MAX_BYTES = 1 << 30
 MAX_COLUMNS = 16_384
 MAX_CELLS = 50_000_000
 MAX_NESTING = 32
-HEADER_SEARCH_ROWS = 100
+HEADER_SEARCH_ROWS = 200
 
 
 def check_bytes(path: Path, size: int) -> None:

@@ -1,18 +1,15 @@
 """Tell a table's format from its content, and read it."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from sentiforge.errors import DataError
 from sentiforge.tables.delimited import read_delimited
 from sentiforge.tables.encoding import detect_encoding
-from sentiforge.tables.json_rows import read_json
+from sentiforge.tables.json_rows import looks_like_json, read_json
 from sentiforge.tables.limits import MAX_BYTES, check_bytes
 from sentiforge.tables.table import Table
 
-_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))')
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": ("an old or password-protected Excel workbook", "Save it as plain xlsx"),
     b"\x1f\x8b": ("compressed with gzip", "Unpack it first"),
@@ -42,10 +39,9 @@ def read_table(path: Path | str, *, expect: Sequence[str] = ()) -> Table:
         if data.startswith(magic):
             raise DataError(f"is {kind}", path=path, remedy=remedy)
     file = detect_encoding(path, data)
-    head = file.open().read(1 << 16).lstrip()
-    if not head:
+    if not any(map(str.strip, file.open())):
         raise DataError("is empty", path=path, remedy="Check that it is the right file")
-    if _JSON_START.match(head) or (path.suffix.lower() in _JSON_SUFFIXES and head[0] in "[{"):
+    if looks_like_json(file):
         return read_json(file, expect)
     return read_delimited(file, expect)
 

@@ -19,6 +19,15 @@ def fold(name: str) -> str:
     return name.strip().casefold()
 
 
+def mend_surrogates(text: str) -> str:
+    """JSON can escape half an emoji, which no UTF-8 file could then hold."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
+
+
 def as_text(cell: Cell) -> str:
     """A cell as a person would type it: 42.0 is `42`, a list is JSON, and a gap is empty."""
     if isinstance(cell, str):
@@ -29,7 +38,7 @@ def as_text(cell: Cell) -> str:
         # NaN is how pandas writes a gap.
         return "" if math.isnan(cell) else format(Decimal(repr(cell)), "f").removesuffix(".0")
     if isinstance(cell, bool | list | tuple | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
+        return mend_surrogates(json.dumps(cell, ensure_ascii=False, default=str))
     if isinstance(cell, bytes):
         return cell.decode("utf-8", "backslashreplace")
     return str(cell)

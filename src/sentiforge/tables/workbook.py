@@ -59,7 +59,7 @@ def _choose_sheet(path: Path, book: Any, expect: Sequence[str]) -> tuple[Any, in
     """The first visible sheet with the most expected names, its header's line, and its names."""
     found = []
     for sheet in book.worksheets:
-        head = islice(_rows(sheet), 2 * HEADER_SEARCH_ROWS)
+        head = islice(_rows(sheet), HEADER_SEARCH_ROWS)
         rows = [[as_text(_value(cell)) for cell in row] for row in head]
         header = find_header(rows, expect)
         if header is not None:
