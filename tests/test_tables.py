@@ -230,6 +230,15 @@ def test_json_rows_with_different_keys_stay_aligned(read):
     assert (table.column("id"), table.column("text")) == ([1, 2, None], [None, ["x"], None])
 
 
+def test_a_long_jsonl_file_keeps_its_lines_and_late_keys(read):
+    rows = [json.dumps({"id": number}) for number in range(2500)]
+    rows[1500], rows[-1] = "", '{"text": "last"}'
+    table = read("\n".join(rows))
+    assert list(table.lines) == [*range(1, 1501), *range(1502, 2501)]
+    assert table.column("text") == [None] * 2498 + ["last"]
+    assert [row in table.lacking["text"] for row in (0, 2497, 2498)] == [True, True, False]
+
+
 def test_half_an_emoji_becomes_a_replacement_character(read):
     assert pairs(read(r'{"id": "a\ud83d", "text": ["\ud83d"]}')) == [("a\ufffd", '["\ufffd"]')]
 

@@ -2,18 +2,18 @@
 
 import json
 import re
-from array import array
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from sentiforge.errors import DataError
 from sentiforge.tables.encoding import TextFile
 from sentiforge.tables.header import count_expected
-from sentiforge.tables.limits import MAX_CELLS, MAX_NESTING, check_shape
-from sentiforge.tables.table import Cell, Table, fold, mend_surrogates
+from sentiforge.tables.records import TOO_DEEP, Batches, collect
+from sentiforge.tables.table import Table, fold
 
 Records = Iterator[tuple[int, Any]]
 """Each row's line and JSON value."""
@@ -22,7 +22,9 @@ _REMARKS = ("#", "//", "```")
 """Comment lines and Markdown fences may stand between rows."""
 _SPACE = re.compile(r"(?:[ \t\n\ufeff]+|(?:#|//|```)[^\n]*)*+")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$)')
-_TOO_DEEP = f"values are nested more than {MAX_NESTING} deep"
+_COMMA_THEN_OBJECT = re.compile(r"[ \t\n]*,[ \t\n]*(?=\{)")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]+")
+_BATCH = 1024
 
 
 class _RepeatedKeyError(ValueError):
@@ -49,8 +51,8 @@ def looks_like_json(file: TextFile) -> bool:
 
 def read_json(file: TextFile, expect: Sequence[str]) -> Table:
     if _has_a_row_per_line(file):
-        return _collect(file.path, _line_records(file))
-    return _collect(file.path, _Document(file).records(expect))
+        return collect(file.path, _line_batches(file))
+    return collect(file.path, _batches(_Document(file).records(expect)))
 
 
 def _has_a_row_per_line(file: TextFile) -> bool:
@@ -59,8 +61,35 @@ def _has_a_row_per_line(file: TextFile) -> bool:
     return first.startswith("{") and first.endswith("}") and next(lines, None) is not None
 
 
-def _line_records(file: TextFile) -> Records:
-    for number, line in enumerate(file.open(), 1):
+def _batches(records: Records) -> Batches:
+    while batch := list(islice(records, _BATCH)):
+        yield [line for line, _ in batch], [value for _, value in batch]
+
+
+def _line_batches(file: TextFile) -> Batches:
+    stream, first = file.open(newline=None), 1
+    while lines := list(islice(stream, _BATCH)):
+        values = _decode_together(lines)
+        if values is None:
+            yield from _batches(_line_records(file.path, lines, first))
+        else:
+            yield range(first, first + len(lines)), values
+        first += len(lines)
+
+
+def _decode_together(lines: list[str]) -> list[Any] | None:
+    """The values of lines that are one object each. One parse of them all is faster."""
+    text = f"[{','.join(lines)}]"
+    if text.count("}\n,{") == len(lines) - 1:
+        with suppress(ValueError, RecursionError):
+            values, end = _decode(text)
+            if end == len(text) and len(values) == len(lines):
+                return list(values)
+    return None
+
+
+def _line_records(path: Path, lines: list[str], first: int) -> Records:
+    for number, line in enumerate(lines, first):
         # Joined files keep their byte-order marks.
         text = line.strip().lstrip("\ufeff")
         if not text or text.startswith(_REMARKS):
@@ -70,7 +99,7 @@ def _line_records(file: TextFile) -> Records:
             if end < len(text):
                 raise json.JSONDecodeError("Extra data", text, end)
         except (ValueError, RecursionError) as error:
-            raise _explain(error, file.path, number) from None
+            raise _explain(error, path, number) from None
         yield number, value
 
 
@@ -81,7 +110,7 @@ def _explain(error: Exception, path: Path, line: int) -> DataError:
     elif isinstance(error, _RepeatedKeyError):
         problem, remedy = f"the key {str(error)[:40]!r} comes twice in an object", "Keep one"
     elif isinstance(error, RecursionError):
-        problem, remedy = _TOO_DEEP, "Flatten them"
+        problem, remedy = TOO_DEEP, "Flatten them"
     else:
         problem, remedy = "a number has too many digits", "Write it as a string"
     return DataError(problem, path=path, line=line, remedy=remedy)
@@ -91,13 +120,20 @@ class _Document:
     """Walks the outer list or object, to keep the lines and repeats that `json.loads` drops."""
 
     def __init__(self, file: TextFile) -> None:
-        self.path, self.text = file.path, file.open(newline=None).read()
-        self.position, self.line = 0, 1
+        self.path, self.position, self.line = file.path, 0, 1
+        # Emoji are escaped, since one of them would make the whole text four bytes a character.
+        stream, chunks = file.open(newline=None), []
+        while chunk := stream.read(1 << 20):
+            chunks.append(_ASTRAL.sub(lambda match: json.dumps(match[0])[1:-1], chunk))
+        self.text = "".join(chunks)
 
     def records(self, expect: Sequence[str]) -> Records:
         if self._take("["):
             for _ in self._members("]"):
                 yield self.line, self._value()
+                while comma := _COMMA_THEN_OBJECT.match(self.text, self.position):
+                    self._advance(comma.end())
+                    yield self.line, self._value_here()
         elif self._take("{"):
             yield from self._object_records(expect)
         if self._peek():
@@ -152,6 +188,9 @@ class _Document:
 
     def _value(self) -> Any:
         self._peek()
+        return self._value_here()
+
+    def _value_here(self) -> Any:
         try:
             value, end = _decode(self.text, self.position)
         except (ValueError, RecursionError) as error:
@@ -162,68 +201,3 @@ class _Document:
     def _syntax_error(self, message: str) -> DataError:
         error = json.JSONDecodeError(message, self.text, self.position)
         return _explain(error, self.path, self.line)
-
-
-class _Gaps:
-    """The rows that lack a key: all before its first use, and some later ones."""
-
-    def __init__(self, first_use: int) -> None:
-        self.first_use, self.later = first_use, array("i")
-
-    def __contains__(self, row: Any) -> bool:
-        at = bisect_left(self.later, row)
-        return bool(row < self.first_use or (at < len(self.later) and self.later[at] == row))
-
-
-def _collect(path: Path, records: Records) -> Table:
-    """One column for each key of any row. A row that lacks the key gets None."""
-    columns: dict[str, list[Cell]] = {}
-    gaps: dict[str, _Gaps] = {}
-    lines, most_rows = array("q"), MAX_CELLS
-    for line, record in records:
-        if type(record) is not dict:
-            raise DataError(
-                "a row is not a JSON object",
-                path=path,
-                line=line,
-                remedy='Write each row as {"column": value, ...}',
-            )
-        if len(lines) >= most_rows:
-            check_shape(path, len(lines) + 1, len(columns))
-        for key, value in record.items():
-            if key not in columns:
-                check_shape(path, len(lines) + 1, len(columns) + 1)
-                columns[key] = [None] * len(lines)
-                gaps[key] = _Gaps(len(lines))
-                most_rows = MAX_CELLS // len(columns)
-            columns[key].append(value)
-        if len(record) < len(columns):
-            for key in columns.keys() - record.keys():
-                columns[key].append(None)
-                gaps[key].later.append(len(lines))
-        lines.append(line)
-    if not columns:
-        raise DataError("is empty", path=path, remedy="Check that it is the right file")
-    names = tuple(name.strip() for name in columns)
-    lacking = dict(zip(names, gaps.values(), strict=True))
-    table = Table(path, names, [*columns.values()], lines, lacking=lacking)
-    for cells in table.values:
-        for row, cell in enumerate(cells):
-            if type(cell) is str and not cell.isascii():
-                cells[row] = mend_surrogates(cell)
-        if not {list, dict}.isdisjoint(map(type, cells)) and _too_deep(cells):
-            row = next(row for row, cell in enumerate(cells) if _too_deep([cell]))
-            raise table.error(row, _TOO_DEEP, "Flatten them")
-    return table
-
-
-def _too_deep(cells: Iterable[Cell]) -> bool:
-    level = [cell for cell in cells if type(cell) in (list, dict)]
-    for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) in (list, dict)
-        ]
-    return bool(level)
