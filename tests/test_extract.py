@@ -22,6 +22,8 @@ CASES = {
         ("no", "No there are not.", "Based on the entries, no.", "<answer>No</answer>"),
         ("no", '{"reason": "Yes, at first sight", "answer": "no"}', "I counted them.\nNo"),
         ("no", "No. 12 entries are positive and 30 negative.", "No (12 against 30)"),
+        ("yes", "Answer: Yes\nReason: the answer is clear.", "Yes\nEntry 1: no"),
+        (None, "Entry 1: yes\nEntry 2: yes\nEntry 3"),
         (None, "No idea", "Yes and no", "yes/no", "Yes, no", "yes\nno", "No entries are sad."),
         (None, "Answer: yes\nAnswer: no", "Yes. Actually, no.", "I can't say yes.", "Yes?"),
         (None, "No-one knows.", "It is true that some are.", "Answer yes or no.", "Maybe yes"),
@@ -43,6 +45,11 @@ CASES = {
         ("1234", "1,234"),
         ("1.234", "1.234"),
         ("121", "one hundred and twenty-one"),
+        ("14", "Anger appears in 14 entries.", "Final answer: the final answer is \\boxed{14}"),
+        (None, "Anger is in 14 entries. 3 were close.", "There are 20.\nFinal answer: 40%"),
+        ("14", "There are 14 entries with exactly two labels.", "14 entries have 2 or more labels"),
+        (None, "1. a\n2. b\n3.", "Entries 3, 8, 40", "429 Too Many Requests", "I have 12 so far"),
+        (None, "50 entries were given. I will"),
         (None, "1/3", "10-20", "10 or 11", "3, 8, 40", "3,8", "1.2.3", "10²", "5k", "12 ½"),
         (None, "one of the entries is odd", "No one knows", "No idea", "None", "NaN", "1e999"),
         (None, "more than 10", "10+", "not 12", "2 million", "one third", "\\frac{1}{3}", "3rd"),
@@ -65,6 +72,7 @@ CASES = {
         ("positive", "Positive\nThe negative words are ironic.", "Not negative but positive."),
         ("positive", "Options: negative, neutral, positive\nAnswer: positive"),
         ("neutral", "It is neither positive nor negative, so neutral.", "Sentiment: *Neutral*"),
+        (None, "Mixed. The tone is positive.", "It is positive at first.\nAnswer: sarcastic"),
         (None, "negative, neutral, positive", "['negative', 'positive']", "non-positive"),
         (None, "negative\nneutral\npositive", "Positive: 0.1, Negative: 0.9", "positively"),
         (None, "I don't think it is positive.", "positive (or neutral)", "Is it positive?"),
@@ -115,6 +123,7 @@ def test_worked_replies(answer_type):
         (["none", "against", "favor"], "Stance: None.", "none"),
         (["none", "against", "favor"], "None of these fit.", None),
         (["none", "against", "favor"], "The author is against it.", "against"),
+        (["mixed", "clear"], "The sentiment is mixed.", "mixed"),
         (["NA", "EU"], "**na**", "NA"),
         (["it's", "its", "it"], "'It’s'", "it's"),
         (["-1", "0", "1"], "Label: -1", "-1"),
@@ -154,6 +163,8 @@ def test_strict_forgives_only_whitespace_and_case(answer_type, reply, expected, 
 
 
 def test_limits():
+    assert extract("Yes. " * 10_000, "yes_no") == "yes"
+    assert extract("Yes. " * 10_001, "yes_no") is None
     padding = "x" * MAX_REPLY_LENGTH
     assert extract(f"yes\n{padding}", "yes_no") is None
     assert extract(f"<think>{padding}</think>yes", "yes_no") == "yes"

@@ -37,6 +37,7 @@ _REWRITES = [
         (r"\\(?:times|cdot)|(?<=[\d)]) ?\* ?(?=[\d(])", " × "),
         (r"\\approx", "≈"),
         (r"\\pm", "±"),
+        (r"_?&_?", " & "),
         (r"\\(?=[%_])|\\[()\[\],;! ]|\\left|\\right", ""),
         (r"\\boxed ?\{([^{}]{0,200}+)\}", r"\nfinal answer: \1\n"),
         (r"<(?:final_)?answer>", "\nfinal answer: "),
@@ -47,6 +48,8 @@ _REWRITES = [
         (r"[^\S\n]++", " "),
         (r" ?\n\s*+", "\n"),
         (r"^ ?(?:#{1,6}|[-•]) ", ""),
+        # The number of a list item that was cut off.
+        (r"^(\d{1,4}[.)] [^\n]*+)\n\d{1,4}[.)]\s?\Z", r"\1"),
         # List numbers. A first line such as "14. They all ..." is an answer, unless a list follows.
         (r"\A1[.)] (?=(?s:.*)\n2[.)] )|(?<=\n)\d{1,4}[.)] ", ""),
     ]

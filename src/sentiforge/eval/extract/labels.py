@@ -9,6 +9,7 @@ from sentiforge.eval.extract.prose import (
     Finder,
     Mention,
     Weight,
+    candidates,
     is_closed,
     is_negated,
     preceded_by,
@@ -18,7 +19,8 @@ _YES_NO = re.compile(r"(?<![\w-])(?:yes|no|true|false)(?!\w|-\w|\. ?\d{1,4} (?:i
 _MEANING = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 # These words cannot follow the "no" of "no idea" or "no entries".
 _NEW_CLAUSE = re.compile(r" (?:there|it|they|the|this|that|i|we|as|not|none)\b")
-_ALTERNATIVE = re.compile(r" ?[/?]| (?:or|and|nor|if|unless)\b")
+_ALTERNATIVE = re.compile(r" ?[/?]| (?:or|and|nor)\b|,? (?:if|unless)\b")
+_NOTE_ON_AN_ENTRY = re.compile(r"\b(?:entry|tweet|line) #?\d+ ?[:-] ?\Z")
 _UNDECIDED = re.compile(r"\b(?:maybe|perhaps|possibly|either|or|and) \Z|/ ?\Z")
 
 _SEPARATOR = re.compile(r"(?<=[^ _-])[ _-]++(?=[^ _-])")
@@ -32,14 +34,17 @@ _LABEL_NOUN = re.compile(r" (?:sentiment|polarity|stance|tone|speech|language|st
 
 def find_yes_no(text: str) -> list[Mention]:
     mentions = []
-    for match in _YES_NO.finditer(text):
+    for match in candidates(_YES_NO, text):
         start, end = match.span()
+        if preceded_by(_NOTE_ON_AN_ENTRY, text, start):
+            continue
         word = match[0]
-        if _ALTERNATIVE.match(text, end) or preceded_by(_UNDECIDED, text, start):
-            mentions.append(Mention(start, end, None, Weight.RIVAL, closed=False))
-        elif not is_negated(text, start) and (
+        stands_alone = (
             word == "yes" or is_closed(text, end) or (word == "no" and _NEW_CLAUSE.match(text, end))
-        ):
+        )
+        if _ALTERNATIVE.match(text, end) or (stands_alone and preceded_by(_UNDECIDED, text, start)):
+            mentions.append(Mention(start, end, None, Weight.RIVAL, closed=False))
+        elif stands_alone and not is_negated(text, start):
             # Inside a sentence, "true" may describe anything.
             weight = Weight.CLAIM if word in ("yes", "no") else Weight.RIVAL
             mentions.append(Mention(start, end, _MEANING[word], weight, closed=True))
@@ -75,7 +80,7 @@ def label_finder(choices: tuple[str, ...]) -> Finder:
 
     def find(text: str) -> list[Mention]:
         mentions = []
-        for match in pattern.finditer(text):
+        for match in candidates(pattern, text):
             start, end = match.span()
             if is_negated(text, start):
                 continue

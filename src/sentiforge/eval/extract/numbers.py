@@ -3,7 +3,14 @@
 import re
 from decimal import Decimal
 
-from sentiforge.eval.extract.prose import Mention, Weight, is_closed, is_negated, preceded_by
+from sentiforge.eval.extract.prose import (
+    Mention,
+    Weight,
+    candidates,
+    is_closed,
+    is_negated,
+    preceded_by,
+)
 
 MAX_NUMBER_LENGTH = 50
 
@@ -45,12 +52,15 @@ _DECIMAL = re.compile(r"[-+]?\d*\.?\d+(?:e[-+]?\d{1,2})?")
 _WORKING = re.compile(r"[ )]{0,3}[=≈]")
 _REFERENCE = re.compile(
     r"(?:\b(?:entry|entries|tweets?|lines?|rows?|items?|step|question|code|status|the|these|those"
-    r"|all|out of|among|in|from|first|last)|\bno\.|\A(?:of)|[\n.] ?of) \Z"
+    r"|(?<=\w )all|out of|among|first|last)|\bno\.|\Aof|[\n.] ?of) \Z"
 )
+_CARRYING = re.compile(r"\b(?:with|have|has|carry|carries) (?:[a-z]+ ){0,2}\Z")
+_LABELS = re.compile(r" (?:[a-z]{1,12} ){0,3}(?:label|emotion|topic)s?\b")
+_GIVEN = re.compile(r" (?:(?:were|are) )?(?:given|provided)\b")
 _REFERENCE_GAP = re.compile(r",? (?:and |or )?|,")
 _BOUND = re.compile(
-    r"(?:\b(?:than|at least|at most|over|under|above|below|up to|between|negative)|[<>≤≥]=?"
-    r"|\\[lg]eq?) ?\Z"
+    r"(?:\b(?:than|at least|at most|over|under|above|below|up to|between(?: \S+ and)?|negative)"
+    r"|[<>≤≥]=?|\\[lg]eq?) ?\Z"
 )
 _INEXACT = re.compile(
     r"[\w+?‰]|-\w|:\d| [¼-¾⅐-⅞]| (?:or (?:more|less|fewer)|and a half|point \w|hundred|thousand"
@@ -89,9 +99,9 @@ def find_percentages(text: str) -> list[Mention]:
 def _find(text: str, is_percentage: bool) -> list[Mention]:
     mentions = []
     reference_end = None
-    for match in _NUMBER.finditer(text):
+    for match in candidates(_NUMBER, text):
         start, end = match.span()
-        if _WORKING.match(text, end):
+        if _WORKING.match(text, end) or _restates_question(text, start, end):
             continue
         # "Entries 3, 8 and 40" and "of the 100" point at the data.
         if not match["percent"] and (
@@ -111,20 +121,25 @@ def _find(text: str, is_percentage: bool) -> list[Mention]:
                 weight = Weight.ASIDE
         elif match[0] == "one" and not closed:
             weight = Weight.RIVAL if text.startswith(" of ", end) else Weight.ASIDE
-        if (
-            _INEXACT.match(text, end)
-            or preceded_by(_BOUND, text, start, reach=12)
-            or is_negated(text, start)
-        ):
+        if _INEXACT.match(text, end) or preceded_by(_BOUND, text, start) or is_negated(text, start):
             value = None
         mentions.append(Mention(start, end, value, weight, closed))
     return mentions
 
 
+def _restates_question(text: str, start: int, end: int) -> bool:
+    """As in "with exactly two labels" or "50 entries were given"."""
+    if _LABELS.match(text, end) and preceded_by(_CARRYING, text, start):
+        return not text[start:end].endswith(("entries", "entry"))
+    return _GIVEN.match(text, end) is not None
+
+
 def _continues_list(text: str, previous_end: int, start: int, end: int) -> bool:
     """True for the 8 of "entries 3, 8 and 40", but not the 14 of "of the 50, 14 are"."""
     gap = _REFERENCE_GAP.fullmatch(text, previous_end, start)
-    return gap is not None and ("and" in gap[0] or text.startswith((",", " and "), end))
+    return gap is not None and (
+        "and" in gap[0] or is_closed(text, end) or text.startswith(" and ", end)
+    )
 
 
 def _value(match: re.Match[str], is_percentage: bool) -> str | None:

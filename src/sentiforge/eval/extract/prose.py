@@ -4,10 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from sentiforge.eval.extract.decoration import flatten
+
+MAX_CANDIDATES = 10_000
 
 
 class Weight(Enum):
@@ -37,9 +39,12 @@ MARKER = re.compile(
 )
 REFUSAL = re.compile(
     r"\b(?:error|exception|timed out|rate limit|http|cannot|can't|can not|unable|impossible"
-    r"|unclear|not (?:sure|possible|enough)|no idea|do(?:n't| not) know|please|options?:)",
+    r"|unclear|not (?:sure|possible|enough)|no idea|do(?:n't| not) know|please|options?:"
+    r"|mixed|ambiguous|uncertain|depends|so far|too many requests"
+    r"|bad (?:gateway|request)|unavailable)",
     re.I,
 )
+_EXPLICIT = re.compile(r"final|(?:answer|label) ?:")
 _CLOSER = re.compile(
     r" ?(?:\Z|[\n,;:!()\]}—–…|]|\.(?!\w)|- |[\u2600-\u27bf\U0001f300-\U0001faff])"
     r"| (?:because|since)\b"
@@ -58,6 +63,12 @@ _NEGATED = re.compile(
     r"(?:\b(?:not|no|never|neither|nor|hardly|without|than|instead of|far from|anything but"
     r"|if|whether|unless)|n't) (?:(?!but |so )[^,.;:!?\n—(])*+\Z|\b(?:non|not|anti|un)[ _-]\Z"
 )
+
+
+def candidates(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """All matches, or none past the limit: a model stuck in a loop must not stall scoring."""
+    matches = list(islice(pattern.finditer(text), MAX_CANDIDATES + 1))
+    return matches if len(matches) <= MAX_CANDIDATES else []
 
 
 def is_closed(text: str, end: int) -> bool:
@@ -83,7 +94,7 @@ def read_prose(reply: str, find: Finder) -> str | None:
         return _only(answers)
     if answers := _marked(MARKER, text, mentions) | _leading(text, 0, mentions):
         return _only(answers)
-    return _concluding(text, mentions) or _sole_claim(text, mentions)
+    return _concluding(text, mentions) or _sole_claim(text, mentions, 0, len(text))
 
 
 def _only(values: set[str | None]) -> str | None:
@@ -95,7 +106,7 @@ def _marked(marker: re.Pattern[str], text: str, mentions: list[Mention]) -> set[
     starts = [mention.start for mention in mentions]
     places = [match.span() for match in marker.finditer(text)] + [(len(text), len(text))]
     answers: set[str | None] = set()
-    for (_, start), (stop, _) in pairwise(places):
+    for (head, start), (stop, _) in pairwise(places):
         following = mentions[bisect_left(starts, start) : bisect_left(starts, stop)]
         if leading := _leading(text, start, following):
             answers |= leading
@@ -103,8 +114,11 @@ def _marked(marker: re.Pattern[str], text: str, mentions: list[Mention]) -> set[
         sentence_end = _SENTENCE_END.search(text, start, stop)
         end = sentence_end.start() if sentence_end else stop
         inside = [m for m in following if m.start < end and m.weight is not Weight.ASIDE]
-        if inside or REFUSAL.search(text, start, end):
-            answers.add(_sole_claim(text[start:end], inside))
+        # "Answer: mixed" is an answer that we cannot use; "Answer: let me count them" is not one.
+        is_short = 0 < len(text[start:end].split()) <= 2 and (end + 1 < stop or stop == len(text))
+        is_unusable = is_short and _EXPLICIT.match(text, head, start)
+        if inside or is_unusable or REFUSAL.search(text, start, end):
+            answers.add(_sole_claim(text, inside, start, end))
     return answers
 
 
@@ -114,6 +128,8 @@ def _leading(text: str, start: int, mentions: Sequence[Mention]) -> set[str | No
         return set()
     first = mentions[0]
     if not (first.closed and _PREFACE.fullmatch(text, start, first.start)):
+        return set()
+    if first.value is None and first.weight is Weight.ASIDE:
         return set()
     answers = {first.value}
     correction = _CORRECTION.search(text, first.end, mentions[-1].end)
@@ -168,11 +184,15 @@ def _concluding(text: str, mentions: list[Mention]) -> str | None:
         return None if is_listed else last.value
     is_sum = ends_reply and preceded_by(_SUM, text, last.start)
     if is_sum or _CONCLUSION.match(text, start):
-        return _sole_claim(text[start:], inside)
+        return _sole_claim(text, inside, start, len(text))
     return None
 
 
-def _sole_claim(passage: str, mentions: Sequence[Mention]) -> str | None:
-    if not any(mention.weight is Weight.CLAIM for mention in mentions) or REFUSAL.search(passage):
+def _sole_claim(text: str, mentions: Sequence[Mention], start: int, end: int) -> str | None:
+    if not any(mention.weight is Weight.CLAIM for mention in mentions):
+        return None
+    # A word such as "unclear" is no refusal where it is a label.
+    starts = {mention.start for mention in mentions}
+    if any(match.start() not in starts for match in REFUSAL.finditer(text, start, end)):
         return None
     return _only({mention.value for mention in mentions if mention.weight is not Weight.ASIDE})
