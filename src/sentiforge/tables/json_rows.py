@@ -24,6 +24,7 @@ _SPACE = re.compile(r"(?:[ \t\n\ufeff]+|(?:#|//|```)[^\n]*)*+")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$)')
 _COMMA_THEN_OBJECT = re.compile(r"[ \t\n]*,[ \t\n]*(?=\{)")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]+")
+_KEY_END = re.compile(r'"\s*:')
 _BATCH = 1024
 
 
@@ -81,10 +82,12 @@ def _decode_together(lines: list[str]) -> list[Any] | None:
     """The values of lines that are one object each. One parse of them all is faster."""
     text = f"[{','.join(lines)}]"
     if text.count("}\n,{") == len(lines) - 1:
-        with suppress(ValueError, RecursionError):
-            values, end = _decode(text)
-            if end == len(text) and len(values) == len(lines):
-                return list(values)
+        with suppress(ValueError, TypeError, RecursionError):
+            values: list[Any] = json.loads(text)
+            if sum(map(dict.__len__, values)) != len(_KEY_END.findall(text)):
+                _decode(text)  # Some keys are nested or repeated; only this slower parse can tell.
+            if len(values) == len(lines):
+                return values
     return None
 
 

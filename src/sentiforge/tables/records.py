@@ -2,8 +2,10 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +47,13 @@ def collect(path: Path, batches: Batches) -> Table:
         for key in new:
             columns[key], gaps[key] = [None] * len(lines), bytearray([True]) * len(lines)
         for key, column in columns.items():
-            column += _checked(path, numbers, [record.get(key) for record in records])
-            gaps[key].extend([key not in record for record in records])
+            try:
+                cells = list(map(itemgetter(key), records))
+                gaps[key] += bytes(len(records))
+            except KeyError:
+                cells = [record.get(key) for record in records]
+                gaps[key].extend([key not in record for record in records])
+            column += _checked(path, numbers, cells)
         lines.extend(numbers)
     if not columns:
         raise DataError("is empty", path=path, remedy="Check that it is the right file")
@@ -56,6 +63,9 @@ def collect(path: Path, batches: Batches) -> Table:
 
 
 def _checked(path: Path, lines: Sequence[int], cells: list[Cell]) -> list[Cell]:
+    with suppress(TypeError, UnicodeEncodeError):
+        "".join(cells).encode()  # Succeeds in the usual case, where every cell is sound text.
+        return cells
     if not {list, dict}.isdisjoint(map(type, cells)) and _too_deep(cells):
         line = next(line for line, cell in zip(lines, cells, strict=True) if _too_deep([cell]))
         raise DataError(TOO_DEEP, path=path, line=line, remedy="Flatten them")
