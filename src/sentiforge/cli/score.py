@@ -1,0 +1,41 @@
+"""`sentiforge score`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from sentiforge.cli.console import ReleaseArgument, WhereOption, parse_where
+
+
+def score(
+    release: ReleaseArgument,
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Files of id and prediction, one per system."),
+    ],
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Add a breakdown. A,B crosses two columns."),
+    ] = None,
+    where: WhereOption = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Forgive only outer whitespace and letter case.")
+    ] = False,
+    details: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each item's outcome as JSONL.")
+    ] = None,
+    style: Annotated[
+        Literal["table", "json", "csv", "markdown", "latex"],
+        typer.Option("--format", help="How to print the scores."),
+    ] = "table",
+) -> None:
+    """Score prediction files against a release, with 95% intervals."""
+    from sentiforge.eval import scoring
+    from sentiforge.eval.formats import format_scores
+
+    scores = scoring.score(release, files, by=by or (), where=parse_where(where), strict=strict)
+    if details is not None:
+        scores.write_details(details)
+    typer.echo(format_scores(scores.rows, style, width=shutil.get_terminal_size((100, 24)).columns))

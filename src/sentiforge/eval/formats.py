@@ -1,0 +1,152 @@
+"""Score rows as text. Names come from users' files, so each format escapes them."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+from rich.cells import cell_len
+
+from sentiforge.errors import UsageError
+from sentiforge.release import Row
+
+Format = Literal["table", "json", "csv", "markdown", "latex"]
+Grid = list[list[str]]
+
+LEGEND = "In brackets: 95% cluster-bootstrap intervals. A dash: undefined."
+# These describe the file more than the system, so tables spend no width on their intervals.
+WITHOUT_INTERVAL = ("valid_rate", "coverage")
+LATEX_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    # After a row's closing \\, LaTeX would read [ or * as an option.
+    | {character: "{" + character + "}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+
+
+def format_scores(rows: Sequence[Row], style: Format = "table", *, width: int = 100) -> str:
+    """The rows in one format, without a final newline. Only `table` heeds `width`."""
+    if style == "json":
+        return json.dumps(list(rows), indent=2, allow_nan=False)
+    if style == "csv":
+        return _csv(rows)
+    signature = "Signature: " + printable(rows[0]["signature"])
+    if style == "table":
+        blocks = [_terminal(*table, width) for table in _tables(rows, printable)]
+        return "\n\n".join([*blocks, f"{LEGEND}\n{signature}"])
+    if style == "markdown":
+        blocks = [_markdown(*table) for table in _tables(rows, escape_markdown)]
+        return "\n\n".join([*blocks, LEGEND, escape_markdown(signature)])
+    if style == "latex":
+        blocks = [_latex(*table) for table in _tables(rows, escape_latex)]
+        return "\n\n".join([f"% Needs booktabs. {LEGEND}\n% {signature}", *blocks])
+    raise UsageError(
+        f"there is no format {style!r}", remedy="Choose table, json, csv, markdown or latex"
+    )
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks, terminal escapes and other control characters."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def escape_markdown(text: str) -> str:
+    # An underscore inside a word marks nothing up, and most metric names have one.
+    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+
+
+def escape_latex(text: str) -> str:
+    return printable(text).translate(LATEX_ESCAPES)
+
+
+def escape_spreadsheet(text: str) -> str:
+    """Put an apostrophe before whatever a spreadsheet would run as a formula."""
+    # Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
+    return re.sub(r'(^|;)(?=[ "]*[=+\-@])', r"\1'", printable(text))
+
+
+def _csv(rows: Sequence[Row]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow(escape_spreadsheet(v) if isinstance(v, str) else v for v in row.values())
+    return text.getvalue().removesuffix("\n")
+
+
+def _tables(rows: Sequence[Row], escape: Callable[[str], str]) -> Iterator[tuple[Grid, int]]:
+    """For each breakdown, a grid with a column per metric, and how many label columns lead it."""
+    several_systems = len({row["system"] for row in rows}) > 1
+    breakdowns: dict[str, dict[str, dict[str, dict[str, Row]]]] = {}
+    for row in rows:
+        systems = breakdowns.setdefault(row["by"], {}).setdefault(row["group"], {})
+        systems.setdefault(row["system"], {})[row["metric"]] = row
+    for by, groups in breakdowns.items():
+        labels = {} if by == "all" else {"group": by}
+        if by == "all" or several_systems:
+            labels["system"] = "system"
+        lines = [line for systems in groups.values() for line in systems.values()]
+        metrics = list(dict.fromkeys(metric for line in lines for metric in line))
+        grid = [[escape(heading) for heading in (*labels.values(), *metrics)]]
+        for line in lines:
+            first = next(iter(line.values()))
+            names = [escape(first[key]) for key in labels]
+            grid.append(names + [_cell(line.get(metric)) for metric in metrics])
+        yield grid, len(labels)
+
+
+def _cell(row: Row | None) -> str:
+    if row is None or row["value"] is None:
+        return "-"
+    if row["low"] is None or row["metric"] in WITHOUT_INTERVAL:
+        return f"{row['value']:.3f}"
+    return f"{row['value']:.3f} ({row['low']:.3f}-{row['high']:.3f})"
+
+
+def _terminal(grid: Grid, labels: int, width: int) -> str:
+    """Plain text that is never cut. When short of width, intervals go under their values."""
+    lines = _align(grid)
+    if max(map(cell_len, lines)) > width:
+        stacked = grid[:1]
+        for cells in grid[1:]:
+            split = [cell.partition(" ") for cell in cells[labels:]]
+            stacked.append(cells[:labels] + [value for value, _, _ in split])
+            if any(bounds for _, _, bounds in split):
+                stacked.append([""] * labels + [bounds for _, _, bounds in split])
+        lines = _align(stacked)
+    return "\n".join([lines[0], "-" * max(map(cell_len, lines)), *lines[1:]])
+
+
+def _align(grid: Grid) -> list[str]:
+    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+    return [
+        "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)
+        ).rstrip()
+        for cells in grid
+    ]
+
+
+def _markdown(grid: Grid, labels: int) -> str:
+    rule = ["---"] * labels + ["---:"] * (len(grid[0]) - labels)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (grid[0], rule, *grid[1:]))
+
+
+def _latex(grid: Grid, labels: int) -> str:
+    heading, *body = (
+        " & ".join(cells[:labels] + [cell.replace("-", "--") for cell in cells[labels:]]) + r" \\"
+        for cells in grid
+    )
+    begin = r"\begin{tabular}{" + "l" * labels + "r" * (len(grid[0]) - labels) + "}"
+    return "\n".join(
+        [begin, r"\toprule", heading, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+    )

@@ -1,0 +1,126 @@
+"""The stratified cluster bootstrap, and t intervals from it.
+
+With three clusters in a stratum, the usual draw of n understates the variance by a third. So each
+stratum gives n - 1 clusters, weighted by n / (n - 1) (the rescaling bootstrap of Rao and Wu).
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentiforge.eval.metrics.base import Floats, Metric, Verdicts, mean_of_defined, ratio
+from sentiforge.release import Row
+
+Integers = NDArray[np.intp]
+
+RESAMPLES = 1000
+CONFIDENCE = 0.95
+SEED = 0
+MIN_DEGREES_OF_FREEDOM = 2
+CELLS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One metric on one group of items. The last axis of each array is the system."""
+
+    value: Floats
+    n: Integers
+    replicates: Floats | None = None
+    """The value on each resample. All systems see the same ones, so differences are paired."""
+    degrees_of_freedom: int = 0
+
+    def margin(self) -> Floats:
+        """Half the width of the t interval. NaN where there is none."""
+        if self.replicates is None:
+            return np.full_like(self.value, np.nan)
+        from scipy.special import stdtrit
+
+        deviations = self.replicates - mean_of_defined(self.replicates, axis=0)
+        standard_error = np.sqrt(mean_of_defined(deviations**2, axis=0))
+        quantile = float(stdtrit(self.degrees_of_freedom, (1 + CONFIDENCE) / 2))
+        # Rounding hides the last bits, which depend on the linear algebra library.
+        return np.round(quantile * standard_error, 10)
+
+
+def interval(metric: Metric, estimate: Estimate) -> tuple[Floats, Floats]:
+    value, margin = estimate.value, estimate.margin()
+    if metric.kind == "rate":
+        return np.maximum(value - margin, 0), np.minimum(value + margin, 1)
+    # The log scale, by the delta method: a resample without any error has no logarithm.
+    factor = np.exp(np.where(value == 0, margin, ratio(margin, value)))
+    return value / factor, value * factor
+
+
+class Tally:
+    """One metric's counts for every system, from which any group of items can be estimated."""
+
+    def __init__(
+        self,
+        metric: Metric,
+        items: Sequence[Row],
+        strata: Sequence[str],
+        systems: Sequence[Verdicts],
+    ) -> None:
+        self.metric = metric
+        places = [place for place, item in enumerate(items) if metric.applies(item)]
+        own = [items[place] for place in places]
+        self._row_of = np.full(len(items), -1)
+        self._row_of[places] = np.arange(len(places))
+        self._systems = len(systems)
+        self._counts = np.stack(
+            [np.array([metric.count(item, each) for item in own], float) for each in systems], -1
+        )
+        self._stratum = _codes([strata[place] for place in places])
+        self._cluster = _codes([(strata[place], items[place]["cluster"]) for place in places])
+        self._part = _codes([item[metric.mean_over] if metric.mean_over else "" for item in own])
+
+    def estimate(self, group: Sequence[int]) -> Estimate:
+        """The metric over the items at these places."""
+        rows = self._row_of[group]
+        rows = rows[rows >= 0]
+        if not len(rows):
+            return Estimate(np.full(self._systems, np.nan), np.zeros(self._systems, np.intp))
+        _, first, cluster = np.unique(self._cluster[rows], return_index=True, return_inverse=True)
+        parts, part = np.unique(self._part[rows], return_inverse=True)
+        by_cluster = np.zeros((len(first), len(parts), *self._counts.shape[1:]))
+        np.add.at(by_cluster, (cluster, part), self._counts[rows])
+
+        totals = by_cluster.sum(axis=0)
+        value, n = self._score(totals), totals[:, 0].sum(axis=0).astype(np.intp)
+        _, sizes = np.unique(self._stratum[rows[first]], return_counts=True)
+        degrees_of_freedom = int((sizes - 1).sum())
+        if sizes.min() < 2 or degrees_of_freedom < MIN_DEGREES_OF_FREEDOM:
+            return Estimate(value, n)
+        replicates = [
+            self._score(np.tensordot(weights, by_cluster, axes=1))
+            for weights in resample(sizes, max(1, CELLS_AT_ONCE // max(len(first), totals.size)))
+        ]
+        return Estimate(value, n, np.concatenate(replicates), degrees_of_freedom)
+
+    def _score(self, totals: Floats) -> Floats:
+        """From axes (..., part, count, system) to (..., system)."""
+        return mean_of_defined(self.metric.score(totals.swapaxes(-1, -2)), axis=-2)
+
+
+def resample(sizes: Integers, batch: int) -> Iterator[Floats]:
+    """Weights for clusters that lie in strata of these sizes, `batch` resamples at a time."""
+    # NumPy keeps a bit generator's raw stream fixed across versions, unlike Generator's methods.
+    bits = np.random.PCG64(SEED)
+    clusters = int(sizes.sum())
+    starts = np.repeat(np.cumsum(sizes) - sizes, sizes - 1)
+    limits = np.repeat(sizes, sizes - 1).astype(np.uint64)
+    scale = np.repeat(sizes / (sizes - 1), sizes)
+    for done in range(0, RESAMPLES, batch):
+        count = min(batch, RESAMPLES - done)
+        picks = (bits.random_raw((count, len(limits))) % limits).astype(np.intp) + starts
+        picks += clusters * np.arange(count)[:, None]
+        yield np.bincount(picks.ravel(), minlength=count * clusters).reshape(count, -1) * scale
+
+
+def _codes(keys: Sequence[str | tuple[str, str]]) -> Integers:
+    """Ranks in sorted order, so that the order of items changes no draw."""
+    rank = {key: code for code, key in enumerate(sorted(set(keys)))}
+    return np.array([rank[key] for key in keys], np.intp)

@@ -1,0 +1,108 @@
+"""Macro-F1, NRMSE and RNRMSE, as the scorer of Shi et al. 2026 computes them."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from sentiforge.eval.extract import extract
+from sentiforge.eval.metrics.base import (
+    Floats,
+    Metric,
+    Verdict,
+    Verdicts,
+    mean,
+    mean_of_defined,
+    ratio,
+)
+from sentiforge.release import Release, Row
+
+PERCENTAGE_TOLERANCE = 0.5
+
+# Most replies are one of a few hundred short strings.
+_extract = lru_cache(maxsize=4096)(extract)
+
+
+class AggregationRubric:
+    def __init__(self, release: Release) -> None:
+        golds: dict[str, list[float]] = {}
+        for item in release.items:
+            if item["answer_type"] == "percentage":
+                golds.setdefault(self.stratum(item), []).append(float(item["answer"]))
+        self._ranges = {key: max(gold) - min(gold) or 100.0 for key, gold in golds.items()}
+        self.metrics = (
+            Metric(
+                "macro_f1",
+                _count_yes_no,
+                _macro_f1,
+                applies=lambda item: item["answer_type"] == "yes_no",
+                mean_over="dataset",
+            ),
+            Metric(
+                "nrmse",
+                _count_number,
+                _root_mean,
+                applies=lambda item: item["answer_type"] == "number",
+                mean_over="dataset",
+                kind="error",
+            ),
+            Metric(
+                "rnrmse",
+                self._count_percentage,
+                _root_mean,
+                applies=lambda item: item["answer_type"] == "percentage",
+                mean_over="dataset",
+                kind="error",
+            ),
+        )
+
+    def stratum(self, item: Row) -> str:
+        return f"{item['dataset']}/{item['size']}"
+
+    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+        parsed = _extract(reply, item["answer_type"], strict=strict)
+        if not isinstance(parsed, str):
+            return Verdict("unparsed")
+        if item["answer_type"] == "yes_no":
+            return Verdict("answered", parsed, parsed == item["answer"])
+        value, gold = float(parsed), float(item["answer"])
+        if item["answer_type"] == "percentage":
+            highest, tolerance = 100.0, PERCENTAGE_TOLERANCE
+        else:
+            highest, tolerance = max(1.5 * item["size"], 5 * gold), 0.0
+        if not 0 <= value <= highest:
+            return Verdict("unparsed")
+        # Unrounded, 16.1 - 15.6 would be just over the tolerance.
+        error = round(value - gold, 10)
+        return Verdict("answered", parsed, abs(error) <= tolerance, error)
+
+    def _count_percentage(self, item: Row, verdicts: Verdicts) -> tuple[float, float]:
+        error = _error(item, verdicts[item["id"]], top=100)
+        return 1, (error / self._ranges[self.stratum(item)]) ** 2
+
+
+def _count_number(item: Row, verdicts: Verdicts) -> tuple[float, float]:
+    return 1, (_error(item, verdicts[item["id"]], top=item["size"]) / item["size"]) ** 2
+
+
+def _error(item: Row, verdict: Verdict, top: float) -> float:
+    """An invalid reply counts as the end of 0..top that is further from the gold."""
+    if verdict.error is not None:
+        return verdict.error
+    gold = float(item["answer"])
+    return (top if gold <= top / 2 else 0) - gold
+
+
+def _root_mean(totals: Floats) -> Floats:
+    return np.sqrt(mean(totals))
+
+
+def _count_yes_no(item: Row, verdicts: Verdicts) -> tuple[float, ...]:
+    """1, right yes, right no, wrong. A mistake counts against both classes' F1."""
+    correct, yes = verdicts[item["id"]].correct, item["answer"] == "yes"
+    return 1, correct and yes, correct and not yes, not correct
+
+
+def _macro_f1(totals: Floats) -> Floats:
+    """A class that is neither gold nor predicted is left out, as in scikit-learn."""
+    right, wrong = totals[..., 1:3], totals[..., 3:]
+    return mean_of_defined(ratio(2 * right, 2 * right + wrong), axis=-1)

@@ -1,0 +1,78 @@
+"""A metric is counts per item, then a score of their sums, so one resampler serves them all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentiforge.release import Row
+
+Floats = NDArray[np.float64]
+
+
+class Verdict(NamedTuple):
+    """What became of one item. Only an `answered` item has `parsed` or `error`."""
+
+    outcome: str
+    parsed: str | list[list[str]] | None = None
+    correct: bool = False
+    error: float | None = None
+
+
+Verdicts = Mapping[str, Verdict]
+"""One system's verdicts by id, for the whole release, so that a count may look at another item."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    count: Callable[[Row, Verdicts], Sequence[float]]
+    """An item's counts, which add up over items. The first adds up to the reported `n`."""
+    score: Callable[[Floats], Floats]
+    """The value from summed counts, which lie along the last axis. NaN where undefined."""
+    applies: Callable[[Row], bool] = lambda item: True
+    mean_over: str | None = None
+    """Score each value of this column apart, then take the mean."""
+    kind: Literal["rate", "error"] = "rate"
+    """A rate lies in 0..1 and higher is better. An error is at least 0 and lower is better."""
+
+
+class Rubric(Protocol):
+    """How one release is scored."""
+
+    @property
+    def metrics(self) -> Sequence[Metric]: ...
+
+    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+        """An `answered` or `unparsed` verdict on a raw reply."""
+
+    def stratum(self, item: Row) -> str:
+        """Clusters are resampled within strata. All items of a cluster must share one."""
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """`top / bottom`, and NaN where `bottom` is 0."""
+    quotient = np.full(np.broadcast(top, bottom).shape, np.nan)
+    np.divide(top, bottom, out=quotient, where=bottom != 0)
+    return quotient
+
+
+def mean_of_defined(values: Floats, axis: int) -> Floats:
+    return ratio(np.nansum(values, axis=axis), np.sum(~np.isnan(values), axis=axis))
+
+
+def mean(totals: Floats) -> Floats:
+    """The score for counts of the form (1, value)."""
+    return ratio(totals[..., 1], totals[..., 0])
+
+
+def _share_of(name: str, *outcomes: str) -> Metric:
+    return Metric(name, lambda item, verdicts: (1, verdicts[item["id"]].outcome in outcomes), mean)
+
+
+COMMON_METRICS = (
+    _share_of("valid_rate", "answered"),
+    _share_of("coverage", "answered", "unparsed"),
+)

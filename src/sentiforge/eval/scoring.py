@@ -1,0 +1,213 @@
+"""Join predictions to a release, judge each item, and score each group of items."""
+
+import json
+import logging
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sentiforge.artifacts.reading import open_release
+from sentiforge.errors import DataError, UsageError
+from sentiforge.eval.intervals import Tally, interval
+from sentiforge.eval.metrics import rubric_for
+from sentiforge.eval.metrics.base import COMMON_METRICS, Rubric, Verdict, Verdicts
+from sentiforge.eval.predictions import Predictions, read_predictions
+from sentiforge.release import Release, Row, Where
+
+log = logging.getLogger(__name__)
+
+SCORER_VERSION = 1
+"""Raise this with any change to extraction, metrics or intervals that can change a number."""
+
+Source = str | Path | Predictions
+
+
+@dataclass(frozen=True)
+class Scores:
+    rows: list[Row] = field(repr=False)
+    """`system`, `by`, `group`, `metric`, `value`, `low`, `high`, `n` and `signature`."""
+    signature: str
+    verdicts: dict[str, Verdicts] = field(repr=False)
+    """By system, then by id, for the items that were scored."""
+    inputs: tuple[Path, ...] = field(default=(), repr=False)
+    """The release folder and prediction files, which no output may replace."""
+
+    def details(self) -> Iterator[Row]:
+        """`system`, `id`, `outcome`, `parsed`, `correct` and `error` for each system and item."""
+        for system, verdicts in self.verdicts.items():
+            for item_id, verdict in verdicts.items():
+                yield {"system": system, "id": item_id, **verdict._asdict()}
+
+    def write_details(self, path: str | Path) -> None:
+        path = Path(path)
+        try:
+            if any(_would_replace(path, source) for source in self.inputs):
+                raise UsageError(
+                    "the details would overwrite an input", path=path, remedy="Name another file"
+                )
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("w", encoding="utf-8", newline="\n") as file:
+                file.writelines(json.dumps(row) + "\n" for row in self.details())
+        except OSError as error:
+            raise DataError(
+                f"cannot write the details: {error.strerror}", path=path, remedy="Name another file"
+            ) from error
+
+
+def score(
+    release: str | Path | Release,
+    files: Source | Iterable[Source],
+    *,
+    by: str | Iterable[str] = (),
+    where: Where | None = None,
+    strict: bool = False,
+) -> Scores:
+    """Score each file over all the items that `where` selects, whether it answers them or not.
+
+    Each of `by` adds a breakdown by a column, or by several joined with commas.
+    """
+    release = open_release(release)
+    sources = [files] if isinstance(files, str | Path | Predictions) else list(files)
+    rubric = rubric_for(release)
+    items = release.select(where)
+    breakdowns = _breakdowns(release, [by] if isinstance(by, str) else by)
+    systems = {
+        name: _judge(release, rubric, predictions, strict)
+        for name, predictions in _read_systems(release, sources).items()
+    }
+    selected: dict[str, Verdicts] = {
+        name: {item["id"]: verdicts[item["id"]] for item in items}
+        for name, verdicts in systems.items()
+    }
+    for name, verdicts in selected.items():
+        _warn_of_gaps(name, verdicts)
+
+    strata = [rubric.stratum(item) for item in items]
+    tallies = [
+        Tally(metric, items, strata, list(systems.values()))
+        for metric in (*rubric.metrics, *COMMON_METRICS)
+    ]
+    signature = _signature(release, where, strict)
+    rows: dict[str, list[Row]] = {name: [] for name in systems}
+    for columns in breakdowns:
+        for group, places in _groups(items, columns):
+            labels = {"by": ",".join(columns) or "all", "group": group}
+            for tally in tallies:
+                for name, numbers in zip(systems, _measure(tally, places), strict=True):
+                    rows[name].append({"system": name, **labels, **numbers, "signature": signature})
+    inputs = tuple(Path(each) for each in (release.path, *sources) if isinstance(each, str | Path))
+    return Scores([row for each in rows.values() for row in each], signature, selected, inputs)
+
+
+def _read_systems(release: Release, sources: Sequence[Source]) -> dict[str, Predictions]:
+    """A file's stem names its system. Files that share a stem go by their paths."""
+    if not sources:
+        raise UsageError("there is nothing to score", remedy="Name at least one prediction file")
+    read = [
+        each if isinstance(each, Predictions) else read_predictions(Path(each), release)
+        for each in sources
+    ]
+    uses = Counter(predictions.system for predictions in read)
+    systems: dict[str, Predictions] = {}
+    for source, predictions in zip(sources, read, strict=True):
+        name = predictions.system
+        if uses[name] > 1 and not isinstance(source, Predictions):
+            name = Path(source).as_posix()
+        if name in systems:
+            raise UsageError(
+                f"the system {name!r} is given twice", remedy="Drop one of them, or rename it"
+            )
+        systems[name] = predictions
+    return systems
+
+
+def _judge(release: Release, rubric: Rubric, predictions: Predictions, strict: bool) -> Verdicts:
+    verdicts = {}
+    for item in release.items:
+        item_id = item["id"]
+        if item_id in predictions.outcomes:
+            verdicts[item_id] = Verdict(predictions.outcomes[item_id])
+        elif item_id in predictions.replies:
+            verdicts[item_id] = rubric.judge(item, predictions.replies[item_id], strict=strict)
+        else:
+            verdicts[item_id] = Verdict("missing")
+    # Reading a file checks this, but predictions made in memory come straight here.
+    if unknown := (predictions.replies.keys() | predictions.outcomes.keys()) - verdicts.keys():
+        raise DataError(
+            f"{predictions.system!r} has ids that this release lacks, such as {min(unknown)!r}",
+            remedy="Score it against the build that it was made for",
+        )
+    return verdicts
+
+
+def _warn_of_gaps(system: str, verdicts: Verdicts) -> None:
+    outcomes = Counter(verdict.outcome for verdict in verdicts.values())
+    gaps = [
+        f"{outcomes[gap]:,} {gap}" for gap in ("missing", "too_long", "failed") if outcomes[gap]
+    ]
+    if gaps:
+        log.warning(
+            "%r has incomplete coverage: replies to %s of %s items (%s). "
+            "The rest score as invalid.",
+            system,
+            f"{outcomes['answered'] + outcomes['unparsed']:,}",
+            f"{len(verdicts):,}",
+            ", ".join(gaps),
+        )
+
+
+def _breakdowns(release: Release, by: Iterable[str]) -> list[tuple[str, ...]]:
+    """The columns of each breakdown, once each, after the empty one that stands for `all`."""
+    breakdowns = [tuple(dict.fromkeys(part.strip() for part in text.split(","))) for text in by]
+    for columns in breakdowns:
+        for column in columns:
+            release.require_column(column)
+            if column == "context":
+                raise UsageError("a context is too long to name a group", remedy="Use cluster")
+    return list(dict.fromkeys([(), *breakdowns]))
+
+
+def _groups(items: Sequence[Row], columns: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
+    """Each group's name and its items' places. Numbers sort as numbers."""
+    groups: dict[tuple[tuple[float, str], ...], list[int]] = {}
+    for place, item in enumerate(items):
+        values = (item[column] for column in columns)
+        key = tuple((v if isinstance(v, int | float) else math.inf, str(v)) for v in values)
+        groups.setdefault(key, []).append(place)
+    for key in sorted(groups):
+        yield ",".join(text for _, text in key) if columns else "all", groups[key]
+
+
+def _measure(tally: Tally, places: Sequence[int]) -> Iterator[Row]:
+    """One metric on one group, for each system in turn."""
+    estimate = tally.estimate(places)
+    for n, *numbers in zip(
+        estimate.n, estimate.value, *interval(tally.metric, estimate), strict=True
+    ):
+        value, low, high = (float(each) if math.isfinite(each) else None for each in numbers)
+        yield {"metric": tally.metric.name, "value": value, "low": low, "high": high, "n": int(n)}
+
+
+def _signature(release: Release, where: Where | None, strict: bool) -> str:
+    filters = []
+    for column, values in sorted((where or {}).items()):
+        wanted = [values] if isinstance(values, str) else sorted({str(each) for each in values})
+        filters.append(f"{column}={','.join(wanted)}")
+    parts = {
+        "benchmark": release.benchmark,
+        "fingerprint": release.fingerprint[:16],
+        "scorer": SCORER_VERSION,
+        "mode": "strict" if strict else "default",
+        "where": ";".join(filters) or "all",
+    }
+    return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def _would_replace(path: Path, source: Path) -> bool:
+    """Whether `path` exists and is `source` or lies in it, under any spelling or link."""
+    path = path.resolve()
+    if not (path.exists() and source.exists()):
+        return False
+    return any(each.samefile(source) for each in (path, *path.parents))

@@ -1,0 +1,89 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from sentiforge.eval.intervals import RESAMPLES, Tally, interval, resample
+from sentiforge.eval.metrics.base import Metric, Verdict, mean
+
+
+def measure(*systems, kind="rate"):
+    """The mean of each system's values, given by stratum, with one item in each cluster."""
+    strata = [f"{place:04}" for place, values in enumerate(systems[0]) for _ in values]
+    items = [{"id": str(place), "cluster": f"{place:06}"} for place in range(len(strata))]
+    verdicts = [
+        {str(place): Verdict("answered", error=v) for place, v in enumerate(np.concatenate(each))}
+        for each in systems
+    ]
+    metric = Metric("mean", lambda item, found: (1, found[item["id"]].error), mean, kind=kind)
+    estimate = Tally(metric, items, strata, verdicts).estimate(list(range(len(items))))
+    return estimate, *interval(metric, estimate)
+
+
+@given(st.lists(st.integers(2, 9), min_size=1, max_size=5), st.integers(50, 2000))
+def test_each_stratum_keeps_its_weight_whatever_the_batch(sizes, batch):
+    sizes = np.array(sizes)
+    weights = np.concatenate(list(resample(sizes, batch)))
+    assert np.array_equal(weights, next(resample(sizes, RESAMPLES)))
+    for size, own in zip(sizes, np.split(weights, np.cumsum(sizes)[:-1], axis=1), strict=True):
+        assert np.allclose(own.sum(axis=1), size)
+        assert (own == 0).any(axis=1).all()
+
+
+def test_the_draws_are_pinned():
+    # PCG64(0) opens with these words; modulo 3, they pick two clusters for each resample.
+    words = [11749869230777074271, 4976686463289251617, 755828109848996024, 304881062738325533]
+    expected = [np.bincount([w % 3 for w in pair], minlength=3) for pair in (words[:2], words[2:])]
+    assert np.array_equal(next(resample(np.array([3]), 2)), 1.5 * np.array(expected))
+
+
+def test_three_clusters_give_the_textbook_t_interval():
+    values = [0.48, 0.5, 0.55]
+    _, [low], [high] = measure([values])
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert (low, high) == pytest.approx(tuple(expected), abs=0.004)
+
+
+def test_differences_between_strata_add_no_width():
+    _, [low], [high] = measure([[0.1] * 3, [0.9] * 3])
+    assert low == high == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("strata", [[[0.1]], [[0.1, 0.4]], [[0.1, 0.2, 0.3, 0.4], [0.9]]])
+def test_too_few_clusters_give_a_value_and_no_interval(strata):
+    estimate, low, high = measure(strata)
+    assert estimate.value == pytest.approx([np.concatenate(strata).mean()])
+    assert np.isnan([low, high]).all()
+
+
+def test_rates_stay_in_0_to_1_and_errors_are_symmetric_on_the_log_scale():
+    assert np.concatenate(measure([[0, 0, 1]])[1:]).tolist() == [0, 1]
+    _, [low], [high] = measure([[0, 0, 3]], kind="error")
+    assert 0 < low < 1 < high
+    assert low * high == pytest.approx(1)
+    assert np.concatenate(measure([[0, 0, 0]], kind="error")[1:]).tolist() == [0, 0]
+
+
+def test_systems_share_resamples_so_differences_are_paired():
+    values = np.array([[0.1, 0.5, 0.6], [0.2, 0.3, 0.8]])
+    estimate, _, _ = measure(values, values + 0.1)
+    assert estimate.replicates.std(axis=0).min() > 0.05
+    assert np.allclose(np.diff(estimate.replicates), 0.1)
+
+
+def test_intervals_cover_a_known_mean_with_three_clusters_per_stratum():
+    spreads = np.linspace(0.02, 0.06, 7)[:, None]
+    _, low, high = measure(*np.random.default_rng(0).normal(0.5, spreads, (600, 7, 3)))
+    assert 0.91 <= np.mean((low <= 0.5) & (high >= 0.5)) <= 0.98
+
+
+def test_ten_thousand_clusters_take_little_memory():
+    tracemalloc.start()
+    _, [low], [high] = measure([np.tile([0.0, 1.0], 5000)])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (high - low) / 2 == pytest.approx(1.96 * 0.5 / 100, rel=0.08)
+    assert peak < RESAMPLES * 10_000 * 8 / 2
