@@ -17,9 +17,10 @@ from sentiforge.eval.metrics.base import (
 from sentiforge.release import Release, Row
 
 PERCENTAGE_TOLERANCE = 0.5
+# Replies are mostly short, and repeat across items and systems.
+CACHED_REPLIES = 16_384
 
-# Most replies are one of a few hundred short strings.
-_extract = lru_cache(maxsize=4096)(extract)
+_extract = lru_cache(maxsize=CACHED_REPLIES)(extract)
 
 
 class AggregationRubric:
@@ -59,25 +60,30 @@ class AggregationRubric:
         return f"{item['dataset']}/{item['size']}"
 
     def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
-        parsed = _extract(reply, item["answer_type"], strict=strict)
-        if not isinstance(parsed, str):
-            return Verdict("unparsed")
-        if item["answer_type"] == "yes_no":
-            return Verdict("answered", parsed, parsed == item["answer"])
-        value, gold = float(parsed), float(item["answer"])
-        if item["answer_type"] == "percentage":
-            highest, tolerance = 100.0, PERCENTAGE_TOLERANCE
-        else:
-            highest, tolerance = max(1.5 * item["size"], 5 * gold), 0.0
-        if not 0 <= value <= highest:
-            return Verdict("unparsed")
-        # Unrounded, 16.1 - 15.6 would be just over the tolerance.
-        error = round(value - gold, 10)
-        return Verdict("answered", parsed, abs(error) <= tolerance, error)
+        return _judge(reply, item["answer_type"], item["answer"], item["size"], strict)
 
     def _count_percentage(self, item: Row, verdicts: Verdicts) -> tuple[float, float]:
         error = _error(item, verdicts[item["id"]], top=100)
         return 1, (error / self._ranges[self.stratum(item)]) ** 2
+
+
+@lru_cache(maxsize=CACHED_REPLIES)
+def _judge(reply: str, answer_type: str, answer: str, size: int, strict: bool) -> Verdict:
+    parsed = _extract(reply, answer_type, strict=strict)
+    if not isinstance(parsed, str):
+        return Verdict("unparsed")
+    if answer_type == "yes_no":
+        return Verdict("answered", parsed, parsed == answer)
+    value, gold = float(parsed), float(answer)
+    if answer_type == "percentage":
+        highest, tolerance = 100.0, PERCENTAGE_TOLERANCE
+    else:
+        highest, tolerance = max(1.5 * size, 5 * gold), 0.0
+    if not 0 <= value <= highest:
+        return Verdict("unparsed")
+    # Unrounded, 16.1 - 15.6 would be just over the tolerance.
+    error = round(value - gold, 10)
+    return Verdict("answered", parsed, abs(error) <= tolerance, error)
 
 
 def _count_number(item: Row, verdicts: Verdicts) -> tuple[float, float]:
