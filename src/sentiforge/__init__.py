@@ -1,3 +1,39 @@
 """Build, publish and score sentiment benchmarks whose gold answers anyone can recompute."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sentiforge.errors import DataError, SentiforgeError, UsageError
+from sentiforge.release import Release
+
+if TYPE_CHECKING:
+    from sentiforge.artifacts.reading import open_release
+    from sentiforge.artifacts.validation import validate
+    from sentiforge.building import build
+    from sentiforge.eval.scoring import score
+
 __version__ = "0.1.0"
+__all__ = [
+    "DataError",
+    "Release",
+    "SentiforgeError",
+    "UsageError",
+    "build",
+    "open_release",
+    "score",
+    "validate",
+]
+
+# Imported on first use, so that `--help` loads no heavy library.
+_HOMES = {
+    "build": "building",
+    "open_release": "artifacts.reading",
+    "score": "eval.scoring",
+    "validate": "artifacts.validation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

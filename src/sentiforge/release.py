@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sentiforge.errors import UsageError
+from sentiforge.errors import DataError, UsageError
 
 Row = dict[str, Any]
 Where = Mapping[str, Collection[object]]
@@ -33,6 +33,17 @@ class Release:
     @property
     def fingerprint(self) -> str:
         return str(self.manifest["fingerprint"])
+
+    def item(self, item_id: str) -> Row:
+        """The item with this id. The hash at its end may be left out."""
+        for item in self.items:
+            if item_id in (item["id"], item["id"].rpartition("-")[0]):
+                return item
+        raise DataError(
+            f"no item has the id {item_id!r}",
+            path=self.path,
+            remedy=f"Give an id of this release, such as {self.items[0]['id']}",
+        )
 
     def require_column(self, column: str) -> None:
         if column not in self.items[0]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,6 +12,18 @@ T = TypeVar("T")
 def digest(*parts: object) -> str:
     """The SHA-256, in hex, of JSON-serialisable parts."""
     return hashlib.sha256(json.dumps(parts, separators=(",", ":")).encode()).hexdigest()
+
+
+@lru_cache(maxsize=64)
+def _hash_of(context: str) -> "hashlib._Hash":
+    return hashlib.sha256(context.encode())
+
+
+def prompt_hash(context: str, query: str) -> str:
+    """The end of an item's id: the first 8 hex digits of the SHA-256 of `context + query`."""
+    state = _hash_of(context).copy()
+    state.update(query.encode())
+    return state.hexdigest()[:8]
 
 
 class Draws:

@@ -1,0 +1,3 @@
+from sentiforge.cli import main
+
+main()

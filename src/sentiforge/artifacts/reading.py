@@ -1,0 +1,99 @@
+"""Opens a release."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from sentiforge.artifacts import layout
+from sentiforge.artifacts.parquet import read_rows
+from sentiforge.errors import DataError
+from sentiforge.release import Release, Row
+from sentiforge.schemas import schema_faults
+
+MAX_MANIFEST_BYTES = 16 * 2**20
+MAX_FAULTS_SHOWN = 10
+_REMEDY = "Build or download the release again"
+
+
+def open_release(release: str | Path | Release) -> Release:
+    """Read a release folder, and check its rows against its schemas, counts and fingerprint."""
+    if isinstance(release, Release):
+        return release
+    opened = read_release(release)
+    refuse_faults(opened, integrity_faults(opened))
+    return opened
+
+
+def read_release(release: str | Path) -> Release:
+    """Read a release whose rows satisfy their schemas. `open_release` checks the rest."""
+    folder = Path(release)
+    manifest = read_manifest(folder)
+    configs = layout.row_schemas(manifest["benchmark"])
+    rows = {config: read_rows(folder / layout.data_file(config)) for config in configs}
+    opened = Release(manifest, rows["items"], rows.get("entries", []), folder)
+    refuse_faults(opened, _row_faults(rows, configs))
+    return opened
+
+
+def read_manifest(folder: Path) -> Row:
+    path = folder / layout.MANIFEST
+    if not path.is_file():
+        inside = sorted(str(found.parent) for found in folder.glob(f"*/{layout.MANIFEST}"))
+        raise DataError(
+            f"is not a release: it has no {layout.MANIFEST}" if folder.exists() else "not found",
+            path=folder,
+            remedy=f"Name one of: {', '.join(inside)}"
+            if inside
+            else "Name a folder that build-benchmark wrote, such as artifacts/aggregation",
+        )
+    if path.stat().st_size > MAX_MANIFEST_BYTES:
+        raise DataError("is larger than 16 MiB", path=path, remedy=_REMEDY)
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", None)
+        raise DataError("is not valid JSON", path=path, line=line, remedy=_REMEDY) from error
+    if not isinstance(manifest, dict):
+        raise DataError("is not a JSON object", path=path, remedy=_REMEDY)
+    if isinstance(found := manifest.get("format_version"), int) and found > layout.FORMAT_VERSION:
+        raise DataError(
+            f"has format_version {found}, newer than the {layout.FORMAT_VERSION} "
+            "that this Sentiforge reads",
+            path=path,
+            remedy="Upgrade Sentiforge",
+        )
+    for _, fault in schema_faults("manifest", [manifest]):
+        raise DataError(fault, path=path, remedy=_REMEDY)
+    return manifest
+
+
+def _row_faults(rows: dict[str, list[Row]], configs: dict[str, list[str]]) -> Iterator[str]:
+    for config, schemas in configs.items():
+        if not rows[config]:
+            yield f"{layout.data_file(config)} has no rows"
+        for schema in schemas:
+            for place, fault in schema_faults(schema, rows[config]):
+                item_id = rows[config][place].get("id")
+                where = f"item {item_id}" if item_id else f"{layout.data_file(config)}, row {place}"
+                yield f"{where}: {fault}"
+
+
+def integrity_faults(release: Release) -> Iterator[str]:
+    seen = set()
+    for item in release.items:
+        if item["id"] in seen:
+            yield f"item {item['id']}: its id is not unique"
+        seen.add(item["id"])
+    for name, count in layout.count_rows(release.items, release.entries).items():
+        if (stated := release.manifest["counts"].get(name)) != count:
+            yield f"the manifest counts {stated} {name}, but there are {count}"
+    if layout.fingerprint(release.items, release.entries) != release.fingerprint:
+        yield "the rows do not match the manifest's fingerprint"
+
+
+def refuse_faults(release: Release, faults: Iterator[str]) -> None:
+    if shown := list(islice(faults, MAX_FAULTS_SHOWN)):
+        heading = "its first faults" if len(shown) == MAX_FAULTS_SHOWN else "its faults"
+        listed = "".join(f"\n  {fault}" for fault in shown)
+        raise DataError(f"is not a valid release; {heading}:{listed}\n{_REMEDY}", path=release.path)

@@ -1,0 +1,80 @@
+"""Writes a release beside its place, validates it, and only then moves it in."""
+
+import json
+import shutil
+import tempfile
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from sentiforge.artifacts import layout
+from sentiforge.artifacts.card import write_card
+from sentiforge.artifacts.parquet import write_rows
+from sentiforge.artifacts.validation import validate
+from sentiforge.errors import DataError
+from sentiforge.release import Progress, Release, no_progress
+from sentiforge.schemas import schema_text
+
+_FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def check_replaceable(folder: Path) -> None:
+    """Refuse a folder that holds anything but a release, since replacing it would lose that."""
+    if not folder.exists():
+        return
+    remedy = "Move it away, or choose another --out"
+    if not folder.is_dir():
+        raise DataError("is a file, so it is not replaced", path=folder, remedy=remedy)
+    held = sorted(
+        path.relative_to(folder).as_posix()
+        for path in folder.rglob("*")
+        if not path.is_dir() and path.name not in _FILE_MANAGER_LITTER
+    )
+    if held and not _has_manifest(folder):
+        raise DataError("is not a release, so it is not replaced", path=folder, remedy=remedy)
+    for name in held:
+        if not layout.is_release_file(name):
+            problem = "is no part of the release around it, and replacing that would delete it"
+            raise DataError(problem, path=folder / name, remedy=remedy)
+
+
+def _has_manifest(folder: Path) -> bool:
+    try:
+        manifest = json.loads((folder / layout.MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(manifest, dict) and {"format_version", "fingerprint"} <= manifest.keys()
+
+
+def write_release(release: Release, folder: Path, progress: Progress = no_progress) -> Release:
+    check_replaceable(folder)
+    place = folder.resolve()
+    place.parent.mkdir(parents=True, exist_ok=True)
+    staging = Path(tempfile.mkdtemp(prefix=f".{place.name}-", dir=place.parent))
+    new, old = staging / "new", staging / "old"
+    try:
+        _write_files(release, new)
+        validate(new, progress=progress)
+        if place.exists():
+            place.rename(old)
+        new.rename(place)
+    finally:
+        if old.exists() and not place.exists():
+            old.rename(place)
+        shutil.rmtree(staging)
+    return replace(release, path=folder)
+
+
+def _write_files(release: Release, folder: Path) -> None:
+    configs = layout.row_schemas(release.benchmark)
+    for config in configs:
+        write_rows(getattr(release, config), folder / layout.data_file(config))
+    texts = {
+        layout.MANIFEST: json.dumps(release.manifest, indent=2, ensure_ascii=False) + "\n",
+        layout.CARD: write_card(release.manifest),
+    }
+    for schema in chain(*configs.values(), ["manifest", "prediction"]):
+        texts[layout.schema_file(schema)] = schema_text(schema)
+    (folder / "schemas").mkdir()
+    for name, text in texts.items():
+        (folder / name).write_bytes(text.encode())

@@ -1,0 +1,52 @@
+"""Draws samples from a pool, without replacement."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from math import comb
+
+from sentiforge.builders.aggregation.expressions.exact import Cell
+from sentiforge.builders.corpus import Entry
+from sentiforge.seeding import Draws
+
+Strata = dict[Cell, list[Entry]]
+
+
+def stratify(entries: Sequence[Entry]) -> Strata:
+    """The entries by target and label set, in sorted order of both."""
+    strata: Strata = {}
+    for entry in entries:
+        strata.setdefault((entry.target, entry.labels), []).append(entry)
+    return dict(sorted(strata.items()))
+
+
+def apportion(weights: Sequence[int], total: int, draws: Draws) -> list[int]:
+    """Split `total` by weight. Each part is its exact share, rounded up or down without bias.
+
+    Giving the spare places to the largest remainders instead would fill every small
+    multi-label sample with the same few label sets.
+    """
+    whole = sum(weights)
+    offset = draws.below(whole)
+    edges = [(reached * total + offset) // whole for reached in accumulate(weights, initial=0)]
+    return [after - before for before, after in pairwise(edges)]
+
+
+def draw_like_source(strata: Strata, size: int, draws: Draws) -> list[Entry]:
+    """A shuffled sample with the pool's distribution."""
+    counts = apportion([len(stratum) for stratum in strata.values()], size, draws)
+    drawn = [
+        entry
+        for stratum, count in zip(strata.values(), counts, strict=True)
+        for entry in draws.sample(stratum, count)
+    ]
+    return draws.shuffled(drawn)
+
+
+def mean_overlap(samples: Sequence[Sequence[Entry]]) -> float | None:
+    """The share of entries that two samples of one size have in common, over all pairs."""
+    if len(samples) < 2:
+        return None
+    uses = Counter(entry for sample in samples for entry in sample)
+    shared = sum(comb(count, 2) for count in uses.values())
+    return round(shared / (comb(len(samples), 2) * len(samples[0])), 4)

@@ -1,0 +1,81 @@
+"""Labelled texts, their label schema, and the cleaning that makes them a pool to sample from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sentiforge.entry_lines import one_line
+
+
+class Entry(NamedTuple):
+    text: str
+    target: str | None
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LabelSchema:
+    """All that question templates and prompts know about a corpus."""
+
+    family: str
+    labels: tuple[str, ...]
+    description: str
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    targets: tuple[str, ...] = ()
+    absent_targets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Distinct one-line entries in sorted order, so that the source's row order has no effect."""
+
+    entries: list[Entry] = field(repr=False)
+    dropped: dict[str, int]
+
+    @property
+    def rows_read(self) -> int:
+        return len(self.entries) + sum(self.dropped.values())
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    schema: LabelSchema
+    pool: Pool
+    credit: str
+
+
+def clean(rows: Iterable[Entry]) -> Pool:
+    """Drop empty texts, repeats, and every copy of a text whose copies disagree on the labels.
+
+    Two rows are copies if they have one target and differ at most in white space.
+    """
+    kept: dict[tuple[str, str | None], Entry] = {}
+    copies: dict[tuple[str, str | None], int] = {}
+    conflicting = set()
+    empty = 0
+    for row in rows:
+        words = " ".join(row.text.split())
+        if not words:
+            empty += 1
+            continue
+        if words == row.text:
+            words = row.text  # one string in memory, not two
+        else:
+            row = row._replace(text=one_line(row.text))
+        key = (words, row.target)
+        if (first := kept.get(key)) is None:
+            kept[key] = row
+        else:
+            copies[key] = copies.get(key, 1) + 1
+            kept[key] = min(first, row)
+            if first.labels != row.labels:
+                conflicting.add(key)
+    return Pool(
+        sorted(entry for key, entry in kept.items() if key not in conflicting),
+        {
+            "empty": empty,
+            "repeated": sum(count - 1 for key, count in copies.items() if key not in conflicting),
+            "conflicting": sum(copies[key] for key in conflicting),
+        },
+    )

@@ -1,0 +1,70 @@
+"""The command line: the only code that prints or exits."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from sentiforge import __version__
+from sentiforge.cli.build import build
+from sentiforge.cli.releases import show, validate
+from sentiforge.cli.score import score
+from sentiforge.errors import SentiforgeError, UsageError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (build, validate, show, score):
+    app.command()(command)
+
+build_app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+build_app.command()(build)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"sentiforge {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Build, validate and score sentiment benchmarks whose gold anyone can recompute."""
+
+
+class _Stderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)  # noqa: T201
+
+
+def _run(application: typer.Typer, name: str) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logger = logging.getLogger("sentiforge")
+    logger.addHandler(_Stderr())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        application(prog_name=name)
+    except SentiforgeError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        remedy = "Check the path, its permissions and the free space."
+        typer.echo(f"Error: {place}{error.strerror or error}. {remedy}", err=True)
+        sys.exit(1)
+
+
+def main() -> None:
+    _run(app, "sentiforge")
+
+
+def build_main() -> None:
+    _run(build_app, "build-benchmark")

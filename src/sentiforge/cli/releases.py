@@ -1,0 +1,64 @@
+"""`validate` and `show`."""
+
+import re
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+import sentiforge
+from sentiforge.cli.console import ReleaseArgument, progress_bar
+from sentiforge.release import Release, Row
+
+_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SUMMARY_COLUMNS = ("dataset", "size", "question_type", "prompt_style", "answer_type")
+
+
+def validate(release: ReleaseArgument) -> None:
+    """Check a release's schemas, ids, counts and fingerprint, and recompute its gold."""
+    with progress_bar() as progress:
+        valid = sentiforge.validate(release, progress=progress)
+    recomputed = sum(bool(item.get("sql")) for item in valid.items)
+    gold = f", {recomputed:,} gold answers recomputed with SQLite" if recomputed else ""
+    typer.echo(
+        f"{release} is valid: {len(valid.items):,} items{gold}, fingerprint {valid.fingerprint}"
+    )
+
+
+def show(
+    release: ReleaseArgument,
+    item_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="An item's id, with or without its hash.")
+    ] = None,
+) -> None:
+    """Summarise a release, or print one item with its prompt and gold."""
+    opened = sentiforge.open_release(release)
+    text = _summary(opened) if item_id is None else _item(opened.item(item_id))
+    # A release's texts must not be able to drive the terminal.
+    typer.echo(_CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text))
+
+
+def _summary(release: Release) -> str:
+    manifest = release.manifest
+    lines = [
+        f"{release.benchmark} {manifest['version']}{', synthetic' * manifest['synthetic']}",
+        f"fingerprint: {release.fingerprint}",
+        f"seed: {manifest['seed']}",
+        "counts: " + ", ".join(f"{n:,} {name}" for name, n in manifest["counts"].items()),
+    ]
+    for column in _SUMMARY_COLUMNS:
+        if column in release.items[0]:
+            counts = Counter(item[column] for item in release.items)
+            lines.append(f"{column}: " + ", ".join(f"{x} ({n:,})" for x, n in counts.items()))
+    if unverified := {s["repository"] for s in manifest["sources"] if not s["verified"]}:
+        lines.append(f"unverified sources: {', '.join(sorted(unverified))}")
+    return "\n".join([*lines, f"first item: {release.items[0]['id']}"])
+
+
+def _item(item: Row) -> str:
+    columns = [
+        f"{name}: {value}"
+        for name, value in item.items()
+        if name not in ("context", "query") and value not in (None, [])
+    ]
+    return "\n".join([item["context"] + item["query"], "-" * 40, *columns])

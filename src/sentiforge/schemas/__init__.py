@@ -1,0 +1,43 @@
+"""The JSON Schemas of every record and file, and validation against them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.resources import files
+
+from sentiforge.release import Row
+
+_LONG_TEXT = 1_000
+
+
+def schema_text(name: str) -> str:
+    return files(__name__).joinpath(f"{name}.schema.json").read_text(encoding="utf-8")
+
+
+@cache
+def load_schema(name: str) -> Row:
+    return dict(json.loads(schema_text(name)))
+
+
+def schema_faults(name: str, rows: Iterable[Row]) -> Iterator[tuple[int, str]]:
+    """The place and the fault of each row that breaks the schema."""
+    import jsonschema_rs
+
+    validator = jsonschema_rs.Draft202012Validator(load_schema(name))
+    for place, row in enumerate(rows):
+        # Schemas only ask that a context is not empty, so none is copied whole for each item.
+        if isinstance(context := row.get("context"), str) and len(context) > _LONG_TEXT:
+            row = {**row, "context": context[:_LONG_TEXT]}
+        if not validator.is_valid(row):
+            yield place, _explain(name, row)
+
+
+def _explain(name: str, row: Row) -> str:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
+    error = best_match(Draft202012Validator(load_schema(name)).iter_errors(row))
+    if error is None:
+        return f"does not satisfy {name}.schema.json"
+    field = ".".join(map(str, error.absolute_path))
+    return f"{field + ': ' if field else ''}{error.message:.200}"

@@ -1,0 +1,85 @@
+"""Runs an item's `sql` over one sample. A release may come from a stranger, so it is fenced in."""
+
+import math
+import sqlite3
+from collections.abc import Sequence
+from fractions import Fraction
+
+from sentiforge.answers import format_answer
+from sentiforge.release import Row
+
+MAX_QUERY_BYTES = 1_000_000
+BASE_STEPS = 2_000_000
+STEPS_PER_ENTRY = 50_000
+_STEPS_PER_CHECK = 100_000
+_FUNCTIONS = frozenset(
+    {"abs", "avg", "coalesce", "count", "ifnull", "iif", "max", "min", "nullif", "round", "sum"}
+)
+_TABLES = """
+CREATE TABLE entries (entry INTEGER PRIMARY KEY, target TEXT);
+CREATE TABLE labels (entry INTEGER, label TEXT, PRIMARY KEY (entry, label)) WITHOUT ROWID;
+CREATE INDEX by_label ON labels (label, entry);
+CREATE INDEX by_target ON entries (target);
+"""
+
+
+class QueryError(Exception):
+    """A query that was refused, failed, or did not return one value of its answer type."""
+
+
+def _allow_reading(action: int, _table: str | None, name: str | None, *_: str | None) -> int:
+    allowed = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ) or (
+        action == sqlite3.SQLITE_FUNCTION and name in _FUNCTIONS
+    )
+    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
+
+
+class SampleDatabase:
+    """The tables `entries(entry, target)` and `labels(entry, label)` of one sample."""
+
+    def __init__(self, entries: Sequence[Row]) -> None:
+        self._step_limit = BASE_STEPS + STEPS_PER_ENTRY * len(entries)
+        self._steps = 0
+        self._db = db = sqlite3.connect(":memory:")
+        db.executescript(_TABLES)
+        db.executemany("INSERT INTO entries VALUES (?, ?)", enumerate(e["target"] for e in entries))
+        db.executemany(
+            "INSERT OR IGNORE INTO labels VALUES (?, ?)",
+            ((place, label) for place, entry in enumerate(entries) for label in entry["labels"]),
+        )
+        db.commit()
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_QUERY_BYTES)
+        db.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, MAX_QUERY_BYTES)
+        db.set_authorizer(_allow_reading)
+        db.set_progress_handler(self._past_step_limit, _STEPS_PER_CHECK)
+
+    def _past_step_limit(self) -> bool:
+        self._steps += _STEPS_PER_CHECK
+        return self._steps > self._step_limit
+
+    def close(self) -> None:
+        self._db.close()
+
+    def answer(self, sql: str, answer_type: str) -> str | None:
+        """The query's result as the `answer` column would hold it, or None for NULL."""
+        self._steps = 0
+        try:
+            rows = self._db.execute(sql).fetchmany(2)
+        except (sqlite3.Error, ValueError) as error:
+            if self._steps > self._step_limit:
+                raise QueryError(f"took more than {self._step_limit:,} steps") from error
+            raise QueryError(f"is not a read-only SELECT that runs here ({error})") from error
+        if len(rows) != 1 or len(rows[0]) != 1:
+            raise QueryError("must return one row with one column")
+        value = rows[0][0]
+        if value is None:
+            return None
+        if (
+            not isinstance(value, int | float)
+            or not math.isfinite(value)
+            or (answer_type == "yes_no" and value not in (0, 1))
+            or (answer_type == "number" and value != int(value))
+        ):
+            raise QueryError(f"returns {value!r:.40}, which is not a {answer_type} answer")
+        # Nine places shed floating-point noise, which would tip a value that ends in exactly .005.
+        return format_answer(Fraction(f"{value:.9f}"), answer_type)
