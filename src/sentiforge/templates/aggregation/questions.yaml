@@ -144,7 +144,7 @@ comparison:
     ask: Are more entries labelled {a} than {b}? A tie counts as no.
     gold: count(a) > count(b)
   at-least-as-many:
-    ask: Are at least as many entries labelled {a} as {b}?
+    ask: Are there at least as many entries labelled {a} as entries labelled {b}?
     gold: count(a) >= count(b)
   equal:
     ask: Is the number of entries labelled {a} exactly equal to the number labelled {b}?
@@ -162,7 +162,7 @@ comparison:
     ask: Do the entries labelled {a} make up less than {p}% of all entries?
     gold: share(a) < p
   share-in-range:
-    ask: Is the share of all entries that are labelled {a} between {p}% and {q}%, both ends included?
+    ask: Do the entries labelled {a} make up between {p}% and {q}% of all entries, both ends included?
     gold: p <= share(a) <= q
   share-without:
     ask: Do the entries that are not labelled {a} make up at least {p}% of all entries?
@@ -388,7 +388,7 @@ calculation:
     ask: By how many do the entries labelled {a} outnumber those labelled {b}? If they do not outnumber them, answer 0.
     gold: max(count(a) - count(b), 0)
   spread:
-    ask: What is the highest number of entries that any label in the label set has, minus the lowest? A label that no entry has counts as 0.
+    ask: Count the entries for each label in the label set. What is the highest count minus the lowest? A label that no entry has counts as 0.
     gold: max(count(x) for x in labels) - min(count(x) for x in labels)
   shortfall:
     for: one_label
@@ -436,7 +436,7 @@ calculation:
     ask: As shares of all entries, by how many percentage points is the label {a} ahead of the label {b}? If it is not ahead, answer 0.
     gold: max(share(a) - share(b), 0)
   points-from-mark:
-    ask: How many percentage points away from {p}% is the share of all entries that are labelled {a}? Give the absolute difference.
+    ask: As a share of all entries, how many percentage points away from {p}% is the label {a}? Give the absolute difference.
     gold: abs(share(a) - p)
   percent-within-two:
     ask: Of the entries that have at least one of the labels {a} and {b}, what percentage are labelled {a}? If there are no such entries, answer 0.
