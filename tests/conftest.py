@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import sentiforge
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -45,3 +47,16 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def small_release(tmp_path_factory):
+    """A quick demo aggregation release. Tests that change it take a copy."""
+    return sentiforge.build(
+        "aggregation", tmp_path_factory.mktemp("small"), demo=True, sizes=[10, 50]
+    )
+
+
+@pytest.fixture(scope="session")
+def real_release(sources, tmp_path_factory):
+    return sentiforge.build("aggregation", tmp_path_factory.mktemp("real"), sources=sources)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import chain, islice
 
 from sentiforge.release import Row
 
@@ -44,15 +45,16 @@ def count_rows(items: Sequence[Row], entries: Sequence[Row]) -> dict[str, int]:
 
 
 def fingerprint(items: Sequence[Row], entries: Sequence[Row]) -> str:
-    """SHA-256 of the rows as lines of canonical JSON, each `context` replaced by its SHA-256."""
+    """SHA-256 of all rows as one canonical JSON list, each `context` replaced by its SHA-256."""
     encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=repr).encode
     contexts = {
         context: hashlib.sha256(str(context).encode()).hexdigest()
         for context in {item["context"] for item in items}
     }
-    digest = hashlib.sha256()
-    for item in items:
-        digest.update(f"{encode({**item, 'context': contexts[item['context']]})}\n".encode())
-    for entry in entries:
-        digest.update(f"{encode(entry)}\n".encode())
+    rows = chain(({**item, "context": contexts[item["context"]]} for item in items), entries)
+    digest, opening = hashlib.sha256(), "["
+    while batch := list(islice(rows, 1_000)):
+        digest.update((opening + encode(batch)[1:-1]).encode())
+        opening = ","
+    digest.update(b"]")
     return digest.hexdigest()

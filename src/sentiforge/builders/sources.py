@@ -1,12 +1,16 @@
 """Finds source files, in a mirror or at their pinned revision, and records what was read."""
 
 import hashlib
+import logging
 from pathlib import Path
 
 from sentiforge.errors import DataError
 from sentiforge.release import Row
 from sentiforge.templates import load_yaml
 
+log = logging.getLogger(__name__)
+
+STAND_IN_MARKER = "STAND-IN.txt"
 _OFFLINE_REMEDY = (
     "Pass --sources DIR to read a mirror laid out as DIR/OWNER/REPO/..., "
     "or --demo to use the synthetic corpus"
@@ -35,12 +39,15 @@ class Sources:
                 remedy="Point --sources at a folder laid out as OWNER/REPO/..., "
                 "or leave it out to download the sources",
             )
+        if stand_in := bool(self._mirror) and path.with_name(STAND_IN_MARKER).exists():
+            log.warning("%s is marked as a stand-in for the real corpus; the card says so.", path)
         self._records[repository, name] = {
             "repository": repository,
             "path": name,
             "revision": "local" if self._mirror else about["revision"],
             "sha256": file_sha256(path),
             "verified": self._mirror is None,
+            "stand_in": stand_in,
             **{key: about[key] for key in ("licence", "terms", "citation")},
         }
         return path

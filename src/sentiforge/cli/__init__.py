@@ -1,5 +1,6 @@
 """The command line: the only code that prints or exits."""
 
+import gc
 import io
 import logging
 import sys
@@ -46,6 +47,8 @@ def _run(application: typer.Typer, name: str) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Releases are many small objects with no cycles; the default threshold rescans them often.
+    gc.set_threshold(100_000)
     logger = logging.getLogger("sentiforge")
     logger.addHandler(_Stderr())
     logger.setLevel(logging.INFO)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from string import Formatter
 
 from sentiforge.builders.aggregation.expressions import (
@@ -47,11 +47,11 @@ class Template:
     families: tuple[str, ...]
     counts_labels: bool
 
-    @property
+    @cached_property
     def answer_type(self) -> str:
         return ANSWER_TYPES[self.expression.kind]
 
-    @property
+    @cached_property
     def ignores_labels(self) -> bool:
         """Whether the targets alone, which the prompt shows, settle the answer."""
         return "z" in self.slots or not any(

@@ -1,9 +1,12 @@
 """Chooses a data set's questions: many templates, no two alike, and balanced answers."""
 
+import heapq
+import operator
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import repeat
 
 from sentiforge.builders.aggregation.expressions import Tally
 from sentiforge.builders.aggregation.probes import make_probes
@@ -37,8 +40,8 @@ _LAST_RESORT_COST = 1_000_000
 @dataclass(eq=False)
 class _Candidate:
     question: Question
-    gold: tuple[int | Fraction, ...]
     cost: int
+    gold: tuple[int | Fraction, ...] = ()  # empty until assessed, which can only raise the cost
     lean: int = 0  # yes answers less no answers
     band: int = 0  # which fifth of its range a numeric answer usually falls in
 
@@ -82,37 +85,45 @@ class _Chooser:
                 cost = self._draws.below(_SHUFFLE_COST)
                 cost += _GENERAL_TEMPLATE_COST * (len(template.families) > 1)
                 questions = draw_questions(template, self._schema, sizes, fillings, self._draws)
-                found += [self._assess(question, cost) for question in questions]
+                found += [_Candidate(question, cost) for question in questions]
         return found
 
-    def _assess(self, question: Question, cost: int) -> _Candidate:
-        gold = tuple(question.gold(sample) for sample in self._samples)
-        if question.template.answer_type == "yes_no":
-            return _Candidate(question, gold, cost, lean=2 * gold.count(True) - len(gold))
-        is_count = question.template.answer_type == "number"
+    def _assess(self, candidate: _Candidate) -> None:
+        template = candidate.question.template
+        candidate.gold = gold = tuple(map(candidate.question.gold, self._samples))
+        if template.answer_type == "yes_no":
+            candidate.lean = 2 * gold.count(True) - len(gold)
+            return
         points = sorted(
-            int(100 * value // sample.size if is_count else value)
+            int(100 * value // sample.size if template.answer_type == "number" else value)
             for value, sample in zip(gold, self._samples, strict=True)
         )
         usual = points[len(points) // 2]
-        cost += _FLAT_COST * (usual in (0, 100) and not question.template.ignores_labels)
-        return _Candidate(question, gold, cost, band=min(usual * _BANDS // 100, _BANDS - 1))
+        candidate.cost += _FLAT_COST * (usual in (0, 100) and not template.ignores_labels)
+        candidate.band = min(usual * _BANDS // 100, _BANDS - 1)
 
     def take(self, candidates: list[_Candidate]) -> Question:
         """Remove the cheapest candidate with a new meaning; failing that, the cheapest."""
+        queue = [(self._cost(candidate), place) for place, candidate in enumerate(candidates)]
+        heapq.heapify(queue)
         while True:
-            best = min(candidates, key=self._cost)
-            meaning, varies = self._meaning(best)
+            place = queue[0][1]
+            best = candidates[place]
             template = best.question.template
-            if best.cost >= _LAST_RESORT_COST:
-                break
-            if not (self._label_free_left if template.ignores_labels else varies):
-                best.cost += 2 * _LAST_RESORT_COST
-            elif meaning in self._meanings:
-                best.cost += _LAST_RESORT_COST
+            if not best.gold:
+                self._assess(best)
             else:
-                break
-        candidates.remove(best)
+                meaning, varies = self._meaning(best)
+                if best.cost >= _LAST_RESORT_COST:
+                    break
+                if not (self._label_free_left if template.ignores_labels else varies):
+                    best.cost += 2 * _LAST_RESORT_COST
+                elif meaning in self._meanings:
+                    best.cost += _LAST_RESORT_COST
+                else:
+                    break
+            heapq.heapreplace(queue, (self._cost(best), place))
+        del candidates[place]
         self._meanings.add(meaning)
         self._uses[template.name] += 1
         self._bands[template.answer_type, best.band] += 1
@@ -123,6 +134,8 @@ class _Chooser:
     def _cost(self, candidate: _Candidate) -> int:
         template = candidate.question.template
         cost = candidate.cost + _REUSE_COST * self._uses[template.name]
+        if not candidate.gold:
+            return cost
         if template.answer_type != "yes_no":
             return cost + _CROWDED_BAND_COST * self._bands[template.answer_type, candidate.band]
         # Yes and no may drift apart by one question's answers and a half, and no more.
@@ -134,8 +147,8 @@ class _Chooser:
         """What a question shares with its equivalents and negations, and if its answer varies."""
         question = candidate.question
         answers = (*(question.gold(probe) for probe in self._probes), *candidate.gold)
-        if question.template.answer_type == "yes_no":
-            answers = tuple(answer == answers[0] for answer in answers)
         sizes = [tally.size for tally in (*self._probes, *self._samples)]
         varies = len(set(zip(sizes, answers, strict=True))) > len(set(sizes))
-        return (question.template.answer_type, *answers), varies
+        whole = {"yes_no": repeat(1), "number": sizes, "percentage": repeat(100)}
+        opposite = tuple(map(operator.sub, whole[question.template.answer_type], answers))
+        return (question.template.answer_type, *min(answers, opposite)), varies

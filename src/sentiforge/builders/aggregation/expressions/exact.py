@@ -4,6 +4,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache, partial
 from typing import Any
 
 from sentiforge.builders.aggregation.expressions.tree import Kind, Node, Slots
@@ -64,7 +65,6 @@ _PURE: dict[str, Callable[..., Any]] = {
 _ON_SAMPLE: dict[str, Callable[..., int]] = {
     "has label": lambda tally, label: tally.by_label.get(label, 0),
     "has target": lambda tally, target: tally.by_target.get(target, 0),
-    "entries": lambda tally: tally.entries,
     "~": lambda tally, entries: tally.entries & ~entries,
     "with_exactly": lambda tally, number: tally.by_label_count.get(number, 0),
     "with_at_least": lambda tally, number: sum(
@@ -80,25 +80,52 @@ _FOLDS: dict[str, Callable[..., Any]] = {
 }
 
 
+Scope = dict[str, str | int]
+Program = Callable[[Tally, Scope], Any]
+
+
 def compute(node: Node, tally: Tally, slots: Slots) -> Any:
     """A truth value, whole number or `Fraction`, by the node's kind."""
-    op, args = node.op, node.args
-    if op in ("slot", "variable"):
-        return slots[str(node.value)]
-    if op in _PURE:
-        return _PURE[op](*[compute(arg, tally, slots) for arg in args])
-    if op in _ON_SAMPLE:
-        return _ON_SAMPLE[op](tally, *[compute(arg, tally, slots) for arg in args])
-    if op == "literal":
-        return node.value
-    if op in ("and", "or"):
-        return (all if op == "and" else any)(compute(arg, tally, slots) for arg in args)
-    if op == "if":
-        return compute(args[1] if compute(args[0], tally, slots) else args[2], tally, slots)
-    variable, body, condition = args
-    names = tally.labels if variable.kind is Kind.LABEL else tally.by_target
-    scopes = ({**slots, str(variable.value): name} for name in names)
-    values = [compute(body, tally, scope) for scope in scopes if compute(condition, tally, scope)]
-    if not values and op in ("max over", "min over"):
+    return _compile(node)(tally, dict(slots))
+
+
+@lru_cache(maxsize=16_384)
+def _compile(node: Node) -> Program:
+    """Closures, since choosing questions runs each expression some thousand times."""
+    op, name, parts = node.op, str(node.value), [_compile(arg) for arg in node.args]
+    match parts:
+        case [] if op in ("slot", "variable"):
+            return lambda tally, scope: scope[name]
+        case [] if op == "entries":
+            return lambda tally, scope: tally.entries
+        case []:
+            return lambda tally, scope: node.value
+        case [only] if op in _ON_SAMPLE:
+            look_up = _ON_SAMPLE[op]
+            return lambda tally, scope: look_up(tally, only(tally, scope))
+        case [test, yes, no] if op == "if":
+            return lambda tally, scope: (yes if test(tally, scope) else no)(tally, scope)
+        case [_, body, condition] if op in _FOLDS:
+            return partial(_loop, node, body, condition)
+        case _ if op in ("and", "or"):
+            fold = all if op == "and" else any
+            return lambda tally, scope: fold(part(tally, scope) for part in parts)
+    apply = _PURE[op]
+    match parts:
+        case [only]:
+            return lambda tally, scope: apply(only(tally, scope))
+        case [left, right]:
+            return lambda tally, scope: apply(left(tally, scope), right(tally, scope))
+    return lambda tally, scope: apply(*[part(tally, scope) for part in parts])
+
+
+def _loop(node: Node, body: Program, condition: Program, tally: Tally, scope: Scope) -> Any:
+    variable = node.args[0]
+    name, values = str(variable.value), []
+    for value in tally.labels if variable.kind is Kind.LABEL else tally.by_target:
+        scope[name] = value
+        if condition(tally, scope):
+            values.append(body(tally, scope))
+    if not values and node.op in ("max over", "min over"):
         raise UndefinedError("the largest or smallest of nothing")
-    return _FOLDS[op](values)
+    return _FOLDS[node.op](values)

@@ -17,7 +17,7 @@ class Kind(Enum):
     TRUTH = "truth value"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Node:
     """`value` holds a literal, or the name of a slot or loop variable.
 
