@@ -17,7 +17,7 @@ Grid = list[list[str]]
 
 LEGEND = "In brackets: 95% cluster-bootstrap intervals. A dash: undefined."
 # These describe the file more than the system, so tables spend no width on their intervals.
-WITHOUT_INTERVAL = ("valid_rate", "coverage")
+WITHOUT_INTERVAL = ("format_rate", "valid_rate", "coverage")
 LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     # After a row's closing \\, LaTeX would read [ or * as an option.
@@ -96,16 +96,24 @@ def _tables(rows: Sequence[Row], escape: Callable[[str], str]) -> Iterator[tuple
             labels["system"] = "system"
         lines = [line for systems in groups.values() for line in systems.values()]
         metrics = list(dict.fromkeys(metric for line in lines for metric in line))
-        grid = [[escape(heading) for heading in (*labels.values(), *metrics)]]
+        # Metrics that only some groups have would be columns of dashes, so they share two.
+        occasional = [metric for metric in metrics if not all(metric in line for line in lines)]
+        columns = [metric for metric in metrics if metric not in occasional]
+        headings = [*labels.values(), *columns, *(("metric", "value") if occasional else ())]
+        grid = [[escape(heading) for heading in headings]]
         for line in lines:
             first = next(iter(line.values()))
             names = [escape(first[key]) for key in labels]
-            grid.append(names + [_cell(line.get(metric)) for metric in metrics])
+            cells = names + [_cell(line[metric]) for metric in columns]
+            own = [[escape(metric), _cell(line[metric])] for metric in line if metric in occasional]
+            for pair in own or [["-", "-"] if occasional else []]:
+                grid.append(cells + pair)
+                cells = names + [""] * len(columns)
         yield grid, len(labels)
 
 
-def _cell(row: Row | None) -> str:
-    if row is None or row["value"] is None:
+def _cell(row: Row) -> str:
+    if row["value"] is None:
         return "-"
     if row["low"] is None or row["metric"] in WITHOUT_INTERVAL:
         return f"{row['value']:.3f}"
@@ -113,8 +121,8 @@ def _cell(row: Row | None) -> str:
 
 
 def _terminal(grid: Grid, labels: int, width: int) -> str:
-    """Plain text that is never cut. When short of width, intervals go under their values."""
-    lines = _align(grid)
+    """Plain text that is never cut. Short of width, it stacks intervals, then headings."""
+    lines, heading_lines = _align(grid), 1
     if max(map(cell_len, lines)) > width:
         stacked = grid[:1]
         for cells in grid[1:]:
@@ -123,7 +131,15 @@ def _terminal(grid: Grid, labels: int, width: int) -> str:
             if any(bounds for _, _, bounds in split):
                 stacked.append([""] * labels + [bounds for _, _, bounds in split])
         lines = _align(stacked)
-    return "\n".join([lines[0], "-" * max(map(cell_len, lines)), *lines[1:]])
+        if max(map(cell_len, lines)) > width:
+            words = [heading.partition("_") for heading in grid[0][labels:]]
+            upper = grid[0][:labels] + [first for first, _, _ in words]
+            lower = [""] * labels + [rest for _, _, rest in words]
+            narrow = _align([upper, lower, *stacked[1:]])
+            if max(map(cell_len, narrow)) <= width:
+                lines, heading_lines = narrow, 2
+    lines.insert(heading_lines, "-" * max(map(cell_len, lines)))
+    return "\n".join(lines)
 
 
 def _align(grid: Grid) -> list[str]:

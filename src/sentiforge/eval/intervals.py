@@ -77,6 +77,11 @@ class Tally:
         self._cluster = _codes([(strata[place], items[place]["cluster"]) for place in places])
         self._part = _codes([item[metric.mean_over] if metric.mean_over else "" for item in own])
 
+    def is_reported_for(self, group: Sequence[int]) -> bool:
+        if not self.metric.whole_groups_only:
+            return True
+        return all(self._row_of[place] >= 0 for place in group)
+
     def estimate(self, group: Sequence[int]) -> Estimate:
         """The metric over the items at these places."""
         rows = self._row_of[group]

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 SCORER_VERSION = 1
 """Raise this with any change to extraction, metrics or intervals that can change a number."""
 
+DETAILS = ("outcome", "parsed", "correct", "error")
+
 Source = str | Path | Predictions
 
 
@@ -38,7 +40,8 @@ class Scores:
         """`system`, `id`, `outcome`, `parsed`, `correct` and `error` for each system and item."""
         for system, verdicts in self.verdicts.items():
             for item_id, verdict in verdicts.items():
-                yield {"system": system, "id": item_id, **verdict._asdict()}
+                fields = {name: getattr(verdict, name) for name in DETAILS}
+                yield {"system": system, "id": item_id, **fields}
 
     def write_details(self, path: str | Path) -> None:
         path = Path(path)
@@ -95,6 +98,8 @@ def score(
         for group, places in _groups(items, columns):
             labels = {"by": ",".join(columns) or "all", "group": group}
             for tally in tallies:
+                if not tally.is_reported_for(places):
+                    continue
                 for name, numbers in zip(systems, _measure(tally, places), strict=True):
                     rows[name].append({"system": name, **labels, **numbers, "signature": signature})
     inputs = tuple(Path(each) for each in (release.path, *sources) if isinstance(each, str | Path))

@@ -5,9 +5,13 @@ from collections.abc import Callable
 from sentiforge.errors import DataError
 from sentiforge.eval.metrics.aggregation import AggregationRubric
 from sentiforge.eval.metrics.base import Rubric
+from sentiforge.eval.metrics.sentieval import SentiEvalRubric
 from sentiforge.release import Release
 
-RUBRICS: dict[str, Callable[[Release], Rubric]] = {"aggregation": AggregationRubric}
+RUBRICS: dict[str, Callable[[Release], Rubric]] = {
+    "aggregation": AggregationRubric,
+    "sentieval": SentiEvalRubric,
+}
 
 
 def rubric_for(release: Release) -> Rubric:

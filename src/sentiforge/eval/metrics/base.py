@@ -12,6 +12,14 @@ from sentiforge.release import Row
 Floats = NDArray[np.float64]
 
 
+class Overlap(NamedTuple):
+    """How many distinct tuples a reply and the gold share, and how many each holds."""
+
+    shared: int
+    given: int
+    gold: int
+
+
 class Verdict(NamedTuple):
     """What became of one item. Only an `answered` item has `parsed` or `error`."""
 
@@ -19,6 +27,9 @@ class Verdict(NamedTuple):
     parsed: str | list[list[str]] | None = None
     correct: bool = False
     error: float | None = None
+    well_formed: bool = False
+    """Whether the reply parses strictly. Set only by rubrics that report `format_rate`."""
+    overlap: Overlap | None = None
 
 
 Verdicts = Mapping[str, Verdict]
@@ -37,6 +48,8 @@ class Metric:
     """Score each value of this column apart, then take the mean."""
     kind: Literal["rate", "error"] = "rate"
     """A rate lies in 0..1 and higher is better. An error is at least 0 and lower is better."""
+    whole_groups_only: bool = False
+    """Give no row, not even a null one, to a group with an item that this does not apply to."""
 
 
 class Rubric(Protocol):

@@ -1,0 +1,125 @@
+"""Exact match over all items, and for each data set the metric of Zhang et al. 2024."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from sentiforge.errors import DataError
+from sentiforge.eval.extract import extract
+from sentiforge.eval.metrics.base import (
+    Floats,
+    Metric,
+    Overlap,
+    Verdict,
+    Verdicts,
+    mean,
+    mean_of_defined,
+    ratio,
+)
+from sentiforge.release import Release, Row
+
+ACCURACY_TASKS = ("document", "sentence", "aspect", "implicit", "comparative")
+MACRO_F1_TASKS = ("hate", "offensive", "emotion")
+SCORED_CLASSES = {"irony": ("irony",), "stance": ("against", "favor")}
+
+EXACT_MATCH = Metric("exact_match", lambda item, verdicts: (1, verdicts[item["id"]].correct), mean)
+FORMAT_RATE = Metric(
+    "format_rate", lambda item, verdicts: (1, verdicts[item["id"]].well_formed), mean
+)
+
+
+class SentiEvalRubric:
+    def __init__(self, release: Release) -> None:
+        parts: dict[tuple[str, ...], list[Row]] = {}
+        for item in release.items:
+            parts.setdefault(_part(item), []).append(item)
+        own = [_confined(metric, part) for part in parts for metric in _metrics_of(parts[part])]
+        self.metrics = (EXACT_MATCH, *own, FORMAT_RATE)
+
+    def stratum(self, item: Row) -> str:
+        return str(item["dataset"])
+
+    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+        answer_type, choices = item["answer_type"], item["choices"]
+        parsed = extract(reply, answer_type, choices, strict=True)
+        well_formed = parsed is not None
+        if not strict:
+            parsed = extract(reply, answer_type, choices)
+        if parsed is None:
+            return Verdict("unparsed")
+        if isinstance(parsed, str):
+            return Verdict("answered", parsed, parsed == item["answer"], well_formed=well_formed)
+        given, gold = _as_set(parsed, strict), _as_set(_gold_tuples(item), strict)
+        overlap = Overlap(len(given & gold), len(given), len(gold))
+        return Verdict("answered", parsed, given == gold, well_formed=well_formed, overlap=overlap)
+
+
+def _part(item: Row) -> tuple[str, ...]:
+    return item["dataset"], item["task"], item["answer_type"]
+
+
+def _confined(metric: Metric, part: tuple[str, ...]) -> Metric:
+    return replace(metric, applies=lambda item: _part(item) == part, whole_groups_only=True)
+
+
+def _metrics_of(items: Sequence[Row]) -> Iterator[Metric]:
+    """The metrics of one data set."""
+    task = items[0]["task"]
+    if items[0]["answer_type"] == "tuples":
+        yield Metric("micro_f1", _count_tuples, _mean_f1)
+        return
+    classes = {label for item in items for label in (item["answer"], *item["choices"])}
+    if task in SCORED_CLASSES and classes.issuperset(SCORED_CLASSES[task]):
+        yield _f1_of_classes(f"{task}_f1", SCORED_CLASSES[task])
+        return
+    if task not in MACRO_F1_TASKS:
+        yield replace(EXACT_MATCH, name="accuracy")
+    if task not in ACCURACY_TASKS:
+        yield _f1_of_classes("macro_f1", sorted(classes))
+
+
+def _f1_of_classes(name: str, classes: Sequence[str]) -> Metric:
+    def count(item: Row, verdicts: Verdicts) -> list[float]:
+        # An invalid reply equals no class, so it is only a miss for the gold one.
+        given = verdicts[item["id"]].parsed
+        counts: list[float] = [1]
+        for label in classes:
+            is_given, is_gold = given == label, item["answer"] == label
+            counts += is_given and is_gold, is_given + is_gold
+        return counts
+
+    return Metric(name, count, _mean_f1)
+
+
+def _count_tuples(item: Row, verdicts: Verdicts) -> tuple[float, float, float]:
+    overlap = verdicts[item["id"]].overlap
+    if overlap is None:
+        # One wrong tuple: were it none, an invalid reply would cost nothing on an empty gold.
+        overlap = Overlap(shared=0, given=1, gold=len(_gold_tuples(item)))
+    return 1, overlap.shared, overlap.given + overlap.gold
+
+
+def _mean_f1(totals: Floats) -> Floats:
+    """From n, then for each class its hits and its predictions plus golds."""
+    return mean_of_defined(ratio(2 * totals[..., 1::2], totals[..., 2::2]), axis=-1)
+
+
+def _as_set(rows: Iterable[Sequence[str]], strict: bool) -> set[tuple[str, ...]]:
+    if strict:
+        return {tuple(row) for row in rows}
+    return {tuple(" ".join(field.casefold().split()) for field in row) for row in rows}
+
+
+def _gold_tuples(item: Row) -> list[list[str]]:
+    try:
+        rows = json.loads(item["answer"])
+    except (ValueError, RecursionError):
+        rows = None
+    if isinstance(rows, list) and all(
+        isinstance(row, list) and all(isinstance(field, str) for field in row) for row in rows
+    ):
+        return rows
+    raise DataError(
+        f"the answer of {item['id']!r} is not a JSON list of lists of strings",
+        remedy="Build the release again",
+    )
