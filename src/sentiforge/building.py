@@ -1,8 +1,8 @@
 """Composes a builder with the release writer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sentiforge import __version__
 from sentiforge.artifacts import layout
@@ -10,11 +10,39 @@ from sentiforge.artifacts.writing import check_replaceable, write_release
 from sentiforge.builders.aggregation.builder import build_aggregation
 from sentiforge.builders.items import Draft
 from sentiforge.builders.options import BuildOptions, pick
-from sentiforge.release import Progress, Release, no_progress
+from sentiforge.builders.sentieval.builder import build_sentieval
+from sentiforge.errors import UsageError
+from sentiforge.release import Progress, Release, Row, no_progress
 
-BUILDERS: dict[str, Callable[[BuildOptions, Progress], Draft]] = {
-    "aggregation": build_aggregation,
+
+class Builder(NamedTuple):
+    build: Callable[[BuildOptions, Progress], Draft]
+    options: tuple[str, ...]
+
+
+_COMMON_OPTIONS = ("seed", "sources", "demo")
+BUILDERS = {
+    "aggregation": Builder(build_aggregation, ("datasets", "sizes", "samples", "prompt_style")),
+    "sentieval": Builder(build_sentieval, ("datasets", "shots", "instructions")),
 }
+
+
+def share_options(benchmarks: Sequence[str], options: Row) -> dict[str, Row]:
+    """Each benchmark's own part of the options that are set. One that none takes is an error."""
+    names = pick("build-benchmark", benchmarks, BUILDERS) or list(BUILDERS)
+    given = {key: value for key, value in options.items() if value not in (None, [], ())}
+    for key in given:
+        flag = f"--{key.replace('_', '-')}"
+        takers = [name for name, builder in BUILDERS.items() if key in builder.options]
+        if key not in _COMMON_OPTIONS and not set(takers) & set(names):
+            owner = f"It belongs to {' and '.join(takers)}" if takers else "Check its spelling"
+            raise UsageError(f"{flag} does not apply to {' or '.join(names)}", remedy=owner)
+    if "datasets" in given and len(names) > 1:
+        raise UsageError("--datasets applies to one benchmark", remedy="Name that benchmark")
+    return {
+        name: {k: v for k, v in given.items() if k in _COMMON_OPTIONS + BUILDERS[name].options}
+        for name in names
+    }
 
 
 def build(
@@ -25,11 +53,10 @@ def build(
     **options: Any,
 ) -> Release:
     """Build and validate one benchmark at `out/benchmark`. `options` are `BuildOptions` fields."""
-    pick("build-benchmark", [benchmark], BUILDERS)
-    chosen = BuildOptions(**options)
+    chosen = BuildOptions(**share_options([benchmark], options)[benchmark])
     folder = Path(out) / benchmark
     check_replaceable(folder)
-    draft = BUILDERS[benchmark](chosen, progress)
+    draft = BUILDERS[benchmark].build(chosen, progress)
     manifest = {
         "format_version": layout.FORMAT_VERSION,
         "benchmark": benchmark,

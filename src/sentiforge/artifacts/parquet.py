@@ -17,7 +17,7 @@ _ROWS_PER_GROUP = 5_000
 _SHARED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _TYPES = {
     "context": _SHARED_TEXT,
-    **dict.fromkeys(("size", "sample", "entry"), pa.int64()),
+    **dict.fromkeys(("size", "sample", "entry", "row", "shots"), pa.int64()),
     **dict.fromkeys(("choices", "labels"), pa.list_(pa.string())),
 }
 

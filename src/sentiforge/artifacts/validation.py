@@ -1,5 +1,6 @@
 """Checks everything that a release claims, and recomputes its gold."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.reading import integrity_faults, read_release, refuse_faults
-from sentiforge.entry_lines import BULLET, entry_block
+from sentiforge.entry_lines import BULLET, entry_block, one_line
 from sentiforge.release import Progress, Release, Row, no_progress
 from sentiforge.seeding import prompt_hash
 from sentiforge.sql import QueryError, SampleDatabase
@@ -38,6 +39,23 @@ def _item_faults(release: Release) -> Iterator[str]:
     for item in release.items:
         if not item["id"].endswith(prompt_hash(item["context"], item["query"])):
             yield f"item {item['id']}: its id does not end with the hash of its prompt"
+        if item["answer_type"] == "label" and item["answer"] not in item["choices"]:
+            yield f"item {item['id']}: its answer is not one of its choices"
+        if item["answer_type"] == "tuples" and not _is_tuples(item["answer"]):
+            yield f"item {item['id']}: its answer is not a JSON list of lists of strings"
+        if "text" in item and one_line(item["text"]) not in item["query"]:
+            yield f"item {item['id']}: its query does not hold its text"
+
+
+def _is_tuples(answer: str) -> bool:
+    try:
+        tuples = json.loads(answer)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(tuples, list) and all(
+        isinstance(parts, list) and parts and all(isinstance(part, str) for part in parts)
+        for parts in tuples
+    )
 
 
 def _sample_faults(release: Release, progress: Progress) -> Iterator[str]:

@@ -18,6 +18,8 @@ class BuildOptions:
     sizes: Sequence[int] = ()
     samples: int | None = None
     prompt_style: Sequence[str] = ()
+    shots: int | None = None
+    instructions: str | None = None
 
 
 def pick(flag: str, asked: Sequence[str], known: Collection[str]) -> list[str]:

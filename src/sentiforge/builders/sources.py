@@ -1,9 +1,9 @@
 """Finds source files, in a mirror or at their pinned revision, and records what was read."""
 
-import hashlib
 import logging
 from pathlib import Path
 
+from sentiforge.builders.downloads import file_sha256, from_github, from_hub
 from sentiforge.errors import DataError
 from sentiforge.release import Row
 from sentiforge.templates import load_yaml
@@ -11,10 +11,6 @@ from sentiforge.templates import load_yaml
 log = logging.getLogger(__name__)
 
 STAND_IN_MARKER = "STAND-IN.txt"
-_OFFLINE_REMEDY = (
-    "Pass --sources DIR to read a mirror laid out as DIR/OWNER/REPO/..., "
-    "or --demo to use the synthetic corpus"
-)
 
 
 class Sources:
@@ -30,8 +26,11 @@ class Sources:
 
     def fetch(self, repository: str, name: str) -> Path:
         about = load_yaml("repositories.yaml")[repository]
-        if self._mirror is None:
-            path = _download_from_hub(repository, name, about["revision"])
+        pinned = load_yaml(about["checksums"])[name] if "checksums" in about else ""
+        if self._mirror is None and about["host"] == "github":
+            path = from_github(repository, name, about["revision"], pinned)
+        elif self._mirror is None:
+            path = from_hub(repository, name, about["revision"])
         elif not (path := self._mirror / repository / name).is_file():
             raise DataError(
                 "the mirror has no such file",
@@ -41,40 +40,16 @@ class Sources:
             )
         if stand_in := bool(self._mirror) and path.with_name(STAND_IN_MARKER).exists():
             log.warning("%s is marked as a stand-in for the real corpus; the card says so.", path)
+        sha256 = file_sha256(path)
+        if pinned and sha256 != pinned:
+            log.warning("%s differs from the pinned file; the card marks it unverified.", path)
         self._records[repository, name] = {
             "repository": repository,
             "path": name,
             "revision": "local" if self._mirror else about["revision"],
-            "sha256": file_sha256(path),
-            "verified": self._mirror is None,
+            "sha256": sha256,
+            "verified": self._mirror is None or sha256 == pinned,
             "stand_in": stand_in,
             **{key: about[key] for key in ("licence", "terms", "citation")},
         }
         return path
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _download_from_hub(repository: str, name: str, revision: str) -> Path:
-    import huggingface_hub as hub
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    try:
-        try:
-            return Path(
-                hub.hf_hub_download(repository, name, repo_type="dataset", revision=revision)
-            )
-        except RemoteEntryNotFoundError:
-            held = hub.list_repo_files(repository, repo_type="dataset", revision=revision)
-    except Exception as error:  # the client raises its own, its transport's and the system's
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
-        raise DataError(
-            f"could not download {name} from {repository} ({cause})", remedy=_OFFLINE_REMEDY
-        ) from error
-    raise DataError(
-        f"{repository} has no {name} at revision {revision}. It holds: {', '.join(held)}",
-        remedy=_OFFLINE_REMEDY,
-    )

@@ -17,7 +17,8 @@ def _option(panel: str, text: str, metavar: str | None = None) -> Any:
 
 def build(
     benchmarks: Annotated[
-        Names, typer.Argument(metavar="[BENCHMARK]...", help="aggregation. Default: all.")
+        Names,
+        typer.Argument(metavar="[BENCHMARK]...", help="aggregation or sentieval. Default: all."),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Write to DIR/BENCHMARK.")] = Path(
         "artifacts"
@@ -44,26 +45,31 @@ def build(
         Names,
         _option("aggregation", "standard (default), no-instruction, one-shot, explain.", "A,B"),
     ] = None,
+    shots: Annotated[
+        int | None,
+        _option("sentieval", "0, 1, 5 or 10 for all items. Default: half 0, half 1.", "K"),
+    ] = None,
+    instructions: Annotated[
+        str | None, _option("sentieval", "mixed (default): one for each row. all: each.", "HOW")
+    ] = None,
 ) -> None:
     """Build benchmarks, validate them, and write each as a release folder."""
     from sentiforge import building
-    from sentiforge.builders.options import pick
 
-    names = pick("build-benchmark", benchmarks or [], building.BUILDERS) or building.BUILDERS
-    for name in names:
+    options = {
+        "seed": seed,
+        "sources": sources,
+        "demo": demo,
+        "datasets": split_commas(datasets),
+        "sizes": _whole_numbers(split_commas(sizes)),
+        "samples": samples,
+        "prompt_style": split_commas(prompt_style),
+        "shots": shots,
+        "instructions": instructions,
+    }
+    for name, own in building.share_options(benchmarks or [], options).items():
         with progress_bar() as progress:
-            release = building.build(
-                name,
-                out,
-                progress=progress,
-                seed=seed,
-                sources=sources,
-                demo=demo,
-                datasets=split_commas(datasets),
-                sizes=_whole_numbers(split_commas(sizes)),
-                samples=samples,
-                prompt_style=split_commas(prompt_style),
-            )
+            release = building.build(name, out, progress=progress, **own)
         kind = "synthetic items" if release.manifest["synthetic"] else "items"
         typer.echo(
             f"{release.path}: {len(release.items):,} {kind}, validated, "

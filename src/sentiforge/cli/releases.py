@@ -11,7 +11,15 @@ from sentiforge.cli.console import ReleaseArgument, progress_bar
 from sentiforge.release import Release, Row
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_SUMMARY_COLUMNS = ("dataset", "size", "question_type", "prompt_style", "answer_type")
+_SUMMARY_COLUMNS = (
+    "dataset",
+    "size",
+    "question_type",
+    "prompt_style",
+    "task",
+    "shots",
+    "answer_type",
+)
 
 
 def validate(release: ReleaseArgument) -> None:

@@ -1,6 +1,8 @@
 """All wording, as Jinja and YAML files. Users' text is only ever a value, never a template."""
 
 import json
+import re
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,6 +16,17 @@ def quote(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
+def listed(names: Sequence[str]) -> str:
+    """`"a", "b" or "c"`."""
+    *others, last = map(quote, names)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def markdown(text: str) -> str:
+    """Text that stays text in a Markdown paragraph or table cell."""
+    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(text.split()))
+
+
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.PackageLoader("sentiforge"),
     autoescape=jinja2.select_autoescape(["html.j2"], default_for_string=False),
@@ -23,6 +36,7 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _ENVIRONMENT.filters["quote"] = quote
+_ENVIRONMENT.filters["markdown"] = markdown
 _ENVIRONMENT.filters["thousands"] = "{:,}".format
 
 

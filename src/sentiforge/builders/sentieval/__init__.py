@@ -1,0 +1,1 @@
+"""Many sentiment tasks, each asked under varied instructions."""

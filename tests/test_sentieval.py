@@ -1,0 +1,159 @@
+import ast
+import csv
+import json
+import shutil
+import threading
+from collections import Counter
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+import sentiforge
+from sentiforge.templates import load_yaml
+
+REPOSITORY = "DAMO-NLP-SG/LLM-Sentiment"
+COMMIT = "4c6e0435fe442c1a4a0dd23a967f70f4d5305afd"
+
+
+@pytest.fixture(scope="module")
+def release(sources, tmp_path_factory):
+    return sentiforge.build("sentieval", tmp_path_factory.mktemp("out"), sources=sources)
+
+
+def rows_of(sources, pattern):
+    for path in sorted((sources / REPOSITORY / "data").glob(pattern)):
+        with path.open(encoding="utf-8", newline="") as file:
+            yield from csv.DictReader(file)
+
+
+def example_texts(context):
+    return [line[6:] for line in context.split("\n") if line.startswith("Text: ")]
+
+
+def test_every_test_row_keeps_its_text_and_gold(release, sources):
+    assert len(release.items) == 12224
+    assert len({item["task"] for item in release.items}) == 13
+    assert all(source["verified"] for source in release.manifest["sources"])
+    for name in release.manifest["datasets"]:
+        rows = rows_of(sources, f"*/{name}/test.csv")
+        for item, row in zip(release.select({"dataset": [name]}), rows, strict=True):
+            assert f"Text: {row['text']}\n" in item["query"]
+            if item["answer_type"] == "label":
+                assert item["answer"] == row["label_text"]
+            else:
+                gold = sorted(set(map(tuple, ast.literal_eval(row["label_text"]))))
+                assert sorted(map(tuple, json.loads(item["answer"]))) == gold
+    assert sum(item["answer"] == "[]" for item in release.items) == 759
+    assert any('"NULL"' in item["answer"] for item in release.items)
+
+
+def test_instructions_and_shots_are_dealt_evenly(release):
+    for name in release.manifest["datasets"]:
+        items = release.select({"dataset": [name]})
+        for columns, groups in (
+            (["instruction_id"], 8),
+            (["shots"], 2),
+            (["instruction_id", "shots"], 16),
+        ):
+            counts = Counter(tuple(item[c] for c in columns) for item in items).values()
+            assert len(counts) == groups
+            assert max(counts) - min(counts) <= 1
+        assert len({item["context"] for item in items}) == 8 * 4
+
+
+def test_each_instruction_states_the_labels_and_the_format(release):
+    for instructions in load_yaml("sentieval/instructions.yaml").values():
+        assert len(set(instructions.values())) >= 8
+    for item in release.select({"shots": [0]}):
+        labels = item["choices"] or ["negative", "neutral", "positive"]
+        assert all(f'"{label}"' in item["context"] for label in labels)
+        assert item["answer_type"] == "label" or "[]" in item["context"]
+        if item["task"] == "asqp":
+            assert all(f'"{gold[0]}"' in item["context"] for gold in json.loads(item["answer"]))
+
+
+def test_only_the_compared_objects_reach_the_prompt(release, sources):
+    rows = rows_of(sources, "mast/compsent19/test.csv")
+    for item, row in zip(release.select({"task": ["comparative"]}), rows, strict=True):
+        first, second, _ = ast.literal_eval(row["tuple"])
+        assert item["query"] == f"Text: {row['text']}\nFirst: {first}\nSecond: {second}\nAnswer:"
+
+
+def test_examples_come_from_the_items_own_train_files(release, sources):
+    for name in release.manifest["datasets"]:
+        train = {row["text"] for row in rows_of(sources, f"*/{name}/shot_1/*/train.csv")}
+        for item in release.select({"dataset": [name]}):
+            shown = example_texts(item["context"])
+            assert bool(shown) == bool(item["shots"])
+            assert set(shown) <= train - {item["text"]}
+
+
+def test_stance_targets_are_spelled_out_and_the_card_warns(release):
+    targets = {item["target"] for item in release.select({"task": ["stance"]})}
+    assert len(targets) == 5
+    assert "Hillary Clinton" in targets
+    card = (release.path / "README.md").read_text(encoding="utf-8")
+    assert "209 of the 209 ironic rows" in card
+    assert "not comparable" in card
+
+
+@pytest.mark.parametrize("shots", [5, 10])
+def test_the_empty_train_text_is_no_example(sources, tmp_path, shots):
+    built = sentiforge.build("sentieval", tmp_path, sources=sources, datasets=["hate"], shots=shots)
+    train = [row["text"] for row in rows_of(sources, f"mast/hate/shot_{shots}/*/train.csv")]
+    shown = {text for item in built.items for text in example_texts(item["context"])}
+    assert shown == {text for text in train if text.strip()}
+
+
+def test_a_mirror_that_leaks_or_breaks_is_handled(tmp_path):
+    folder = tmp_path / REPOSITORY / "data/sc/mr"
+    for name in ["test.csv", *(f"shot_1/seed_{seed}/train.csv" for seed in (0, 1, 42))]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        extra = "" if name == "test.csv" else "dull,negative\n"
+        (folder / name).write_text("text,label_text\n{{ 7*7 }} {labels} \\n,positive\n" + extra)
+    options = {"sources": tmp_path, "datasets": ["mr"], "shots": 1}
+    built = sentiforge.build("sentieval", tmp_path / "out", **options)
+    assert built.items[0]["query"] == "Text: {{ 7*7 }} {labels} \\n\nAnswer:"
+    assert example_texts(built.items[0]["context"]) == ["dull"]
+    assert not any(source["verified"] for source in built.manifest["sources"])
+    (folder / "test.csv").write_text("text,label_text\nfine,positive\nso so,meh\n")
+    with pytest.raises(sentiforge.DataError, match=r"test.csv, line 3: 'meh' is not a label"):
+        sentiforge.build("sentieval", tmp_path / "out", **options)
+
+
+def test_the_demo_under_every_instruction(tmp_path):
+    demo = sentiforge.build("sentieval", tmp_path, demo=True, instructions="all")
+    assert Counter(item["task"] for item in demo.items) == dict.fromkeys(
+        ["document", "sentence", "aspect", "uabsa", "aste", "asqp"], 1600
+    )
+    settings = {(x["cluster"], tuple(example_texts(x["context"]))) for x in demo.items}
+    assert len(settings) == 1200
+    for item in demo.select({"task": ["aste"]}):
+        assert all(
+            a in item["text"] and o in item["text"] for a, o, _ in json.loads(item["answer"])
+        )
+
+
+def test_downloads_are_checked_and_happen_once(cli, sources, tmp_path):
+    served = tmp_path / "served" / REPOSITORY / COMMIT / "data/sc/mr/test.csv"
+    served.parent.mkdir(parents=True)
+    served.write_text("text,label_text\nforged,positive\n")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        env = {
+            "SENTIFORGE_GITHUB_URL": f"http://127.0.0.1:{server.server_port}",
+            "XDG_CACHE_HOME": str(tmp_path / "cache"),
+        }
+        arguments = ("build", "sentieval", "--datasets", "mr", "--shots", "0")
+        build = partial(cli, *arguments, env=env, cwd=tmp_path)
+        assert "pinned SHA-256" in build(code=1).stderr
+        shutil.copyfile(sources / REPOSITORY / "data/sc/mr/test.csv", served)
+        downloaded = build().stdout
+        server.shutdown()
+    assert build().stdout == downloaded
+    assert (
+        sentiforge.open_release(tmp_path / "artifacts/sentieval").manifest["sources"][0]["revision"]
+        == COMMIT
+    )
