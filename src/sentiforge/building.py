@@ -9,6 +9,7 @@ from sentiforge.artifacts import layout
 from sentiforge.artifacts.writing import check_replaceable, write_release
 from sentiforge.builders.aggregation.builder import build_aggregation
 from sentiforge.builders.items import Draft
+from sentiforge.builders.negation.builder import build_negation
 from sentiforge.builders.options import BuildOptions, pick
 from sentiforge.builders.sentieval.builder import build_sentieval
 from sentiforge.errors import UsageError
@@ -24,6 +25,7 @@ _COMMON_OPTIONS = ("seed", "sources", "demo")
 BUILDERS = {
     "aggregation": Builder(build_aggregation, ("datasets", "sizes", "samples", "prompt_style")),
     "sentieval": Builder(build_sentieval, ("datasets", "shots", "instructions")),
+    "negation": Builder(build_negation, ("per_template",)),
 }
 
 

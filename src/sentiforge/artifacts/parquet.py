@@ -18,7 +18,7 @@ _SHARED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _TYPES = {
     "context": _SHARED_TEXT,
     **dict.fromkeys(("size", "sample", "entry", "row", "shots"), pa.int64()),
-    **dict.fromkeys(("choices", "labels"), pa.list_(pa.string())),
+    **dict.fromkeys(("choices", "labels", "accepted"), pa.list_(pa.string())),
 }
 
 

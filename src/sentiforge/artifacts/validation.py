@@ -21,6 +21,7 @@ def validate(release: str | Path, *, progress: Progress = no_progress) -> Releas
         _file_faults(opened),
         _item_faults(opened),
         _sample_faults(opened, progress) if opened.entries else (),
+        _negation_faults(opened) if opened.benchmark == "negation" else (),
         # Last, since any changed row breaks the fingerprint, and the others say which.
         integrity_faults(opened),
     )
@@ -45,6 +46,15 @@ def _item_faults(release: Release) -> Iterator[str]:
             yield f"item {item['id']}: its answer is not a JSON list of lists of strings"
         if "text" in item and one_line(item["text"]) not in item["query"]:
             yield f"item {item['id']}: its query does not hold its text"
+
+
+def _negation_faults(release: Release) -> Iterator[str]:
+    controls = {item["id"] for item in release.items if item["subset"] == "control"}
+    for item in release.items:
+        if item["answer"] not in item["accepted"]:
+            yield f"item {item['id']}: its answer is not among those accepted"
+        if item["subset"] == "core" and item["control_id"] not in controls:
+            yield f"item {item['id']}: its control_id names no control"
 
 
 def _is_tuples(answer: str) -> bool:

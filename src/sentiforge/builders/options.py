@@ -20,6 +20,7 @@ class BuildOptions:
     prompt_style: Sequence[str] = ()
     shots: int | None = None
     instructions: str | None = None
+    per_template: int | None = None
 
 
 def pick(flag: str, asked: Sequence[str], known: Collection[str]) -> list[str]:

@@ -18,7 +18,9 @@ def _option(panel: str, text: str, metavar: str | None = None) -> Any:
 def build(
     benchmarks: Annotated[
         Names,
-        typer.Argument(metavar="[BENCHMARK]...", help="aggregation or sentieval. Default: all."),
+        typer.Argument(
+            metavar="[BENCHMARK]...", help="aggregation, sentieval, negation. Default: all."
+        ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Write to DIR/BENCHMARK.")] = Path(
         "artifacts"
@@ -52,6 +54,9 @@ def build(
     instructions: Annotated[
         str | None, _option("sentieval", "mixed (default): one for each row. all: each.", "HOW")
     ] = None,
+    per_template: Annotated[
+        int | None, _option("negation", "Sentences from each template. Default: 35.", "N")
+    ] = None,
 ) -> None:
     """Build benchmarks, validate them, and write each as a release folder."""
     from sentiforge import building
@@ -66,6 +71,7 @@ def build(
         "prompt_style": split_commas(prompt_style),
         "shots": shots,
         "instructions": instructions,
+        "per_template": per_template,
     }
     for name, own in building.share_options(benchmarks or [], options).items():
         with progress_bar() as progress:

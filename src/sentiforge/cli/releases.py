@@ -18,6 +18,8 @@ _SUMMARY_COLUMNS = (
     "prompt_style",
     "task",
     "shots",
+    "subset",
+    "phenomenon",
     "answer_type",
 )
 

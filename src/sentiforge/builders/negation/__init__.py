@@ -1,0 +1,1 @@
+"""Sentences whose polarity under negation is known by construction."""

@@ -1,0 +1,74 @@
+"""Typed vocabulary: nouns, the sentiment words that suit them, and their inflections."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sentiforge.release import Row
+from sentiforge.templates import load_yaml
+
+_SOUNDS_LIKE_A_VOWEL = re.compile(
+    r"(?!eu|ewe|one\b|us[aeu]|uni[cfoqtv]|ut[ei]|ub)[aeiou]|hon(est|ou?r)|hour|heir", re.IGNORECASE
+)
+
+
+def word_lists() -> Any:
+    return load_yaml("negation/words.yaml")
+
+
+class Word(str):
+    """A word with its regular inflections, which templates reach as `{slot.s}`."""
+
+    @property
+    def s(self) -> str:
+        if re.search("[^aeiou]y$", self):
+            return f"{self[:-1]}ies"
+        return f"{self}es" if re.search("(s|x|z|ch|sh)$", self) else f"{self}s"
+
+    @property
+    def ed(self) -> str:
+        return re.sub("(?<=[^aeiou])y$", "i", self).removesuffix("e") + "ed"
+
+    @property
+    def more(self) -> str:
+        return str(word_lists()["comparatives"].get(self, f"more {self}"))
+
+
+def article(next_word: str) -> str:
+    return "an" if _SOUNDS_LIKE_A_VOWEL.match(next_word) else "a"
+
+
+@dataclass(frozen=True)
+class Group:
+    """Nouns of one domain, and each word list as it applies to them."""
+
+    domain: str
+    nouns: Sequence[Word]
+    person: bool
+    words: Mapping[str, Sequence[Word]]
+
+
+def make_group(domain: str, spec: Row) -> Group:
+    shared = word_lists()
+    good, bad = (
+        list(dict.fromkeys([*spec[polarity], *shared["any_noun"][polarity]]))
+        for polarity in ("positive", "negative")
+    )
+    words = {
+        **{name: about["words"] for name, about in shared["lists"].items() if "words" in about},
+        **{name: [x for x in good if x in takers] for name, takers in shared["prefixes"].items()},
+        "good": good,
+        "bad": bad,
+    }
+    return Group(
+        domain,
+        [Word(noun) for noun in spec["nouns"]],
+        spec.get("person", False),
+        {name: [Word(word) for word in listed] for name, listed in words.items()},
+    )
+
+
+def built_in_groups() -> list[Group]:
+    domains = load_yaml("negation/domains.yaml")
+    return [make_group(domain, spec) for domain, specs in domains.items() for spec in specs]
