@@ -10,7 +10,7 @@ CC: but and or either
 EX: there
 WP: who what which
 WRB: how why
-RP: on across
+RP: out on across
 UH: wow
 JJ: single real short
 NN: experience standard way friend day stretch imagination mistake doubt moment question secret reviews time details rest
