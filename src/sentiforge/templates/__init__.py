@@ -1,7 +1,6 @@
 """All wording, as Jinja and YAML files. Users' text is only ever a value, never a template."""
 
 import json
-import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -9,6 +8,8 @@ from typing import Any
 
 import jinja2
 import yaml
+
+from sentiforge.escaping import escape_markdown
 
 
 def quote(text: str) -> str:
@@ -22,11 +23,6 @@ def listed(names: Sequence[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def markdown(text: str) -> str:
-    """Text that stays text in a Markdown paragraph or table cell."""
-    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(text.split()))
-
-
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.PackageLoader("sentiforge"),
     autoescape=jinja2.select_autoescape(["html.j2"], default_for_string=False),
@@ -36,7 +32,7 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _ENVIRONMENT.filters["quote"] = quote
-_ENVIRONMENT.filters["markdown"] = markdown
+_ENVIRONMENT.filters["markdown"] = escape_markdown
 _ENVIRONMENT.filters["thousands"] = "{:,}".format
 
 
