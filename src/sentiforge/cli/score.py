@@ -23,6 +23,10 @@ def score(
     strict: Annotated[
         bool, typer.Option("--strict", help="Forgive only outer whitespace and letter case.")
     ] = False,
+    neutral_band: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="Negation only: numbers from -X to X are neutral."),
+    ] = None,
     details: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each item's outcome as JSONL.")
     ] = None,
@@ -35,7 +39,14 @@ def score(
     from sentiforge.eval import scoring
     from sentiforge.eval.formats import format_scores
 
-    scores = scoring.score(release, files, by=by or (), where=parse_where(where), strict=strict)
+    scores = scoring.score(
+        release,
+        files,
+        by=by or (),
+        where=parse_where(where),
+        strict=strict,
+        neutral_band=neutral_band,
+    )
     if details is not None:
         scores.write_details(details)
     typer.echo(format_scores(scores.rows, style, width=shutil.get_terminal_size((100, 24)).columns))

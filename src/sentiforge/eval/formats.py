@@ -10,14 +10,17 @@ from typing import Literal
 from rich.cells import cell_len
 
 from sentiforge.errors import UsageError
+from sentiforge.escaping import escape_markdown, printable
 from sentiforge.release import Row
 
 Format = Literal["table", "json", "csv", "markdown", "latex"]
 Grid = list[list[str]]
 
 LEGEND = "In brackets: 95% cluster-bootstrap intervals. A dash: undefined."
+COUNTS = ("tp", "fn", "tn", "fp")
 # These describe the file more than the system, so tables spend no width on their intervals.
 WITHOUT_INTERVAL = ("format_rate", "valid_rate", "coverage")
+MAX_OCCASIONAL_LINES = 2
 LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     # After a row's closing \\, LaTeX would read [ or * as an option.
@@ -54,16 +57,6 @@ def format_scores(rows: Sequence[Row], style: Format = "table", *, width: int = 
     )
 
 
-def printable(text: str) -> str:
-    """Spell out line breaks, terminal escapes and other control characters."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def escape_markdown(text: str) -> str:
-    # An underscore inside a word marks nothing up, and most metric names have one.
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
-
-
 def escape_latex(text: str) -> str:
     return printable(text).translate(LATEX_ESCAPES)
 
@@ -98,13 +91,18 @@ def _tables(rows: Sequence[Row], escape: Callable[[str], str]) -> Iterator[tuple
         metrics = list(dict.fromkeys(metric for line in lines for metric in line))
         # Metrics that only some groups have would be columns of dashes, so they share two.
         occasional = [metric for metric in metrics if not all(metric in line for line in lines)]
+        if len(occasional) > MAX_OCCASIONAL_LINES and len(fullest := max(lines, key=len)) == len(
+            metrics
+        ):
+            # A few groups lack what the others have, and a line per metric would bury them.
+            metrics, occasional = list(fullest), []
         columns = [metric for metric in metrics if metric not in occasional]
         headings = [*labels.values(), *columns, *(("metric", "value") if occasional else ())]
         grid = [[escape(heading) for heading in headings]]
         for line in lines:
             first = next(iter(line.values()))
             names = [escape(first[key]) for key in labels]
-            cells = names + [_cell(line[metric]) for metric in columns]
+            cells = names + [_cell(line.get(metric)) for metric in columns]
             own = [[escape(metric), _cell(line[metric])] for metric in line if metric in occasional]
             for pair in own or [["-", "-"] if occasional else []]:
                 grid.append(cells + pair)
@@ -112,16 +110,33 @@ def _tables(rows: Sequence[Row], escape: Callable[[str], str]) -> Iterator[tuple
         yield grid, len(labels)
 
 
-def _cell(row: Row) -> str:
-    if row["value"] is None:
+def _cell(row: Row | None) -> str:
+    if row is None or row["value"] is None:
         return "-"
+    if row["metric"] in COUNTS:
+        return str(row["value"])
     if row["low"] is None or row["metric"] in WITHOUT_INTERVAL:
         return f"{row['value']:.3f}"
     return f"{row['value']:.3f} ({row['low']:.3f}-{row['high']:.3f})"
 
 
 def _terminal(grid: Grid, labels: int, width: int) -> str:
-    """Plain text that is never cut. Short of width, it stacks intervals, then headings."""
+    """Plain text that is never cut. Columns that do not fit go on in a table below."""
+    # A metric's name and its value stay together.
+    last = len(grid[0]) - (2 if grid[0][-2:] == ["metric", "value"] else 1)
+    for end in (len(grid[0]), *range(last, labels, -1)):
+        lines = _lay_out([cells[:end] for cells in grid], labels, width)
+        if max(map(cell_len, lines)) > width:
+            continue
+        if end < len(grid[0]):
+            rest = [cells[:labels] + cells[end:] for cells in grid]
+            lines += "", _terminal(rest, labels, width)
+        return "\n".join(lines)
+    return "\n".join(_lay_out(grid, labels, width))
+
+
+def _lay_out(grid: Grid, labels: int, width: int) -> list[str]:
+    """One table's lines. Short of width, it stacks intervals, then headings."""
     lines, heading_lines = _align(grid), 1
     if max(map(cell_len, lines)) > width:
         stacked = grid[:1]
@@ -139,7 +154,7 @@ def _terminal(grid: Grid, labels: int, width: int) -> str:
             if max(map(cell_len, narrow)) <= width:
                 lines, heading_lines = narrow, 2
     lines.insert(heading_lines, "-" * max(map(cell_len, lines)))
-    return "\n".join(lines)
+    return lines
 
 
 def _align(grid: Grid) -> list[str]:

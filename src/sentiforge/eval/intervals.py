@@ -65,6 +65,7 @@ class Tally:
         systems: Sequence[Verdicts],
     ) -> None:
         self.metric = metric
+        self._items = items
         places = [place for place, item in enumerate(items) if metric.applies(item)]
         own = [items[place] for place in places]
         self._row_of = np.full(len(items), -1)
@@ -78,6 +79,9 @@ class Tally:
         self._part = _codes([item[metric.mean_over] if metric.mean_over else "" for item in own])
 
     def is_reported_for(self, group: Sequence[int]) -> bool:
+        needed = self.metric.reported_with
+        if needed and not any(needed(self._items[place]) for place in group):
+            return False
         if not self.metric.whole_groups_only:
             return True
         return all(self._row_of[place] >= 0 for place in group)
@@ -95,15 +99,23 @@ class Tally:
 
         totals = by_cluster.sum(axis=0)
         value, n = self._score(totals), totals[:, 0].sum(axis=0).astype(np.intp)
+        if self.metric.kind == "count":
+            return Estimate(value, n)
         _, sizes = np.unique(self._stratum[rows[first]], return_counts=True)
         degrees_of_freedom = int((sizes - 1).sum())
         if sizes.min() < 2 or degrees_of_freedom < MIN_DEGREES_OF_FREEDOM:
             return Estimate(value, n)
-        replicates = [
-            self._score(np.tensordot(weights, by_cluster, axes=1))
-            for weights in resample(sizes, max(1, CELLS_AT_ONCE // max(len(first), totals.size)))
-        ]
-        return Estimate(value, n, np.concatenate(replicates), degrees_of_freedom)
+        batch = max(1, CELLS_AT_ONCE // max(len(first), totals.size))
+        replicates = np.concatenate(
+            [
+                self._score(np.tensordot(weights, by_cluster, axes=1))
+                for weights in resample(sizes, batch)
+            ]
+        )
+        # Where n depends on the replies, a system may have items in too few of the clusters.
+        in_use = by_cluster[:, :, 0].any(axis=1).sum(axis=0)
+        replicates[:, in_use <= MIN_DEGREES_OF_FREEDOM] = np.nan
+        return Estimate(value, n, replicates, degrees_of_freedom)
 
     def _score(self, totals: Floats) -> Floats:
         """From axes (..., part, count, system) to (..., system)."""

@@ -66,16 +66,18 @@ def score(
     by: str | Iterable[str] = (),
     where: Where | None = None,
     strict: bool = False,
+    neutral_band: float | None = None,
 ) -> Scores:
     """Score each file over all the items that `where` selects, whether it answers them or not.
 
     Each of `by` adds a breakdown by a column, or by several joined with commas.
+    In negation, a number no further from 0 than `neutral_band` is neutral.
     """
     release = open_release(release)
     sources = [files] if isinstance(files, str | Path | Predictions) else list(files)
-    rubric = rubric_for(release)
+    rubric = rubric_for(release, neutral_band)
     items = release.select(where)
-    breakdowns = _breakdowns(release, [by] if isinstance(by, str) else by)
+    breakdowns = _breakdowns(release, rubric, [by] if isinstance(by, str) else by)
     systems = {
         name: _judge(release, rubric, predictions, strict)
         for name, predictions in _read_systems(release, sources).items()
@@ -92,10 +94,12 @@ def score(
         Tally(metric, items, strata, list(systems.values()))
         for metric in (*rubric.metrics, *COMMON_METRICS)
     ]
-    signature = _signature(release, where, strict)
+    signature = _signature(release, rubric, where, strict)
     rows: dict[str, list[Row]] = {name: [] for name in systems}
     for columns in breakdowns:
-        for group, places in _groups(items, columns):
+        real = [rubric.aliases.get(column, column) for column in columns]
+        scope = rubric.scope(items, {*real, *(where or ())})
+        for group, places in _groups(items, scope, real):
             labels = {"by": ",".join(columns) or "all", "group": group}
             for tally in tallies:
                 if not tally.is_reported_for(places):
@@ -163,22 +167,24 @@ def _warn_of_gaps(system: str, verdicts: Verdicts) -> None:
         )
 
 
-def _breakdowns(release: Release, by: Iterable[str]) -> list[tuple[str, ...]]:
+def _breakdowns(release: Release, rubric: Rubric, by: Iterable[str]) -> list[tuple[str, ...]]:
     """The columns of each breakdown, once each, after the empty one that stands for `all`."""
     breakdowns = [tuple(dict.fromkeys(part.strip() for part in text.split(","))) for text in by]
     for columns in breakdowns:
         for column in columns:
-            release.require_column(column)
+            release.require_column(rubric.aliases.get(column, column))
             if column == "context":
                 raise UsageError("a context is too long to name a group", remedy="Use cluster")
     return list(dict.fromkeys([(), *breakdowns]))
 
 
-def _groups(items: Sequence[Row], columns: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
+def _groups(
+    items: Sequence[Row], scope: Iterable[int], columns: Sequence[str]
+) -> Iterator[tuple[str, list[int]]]:
     """Each group's name and its items' places. Numbers sort as numbers."""
     groups: dict[tuple[tuple[float, str], ...], list[int]] = {}
-    for place, item in enumerate(items):
-        values = (item[column] for column in columns)
+    for place in scope:
+        values = (items[place][column] for column in columns)
         key = tuple((v if isinstance(v, int | float) else math.inf, str(v)) for v in values)
         groups.setdefault(key, []).append(place)
     for key in sorted(groups):
@@ -192,10 +198,12 @@ def _measure(tally: Tally, places: Sequence[int]) -> Iterator[Row]:
         estimate.n, estimate.value, *interval(tally.metric, estimate), strict=True
     ):
         value, low, high = (float(each) if math.isfinite(each) else None for each in numbers)
+        if tally.metric.kind == "count" and value is not None:
+            value = round(value)
         yield {"metric": tally.metric.name, "value": value, "low": low, "high": high, "n": int(n)}
 
 
-def _signature(release: Release, where: Where | None, strict: bool) -> str:
+def _signature(release: Release, rubric: Rubric, where: Where | None, strict: bool) -> str:
     filters = []
     for column, values in sorted((where or {}).items()):
         wanted = [values] if isinstance(values, str) else sorted({str(each) for each in values})
@@ -205,6 +213,7 @@ def _signature(release: Release, where: Where | None, strict: bool) -> str:
         "fingerprint": release.fingerprint[:16],
         "scorer": SCORER_VERSION,
         "mode": "strict" if strict else "default",
+        **rubric.settings,
         "where": ";".join(filters) or "all",
     }
     return "|".join(f"{name}:{value}" for name, value in parts.items())

@@ -8,6 +8,7 @@ from sentiforge.eval.extract import extract
 from sentiforge.eval.metrics.base import (
     Floats,
     Metric,
+    Rubric,
     Verdict,
     Verdicts,
     mean,
@@ -23,7 +24,7 @@ CACHED_REPLIES = 16_384
 _extract = lru_cache(maxsize=CACHED_REPLIES)(extract)
 
 
-class AggregationRubric:
+class AggregationRubric(Rubric):
     def __init__(self, release: Release) -> None:
         golds: dict[str, list[float]] = {}
         for item in release.items:

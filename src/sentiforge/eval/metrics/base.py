@@ -1,8 +1,10 @@
 """A metric is counts per item, then a score of their sums, so one resampler serves them all."""
 
-from collections.abc import Callable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from types import MappingProxyType
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,23 +48,35 @@ class Metric:
     applies: Callable[[Row], bool] = lambda item: True
     mean_over: str | None = None
     """Score each value of this column apart, then take the mean."""
-    kind: Literal["rate", "error"] = "rate"
-    """A rate lies in 0..1 and higher is better. An error is at least 0 and lower is better."""
+    kind: Literal["rate", "error", "count"] = "rate"
+    """A rate lies in 0..1 and higher is better. An error is at least 0 and lower is better.
+    A count is a whole number, and gets no interval."""
     whole_groups_only: bool = False
     """Give no row, not even a null one, to a group with an item that this does not apply to."""
+    reported_with: Callable[[Row], bool] | None = None
+    """Give no row to a group without such an item."""
 
 
-class Rubric(Protocol):
+class Rubric(ABC):
     """How one release is scored."""
 
-    @property
-    def metrics(self) -> Sequence[Metric]: ...
+    metrics: Sequence[Metric]
+    aliases: Mapping[str, str] = MappingProxyType({})
+    """Other names by which a breakdown may call a column."""
+    settings: Mapping[str, str] = MappingProxyType({})
+    """Options that change the scores, for the signature."""
 
+    @abstractmethod
     def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
         """An `answered` or `unparsed` verdict on a raw reply."""
 
+    @abstractmethod
     def stratum(self, item: Row) -> str:
         """Clusters are resampled within strata. All items of a cluster must share one."""
+
+    def scope(self, items: Sequence[Row], named: Collection[str]) -> Sequence[int]:
+        """The places of the items that a breakdown covers, if it and the filter name these."""
+        return range(len(items))
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:

@@ -10,6 +10,7 @@ from sentiforge.eval.metrics.base import (
     Floats,
     Metric,
     Overlap,
+    Rubric,
     Verdict,
     Verdicts,
     mean,
@@ -28,7 +29,7 @@ FORMAT_RATE = Metric(
 )
 
 
-class SentiEvalRubric:
+class SentiEvalRubric(Rubric):
     def __init__(self, release: Release) -> None:
         parts: dict[tuple[str, ...], list[Row]] = {}
         for item in release.items:

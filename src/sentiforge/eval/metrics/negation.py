@@ -1,0 +1,119 @@
+"""The confusion matrix of Naldi and Petroni 2023, and the errors that negation alone explains."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from sentiforge.errors import DataError, UsageError
+from sentiforge.eval.extract.polarity import extract_polarity
+from sentiforge.eval.metrics.base import Floats, Metric, Rubric, Verdict, Verdicts, mean, ratio
+from sentiforge.release import Release, Row
+
+# Places in the counts of `_count_cells`, after n.
+TP, FN, TN, FP = 1, 2, 3, 4
+
+
+class NegationRubric(Rubric):
+    def __init__(self, release: Release, neutral_band: float = 0.0) -> None:
+        if not 0 <= neutral_band < math.inf:
+            raise UsageError(
+                f"the neutral band cannot be {neutral_band}",
+                remedy="Give a number of 0 or more, such as 0.05",
+            )
+        _require_controls(release)
+        self._neutral_band = abs(float(neutral_band))
+        self.settings = {"neutral_band": repr(self._neutral_band).removesuffix(".0")}
+        self.aliases = {"template": "template_id"}
+        self.metrics = _metrics()
+
+    def stratum(self, item: Row) -> str:
+        # Not the phenomenon: a cue with one template in some phenomenon would get no interval.
+        return str(item["subset"])
+
+    def scope(self, items: Sequence[Row], named: Collection[str]) -> Sequence[int]:
+        core = [place for place, item in enumerate(items) if _is_core(item)]
+        return core if core and "subset" not in named else range(len(items))
+
+    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+        label = extract_polarity(
+            reply, item["choices"], neutral_band=self._neutral_band, strict=strict
+        )
+        if label is None:
+            return Verdict("unparsed")
+        return Verdict("answered", label, label in item["accepted"])
+
+
+def _require_controls(release: Release) -> None:
+    controls = {item["id"] for item in release.items if item["subset"] == "control"}
+    for item in filter(_is_core, release.items):
+        if item["control_id"] not in controls:
+            raise DataError(
+                f"the control of {item['id']!r} is not in the release",
+                path=release.path,
+                remedy="Build the release again",
+            )
+
+
+def _metrics() -> tuple[Metric, ...]:
+    binary = [
+        _recall("sensitivity", "positive"),
+        _recall("specificity", "negative"),
+        _of_cells("precision", lambda totals: _share(totals, TP, FP)),
+        _of_cells("f1", _f1),
+        _of_cells("balanced_accuracy", _balanced_accuracy),
+        Metric("negation_error_rate", _count_negation_errors, mean, applies=_is_core),
+        *map(_total, ("tp", "fn", "tn", "fp"), (TP, FN, TN, FP)),
+    ]
+    accuracy = Metric("accuracy", _count_right, mean)
+    return accuracy, *(replace(metric, reported_with=_is_binary) for metric in binary)
+
+
+def _is_core(item: Row) -> bool:
+    return bool(item["subset"] == "core")
+
+
+def _is_binary(item: Row) -> bool:
+    return bool(item["subset"] != "litotes")
+
+
+def _recall(name: str, label: str) -> Metric:
+    return Metric(
+        name, _count_right, mean, applies=lambda item: _is_binary(item) and item["answer"] == label
+    )
+
+
+def _of_cells(name: str, score: Callable[[Floats], Floats]) -> Metric:
+    return Metric(name, _count_cells, score, applies=_is_binary)
+
+
+def _total(name: str, cell: int) -> Metric:
+    return replace(_of_cells(name, lambda totals: totals[..., cell]), kind="count")
+
+
+def _count_right(item: Row, verdicts: Verdicts) -> tuple[float, float]:
+    return 1, verdicts[item["id"]].correct
+
+
+def _count_cells(item: Row, verdicts: Verdicts) -> tuple[float, ...]:
+    """A neutral or invalid reply is an error against the true class."""
+    right = verdicts[item["id"]].correct
+    if item["answer"] == "positive":
+        return 1, right, not right, 0, 0
+    return 1, 0, 0, right, not right
+
+
+def _count_negation_errors(item: Row, verdicts: Verdicts) -> tuple[float, float]:
+    knows_the_word = verdicts[item["control_id"]].correct
+    return knows_the_word, knows_the_word and not verdicts[item["id"]].correct
+
+
+def _share(totals: Floats, cell: int, other: int) -> Floats:
+    return ratio(totals[..., cell], totals[..., cell] + totals[..., other])
+
+
+def _f1(totals: Floats) -> Floats:
+    return ratio(2 * totals[..., TP], 2 * totals[..., TP] + totals[..., FP] + totals[..., FN])
+
+
+def _balanced_accuracy(totals: Floats) -> Floats:
+    return (_share(totals, TP, FN) + _share(totals, TN, FP)) / 2
