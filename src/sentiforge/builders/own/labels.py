@@ -1,0 +1,217 @@
+"""Reads each row's labels and target. Each distinct cell is worked out only once."""
+
+import ast
+import json
+import logging
+import re
+import warnings
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from sentiforge.builders.own.limits import MAX_LABELS, MAX_NAME_LENGTH
+from sentiforge.builders.own.names import listed, merge_spellings, name_key, tidy
+from sentiforge.errors import DataError, UsageError
+from sentiforge.tables import Cell, Table, as_text
+
+log = logging.getLogger(__name__)
+
+FLAGS = {
+    **dict.fromkeys(("1", "true", "yes", "y", "x"), True),
+    **dict.fromkeys(("0", "false", "no", "n"), False),
+}
+_QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
+_QUOTED_LIST = re.compile(rf"(?:(?:{_QUOTED.pattern})[\s,]*+)++")
+_MAX_CELL_LENGTH = MAX_LABELS * MAX_NAME_LENGTH * 2
+_SPLIT_HINT = "If a cell holds several labels, pass --label-separator"
+
+
+class Labels(NamedTuple):
+    rows: list[tuple[str, ...] | None]
+    """None is a row that nobody labelled, and `()` one to which no label applies."""
+    several: bool
+
+
+def as_list(cell: str) -> list[Cell] | None:
+    """A list as JSON, Python or NumPy writes it, or typed without quotes. Otherwise None."""
+    cell = cell.strip()
+    if cell[:1] != "[" or cell[-1] != "]" or len(cell) > _MAX_CELL_LENGTH:
+        return None
+    with suppress(ValueError, RecursionError):
+        return list(json.loads(cell))
+    inner = cell[1:-1].strip()
+    if _QUOTED_LIST.fullmatch(inner):
+        # One string at a time: Python would join NumPy's ['a' 'b'] into 'ab'.
+        with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            return [ast.literal_eval(item) for item in _QUOTED.findall(inner)]
+    if re.fullmatch(r"[\d\s]+", inner):
+        return list(inner.split())
+    if re.search(r"""[\[\]]|(^|,)\s*['"]""", inner):
+        return None
+    return [item.strip() for item in inner.split(",")]
+
+
+def read_labels(
+    table: Table, columns: Sequence[str], separator: str | None, label_map: Mapping[str, str] | None
+) -> Labels:
+    if separator == "" or (separator and len(columns) > 1):
+        raise UsageError("--label-separator needs at least one character and one --label column")
+    cells: Sequence[Cell]
+    parts: Mapping[Cell, Sequence[str] | None]
+    if len(columns) > 1:
+        cells, parts = _flag_columns(table, columns)
+        several = True
+    else:
+        cells = table.text(columns[0])
+        parts, several = _split_cells(table, columns[0], cells, separator)
+    counts: Counter[str] = Counter()
+    for cell, rows in Counter(cells).items():
+        for part in parts[cell] or ():
+            counts[part] += rows
+
+    def first_row(part: str) -> int:
+        return next(row for row, cell in enumerate(cells) if part in (parts[cell] or ()))
+
+    if label_map:
+        names = _index_map(label_map)
+        if missing := [part for part in counts if name_key(part) not in names]:
+            raise table.error(
+                first_row(missing[0]),
+                f"--label-map has no name for {listed(missing)}",
+                "Map every value, or map it to nothing to leave it out",
+            )
+        spelling = {part: names[name_key(part)] for part in counts}
+    else:
+        _check_count(table, {name_key(part) for part in counts})
+        spelling = merge_spellings(counts, "label")
+    _check_count(table, set(spelling.values()) - {""})
+    if long := [part for part, name in spelling.items() if len(name) > MAX_NAME_LENGTH]:
+        raise table.error(
+            first_row(long[0]),
+            f"a label is over the limit of {MAX_NAME_LENGTH} characters",
+            f"Check that --label names the right column. {_SPLIT_HINT}",
+        )
+    if not several and not label_map:
+        _warn_if_joined(set(spelling.values()))
+    final: dict[Cell, tuple[str, ...] | None] = {}
+    for cell, found in parts.items():
+        labels = tuple(sorted({spelling[part] for part in found or ()} - {""}))
+        final[cell] = None if found is None or not (labels or several) else labels
+    return Labels([final[cell] for cell in cells], several)
+
+
+def read_targets(table: Table, column: str) -> list[str]:
+    """A row without a target has the empty one."""
+    cells = table.text(column)
+    counts = Counter(cells)
+    spelling = merge_spellings(counts, "target")
+    for cell, name in spelling.items():
+        if len(name) > MAX_NAME_LENGTH or cell.startswith(('["', "['", '{"', "[{")):
+            raise table.error(
+                cells.index(cell),
+                f"a target has to be one name of at most {MAX_NAME_LENGTH} characters",
+                "Check that --target names the right column, and give each target its own row",
+            )
+    return [spelling[cell] for cell in cells]
+
+
+def _split_cells(
+    table: Table, column: str, cells: Sequence[str], separator: str | None
+) -> tuple[dict[str, list[str] | None], bool]:
+    if dict in (types := set(map(type, table.column(column)))):
+        row = [type(cell) for cell in table.column(column)].index(dict)
+        raise table.error(row, "a label is an object", "Write a name, or a list of names")
+    lists = {cell: as_list(cell) for cell in dict.fromkeys(cells)}
+    # `[deleted]` is a label. Only an empty, quoted, numeric or longer list shows a list column.
+    has_lists = list in types or any(
+        items is not None and items != [cell.strip()[1:-1].strip()] for cell, items in lists.items()
+    )
+    parts: dict[str, list[str] | None] = {}
+    for cell, items in lists.items():
+        if items is None or not has_lists:
+            if has_lists and cell.lstrip().startswith("["):
+                raise table.error(
+                    cells.index(cell), "a list of labels cannot be read", 'Write it as ["a", "b"]'
+                )
+            found = [
+                part for part in (cell.split(separator) if separator else [cell]) if tidy(part)
+            ]
+            parts[cell] = ([part.strip() for part in found] if separator else found) or None
+        elif any(isinstance(item, list | dict) for item in items):
+            raise table.error(cells.index(cell), "labels are nested", 'Write them as ["a", "b"]')
+        else:
+            parts[cell] = [text for text in map(as_text, items) if tidy(text)]
+    if has_lists:
+        _refuse_flag_lists(table, [found for found in parts.values() if found is not None])
+    return parts, has_lists or bool(separator)
+
+
+def _refuse_flag_lists(table: Table, lists: list[list[str]]) -> None:
+    """[0, 1, 0] marks the second label. Read as ids, it would give every row the same two."""
+    if (
+        len(set(map(len, lists))) == 1
+        and all(name_key(part) in FLAGS for found in lists for part in found)
+        and any(len(set(found)) < len(found) for found in lists)
+    ):
+        raise DataError(
+            "the labels are lists of 0/1 flags, which do not name them",
+            path=table.path,
+            remedy="Write lists of names, or one 0/1 column for each label",
+        )
+
+
+def _flag_columns(
+    table: Table, columns: Sequence[str]
+) -> tuple[list[bytes], dict[bytes, list[str] | None]]:
+    """Each row as a byte a column: 0, 1, or 2 for a blank."""
+    coded = []
+    for column in columns:
+        cells, codes = table.text(column), {}
+        for cell in dict.fromkeys(cells):
+            if (key := name_key(cell)) and key not in FLAGS:
+                raise table.error(
+                    cells.index(cell),
+                    f"the column {column!r} holds {listed([cell])}",
+                    "With several --label columns, each has to hold 0/1 or true/false",
+                )
+            codes[cell] = int(FLAGS.get(key, 2))
+        coded.append(bytes(map(codes.__getitem__, cells)))
+    # A file that writes its zeros means "not judged" by a blank.
+    writes_zeros = any(0 in column for column in coded)
+    rows = list(map(bytes, zip(*coded, strict=True)))
+    return rows, {
+        row: None
+        if writes_zeros and 2 in row
+        else [name for name, code in zip(columns, row, strict=True) if code == 1]
+        for row in dict.fromkeys(rows)
+    }
+
+
+def _index_map(label_map: Mapping[str, str]) -> dict[str, str]:
+    spelling = merge_spellings(Counter(map(as_text, label_map.values())), "label")
+    names: dict[str, str] = {}
+    for value, given in label_map.items():
+        name = spelling[as_text(given)]
+        if names.setdefault(name_key(as_text(value)), name) != name:
+            raise UsageError(f"--label-map gives {value!r} two names", remedy="Keep one")
+    return names
+
+
+def _check_count(table: Table, labels: set[str]) -> None:
+    if len(labels) > MAX_LABELS:
+        raise DataError(
+            f"has {len(labels):,} different labels, over the limit of {MAX_LABELS}",
+            path=table.path,
+            remedy=f"Check that --label names the right column. {_SPLIT_HINT}",
+        )
+
+
+def _warn_if_joined(labels: set[str]) -> None:
+    for mark in ";|,/+":
+        split = {name: set(map(name_key, name.split(mark))) - {""} for name in sorted(labels)}
+        uses = Counter(part for parts in split.values() for part in parts)
+        for name, parts in split.items():
+            if len(parts) > 1 and (mark in ";|" or any(uses[part] > 1 for part in parts)):
+                log.warning("%r is read as one label. %s %r.", name, _SPLIT_HINT, mark)
+                return

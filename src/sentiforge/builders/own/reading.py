@@ -1,0 +1,169 @@
+"""Turns a user's table into a corpus, and reports what became of its rows."""
+
+import hashlib
+import json
+import logging
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sentiforge.builders.corpus import Corpus, Entry, LabelSchema, Pool, clean
+from sentiforge.builders.options import BuildOptions
+from sentiforge.builders.own.columns import choose_columns, expected_names
+from sentiforge.builders.own.labels import read_labels, read_targets
+from sentiforge.builders.own.limits import MAX_TEXT_LENGTH
+from sentiforge.builders.own.names import listed, tidy
+from sentiforge.builders.own.origin import open_corpus
+from sentiforge.entry_lines import one_line
+from sentiforge.errors import DataError, UsageError
+from sentiforge.release import Row
+from sentiforge.tables import Table
+
+log = logging.getLogger(__name__)
+
+_ASKED_TARGETS = 8
+_WHY_DROPPED = {
+    "unlabelled": "without a label",
+    "no_target": "without a target",
+    "empty": "without a text",
+    "repeated": "repeating another row",
+    "conflicting": "with the same text but different labels",
+}
+
+
+@dataclass(frozen=True)
+class OwnCorpus:
+    corpus: Corpus
+    source: Row
+    options: Row
+    _rows: list[Entry | None] = field(repr=False, compare=False)
+
+    def row_of(self, entry: Entry) -> int:
+        """The first row that holds a pool entry, from 0, without the header and blank rows."""
+        return self._row_index[entry]
+
+    @cached_property
+    def _row_index(self) -> dict[Entry, int]:
+        index: dict[Entry, int] = {}
+        for number, row in enumerate(self._rows):
+            if row is not None:
+                text = one_line(row.text)
+                index.setdefault(row if text == row.text else row._replace(text=text), number)
+        return index
+
+
+def read_own_corpus(options: BuildOptions) -> OwnCorpus:
+    origin = open_corpus(options, expected_names(options))
+    table = origin.table
+    columns = choose_columns(table, options)
+    labels = read_labels(table, columns.labels, options.label_separator, options.label_map)
+    if labels.several and columns.target:
+        raise UsageError(
+            "--target needs exactly one label a row, but this corpus allows several",
+            path=table.path,
+            remedy="Leave out --target, or give each text and target a single label",
+        )
+    targets = read_targets(table, columns.target) if columns.target else [None] * len(table)
+    rows = [
+        None if found is None or target == "" else Entry(text, target, found)
+        for text, target, found in zip(
+            _read_texts(table, columns.text), targets, labels.rows, strict=True
+        )
+    ]
+    unlabelled = labels.rows.count(None)
+    pool = clean(filter(None, rows))
+    pool.dropped.update(unlabelled=unlabelled, no_target=rows.count(None) - unlabelled)
+    family = "multi_label" if labels.several else "targeted" if columns.target else "single_label"
+    counts = Counter(label for entry in pool.entries for label in entry.labels)
+    _report(origin.name, family, pool, counts)
+    if len(counts) < 2:
+        raise DataError(
+            f"needs at least 2 different labels, but its {len(pool.entries):,} usable rows have "
+            f"{f'only {listed(counts)}' if counts else 'none'}",
+            path=table.path,
+            remedy="Check that --text and --label name the right columns",
+        )
+    schema = LabelSchema(
+        family, tuple(sorted(counts)), _sentence(options.description), targets=_top_targets(pool)
+    )
+    source = {
+        "repository": origin.repository,
+        "path": origin.name,
+        "revision": origin.revision,
+        "sha256": origin.sha256 or _rows_sha256(rows),
+        "verified": False,
+        "stand_in": False,
+        "licence": "unknown",
+        "terms": "The texts and labels remain their owner's. Ask before sharing them.",
+        "citation": "A corpus supplied by the builder of this release",
+    }
+    resolved = {
+        "corpus": origin.name,
+        "text": columns.text,
+        "label": list(columns.labels),
+        "target": columns.target,
+        "label_separator": options.label_separator,
+        "label_map": {str(key): name for key, name in (options.label_map or {}).items()} or None,
+        "description": options.description,
+        "corpus_config": options.corpus_config,
+        "split": origin.split,
+    }
+    corpus = Corpus(_slug(origin.stem), schema, pool, "The corpus's owner")
+    return OwnCorpus(corpus, source, resolved, rows)
+
+
+def _read_texts(table: Table, column: str) -> list[str]:
+    cells = table.column(column)
+    if not {list, dict}.isdisjoint(map(type, cells)):
+        row = next(row for row, cell in enumerate(cells) if isinstance(cell, list | dict))
+        raise table.error(row, "a text is a list or an object", "Give --text a column of strings")
+    texts = table.text(column)
+    if max(map(len, texts)) > MAX_TEXT_LENGTH:
+        raise table.error(
+            next(row for row, text in enumerate(texts) if len(text) > MAX_TEXT_LENGTH),
+            f"a text is over the limit of {MAX_TEXT_LENGTH:,} characters",
+            "Shorten it, or delete its row",
+        )
+    return texts
+
+
+def _top_targets(pool: Pool) -> tuple[str, ...]:
+    counts = Counter(entry.target for entry in pool.entries if entry.target)
+    return tuple(sorted(counts, key=lambda name: (-counts[name], name))[:_ASKED_TARGETS])
+
+
+def _sentence(description: str | None) -> str:
+    """A phrase such as `support tickets` is completed; a sentence is kept."""
+    words = tidy(description or "") or "texts from one collection"
+    if words.endswith((".", "!", "?", "。")) and not words[0].islower():
+        return words
+    if re.match(r"(the|these|each|every) (\w+ ){0,2}(are|is) ", words, re.IGNORECASE):
+        return f"{words[0].upper()}{words[1:].rstrip('.')}."
+    return f"The entries are {words.rstrip('.')}."
+
+
+def _slug(stem: str) -> str:
+    plain = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode().lower()
+    slug = re.sub("[^a-z0-9]+", "-", plain)[:60].strip("-")
+    # In a report, `all` names the row that sums up the data sets.
+    return "corpus" if slug in ("", "all") else slug
+
+
+def _rows_sha256(rows: list[Entry | None]) -> str:
+    digest = hashlib.sha256()
+    for start in range(0, len(rows), 10_000):
+        digest.update(json.dumps(rows[start : start + 10_000]).encode())
+    return digest.hexdigest()
+
+
+def _report(name: str, family: str, pool: Pool, counts: Counter[str]) -> None:
+    log.info("%s: read %s rows and kept %s.", name, f"{pool.rows_read:,}", f"{len(pool.entries):,}")
+    dropped = [f"{n:,} {why}" for key, why in _WHY_DROPPED.items() if (n := pool.dropped[key])]
+    if dropped:
+        log.info("Dropped: %s.", ", ".join(dropped))
+    if counts:
+        ranked = sorted(counts, key=lambda label: (-counts[label], label))
+        shown = ", ".join(f"{label!r} {counts[label]:,}" for label in ranked)
+        log.info("Labels (%s): %s.", family.replace("_", "-"), shown)
