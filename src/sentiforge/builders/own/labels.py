@@ -57,14 +57,20 @@ def read_labels(
 ) -> Labels:
     if separator == "" or (separator and len(columns) > 1):
         raise UsageError("--label-separator needs at least one character and one --label column")
-    cells: Sequence[Cell]
-    parts: Mapping[Cell, Sequence[str] | None]
     if len(columns) > 1:
-        cells, parts = _flag_columns(table, columns)
-        several = True
-    else:
-        cells = table.text(columns[0])
-        parts, several = _split_cells(table, columns[0], cells, separator)
+        return _name_labels(table, *_flag_columns(table, columns), True, label_map)
+    cells = table.text(columns[0])
+    return _name_labels(table, cells, *_split_cells(table, columns[0], cells, separator), label_map)
+
+
+def _name_labels(
+    table: Table,
+    cells: Sequence[Cell],
+    parts: Mapping[Cell, Sequence[str] | None],
+    several: bool,
+    label_map: Mapping[str, str] | None,
+) -> Labels:
+    """`parts` holds the values in each distinct cell, as the file spells them."""
     counts: Counter[str] = Counter()
     for cell, rows in Counter(cells).items():
         for part in parts[cell] or ():
@@ -149,11 +155,9 @@ def _split_cells(
 
 def _refuse_flag_lists(table: Table, lists: list[list[str]]) -> None:
     """[0, 1, 0] marks the second label. Read as ids, it would give every row the same two."""
-    if (
-        len(set(map(len, lists))) == 1
-        and all(name_key(part) in FLAGS for found in lists for part in found)
-        and any(len(set(found)) < len(found) for found in lists)
-    ):
+    lengths = set(map(len, lists))
+    values = {name_key(part) for found in lists for part in found}
+    if len(lengths) == 1 and min(lengths) > 1 and values <= {"0", "1", "true", "false"}:
         raise DataError(
             "the labels are lists of 0/1 flags, which do not name them",
             path=table.path,

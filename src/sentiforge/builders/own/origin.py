@@ -1,11 +1,11 @@
 """Opens what `--corpus` names: a file, a data set folder, or a data set on the Hub."""
 
-import hashlib
 import re
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sentiforge.builders.downloads import file_sha256
 from sentiforge.builders.options import BuildOptions
 from sentiforge.builders.own.limits import check_rows
 from sentiforge.builders.own.names import listed, name_key
@@ -59,10 +59,7 @@ def open_corpus(options: BuildOptions, expect: list[str]) -> Origin:
         )
     table = read_table(path, expect=expect)
     check_rows(path, len(table))
-    if not path.is_file():  # A pipe cannot be read twice.
-        return Origin(table, path.name, path.stem)
-    with path.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    sha256 = file_sha256(path) if path.is_file() else None  # A pipe cannot be read twice.
     return Origin(table, path.name, path.stem, sha256=sha256)
 
 
@@ -119,15 +116,12 @@ def _as_table(path: Path, splits: Any, options: BuildOptions) -> tuple[Table, st
     mapped = [name_key(str(value)) for value in options.label_map or ()]
     maps_ids = bool(mapped) and all(value.lstrip("-").isdecimal() for value in mapped)
     arrow = data.with_format("arrow")[:]
+    target = name_key(options.target or "")
     values = [
-        _with_names(arrow[column].to_pylist(), feature, maps_ids and _is_label(column, options))
+        _with_names(arrow[column].to_pylist(), feature, maps_ids and name_key(column) != target)
         for column, feature in data.features.items()
     ]
     return Table(path, tuple(data.features), values, range(1, len(data) + 1)), split
-
-
-def _is_label(column: str, options: BuildOptions) -> bool:
-    return name_key(column) != name_key(options.target or "")
 
 
 def _with_names(cells: list[Cell], feature: Any, keep_ids: bool) -> list[Cell]:
