@@ -141,6 +141,12 @@ def test_spellings_merge_whatever_the_row_order(read, caplog):
     assert "Merged labels" in caplog.text
 
 
+def test_stray_characters(read, caplog):
+    own = read("text,label\na\0b,up\nc,ｕｐ\nd,up.\n")
+    assert labels(own) == {"a b": ("up",), "c": ("up",), "d": ("up.",)}
+    assert "only in a full stop: 'up.'" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 from sentiforge.entry_lines import one_line
@@ -55,7 +56,10 @@ def clean(rows: Iterable[Entry]) -> Pool:
     conflicting = set()
     empty = 0
     for row in rows:
-        words = " ".join(row.text.split())
+        words = row.text
+        # The space is the only printable white space, so most texts need no splitting.
+        if "  " in words or not words.isprintable() or words != words.strip():
+            words = " ".join(words.split())
         if not words:
             empty += 1
             continue
@@ -71,8 +75,13 @@ def clean(rows: Iterable[Entry]) -> Pool:
             kept[key] = min(first, row)
             if first.labels != row.labels:
                 conflicting.add(key)
+    for key in conflicting:
+        del kept[key]
+    # Strings sort much faster than tuples, and leave the second sort only the ties.
+    entries = sorted(kept.values(), key=itemgetter(0))
+    entries.sort()
     return Pool(
-        sorted(entry for key, entry in kept.items() if key not in conflicting),
+        entries,
         {
             "empty": empty,
             "repeated": sum(count - 1 for key, count in copies.items() if key not in conflicting),

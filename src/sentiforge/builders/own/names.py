@@ -11,6 +11,7 @@ log = logging.getLogger(__name__)
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _ZERO_DECIMALS = re.compile(r"^(-?\d+)\.0+$")
 
 
@@ -21,8 +22,8 @@ def tidy(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case or spacing, and for 5 and 5.0."""
-    return _ZERO_DECIMALS.sub(r"\1", tidy(name).casefold())
+    """Equal for names that differ only in case, spacing or letter width, and for 5 and 5.0."""
+    return _ZERO_DECIMALS.sub(r"\1", tidy(name).translate(_NARROW).casefold())
 
 
 def merge_spellings(counts: Mapping[str, int], kind: str) -> dict[str, str]:
@@ -45,6 +46,9 @@ def merge_spellings(counts: Mapping[str, int], kind: str) -> dict[str, str]:
         more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
         shown = "; ".join(sorted(merged)[:10])
         log.warning("Merged %ss that differ only in case or spacing: %s%s.", kind, shown, more)
+    if dotted := [key for key in groups if key.endswith(".") and key[:-1] in groups and key[:-1]]:
+        shown = listed(sorted(dotted))
+        log.warning("These %ss differ from others only in a full stop: %s.", kind, shown)
     return chosen
 
 

@@ -1,5 +1,6 @@
 """Turns a user's table into a corpus, and reports what became of its rows."""
 
+import gc
 import hashlib
 import json
 import logging
@@ -8,6 +9,8 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 
 from sentiforge.builders.corpus import Corpus, Entry, LabelSchema, Pool, clean
 from sentiforge.builders.options import BuildOptions
@@ -55,6 +58,17 @@ class OwnCorpus:
 
 
 def read_own_corpus(options: BuildOptions) -> OwnCorpus:
+    # Rows hold no cycles, but the collector would walk all of them again and again.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _read(options)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _read(options: BuildOptions) -> OwnCorpus:
     origin = open_corpus(options, expected_names(options))
     table = origin.table
     columns = choose_columns(table, options)
@@ -76,7 +90,7 @@ def read_own_corpus(options: BuildOptions) -> OwnCorpus:
     pool = clean(filter(None, rows))
     pool.dropped.update(unlabelled=unlabelled, no_target=rows.count(None) - unlabelled)
     family = "multi_label" if labels.several else "targeted" if columns.target else "single_label"
-    counts = Counter(label for entry in pool.entries for label in entry.labels)
+    counts = Counter(chain.from_iterable(map(attrgetter("labels"), pool.entries)))
     _report(origin.name, family, pool, counts)
     if len(counts) < 2:
         raise DataError(
@@ -126,11 +140,12 @@ def _read_texts(table: Table, column: str) -> list[str]:
             f"a text is over the limit of {MAX_TEXT_LENGTH:,} characters",
             "Shorten it, or delete its row",
         )
-    return texts
+    # SQLite and many other tools take a NUL for the end of the text.
+    return [text.replace("\0", " ") if "\0" in text else text for text in texts]
 
 
 def _top_targets(pool: Pool) -> tuple[str, ...]:
-    counts = Counter(entry.target for entry in pool.entries if entry.target)
+    counts = Counter(filter(None, map(attrgetter("target"), pool.entries)))
     return tuple(sorted(counts, key=lambda name: (-counts[name], name))[:_ASKED_TARGETS])
 
 
