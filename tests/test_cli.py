@@ -7,7 +7,7 @@ import pytest
 
 import sentiforge
 
-DEMO_FINGERPRINT = "fc0fa2411ade4e3764cd13be56a277ac692b0257c1c60c3c07bf6351f4c8338e"
+DEMO_FINGERPRINT = "9cd75a27297a23add09a0a0ed05c9356f50b8c6324bc21d7b51cec774d80d4c6"
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])

@@ -10,9 +10,12 @@ from sentiforge.artifacts.writing import check_replaceable, write_release
 from sentiforge.builders.aggregation.builder import build_aggregation
 from sentiforge.builders.items import Draft
 from sentiforge.builders.negation.builder import build_negation
-from sentiforge.builders.options import BuildOptions, pick
+from sentiforge.builders.options import CORPUS_OPTIONS, BuildOptions, flag, pick
 from sentiforge.builders.sentieval.builder import build_sentieval
 from sentiforge.errors import UsageError
+from sentiforge.eval import baselines
+from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.scoring import score
 from sentiforge.release import Progress, Release, Row, no_progress
 
 
@@ -23,9 +26,14 @@ class Builder(NamedTuple):
 
 _COMMON_OPTIONS = ("seed", "sources", "demo")
 BUILDERS = {
-    "aggregation": Builder(build_aggregation, ("datasets", "sizes", "samples", "prompt_style")),
-    "sentieval": Builder(build_sentieval, ("datasets", "shots", "instructions")),
-    "negation": Builder(build_negation, ("per_template",)),
+    "aggregation": Builder(
+        build_aggregation,
+        ("datasets", "sizes", "samples", "prompt_style", "mix", "questions", *CORPUS_OPTIONS),
+    ),
+    "sentieval": Builder(
+        build_sentieval, ("datasets", "shots", "instructions", "rows", *CORPUS_OPTIONS)
+    ),
+    "negation": Builder(build_negation, ("per_template", "vocabulary")),
 }
 
 
@@ -34,11 +42,10 @@ def share_options(benchmarks: Sequence[str], options: Row) -> dict[str, Row]:
     names = pick("build-benchmark", benchmarks, BUILDERS) or list(BUILDERS)
     given = {key: value for key, value in options.items() if value not in (None, [], ())}
     for key in given:
-        flag = f"--{key.replace('_', '-')}"
         takers = [name for name, builder in BUILDERS.items() if key in builder.options]
         if key not in _COMMON_OPTIONS and not set(takers) & set(names):
             owner = f"It belongs to {' and '.join(takers)}" if takers else "Check its spelling"
-            raise UsageError(f"{flag} does not apply to {' or '.join(names)}", remedy=owner)
+            raise UsageError(f"{flag(key)} does not apply to {' or '.join(names)}", remedy=owner)
     if "datasets" in given and len(names) > 1:
         raise UsageError("--datasets applies to one benchmark", remedy="Name that benchmark")
     return {
@@ -72,4 +79,17 @@ def build(
         **draft.details,
         "fingerprint": layout.fingerprint(draft.items, draft.entries),
     }
-    return write_release(Release(manifest, draft.items, draft.entries), folder, progress)
+    release = Release(manifest, draft.items, draft.entries)
+    if benchmark == "aggregation":
+        manifest["baselines"] = _score_guessers(release)
+    return write_release(release, folder, progress)
+
+
+def _score_guessers(release: Release) -> dict[str, Row]:
+    guessers = (baselines.blind, baselines.majority, baselines.paper)
+    systems = [Predictions(guesser.__name__, guesser(release), {}) for guesser in guessers]
+    scores: dict[str, Row] = {}
+    for row in score(release, systems, intervals=False).rows:
+        value = row["value"] and round(row["value"], 4)
+        scores.setdefault(row["system"], {})[row["metric"]] = value
+    return scores

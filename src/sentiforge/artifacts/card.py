@@ -46,8 +46,13 @@ def rebuild_command(manifest: Row) -> str:
         flag = f"--{name.replace('_', '-')}"
         if value is True:
             words.append(flag)
-        elif value is not None and value is not False and value != []:
-            words += [flag, ",".join(map(str, value)) if isinstance(value, list) else str(value)]
-    if any(source["revision"] == "local" for source in manifest["sources"]):
+        elif isinstance(value, dict):
+            words += [flag, ",".join(f"{old}={new}" for old, new in value.items())]
+        elif isinstance(value, list):
+            words += [flag, ",".join(map(str, value))] if value else []
+        elif value is not None and value is not False:
+            words += [flag, str(value)]
+    mirrored = any(source["revision"] == "local" for source in manifest["sources"])
+    if mirrored and "corpus" not in manifest["options"]:
         words += ["--sources", "MIRROR"]
     return shlex.join(words)

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from sentiforge.cli.console import progress_bar, split_commas
+from sentiforge.cli.console import parse_label_map, progress_bar, split_commas
 from sentiforge.errors import UsageError
 
 Names = list[str] | None
+_OWN = "your own data"
 
 
 def _option(panel: str, text: str, metavar: str | None = None) -> Any:
@@ -57,6 +58,39 @@ def build(
     per_template: Annotated[
         int | None, _option("negation", "Sentences from each template. Default: 35.", "N")
     ] = None,
+    vocabulary: Annotated[
+        Path | None,
+        _option("negation", "A table with noun, positive and negative columns.", "FILE"),
+    ] = None,
+    mix: Annotated[
+        str | None,
+        _option(
+            "aggregation",
+            "source: the pool's label shares. varied (default with --corpus): each sample's own.",
+            "HOW",
+        ),
+    ] = None,
+    questions: Annotated[
+        int | None, _option("aggregation", "Questions for each data set.", "N")
+    ] = None,
+    corpus: Annotated[
+        str | None, _option(_OWN, "A labelled table, or a Hub data set.", "FILE")
+    ] = None,
+    text: Annotated[str | None, _option(_OWN, "The column of texts.", "COLUMN")] = None,
+    label: Annotated[
+        Names, _option(_OWN, "The column of labels, or 0/1 columns.", "COLUMN")
+    ] = None,
+    target: Annotated[str | None, _option(_OWN, "What each label is about.", "COLUMN")] = None,
+    label_separator: Annotated[
+        str | None, _option(_OWN, "Splits a cell into labels.", "TEXT")
+    ] = None,
+    label_map: Annotated[Names, _option(_OWN, "Names for stars or ids.", "1=bad,5=good")] = None,
+    description: Annotated[str | None, _option(_OWN, "What the texts are.", "TEXT")] = None,
+    corpus_config: Annotated[str | None, _option(_OWN, "A Hub data set's config.", "NAME")] = None,
+    split: Annotated[str | None, _option(_OWN, "A Hub data set's split.", "NAME")] = None,
+    rows: Annotated[
+        int | None, _option(_OWN, "Test rows for sentieval. Default: 5000.", "N")
+    ] = None,
 ) -> None:
     """Build benchmarks, validate them, and write each as a release folder."""
     from sentiforge import building
@@ -72,6 +106,19 @@ def build(
         "shots": shots,
         "instructions": instructions,
         "per_template": per_template,
+        "vocabulary": vocabulary,
+        "mix": mix,
+        "questions": questions,
+        "corpus": corpus,
+        "text": text,
+        "label": label,
+        "target": target,
+        "label_separator": label_separator,
+        "label_map": parse_label_map(label_map),
+        "description": description,
+        "corpus_config": corpus_config,
+        "split": split,
+        "rows": rows,
     }
     for name, own in building.share_options(benchmarks or [], options).items():
         with progress_bar() as progress:

@@ -31,6 +31,18 @@ def parse_where(filters: list[str] | None) -> dict[str, list[str]]:
     return where
 
 
+def parse_label_map(pairs: list[str] | None) -> dict[str, str] | None:
+    names: dict[str, str] = {}
+    for pair in split_commas(pairs):
+        old, _, new = map(str.strip, pair.partition("="))
+        if not (old and new) or names.setdefault(old, new) != new:
+            raise UsageError(
+                f"--label-map cannot use {pair!r}",
+                remedy="Name each value once, as in --label-map 1=negative,5=positive",
+            )
+    return names or None
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal; elsewhere, one line on stderr as each step starts."""

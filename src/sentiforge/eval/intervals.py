@@ -86,7 +86,7 @@ class Tally:
             return True
         return all(self._row_of[place] >= 0 for place in group)
 
-    def estimate(self, group: Sequence[int]) -> Estimate:
+    def estimate(self, group: Sequence[int], *, resampled: bool = True) -> Estimate:
         """The metric over the items at these places."""
         rows = self._row_of[group]
         rows = rows[rows >= 0]
@@ -99,7 +99,7 @@ class Tally:
 
         totals = by_cluster.sum(axis=0)
         value, n = self._score(totals), totals[:, 0].sum(axis=0).astype(np.intp)
-        if self.metric.kind == "count":
+        if self.metric.kind == "count" or not resampled:
             return Estimate(value, n)
         _, sizes = np.unique(self._stratum[rows[first]], return_counts=True)
         degrees_of_freedom = int((sizes - 1).sum())

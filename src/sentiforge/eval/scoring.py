@@ -67,6 +67,7 @@ def score(
     where: Where | None = None,
     strict: bool = False,
     neutral_band: float | None = None,
+    intervals: bool = True,
 ) -> Scores:
     """Score each file over all the items that `where` selects, whether it answers them or not.
 
@@ -104,7 +105,7 @@ def score(
             for tally in tallies:
                 if not tally.is_reported_for(places):
                     continue
-                for name, numbers in zip(systems, _measure(tally, places), strict=True):
+                for name, numbers in zip(systems, _measure(tally, places, intervals), strict=True):
                     rows[name].append({"system": name, **labels, **numbers, "signature": signature})
     inputs = tuple(Path(each) for each in (release.path, *sources) if isinstance(each, str | Path))
     return Scores([row for each in rows.values() for row in each], signature, selected, inputs)
@@ -191,9 +192,9 @@ def _groups(
         yield ",".join(text for _, text in key) if columns else "all", groups[key]
 
 
-def _measure(tally: Tally, places: Sequence[int]) -> Iterator[Row]:
+def _measure(tally: Tally, places: Sequence[int], intervals: bool) -> Iterator[Row]:
     """One metric on one group, for each system in turn."""
-    estimate = tally.estimate(places)
+    estimate = tally.estimate(places, resampled=intervals)
     for n, *numbers in zip(
         estimate.n, estimate.value, *interval(tally.metric, estimate), strict=True
     ):

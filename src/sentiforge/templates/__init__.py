@@ -19,8 +19,8 @@ def quote(text: str) -> str:
 
 def listed(names: Sequence[str]) -> str:
     """`"a", "b" or "c"`."""
-    *others, last = map(quote, names)
-    return f"{', '.join(others)} or {last}" if others else last
+    quoted = [quote(name) for name in names]
+    return " or ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 
 _ENVIRONMENT = jinja2.Environment(

@@ -35,9 +35,15 @@ def apportion(weights: Sequence[int], total: int, draws: Draws) -> list[int]:
 def draw_like_source(strata: Strata, size: int, draws: Draws) -> list[Entry]:
     """A shuffled sample with the pool's distribution."""
     counts = apportion([len(stratum) for stratum in strata.values()], size, draws)
+    return draw_counts(strata, counts, draws)
+
+
+def draw_counts(strata: Strata, counts: Sequence[int], draws: Draws) -> list[Entry]:
+    """So many entries of each stratum, shuffled."""
     drawn = [
         entry
         for stratum, count in zip(strata.values(), counts, strict=True)
+        if count
         for entry in draws.sample(stratum, count)
     ]
     return draws.shuffled(drawn)

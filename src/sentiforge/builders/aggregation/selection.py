@@ -1,6 +1,7 @@
 """Chooses a data set's questions: many templates, no two alike, and balanced answers."""
 
 import heapq
+import logging
 import operator
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +16,8 @@ from sentiforge.builders.corpus import LabelSchema
 from sentiforge.errors import UsageError
 from sentiforge.seeding import Draws
 
+log = logging.getLogger(__name__)
+
 KINDS = (
     ("existence", "yes_no"),
     ("comparison", "yes_no"),
@@ -24,6 +27,7 @@ KINDS = (
 )
 """The question and answer types that quotas count, in order."""
 
+_COMPARISON = KINDS[1]
 _FILLINGS = 10
 _BANDS = 5
 _QUESTIONS_PER_LABEL_FREE_ONE = 20
@@ -33,6 +37,10 @@ _GENERAL_TEMPLATE_COST = 40
 _REUSE_COST = 200
 _CROWDED_BAND_COST = 40
 _FLAT_COST = 150
+_COST_PER_POINT_OF_LEAN = 12
+_COST_PER_POINT_SET_BY_SIZE = 12
+_COST_PER_POINT_OF_SAMENESS = 12
+_WIDE_SPREAD = 25  # in points of the range, as a mean distance from the median
 _IMBALANCE_COST = 2_000
 _LAST_RESORT_COST = 1_000_000
 
@@ -42,35 +50,59 @@ class _Candidate:
     question: Question
     cost: int
     gold: tuple[int | Fraction, ...] = ()  # empty until assessed, which can only raise the cost
+    meaning: tuple[tuple[object, ...], bool] | None = None
     lean: int = 0  # yes answers less no answers
     band: int = 0  # which fifth of its range a numeric answer usually falls in
 
 
+def scale_quotas(quotas: Sequence[int], total: int) -> list[int]:
+    """`total` questions in the same proportions, by largest remainder."""
+    scaled = [quota * total // sum(quotas) for quota in quotas]
+    by_remainder = sorted(range(len(quotas)), key=lambda i: -(quotas[i] * total % sum(quotas)))
+    for place in by_remainder[: total - sum(scaled)]:
+        scaled[place] += 1
+    return scaled
+
+
 def choose_questions(
-    schema: LabelSchema, samples: Sequence[Tally], quotas: Sequence[int], draws: Draws
+    schema: LabelSchema, samples: Sequence[Tally], quotas: Sequence[int], varied: bool, draws: Draws
 ) -> list[Question]:
-    """`quotas[i]` questions of `KINDS[i]`, chosen by their answers on these samples."""
-    chooser = _Chooser(schema, samples, sum(quotas) // _QUESTIONS_PER_LABEL_FREE_ONE, draws)
-    chosen = []
-    for kind, quota in zip(KINDS, quotas, strict=True):
-        candidates = chooser.candidates(kind, _FILLINGS + quota // 4)
-        if len(candidates) < quota:
-            raise UsageError(
-                f"these labels and sizes give only {len(candidates)} {kind[0]} questions, "
-                f"and {quota} are needed",
-                remedy="Ask for fewer questions, or add a larger size",
-            )
-        # The order of choosing alternates yes and no, which the order of asking must not show.
-        chosen += draws.shuffled([chooser.take(candidates) for _ in range(quota)])
-    return chosen
+    """`quotas[i]` questions of `KINDS[i]`, chosen by their answers on these samples.
+
+    With `varied`, it seeks questions whose answers differ from sample to sample.
+    """
+    label_free = 0 if varied else sum(quotas) // _QUESTIONS_PER_LABEL_FREE_ONE
+    chooser = _Chooser(schema, samples, label_free, varied, draws)
+    chosen: dict[tuple[str, str], list[Question]] = {kind: [] for kind in KINDS}
+    wanted = dict(zip(KINDS, quotas, strict=True))
+    # Comparisons have thresholds to spare, so they go last and make up for any kind that runs out.
+    for kind in sorted(KINDS, key=lambda kind: kind == _COMPARISON):
+        candidates = chooser.candidates(kind, _FILLINGS * (1 + varied) + wanted[kind] // 4)
+        while len(chosen[kind]) < wanted[kind] and (question := chooser.take(candidates)):
+            chosen[kind].append(question)
+        if short := wanted[kind] - len(chosen[kind]):
+            if kind == _COMPARISON:
+                raise UsageError(
+                    f"these labels and sizes give only {sum(quotas) - short} questions",
+                    remedy="Ask for fewer --questions, or add a larger size",
+                )
+            log.info("The labels give too few %s questions: %d become comparisons.", kind[0], short)
+            wanted[_COMPARISON] += short
+    # The order of choosing alternates yes and no, which the order of asking must not show.
+    return [question for questions in chosen.values() for question in draws.shuffled(questions)]
 
 
 class _Chooser:
     def __init__(
-        self, schema: LabelSchema, samples: Sequence[Tally], label_free: int, draws: Draws
+        self,
+        schema: LabelSchema,
+        samples: Sequence[Tally],
+        label_free: int,
+        varied: bool,
+        draws: Draws,
     ) -> None:
         self._schema, self._samples, self._draws = schema, samples, draws
-        self._label_free_left = label_free
+        self._label_free_left, self._varied = label_free, varied
         self._probes = make_probes(schema)
         self._meanings: set[tuple[object, ...]] = set()
         self._uses: Counter[str] = Counter()
@@ -93,6 +125,9 @@ class _Chooser:
         candidate.gold = gold = tuple(map(candidate.question.gold, self._samples))
         if template.answer_type == "yes_no":
             candidate.lean = 2 * gold.count(True) - len(gold)
+            if self._varied:
+                candidate.cost += _COST_PER_POINT_OF_LEAN * 100 * abs(candidate.lean) // len(gold)
+                candidate.cost += _COST_PER_POINT_SET_BY_SIZE * self._set_by_size(gold)
             return
         points = sorted(
             int(100 * value // sample.size if template.answer_type == "number" else value)
@@ -100,35 +135,45 @@ class _Chooser:
         )
         usual = points[len(points) // 2]
         candidate.cost += _FLAT_COST * (usual in (0, 100) and not template.ignores_labels)
+        if self._varied:
+            spread = sum(abs(point - usual) for point in points) // len(points)
+            candidate.cost += _COST_PER_POINT_OF_SAMENESS * max(_WIDE_SPREAD - spread, 0)
         candidate.band = min(usual * _BANDS // 100, _BANDS - 1)
 
-    def take(self, candidates: list[_Candidate]) -> Question:
-        """Remove the cheapest candidate with a new meaning; failing that, the cheapest."""
+    def _set_by_size(self, gold: Sequence[int | Fraction]) -> int:
+        """The percentage of sizes whose samples all agree, past the quarter that chance gives."""
+        sizes = [sample.size for sample in self._samples]
+        divided = len(set(zip(sizes, gold, strict=True))) - len(set(sizes))
+        return max(75 - 100 * divided // len(set(sizes)), 0)
+
+    def take(self, candidates: list[_Candidate]) -> Question | None:
+        """Remove the cheapest candidate with a new meaning; failing that, with an old one."""
         queue = [(self._cost(candidate), place) for place, candidate in enumerate(candidates)]
         heapq.heapify(queue)
-        while True:
+        while queue:
             place = queue[0][1]
             best = candidates[place]
             template = best.question.template
             if not best.gold:
                 self._assess(best)
             else:
-                meaning, varies = self._meaning(best)
-                if best.cost >= _LAST_RESORT_COST:
-                    break
+                best.meaning = best.meaning or self._meaning(best)
+                meaning, varies = best.meaning
                 if not (self._label_free_left if template.ignores_labels else varies):
-                    best.cost += 2 * _LAST_RESORT_COST
-                elif meaning in self._meanings:
-                    best.cost += _LAST_RESORT_COST
-                else:
+                    heapq.heappop(queue)
+                    continue
+                if meaning not in self._meanings or best.cost >= _LAST_RESORT_COST:
                     break
+                best.cost += _LAST_RESORT_COST
             heapq.heapreplace(queue, (self._cost(best), place))
+        else:
+            return None
         del candidates[place]
         self._meanings.add(meaning)
         self._uses[template.name] += 1
         self._bands[template.answer_type, best.band] += 1
         self._lean += best.lean
-        self._label_free_left = max(self._label_free_left - template.ignores_labels, 0)
+        self._label_free_left -= template.ignores_labels
         return best.question
 
     def _cost(self, candidate: _Candidate) -> int:

@@ -71,6 +71,11 @@ def _tags() -> dict[str, str]:
     return {word: tag for tag, words in by_tag.items() for word in words.split()}
 
 
+def has_negator(phrase: str) -> bool:
+    words = phrase.lower().split()
+    return any(_tags().get(word) == "NEG" or _CONTRACTION.fullmatch(word) for word in words)
+
+
 def _tag(token: re.Match[str]) -> Iterator[tuple[str, str]]:
     prefix, slot, suffix, word, override = token.groups()
     if slot:

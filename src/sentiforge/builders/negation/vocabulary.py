@@ -20,19 +20,31 @@ def word_lists() -> Any:
 class Word(str):
     """A word with its regular inflections, which templates reach as `{slot.s}`."""
 
+    plural = ""  # where it is irregular
+
     @property
     def s(self) -> str:
+        if self.plural:
+            return self.plural
         if re.search("[^aeiou]y$", self):
             return f"{self[:-1]}ies"
         return f"{self}es" if re.search("(s|x|z|ch|sh)$", self) else f"{self}s"
 
     @property
     def ed(self) -> str:
-        return re.sub("(?<=[^aeiou])y$", "i", self).removesuffix("e") + "ed"
+        return self._with("ed")
 
     @property
     def more(self) -> str:
-        return str(word_lists()["comparatives"].get(self, f"more {self}"))
+        syllables = len(re.findall("[aeiouy]+", re.sub("(?<!l)e$", "", self)))
+        is_short = self.isalpha() and syllables <= 1 + self.endswith("y")
+        regular = self._with("er") if is_short else f"more {self}"
+        return {"good": "better", "bad": "worse", "fun": "more fun"}.get(self, regular)
+
+    def _with(self, ending: str) -> str:
+        if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", self):
+            return f"{self}{self[-1]}{ending}"
+        return re.sub("(?<=[^aeiou])y$", "i", self).removesuffix("e") + ending
 
 
 def article(next_word: str) -> str:
@@ -63,7 +75,7 @@ def make_group(domain: str, spec: Row) -> Group:
     }
     return Group(
         domain,
-        [Word(noun) for noun in spec["nouns"]],
+        [noun if isinstance(noun, Word) else Word(noun) for noun in spec["nouns"]],
         spec.get("person", False),
         {name: [Word(word) for word in listed] for name, listed in words.items()},
     )

@@ -1,6 +1,7 @@
 # The eight corpora of the aggregation benchmark.
 # `labels` is in the order of the source's ids. `quotas` counts the questions of each type:
 # existence, comparison, count, calculation (number), calculation (percentage).
+# `varied` holds what differs under --mix varied, which needs a larger pool.
 
 te-sentiment:
   family: single_label
@@ -91,6 +92,8 @@ ste-sentiment:
   label_ids: [negative, negative, neutral, positive, positive]
   targets: [ira, kane, ps4, sharknado]
   other_targets: [dunkin, gucci, milan]
+  varied:
+    filler_targets: [ant-man, dunkin, frank ocean, gucci, ice cube, kendrick, milan, nicki, shawn]
 
 te-stance:
   family: targeted
@@ -108,3 +111,10 @@ te-stance:
     favor: supports the target
   targets: [abortion, climate, feminist]
   other_targets: [atheism, hillary]
+  varied:
+    splits: [train, validation, test]
+    filler_targets: [atheism, hillary]
+    description: >-
+      The entries are tweets, and the labels give the writer's stance toward a target. The target
+      "abortion" stands for legal abortion, "climate" for the claim that climate change is a real
+      concern, "feminist" for the feminist movement, and "hillary" for Hillary Clinton.

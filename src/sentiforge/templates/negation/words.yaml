@@ -36,31 +36,6 @@ prefixes:
   in: [accurate, attentive, competent, convenient, efficient]
   dis: [agreeable, courteous, honest, organised, respectful]
 
-# Adjectives that compare with -er.
-comparatives:
-  bad: worse
-  bland: blander
-  clean: cleaner
-  clumsy: clumsier
-  cosy: cosier
-  dirty: dirtier
-  dreary: drearier
-  dull: duller
-  filthy: filthier
-  flimsy: flimsier
-  friendly: friendlier
-  good: better
-  greasy: greasier
-  lazy: lazier
-  rude: ruder
-  safe: safer
-  shabby: shabbier
-  sloppy: sloppier
-  sturdy: sturdier
-  tasty: tastier
-  tidy: tidier
-  ugly: uglier
-
 # Adjectives that suit any noun, added to every group of domains.yaml.
 any_noun:
   positive: [good, impressive]
