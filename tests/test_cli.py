@@ -7,7 +7,7 @@ import pytest
 
 import sentiforge
 
-DEMO_FINGERPRINT = "9cd75a27297a23add09a0a0ed05c9356f50b8c6324bc21d7b51cec774d80d4c6"
+DEMO_FINGERPRINT = "2f1c80c047a0ce63ac78f958b3b40698035c6750d2e80a3e3ba7562bd9bc3aa6"
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])

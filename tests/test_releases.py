@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 
 import pyarrow as pa
@@ -44,8 +45,9 @@ def test_the_fingerprint_and_ids_follow_the_documented_recipes(small_release):
         return hashlib.sha256(text.encode()).hexdigest()
 
     rows = [{**item, "context": sha(item["context"])} for item in small_release.items]
-    canonical = json.dumps(rows + small_release.entries, sort_keys=True, separators=(",", ":"))
-    assert small_release.fingerprint == sha(canonical)
+    canonical = partial(json.dumps, sort_keys=True, separators=(",", ":"))
+    digests = sha(canonical(rows)) + sha(canonical(small_release.entries))
+    assert small_release.fingerprint == sha(digests)
     assert all(x["id"].endswith(sha(x["context"] + x["query"])[:8]) for x in small_release.items)
 
 

@@ -1,6 +1,7 @@
 """Composes a builder with the release writer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from sentiforge.builders.aggregation.builder import build_aggregation
 from sentiforge.builders.items import Draft
 from sentiforge.builders.negation.builder import build_negation
 from sentiforge.builders.options import CORPUS_OPTIONS, BuildOptions, flag, pick
+from sentiforge.builders.secrecy import make_opaque, resolve_seed
 from sentiforge.builders.sentieval.builder import build_sentieval
 from sentiforge.errors import UsageError
 from sentiforge.eval import baselines
@@ -63,9 +65,12 @@ def build(
 ) -> Release:
     """Build and validate one benchmark at `out/benchmark`. `options` are `BuildOptions` fields."""
     chosen = BuildOptions(**share_options([benchmark], options)[benchmark])
+    chosen = replace(chosen, seed=resolve_seed(chosen.seed))
     folder = Path(out) / benchmark
-    check_replaceable(folder)
+    check_replaceable(folder, chosen.seed)
     draft = BUILDERS[benchmark].build(chosen, progress)
+    if isinstance(chosen.seed, str):
+        draft = make_opaque(draft, chosen.seed)
     manifest = {
         "format_version": layout.FORMAT_VERSION,
         "benchmark": benchmark,
@@ -75,9 +80,8 @@ def build(
         "options": draft.options,
         "synthetic": draft.synthetic,
         "sources": draft.sources,
-        "counts": layout.count_rows(draft.items, draft.entries),
+        **layout.summarise(draft.items, draft.entries),
         **draft.details,
-        "fingerprint": layout.fingerprint(draft.items, draft.entries),
     }
     release = Release(manifest, draft.items, draft.entries)
     if benchmark == "aggregation":

@@ -34,6 +34,11 @@ class Release:
     def fingerprint(self) -> str:
         return str(self.manifest["fingerprint"])
 
+    @property
+    def withheld(self) -> bool:
+        """Whether this is the public half of a release, without its gold."""
+        return bool(self.manifest.get("withheld"))
+
     def item(self, item_id: str) -> Row:
         """The item with this id. The hash at its end may be left out."""
         for item in self.items:

@@ -45,7 +45,7 @@ class SampleDatabase:
         db.executemany("INSERT INTO entries VALUES (?, ?)", enumerate(e["target"] for e in entries))
         db.executemany(
             "INSERT OR IGNORE INTO labels VALUES (?, ?)",
-            ((place, label) for place, entry in enumerate(entries) for label in entry["labels"]),
+            ((n, label) for n, entry in enumerate(entries) for label in entry.get("labels") or ()),
         )
         db.commit()
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_QUERY_BYTES)

@@ -8,11 +8,13 @@ from sentiforge.artifacts import layout
 from sentiforge.release import Row
 from sentiforge.templates import render
 
+_SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
+
 
 def write_card(manifest: Row) -> str:
     repositories = {source["repository"]: source for source in manifest["sources"]}
     return render(
-        f"cards/{manifest['benchmark']}.md.j2",
+        f"cards/{'withheld' if manifest.get('withheld') else manifest['benchmark']}.md.j2",
         manifest=manifest,
         front_matter=yaml.safe_dump(_front_matter(manifest), sort_keys=False),
         repositories=list(repositories.values()),
@@ -26,22 +28,29 @@ def _front_matter(manifest: Row) -> Row:
     return {
         "pretty_name": f"Sentiforge {benchmark}",
         "license": "unknown" if manifest["sources"] else "mit",
-        "language": ["en"],
+        **({} if "corpus" in manifest["options"] else {"language": ["en"]}),
         "task_categories": ["text-classification"],
-        "tags": ["sentiforge", "sentiment-analysis", *["synthetic"] * manifest["synthetic"]],
+        "size_categories": [_SIZES[min(max(len(str(manifest["counts"]["items"])) - 3, 0), 4)]],
+        "tags": [
+            "sentiforge",
+            "sentiment-analysis",
+            *["synthetic"] * manifest["synthetic"],
+            *["not-for-all-audiences"] * bool(manifest["sources"]),
+        ],
         "configs": [
             {
                 "config_name": config,
                 **({"default": True} if config == "items" else {}),
                 "data_files": [{"split": "test", "path": layout.data_file(config)}],
             }
-            for config in layout.row_schemas(benchmark)
+            for config in layout.row_schemas(manifest)
         ],
     }
 
 
 def rebuild_command(manifest: Row) -> str:
-    words = ["build-benchmark", manifest["benchmark"], "--seed", str(manifest["seed"])]
+    seed = str(manifest["seed"]) if isinstance(manifest["seed"], int) else "SECRET_SEED"
+    words = ["build-benchmark", manifest["benchmark"], "--seed", seed]
     for name, value in manifest["options"].items():
         flag = f"--{name.replace('_', '-')}"
         if value is True:

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from itertools import chain, islice
+from functools import cache
+from itertools import islice
 
 from sentiforge.release import Row
 
@@ -27,34 +28,43 @@ def is_release_file(name: str) -> bool:
     return name in ours or fnmatchcase(name, schema_file("*"))
 
 
-def row_schemas(benchmark: str) -> dict[str, list[str]]:
+def row_schemas(manifest: Row) -> dict[str, list[str]]:
     """The schemas that each config's rows satisfy."""
-    schemas = {"items": ["item", f"{benchmark}-item"]}
+    benchmark, withheld = manifest["benchmark"], manifest.get("withheld")
+    schemas = {"items": ["withheld-item"] if withheld else ["item", f"{benchmark}-item"]}
     if benchmark == "aggregation":
-        schemas["entries"] = ["aggregation-entry"]
+        schemas["entries"] = ["withheld-entry" if withheld else "aggregation-entry"]
     return schemas
 
 
-def count_rows(items: Sequence[Row], entries: Sequence[Row]) -> dict[str, int]:
-    counts = {"items": len(items)}
+def summarise(items: Sequence[Row], entries: Sequence[Row]) -> Row:
+    """The manifest's `counts`, `digests` and `fingerprint`."""
+    counts, digests = {"items": len(items)}, {"items": digest_rows(items)}
     if entries:
         counts["entries"] = len(entries)
         counts["samples"] = len({item["sample_id"] for item in items})
         counts["questions"] = len({item["question_id"] for item in items})
-    return counts
+        digests["entries"] = digest_rows(entries)
+    return {"counts": counts, "digests": digests, "fingerprint": fingerprint(digests)}
 
 
-def fingerprint(items: Sequence[Row], entries: Sequence[Row]) -> str:
-    """SHA-256 of all rows as one canonical JSON list, each `context` replaced by its SHA-256."""
+def fingerprint(digests: Mapping[str, str]) -> str:
+    """Made of one digest for each config, so that scoring need not read the entries."""
+    return _sha256(digests["items"] + digests.get("entries", ""))
+
+
+def digest_rows(rows: Sequence[Row]) -> str:
+    """SHA-256 of the rows as one canonical JSON list, each `context` replaced by its SHA-256."""
     encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=repr).encode
-    contexts = {
-        context: hashlib.sha256(str(context).encode()).hexdigest()
-        for context in {item["context"] for item in items}
-    }
-    rows = chain(({**item, "context": contexts[item["context"]]} for item in items), entries)
-    digest, opening = hashlib.sha256(), "["
-    while batch := list(islice(rows, 1_000)):
-        digest.update((opening + encode(batch)[1:-1]).encode())
-        opening = ","
+    hashed = cache(_sha256)
+    short = ({**r, "context": hashed(r["context"])} if "context" in r else r for r in rows)
+    digest, separator = hashlib.sha256(b"["), ""
+    while batch := list(islice(short, 1_000)):
+        digest.update((separator + encode(batch)[1:-1]).encode())
+        separator = ","
     digest.update(b"]")
     return digest.hexdigest()
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from sentiforge.artifacts import layout
+from sentiforge.artifacts.hub import locate
 from sentiforge.artifacts.parquet import read_rows
 from sentiforge.errors import DataError
 from sentiforge.release import Release, Row
@@ -16,20 +17,22 @@ MAX_FAULTS_SHOWN = 10
 _REMEDY = "Build or download the release again"
 
 
-def open_release(release: str | Path | Release) -> Release:
-    """Read a release folder, and check its rows against its schemas, counts and fingerprint."""
+def open_release(release: str | Path | Release, *, entries: bool = True) -> Release:
+    """Read a release folder or Hub id, and check its rows against its schemas, counts and fingerprint."""
     if isinstance(release, Release):
         return release
-    opened = read_release(release)
+    opened = read_release(release, entries=entries)
     refuse_faults(opened, integrity_faults(opened))
     return opened
 
 
-def read_release(release: str | Path) -> Release:
+def read_release(release: str | Path, *, entries: bool = True) -> Release:
     """Read a release whose rows satisfy their schemas. `open_release` checks the rest."""
-    folder = Path(release)
+    folder = locate(release)
     manifest = read_manifest(folder)
-    configs = layout.row_schemas(manifest["benchmark"])
+    configs = layout.row_schemas(manifest)
+    if not entries:
+        configs.pop("entries", None)
     rows = {config: read_rows(folder / layout.data_file(config)) for config in configs}
     opened = Release(manifest, rows["items"], rows.get("entries", []), folder)
     refuse_faults(opened, _row_faults(rows, configs))
@@ -85,10 +88,11 @@ def integrity_faults(release: Release) -> Iterator[str]:
         if item["id"] in seen:
             yield f"item {item['id']}: its id is not unique"
         seen.add(item["id"])
-    for name, count in layout.count_rows(release.items, release.entries).items():
+    found = layout.summarise(release.items, release.entries)
+    for name, count in found["counts"].items():
         if (stated := release.manifest["counts"].get(name)) != count:
             yield f"the manifest counts {stated} {name}, but there are {count}"
-    if layout.fingerprint(release.items, release.entries) != release.fingerprint:
+    if layout.fingerprint(release.manifest["digests"] | found["digests"]) != release.fingerprint:
         yield "the rows do not match the manifest's fingerprint"
 
 

@@ -21,7 +21,7 @@ def validate(release: str | Path, *, progress: Progress = no_progress) -> Releas
         _file_faults(opened),
         _item_faults(opened),
         _sample_faults(opened, progress) if opened.entries else (),
-        _negation_faults(opened) if opened.benchmark == "negation" else (),
+        _negation_faults(opened) if "control_id" in opened.items[0] else (),
         # Last, since any changed row breaks the fingerprint, and the others say which.
         integrity_faults(opened),
     )
@@ -30,7 +30,7 @@ def validate(release: str | Path, *, progress: Progress = no_progress) -> Releas
 
 
 def _file_faults(release: Release) -> Iterator[str]:
-    schemas = chain.from_iterable(layout.row_schemas(release.benchmark).values())
+    schemas = chain.from_iterable(layout.row_schemas(release.manifest).values())
     for name in (layout.CARD, *map(layout.schema_file, schemas)):
         if release.path and not (release.path / name).is_file():
             yield f"{name} is missing"
@@ -40,12 +40,14 @@ def _item_faults(release: Release) -> Iterator[str]:
     for item in release.items:
         if not item["id"].endswith(prompt_hash(item["context"], item["query"])):
             yield f"item {item['id']}: its id does not end with the hash of its prompt"
+        if "text" in item and one_line(item["text"]) not in item["query"]:
+            yield f"item {item['id']}: its query does not hold its text"
+        if release.withheld:
+            continue
         if item["answer_type"] == "label" and item["answer"] not in item["choices"]:
             yield f"item {item['id']}: its answer is not one of its choices"
         if item["answer_type"] == "tuples" and not _is_tuples(item["answer"]):
             yield f"item {item['id']}: its answer is not a JSON list of lists of strings"
-        if "text" in item and one_line(item["text"]) not in item["query"]:
-            yield f"item {item['id']}: its query does not hold its text"
 
 
 def _negation_faults(release: Release) -> Iterator[str]:
@@ -89,7 +91,7 @@ def _sample_faults(release: Release, progress: Progress) -> Iterator[str]:
                 elif item["question"] not in item["query"]:
                     fault = "its query does not hold its question"
                 else:
-                    fault = _gold_fault(item, database)
+                    fault = "" if release.withheld else _gold_fault(item, database)
                 if fault:
                     yield f"item {item['id']}: {fault}"
         progress("Recomputing gold", done, len(asked))

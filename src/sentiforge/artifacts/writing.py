@@ -12,13 +12,13 @@ from sentiforge.artifacts.card import write_card
 from sentiforge.artifacts.parquet import write_rows
 from sentiforge.artifacts.validation import validate
 from sentiforge.errors import DataError
-from sentiforge.release import Progress, Release, no_progress
+from sentiforge.release import Progress, Release, Row, no_progress
 from sentiforge.schemas import schema_text
 
 _FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
-def check_replaceable(folder: Path) -> None:
+def check_replaceable(folder: Path, seed: object) -> None:
     """Refuse a folder that holds anything but a release, since replacing it would lose that."""
     if not folder.exists():
         return
@@ -30,24 +30,30 @@ def check_replaceable(folder: Path) -> None:
         for path in folder.rglob("*")
         if not path.is_dir() and path.name not in _FILE_MANAGER_LITTER
     )
-    if held and not _has_manifest(folder):
+    manifest = _manifest_in(folder)
+    if held and not manifest:
         raise DataError("is not a release, so it is not replaced", path=folder, remedy=remedy)
+    if isinstance(manifest.get("seed"), str) and manifest["seed"] != seed:
+        problem = "holds a secret seed, which could not be recovered, so it is not replaced"
+        raise DataError(problem, path=folder, remedy=remedy)
     for name in held:
         if not layout.is_release_file(name):
             problem = "is no part of the release around it, and replacing that would delete it"
             raise DataError(problem, path=folder / name, remedy=remedy)
 
 
-def _has_manifest(folder: Path) -> bool:
+def _manifest_in(folder: Path) -> Row:
+    """Empty unless the folder has a release's manifest."""
     try:
         manifest = json.loads((folder / layout.MANIFEST).read_bytes())
     except (OSError, ValueError):
-        return False
-    return isinstance(manifest, dict) and {"format_version", "fingerprint"} <= manifest.keys()
+        return {}
+    is_ours = isinstance(manifest, dict) and {"format_version", "fingerprint"} <= manifest.keys()
+    return dict(manifest) if is_ours else {}
 
 
 def write_release(release: Release, folder: Path, progress: Progress = no_progress) -> Release:
-    check_replaceable(folder)
+    check_replaceable(folder, release.manifest["seed"])
     place = folder.resolve()
     place.parent.mkdir(parents=True, exist_ok=True)
     staging = Path(tempfile.mkdtemp(prefix=f".{place.name}-", dir=place.parent))
@@ -66,7 +72,7 @@ def write_release(release: Release, folder: Path, progress: Progress = no_progre
 
 
 def _write_files(release: Release, folder: Path) -> None:
-    configs = layout.row_schemas(release.benchmark)
+    configs = layout.row_schemas(release.manifest)
     for config in configs:
         write_rows(getattr(release, config), folder / layout.data_file(config))
     texts = {

@@ -23,7 +23,7 @@ CORPUS_OPTIONS = (
 class BuildOptions:
     """Each field is the flag of the same name. None, or an empty sequence, means the default."""
 
-    seed: int = 0
+    seed: int | str = 0
     sources: Path | str | None = None
     demo: bool = False
     datasets: Sequence[str] = ()

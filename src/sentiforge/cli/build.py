@@ -26,7 +26,9 @@ def build(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Write to DIR/BENCHMARK.")] = Path(
         "artifacts"
     ),
-    seed: Annotated[int, typer.Option(metavar="N", help="Fixes every random choice.")] = 0,
+    seed: Annotated[
+        str, typer.Option(metavar="N", help="Fixes every choice. `random` makes a secret one.")
+    ] = "0",
     sources: Annotated[
         Path | None,
         typer.Option(

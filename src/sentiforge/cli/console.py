@@ -9,7 +9,10 @@ import typer
 from sentiforge.errors import UsageError
 from sentiforge.release import Progress
 
-ReleaseArgument = Annotated[str, typer.Argument(metavar="RELEASE", help="A release folder.")]
+ReleaseArgument = Annotated[
+    str,
+    typer.Argument(metavar="RELEASE", help="A release folder, or a Hub id ORG/NAME[@REVISION]."),
+]
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=A,B", help="Keep only items with one of these values."),
@@ -34,8 +37,8 @@ def parse_where(filters: list[str] | None) -> dict[str, list[str]]:
 def parse_label_map(pairs: list[str] | None) -> dict[str, str] | None:
     names: dict[str, str] = {}
     for pair in split_commas(pairs):
-        old, _, new = map(str.strip, pair.partition("="))
-        if not (old and new) or names.setdefault(old, new) != new:
+        old, equals, new = map(str.strip, pair.partition("="))
+        if not (old and equals) or names.setdefault(old, new) != new:
             raise UsageError(
                 f"--label-map cannot use {pair!r}",
                 remedy="Name each value once, as in --label-map 1=negative,5=positive",

@@ -28,7 +28,7 @@ def validate(release: ReleaseArgument) -> None:
     """Check a release's schemas, ids, counts and fingerprint, and recompute its gold."""
     with progress_bar() as progress:
         valid = sentiforge.validate(release, progress=progress)
-    recomputed = sum(bool(item.get("sql")) for item in valid.items)
+    recomputed = sum(bool(item.get("sql")) and "answer" in item for item in valid.items)
     gold = f", {recomputed:,} gold answers recomputed with SQLite" if recomputed else ""
     typer.echo(
         f"{release} is valid: {len(valid.items):,} items{gold}, fingerprint {valid.fingerprint}"
@@ -51,9 +51,10 @@ def show(
 def _summary(release: Release) -> str:
     manifest = release.manifest
     lines = [
-        f"{release.benchmark} {manifest['version']}{', synthetic' * manifest['synthetic']}",
+        f"{release.benchmark} {manifest['version']}{', synthetic' * manifest['synthetic']}"
+        + ", answers withheld" * release.withheld,
         f"fingerprint: {release.fingerprint}",
-        f"seed: {manifest['seed']}",
+        f"seed: {manifest['seed'] if isinstance(manifest['seed'], int) else 'secret'}",
         "counts: " + ", ".join(f"{n:,} {name}" for name, n in manifest["counts"].items()),
     ]
     for column in _SUMMARY_COLUMNS:

@@ -35,13 +35,20 @@ class Scores:
     """By system, then by id, for the items that were scored."""
     inputs: tuple[Path, ...] = field(default=(), repr=False)
     """The release folder and prediction files, which no output may replace."""
+    withheld: bool = False
 
     def details(self) -> Iterator[Row]:
         """`system`, `id`, `outcome`, `parsed`, `correct` and `error` for each system and item."""
         for system, verdicts in self.verdicts.items():
             for item_id, verdict in verdicts.items():
-                fields = {name: getattr(verdict, name) for name in DETAILS}
-                yield {"system": system, "id": item_id, **fields}
+                yield {
+                    "system": system,
+                    "id": item_id,
+                    "outcome": verdict.outcome,
+                    "parsed": verdict.parsed,
+                    "correct": None if self.withheld else verdict.correct,
+                    "error": verdict.error,
+                }
 
     def write_details(self, path: str | Path) -> None:
         path = Path(path)
@@ -74,7 +81,7 @@ def score(
     Each of `by` adds a breakdown by a column, or by several joined with commas.
     In negation, a number no further from 0 than `neutral_band` is neutral.
     """
-    release = open_release(release)
+    release = open_release(release, entries=False)
     sources = [files] if isinstance(files, str | Path | Predictions) else list(files)
     rubric = rubric_for(release, neutral_band)
     items = release.select(where)
@@ -108,7 +115,8 @@ def score(
                 for name, numbers in zip(systems, _measure(tally, places, intervals), strict=True):
                     rows[name].append({"system": name, **labels, **numbers, "signature": signature})
     inputs = tuple(Path(each) for each in (release.path, *sources) if isinstance(each, str | Path))
-    return Scores([row for each in rows.values() for row in each], signature, selected, inputs)
+    listed = [row for each in rows.values() for row in each]
+    return Scores(listed, signature, selected, inputs, release.withheld)
 
 
 def _read_systems(release: Release, sources: Sequence[Source]) -> dict[str, Predictions]:

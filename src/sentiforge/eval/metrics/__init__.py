@@ -7,6 +7,7 @@ from sentiforge.eval.metrics.aggregation import AggregationRubric
 from sentiforge.eval.metrics.base import Rubric
 from sentiforge.eval.metrics.negation import NegationRubric
 from sentiforge.eval.metrics.sentieval import SentiEvalRubric
+from sentiforge.eval.metrics.withheld import WithheldRubric
 from sentiforge.release import Release
 
 RUBRICS: dict[str, Callable[[Release], Rubric]] = {
@@ -23,6 +24,8 @@ def rubric_for(release: Release, neutral_band: float | None = None) -> Rubric:
             path=release.path,
             remedy="Upgrade sentiforge",
         )
+    if release.withheld:
+        return WithheldRubric(release)
     if neutral_band is None:
         return RUBRICS[release.benchmark](release)
     if release.benchmark != "negation":
