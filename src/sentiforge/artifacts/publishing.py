@@ -1,0 +1,186 @@
+"""Publishes a release to the Hugging Face Hub in one commit, and reads it back."""
+
+import logging
+import shutil
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from sentiforge.artifacts import hub, layout
+from sentiforge.artifacts.publishing_check import check_loads
+from sentiforge.artifacts.publishing_remote import Remote, State, explained
+from sentiforge.artifacts.validation import validate
+from sentiforge.artifacts.withholding import withhold
+from sentiforge.artifacts.writing import write_release
+from sentiforge.errors import DataError, UsageError
+from sentiforge.release import Progress, Release, Row, no_progress
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Publication:
+    """What was published. `files` has sizes in bytes; `revision` is the one to load."""
+
+    outcome: Literal["published", "unchanged", "proposed", "dry-run"]
+    repository: str
+    fingerprint: str
+    files: dict[str, int]
+    licences: list[str]
+    public: bool
+    url: str | None = None
+    revision: str | None = None
+
+
+def publish(
+    release: str | Path | Release,
+    repository: str,
+    *,
+    tag: str | None = None,
+    public: bool = False,
+    create_pr: bool = False,
+    accept_source_terms: bool = False,
+    withhold_answers: bool = False,
+    reveal_answers: bool = False,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+) -> Publication:
+    """Validate a release and publish it as the Hub data set `repository`, `ORG/NAME`."""
+    _check_names(repository, tag, create_pr)
+    if withhold_answers and reveal_answers:
+        raise UsageError(
+            "--withhold-answers and --reveal-answers contradict each other", remedy="Pass one"
+        )
+    with tempfile.TemporaryDirectory(prefix="sentiforge-") as scratch:
+        folder = Path(scratch) / "release"
+        manifest = _stage(release, folder, withhold_answers, progress)
+        if isinstance(manifest.get("seed"), str) and not (_withheld(manifest) or reveal_answers):
+            raise UsageError(
+                "this release has a secret seed, and publishing it would reveal the seed and "
+                "the answers",
+                remedy="Pass --withhold-answers, or --reveal-answers to publish both",
+            )
+        files = {name: (folder / name).stat().st_size for name in _release_files(folder)}
+        plan = Publication(
+            "dry-run", repository, manifest["fingerprint"], files, _licences(manifest), public
+        )
+        needs_consent = bool(manifest["sources"]) and not accept_source_terms
+        if public and needs_consent:
+            if not dry_run:
+                raise _terms_error(plan, "--public")
+            _log.warning("publishing this in public will need --accept-source-terms.")
+        progress("Loading with datasets", 0, 1)
+        check_loads(folder, manifest)
+        progress("Loading with datasets", 1, 1)
+        if dry_run:
+            return plan
+        with explained(repository), hub.quiet_bars():
+            remote = Remote(repository, folder, list(files))
+            state = remote.state() or remote.create(public=public)
+            if state.public and needs_consent:
+                raise _terms_error(plan, f"{repository} is public, so publishing there")
+            _check_destination(repository, state, manifest)
+            if public and not state.public:
+                _log.warning("%s exists and stays private: change that on the Hub.", repository)
+            return _send(remote, state, replace(plan, public=state.public), tag, create_pr)
+
+
+def _check_names(repository: str, tag: str | None, create_pr: bool) -> None:
+    if not hub.REPOSITORY.fullmatch(repository):
+        raise UsageError(
+            f"{repository!r} is not a Hub data set's name",
+            remedy="Write ORG/NAME, in letters, digits, '-', '_' and '.'",
+        )
+    if tag is not None and (not hub.REVISION.fullmatch(tag) or "/" in tag or tag == "main"):
+        raise UsageError(f"{tag!r} cannot be a tag", remedy="Choose a name such as v1.0")
+    if tag and create_pr:
+        raise UsageError(
+            "--tag cannot go with --create-pr",
+            remedy="Merge the pull request, then publish again with --tag",
+        )
+
+
+def _stage(
+    release: str | Path | Release, folder: Path, withhold_answers: bool, progress: Progress
+) -> Row:
+    """Put exactly the files to send in `folder`, and return their manifest."""
+    if isinstance(release, Release):
+        # Written afresh, since its rows may no longer be those at its path.
+        chosen = withhold(release) if withhold_answers else release
+        return write_release(chosen, folder, progress).manifest
+    source = hub.locate(release)
+    valid = validate(source, progress=progress)
+    if withhold_answers and not _withheld(valid.manifest):
+        return write_release(withhold(valid), folder, progress).manifest
+    for name in _release_files(source):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, folder / name)
+    return valid.manifest
+
+
+def _release_files(folder: Path) -> list[str]:
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(filter(layout.is_release_file, names))
+
+
+def _withheld(manifest: Row) -> bool:
+    return bool(manifest.get("withheld"))
+
+
+def _licences(manifest: Row) -> list[str]:
+    lines = (
+        f"{s['repository']} (licence: {s['licence']}): {s['terms']}" for s in manifest["sources"]
+    )
+    return list(dict.fromkeys(lines))
+
+
+def _terms_error(plan: Publication, action: str) -> UsageError:
+    listed = "".join(f"\n  {line}" for line in plan.licences)
+    return UsageError(
+        f"{action} would make text from these sources public:{listed}\n"
+        "If their terms allow it, pass --accept-source-terms; else use a private repository"
+    )
+
+
+def _check_destination(repository: str, state: State, manifest: Row) -> None:
+    if state.manifest is None and (held := sorted(state.files - {".gitattributes"})):
+        raise DataError(
+            f"holds something other than a release ({', '.join(held[:5])}"
+            f"{', and more' * (len(held) > 5)}), so nothing was overwritten",
+            path=repository,
+            remedy="Choose another name, or delete those files on the Hub",
+        )
+    if state.manifest and _withheld(manifest) and not _withheld(state.manifest):
+        raise DataError(
+            "holds a release with answers, which its history would keep",
+            path=repository,
+            remedy="Publish withheld answers to a new repository",
+        )
+
+
+def _send(
+    remote: Remote, state: State, plan: Publication, tag: str | None, create_pr: bool
+) -> Publication:
+    # Checked before the commit, so that a taken tag leaves the repository as it was.
+    tagged = tag is not None and remote.has_tag(tag)
+    if remote.holds(state):
+        done = replace(plan, outcome="unchanged", url=remote.url, revision=state.commit)
+    else:
+        commit, pull_request = remote.commit(state, plan.fingerprint, create_pr=create_pr)
+        written = remote.state(commit)
+        if not (written and remote.holds(written)):
+            raise DataError(
+                f"commit {commit} does not read back as this release",
+                path=plan.repository,
+                remedy="Publish again",
+            )
+        done = replace(
+            plan,
+            outcome="proposed" if pull_request else "published",
+            url=pull_request or remote.url,
+            revision=commit,
+        )
+    if tag and not tagged:
+        remote.tag(tag, str(done.revision))
+    return replace(done, revision=tag or done.revision)

@@ -1,0 +1,228 @@
+"""A loopback stand-in for the Hub's HTTP routes, enough for the real clients. LFS, not Xet."""
+
+import base64
+import hashlib
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+TOKEN = "hf_stand_in_writer"
+_API = r"/api/datasets/([^/]+/[^/]+)"
+_ROUTES = {
+    "create": r"POST /api/repos/create",
+    "yaml": r"POST /api/validate-yaml",
+    "put": r"PUT /lfs/(\w+)",
+    "batch": r"POST /datasets/.+\.git/info/lfs/objects/batch",
+    "preupload": rf"POST {_API}/preupload/([^/]+)",
+    "commit": rf"POST {_API}/commit/([^/]+)",
+    "tag": rf"POST {_API}/tag/([^/]+)",
+    "refs": rf"GET {_API}/refs()",
+    "info": rf"GET {_API}(?:/revision/([^/]+))?",
+    "tree": rf"GET {_API}/tree/([^/]+)/?(.*)",
+    "resolve": r"(?:GET|HEAD) /datasets/([^/]+/[^/]+)/resolve/([^/]+)/(.+)",
+}
+
+
+def _oid(name, content):
+    if name.endswith(".parquet"):
+        return hashlib.sha256(content).hexdigest()
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+
+def _error(status, code=""):
+    return status, {"error": code or "refused"}, {"X-Error-Code": code, "Retry-After": "0"}
+
+
+@dataclass
+class Repository:
+    name: str
+    private: bool
+    commits: dict = field(default_factory=dict)
+    refs: dict = field(default_factory=dict)
+
+    def add(self, files, ref="main"):
+        commit = hashlib.sha1(f"{self.name} {len(self.commits)}".encode()).hexdigest()
+        self.commits[commit], self.refs[ref] = files, commit
+        return commit
+
+    def files(self, ref="main"):
+        return self.commits[self.refs[ref]]
+
+
+class Hub(ThreadingHTTPServer):
+    """`faults[repository, route]` lists what that route's next requests meet: a status, "drop"
+    (hang up), "lose" (act, then hang up), or a function to call first."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.repositories, self.blobs, self.faults, self.requests = {}, {}, {}, []
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+    def env(self, home):
+        return {
+            "HF_ENDPOINT": self.url,
+            "HF_HOME": str(home),
+            "HF_HUB_CACHE": str(home / "hub"),
+            "HF_DATASETS_CACHE": str(home / "datasets"),
+            "HF_TOKEN": TOKEN,
+            "HF_HUB_OFFLINE": "0",
+            "HF_HUB_DISABLE_XET": "1",
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+            "HF_UPDATE_DOWNLOAD_COUNTS": "0",
+            "NO_PROXY": "127.0.0.1",
+        }
+
+    def add(self, name, files=(), private=False):
+        repository = self.repositories[name] = Repository(name, private)
+        repository.add({".gitattributes": b"*.parquet filter=lfs\n", **dict(files)})
+        return repository
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+    def serve(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = f"{self.command} {urlsplit(self.path).path}"
+        self.server.requests.append(request)
+        reply = _error(404)
+        for route, pattern in _ROUTES.items():
+            if found := re.fullmatch(pattern, request):
+                reply = self.answer(route, *(unquote(part or "") for part in found.groups()))
+        if reply is None:
+            return
+        status, body, headers = reply
+        body = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_response(status)
+        headers = {"Content-Type": "application/json", "Content-Length": len(body), **headers}
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    do_GET = do_HEAD = do_POST = do_PUT = serve
+
+    def answer(self, route, *parts):
+        token = self.headers.get("Authorization")
+        if token != f"Bearer {TOKEN}" and (token or self.command == "POST"):
+            return _error(401)
+        if len(parts) < 2:
+            return getattr(self, route)(*parts)
+        name, revision, *rest = parts
+        fault = (self.server.faults.get((name, route)) or [None]).pop(0)
+        if callable(fault):
+            fault()
+        elif fault and fault != "lose":
+            return None if fault == "drop" else _error(fault)
+        repository = self.server.repositories.get(name)
+        if not repository or (repository.private and not token):
+            return _error(404 if token else 401, "RepoNotFound")
+        commit = repository.refs.get(revision or "main", revision)
+        if commit not in repository.commits:
+            return _error(404, "RevisionNotFound")
+        reply = getattr(self, route)(repository, commit, *rest)
+        return None if fault == "lose" else reply
+
+    def create(self):
+        asked = json.loads(self.body)
+        name = f"{asked['organization']}/{asked['name']}"
+        exists = name in self.server.repositories
+        if not exists:
+            self.server.add(name, private=asked.get("visibility") == "private")
+        return 409 if exists else 200, {"url": f"{self.server.url}/datasets/{name}"}, {}
+
+    def yaml(self):
+        return 200, {}, {}
+
+    def put(self, oid):
+        self.server.blobs[oid] = self.body
+        return 200, {}, {}
+
+    def batch(self):
+        objects = json.loads(self.body)["objects"]
+        for blob in objects:
+            if blob["oid"] not in self.server.blobs:
+                blob["actions"] = {"upload": {"href": f"{self.server.url}/lfs/{blob['oid']}"}}
+        return 200, {"objects": objects}, {}
+
+    def preupload(self, repository, commit):
+        held = repository.commits[commit]
+        files = [
+            {
+                "path": name,
+                "uploadMode": "lfs" if name.endswith(".parquet") else "regular",
+                "shouldIgnore": False,
+                "oid": _oid(name, held[name]) if name in held else None,
+            }
+            for name in (file["path"] for file in json.loads(self.body)["files"])
+        ]
+        return 200, {"files": files}, {}
+
+    def commit(self, repository, parent):
+        files = dict(repository.commits[parent])
+        for line in map(json.loads, self.body.splitlines()):
+            key, value = line["key"], line["value"]
+            if key == "header" and value.get("parentCommit", parent) != parent:
+                return _error(412)
+            if key == "file":
+                files[value["path"]] = base64.b64decode(value["content"])
+            elif key == "lfsFile":
+                files[value["path"]] = self.server.blobs[value["oid"]]
+            elif key == "deletedFile":
+                del files[value["path"]]
+        url = f"{self.server.url}/datasets/{repository.name}"
+        number = "create_pr" in self.path and 1 + sum("/" in ref for ref in repository.refs)
+        commit = repository.add(files, f"refs/pr/{number}" if number else "main")
+        opened = {"pullRequestUrl": f"{url}/discussions/{number}"} if number else {}
+        return 200, {"commitOid": commit, "commitUrl": f"{url}/commit/{commit}", **opened}, {}
+
+    def tag(self, repository, commit):
+        tag = json.loads(self.body)["tag"]
+        if tag in repository.refs:
+            return _error(409)
+        repository.refs[tag] = commit
+        return 200, {}, {}
+
+    def refs(self, repository, _):
+        main, *tags = (
+            {"name": name, "ref": name, "targetCommit": commit}
+            for name, commit in repository.refs.items()
+            if "/" not in name
+        )
+        return 200, {"branches": [main], "tags": tags, "converts": []}, {}
+
+    def info(self, repository, commit):
+        siblings = [{"rfilename": name} for name in repository.commits[commit]]
+        about = {"id": repository.name, "sha": commit, "private": repository.private}
+        return 200, {**about, "siblings": siblings}, {}
+
+    def tree(self, repository, commit, folder):
+        prefix, listed = f"{folder}/" if folder else "", {}
+        for name, content in repository.commits[commit].items():
+            if name.startswith(prefix):
+                child, deeper, _ = name.removeprefix(prefix).partition("/")
+                if deeper:
+                    listed[prefix + child] = {"type": "directory", "oid": commit}
+                if not deeper or "recursive=true" in self.path.lower():
+                    listed[name] = {
+                        "type": "file",
+                        "size": len(content),
+                        "oid": _oid(name, content),
+                    }
+        entries = [{"path": name, **entry} for name, entry in listed.items()]
+        return (200, entries, {}) if entries else _error(404, "EntryNotFound")
+
+    def resolve(self, repository, commit, name):
+        if (content := repository.commits[commit].get(name)) is None:
+            return _error(404, "EntryNotFound")
+        return 200, content, {"X-Repo-Commit": commit, "ETag": f'"{_oid(name, content)}"'}
