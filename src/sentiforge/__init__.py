@@ -7,6 +7,8 @@ from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.release import Release
 
 if TYPE_CHECKING:
+    from sentiforge.artifacts.exporting import export
+    from sentiforge.artifacts.publishing import publish
     from sentiforge.artifacts.reading import open_release
     from sentiforge.artifacts.validation import validate
     from sentiforge.building import build
@@ -19,7 +21,9 @@ __all__ = [
     "SentiforgeError",
     "UsageError",
     "build",
+    "export",
     "open_release",
+    "publish",
     "score",
     "validate",
 ]
@@ -27,6 +31,8 @@ __all__ = [
 # Imported on first use, so that `--help` loads no heavy library.
 _HOMES = {
     "build": "building",
+    "export": "artifacts.exporting",
+    "publish": "artifacts.publishing",
     "open_release": "artifacts.reading",
     "score": "eval.scoring",
     "validate": "artifacts.validation",

@@ -18,7 +18,7 @@ _REMEDY = "Build or download the release again"
 
 
 def open_release(release: str | Path | Release, *, entries: bool = True) -> Release:
-    """Read a release folder or Hub id, and check its rows against its schemas, counts and fingerprint."""
+    """Read a release folder or Hub id, and check its schemas, ids, counts and fingerprint."""
     if isinstance(release, Release):
         return release
     opened = read_release(release, entries=entries)
