@@ -1,0 +1,82 @@
+"""The one interface between a run and whatever answers its items."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sentiforge.release import Row
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    """Each field is the flag of the same name."""
+
+    max_tokens: int | None = None
+    temperature: float = 0.0
+    top_p: float | None = None
+    seed: int = 0
+    context_window: int | None = None
+    batch_size: int | None = None
+    # hf:
+    device: str | None = None
+    dtype: str | None = None
+    revision: str | None = None
+    quantize: str | None = None
+    trust_remote_code: bool = False
+    # openai:
+    base_url: str | None = None
+    api_key_env: str = "OPENAI_API_KEY"
+    concurrency: int = 8
+    timeout: float = 600.0
+    token_field: str | None = None
+    omit: Sequence[str] = ()
+    reasoning_effort: str | None = None
+    extra_body: Mapping[str, Any] | None = None
+
+
+class Request(NamedTuple):
+    """The prompt is `context + query`. Requests with one context share the string."""
+
+    id: str
+    context: str
+    query: str
+    max_tokens: int
+
+
+class Reply(NamedTuple):
+    id: str
+    prediction: str | None = None
+    outcome: str = "answered"  # or too_long, or failed
+    error: str | None = None
+    """For too_long and failed: the cause, and what to change. The summary counts equal ones."""
+    usage: Mapping[str, int] | None = None
+    """Any of prompt_tokens, completion_tokens, cached_tokens and reasoning_tokens."""
+    sent: Mapping[str, Any] | None = None
+    """The settings that really went with the request, where a server can force a change."""
+
+
+class TokenCounts(NamedTuple):
+    prompt: int
+    """Over the requests that fit."""
+    with_reuse: int
+    """The same, with each shared prefix read once."""
+    too_long: Sequence[str] | None
+    """The ids that will not fit, or None where the window is unknown."""
+    exact: bool
+
+
+class Model(ABC):
+    """Making one is cheap: weights load, and requests go out, only in `answer`."""
+
+    @abstractmethod
+    def settings(self) -> Row:
+        """All that can change a reply, as JSON and without secrets. A resumed run must match."""
+
+    @abstractmethod
+    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        """One reply for each request, as soon as it exists. A `SentiforgeError` stops the run."""
+
+    @abstractmethod
+    def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
+        """For a dry run."""
