@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sentiforge.artifacts.reading import open_release
     from sentiforge.artifacts.validation import validate
     from sentiforge.building import build
+    from sentiforge.eval.running import estimate_run, run
     from sentiforge.eval.scoring import score
 
 __version__ = "0.1.0"
@@ -21,9 +22,11 @@ __all__ = [
     "SentiforgeError",
     "UsageError",
     "build",
+    "estimate_run",
     "export",
     "open_release",
     "publish",
+    "run",
     "score",
     "validate",
 ]
@@ -34,6 +37,8 @@ _HOMES = {
     "export": "artifacts.exporting",
     "publish": "artifacts.publishing",
     "open_release": "artifacts.reading",
+    "estimate_run": "eval.running",
+    "run": "eval.running",
     "score": "eval.scoring",
     "validate": "artifacts.validation",
 }

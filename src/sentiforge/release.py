@@ -1,16 +1,20 @@
 """A release in memory: what builders produce and everything else reads."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from sentiforge.errors import DataError, UsageError
+from sentiforge.seeding import Draws
 
 Row = dict[str, Any]
 Where = Mapping[str, Collection[object]]
 Progress = Callable[[str, int, int], None]
 """Called with a step's name, the work done and the work in all."""
+
+_SPREAD_COLUMNS = ("dataset", "size", "answer_type", "phenomenon", "shots")
 
 
 def no_progress(step: str, done: int, total: int) -> None:
@@ -57,8 +61,13 @@ class Release:
                 remedy=f"Choose from: {', '.join(self.items[0])}",
             )
 
-    def select(self, where: Where | None = None) -> list[Row]:
-        """The items whose value in every named column, read as text, is one of those given."""
+    def select(self, where: Where | None = None, limit: int | None = None) -> list[Row]:
+        """The items whose value in every named column, read as text, is one of those given.
+
+        `limit` keeps a seeded spread of them, and a larger limit keeps those and more.
+        """
+        if limit is not None and limit < 1:
+            raise UsageError("--limit must be 1 or more")
         selected = self.items
         for column, values in (where or {}).items():
             self.require_column(column)
@@ -73,7 +82,10 @@ class Release:
             selected = [item for item in selected if str(item[column]) in wanted]
         if not selected:
             raise UsageError("no item matches all the filters", remedy="Loosen one of them")
-        return selected
+        if limit is None or limit >= len(selected):
+            return selected
+        kept = {item["id"] for item in islice(_spread(selected, _SPREAD_COLUMNS), limit)}
+        return [item for item in selected if item["id"] in kept]
 
     def samples(self) -> dict[str, list[Row]]:
         """An aggregation release's entries by `sample_id`, in prompt order."""
@@ -81,3 +93,15 @@ class Release:
         for entry in self.entries:
             samples.setdefault(entry["sample_id"], []).append(entry)
         return samples
+
+
+def _spread(items: list[Row], columns: Sequence[str]) -> Iterator[Row]:
+    """The items in an order that takes each column's values in turn."""
+    draws = Draws(0, "limit", items[0]["id"], len(columns))
+    if not columns:
+        return iter(draws.shuffled(items))
+    groups: dict[object, list[Row]] = {}
+    for item in items:
+        groups.setdefault(item.get(columns[0]), []).append(item)
+    turns = [_spread(group, columns[1:]) for group in draws.shuffled(list(groups.values()))]
+    return filter(None, chain.from_iterable(zip_longest(*turns)))

@@ -13,11 +13,12 @@ from sentiforge.cli.build import build
 from sentiforge.cli.export import export
 from sentiforge.cli.publish import publish
 from sentiforge.cli.releases import show, validate
+from sentiforge.cli.run import run
 from sentiforge.cli.score import score
 from sentiforge.errors import SentiforgeError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (build, validate, show, score, publish, export):
+for command in (build, validate, show, score, run, publish, export):
     app.command()(command)
 
 build_app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

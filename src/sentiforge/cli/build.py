@@ -1,19 +1,15 @@
 """`build-benchmark`, also `sentiforge build`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from sentiforge.cli.console import parse_label_map, progress_bar, split_commas
+from sentiforge.cli.console import panel_option, parse_label_map, progress_bar, split_commas
 from sentiforge.errors import UsageError
 
 Names = list[str] | None
 _OWN = "your own data"
-
-
-def _option(panel: str, text: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
 def build(
@@ -41,57 +37,66 @@ def build(
     ] = None,
     sizes: Annotated[
         Names,
-        _option("aggregation", "Entries in a sample. Default: 10,50,100,250,500,750,1000.", "N,M"),
+        panel_option(
+            "aggregation", "Entries in a sample. Default: 10,50,100,250,500,750,1000.", "N,M"
+        ),
     ] = None,
     samples: Annotated[
-        int | None, _option("aggregation", "Samples of each size. Default: 3.", "N")
+        int | None, panel_option("aggregation", "Samples of each size. Default: 3.", "N")
     ] = None,
     prompt_style: Annotated[
         Names,
-        _option("aggregation", "standard (default), no-instruction, one-shot, explain.", "A,B"),
+        panel_option(
+            "aggregation", "standard (default), no-instruction, one-shot, explain.", "A,B"
+        ),
     ] = None,
     shots: Annotated[
         int | None,
-        _option("sentieval", "0, 1, 5 or 10 for all items. Default: half 0, half 1.", "K"),
+        panel_option("sentieval", "0, 1, 5 or 10 for all items. Default: half 0, half 1.", "K"),
     ] = None,
     instructions: Annotated[
-        str | None, _option("sentieval", "mixed (default): one for each row. all: each.", "HOW")
+        str | None,
+        panel_option("sentieval", "mixed (default): one for each row. all: each.", "HOW"),
     ] = None,
     per_template: Annotated[
-        int | None, _option("negation", "Sentences from each template. Default: 35.", "N")
+        int | None, panel_option("negation", "Sentences from each template. Default: 35.", "N")
     ] = None,
     vocabulary: Annotated[
         Path | None,
-        _option("negation", "A table with noun, positive and negative columns.", "FILE"),
+        panel_option("negation", "A table with noun, positive and negative columns.", "FILE"),
     ] = None,
     mix: Annotated[
         str | None,
-        _option(
+        panel_option(
             "aggregation",
             "source: the pool's label shares. varied (default with --corpus): each sample's own.",
             "HOW",
         ),
     ] = None,
     questions: Annotated[
-        int | None, _option("aggregation", "Questions for each data set.", "N")
+        int | None, panel_option("aggregation", "Questions for each data set.", "N")
     ] = None,
     corpus: Annotated[
-        str | None, _option(_OWN, "A labelled table, or a Hub data set.", "FILE")
+        str | None, panel_option(_OWN, "A labelled table, or a Hub data set.", "FILE")
     ] = None,
-    text: Annotated[str | None, _option(_OWN, "The column of texts.", "COLUMN")] = None,
+    text: Annotated[str | None, panel_option(_OWN, "The column of texts.", "COLUMN")] = None,
     label: Annotated[
-        Names, _option(_OWN, "The column of labels, or 0/1 columns.", "COLUMN")
+        Names, panel_option(_OWN, "The column of labels, or 0/1 columns.", "COLUMN")
     ] = None,
-    target: Annotated[str | None, _option(_OWN, "What each label is about.", "COLUMN")] = None,
+    target: Annotated[str | None, panel_option(_OWN, "What each label is about.", "COLUMN")] = None,
     label_separator: Annotated[
-        str | None, _option(_OWN, "Splits a cell into labels.", "TEXT")
+        str | None, panel_option(_OWN, "Splits a cell into labels.", "TEXT")
     ] = None,
-    label_map: Annotated[Names, _option(_OWN, "Names for stars or ids.", "1=bad,5=good")] = None,
-    description: Annotated[str | None, _option(_OWN, "What the texts are.", "TEXT")] = None,
-    corpus_config: Annotated[str | None, _option(_OWN, "A Hub data set's config.", "NAME")] = None,
-    split: Annotated[str | None, _option(_OWN, "A Hub data set's split.", "NAME")] = None,
+    label_map: Annotated[
+        Names, panel_option(_OWN, "Names for stars or ids.", "1=bad,5=good")
+    ] = None,
+    description: Annotated[str | None, panel_option(_OWN, "What the texts are.", "TEXT")] = None,
+    corpus_config: Annotated[
+        str | None, panel_option(_OWN, "A Hub data set's config.", "NAME")
+    ] = None,
+    split: Annotated[str | None, panel_option(_OWN, "A Hub data set's split.", "NAME")] = None,
     rows: Annotated[
-        int | None, _option(_OWN, "Test rows for sentieval. Default: 5000.", "N")
+        int | None, panel_option(_OWN, "Test rows for sentieval. Default: 5000.", "N")
     ] = None,
 ) -> None:
     """Build benchmarks, validate them, and write each as a release folder."""

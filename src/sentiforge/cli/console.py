@@ -1,13 +1,14 @@
 """What every command shares: common arguments, warnings and the progress bar."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 
 from sentiforge.errors import UsageError
-from sentiforge.release import Progress
+from sentiforge.release import Progress, Row
 
 ReleaseArgument = Annotated[
     str,
@@ -17,6 +18,24 @@ WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=A,B", help="Keep only items with one of these values."),
 ]
+LimitOption = Annotated[
+    int | None, typer.Option(metavar="N", help="Keep only a seeded spread of N items.")
+]
+Style = Literal["table", "json", "csv", "markdown", "latex"]
+FormatOption = Annotated[
+    Style,
+    typer.Option("--format", help="How to print the results."),
+]
+
+
+def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+def print_scores(rows: list[Row], style: Style) -> None:
+    from sentiforge.eval.formats import format_scores
+
+    typer.echo(format_scores(rows, style, width=shutil.get_terminal_size((100, 24)).columns))
 
 
 def split_commas(values: list[str] | None) -> list[str]:
@@ -52,11 +71,16 @@ def progress_bar() -> Iterator[Progress]:
     from rich import progress as bars
     from rich.console import Console
 
+    class Rate(bars.ProgressColumn):
+        def render(self, task: bars.Task) -> str:
+            return f"{task.speed:,.1f}/s" if task.speed else ""
+
     console = Console(stderr=True)
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
+        Rate(),
         bars.TimeRemainingColumn(),
     )
     tasks: dict[str, bars.TaskID] = {}

@@ -1,12 +1,18 @@
 """`sentiforge score`."""
 
-import shutil
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from sentiforge.cli.console import ReleaseArgument, WhereOption, parse_where
+from sentiforge.cli.console import (
+    FormatOption,
+    LimitOption,
+    ReleaseArgument,
+    WhereOption,
+    parse_where,
+    print_scores,
+)
 
 
 def score(
@@ -30,23 +36,21 @@ def score(
     details: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each item's outcome as JSONL.")
     ] = None,
-    style: Annotated[
-        Literal["table", "json", "csv", "markdown", "latex"],
-        typer.Option("--format", help="How to print the scores."),
-    ] = "table",
+    style: FormatOption = "table",
+    limit: LimitOption = None,
 ) -> None:
     """Score prediction files against a release, with 95% intervals."""
     from sentiforge.eval import scoring
-    from sentiforge.eval.formats import format_scores
 
     scores = scoring.score(
         release,
         files,
         by=by or (),
         where=parse_where(where),
+        limit=limit,
         strict=strict,
         neutral_band=neutral_band,
     )
     if details is not None:
         scores.write_details(details)
-    typer.echo(format_scores(scores.rows, style, width=shutil.get_terminal_size((100, 24)).columns))
+    print_scores(scores.rows, style)

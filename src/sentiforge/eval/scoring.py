@@ -75,6 +75,7 @@ def score(
     strict: bool = False,
     neutral_band: float | None = None,
     intervals: bool = True,
+    limit: int | None = None,
 ) -> Scores:
     """Score each file over all the items that `where` selects, whether it answers them or not.
 
@@ -84,7 +85,7 @@ def score(
     release = open_release(release, entries=False)
     sources = [files] if isinstance(files, str | Path | Predictions) else list(files)
     rubric = rubric_for(release, neutral_band)
-    items = release.select(where)
+    items = release.select(where, limit)
     breakdowns = _breakdowns(release, rubric, [by] if isinstance(by, str) else by)
     systems = {
         name: _judge(release, rubric, predictions, strict)
@@ -102,7 +103,7 @@ def score(
         Tally(metric, items, strata, list(systems.values()))
         for metric in (*rubric.metrics, *COMMON_METRICS)
     ]
-    signature = _signature(release, rubric, where, strict)
+    signature = _signature(release, rubric, where, strict) + (f"|limit:{limit}" if limit else "")
     rows: dict[str, list[Row]] = {name: [] for name in systems}
     for columns in breakdowns:
         real = [rubric.aliases.get(column, column) for column in columns]

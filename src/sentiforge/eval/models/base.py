@@ -5,6 +5,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from sentiforge.errors import UsageError
 from sentiforge.release import Row
 
 
@@ -33,6 +34,13 @@ class ModelOptions:
     omit: Sequence[str] = ()
     reasoning_effort: str | None = None
     extra_body: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("max_tokens", "context_window", "batch_size", "concurrency", "timeout"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise UsageError(f"--{name.replace('_', '-')} must be above 0")
+        if not self.temperature >= 0 or not (self.top_p is None or 0 < self.top_p <= 1):
+            raise UsageError("--temperature cannot be negative, and --top-p must lie in (0, 1]")
 
 
 class Request(NamedTuple):

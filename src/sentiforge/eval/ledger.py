@@ -1,0 +1,105 @@
+"""A run's prediction file: one writer, a line for each reply, and resumable after any crash."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock, Timeout
+
+from sentiforge.errors import DataError
+from sentiforge.release import Row
+from sentiforge.seeding import digest
+
+log = logging.getLogger(__name__)
+
+_START = b'{"id": '
+
+
+@dataclass
+class Ledger:
+    """Each row names its `run`, a hash of the settings. The first row spells them out."""
+
+    settings: Row
+    rows: dict[str, Row]
+    """The latest row for each id."""
+    file: BinaryIO
+
+    def append(self, row: Row) -> None:
+        row = {**row, "run": _run_id(self.settings)}
+        if not self.rows:
+            row["settings"] = self.settings
+        self.file.write(json.dumps(row).encode() + b"\n")
+        self.file.flush()
+        self.rows[row["id"]] = row
+
+
+@contextmanager
+def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    place = path.resolve()
+    lock = FileLock(place.with_name(f".{place.name}.lock"), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        remedy = "Wait for it, or choose another --out"
+        raise DataError("another run is writing this file", path=path, remedy=remedy) from None
+    try:
+        rows, whole = read_ledger(path, settings)
+        with path.open("a+b") as file:
+            if file.tell() > whole:
+                log.warning("%s: its last line was cut short, so that item is asked again.", path)
+                file.truncate(whole)
+            file.seek(max(whole - 1, 0))
+            if file.read() not in (b"", b"\n"):
+                file.write(b"\n")
+            yield Ledger(settings, rows, file)
+    finally:
+        if path.is_file() and not path.stat().st_size:
+            path.unlink()
+        lock.release()
+
+
+def read_ledger(path: Path, settings: Row) -> tuple[dict[str, Row], int]:
+    """The latest row for each id, and the length of the file without a torn last line."""
+    rows: dict[str, Row] = {}
+    whole, run = 0, _run_id(settings)
+    if not path.exists():
+        return rows, whole
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if line.strip():
+                try:
+                    row = json.loads(line)
+                except (ValueError, RecursionError):
+                    if not line.endswith(b"\n") and _START.startswith(
+                        line.rstrip(b"\0")[: len(_START)]
+                    ):
+                        break
+                    row = None
+                if not (isinstance(row, dict) and {"id", "outcome", "run"} <= row.keys()):
+                    problem = "this is not a row that `sentiforge run` wrote"
+                    remedy = "Delete the line if it is damaged, or choose another --out"
+                    raise DataError(problem, path=path, line=number, remedy=remedy)
+                if row["run"] != run:
+                    problem = f"it comes from another run{_differences(row, settings)}"
+                    remedy = "Repeat that run's command, or choose another --out"
+                    raise DataError(problem, path=path, line=number, remedy=remedy)
+                rows[row["id"]] = row
+            whole += len(line)
+    return rows, whole
+
+
+def _run_id(settings: Row) -> str:
+    return digest(json.dumps(settings, sort_keys=True))[:12]
+
+
+def _differences(row: Row, settings: Row) -> str:
+    if not isinstance(before := row.get("settings"), dict):
+        return ""
+    now = json.loads(json.dumps(settings))
+    changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
+    return "".join(f"; {key} was {before.get(key)!r}, and is {now.get(key)!r}" for key in changed)
