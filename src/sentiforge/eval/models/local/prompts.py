@@ -1,0 +1,179 @@
+"""Turns requests into token ids: templated, with the text kept as text."""
+
+import json
+import re
+import secrets
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from tokenizers import Tokenizer
+
+from sentiforge.errors import DataError
+
+PLACEHOLDER = "sentiforge0prompt0text"
+# In tokens: how far a joint is from the context's end, and from where the rest is read again.
+MARGIN = 32
+# How many tokens on each side of a joint must be the same in both readings.
+AGREEMENT = 8
+
+
+class Stem(NamedTuple):
+    """A context's tokens up to a joint near its end."""
+
+    text: str
+    ids: list[int]
+    restart: int
+    """The character from which each prompt is read again."""
+    overlap: list[tuple[int, int, bool]]
+    """The marks of the tokens around the joint."""
+
+
+class PromptEncoder:
+    def __init__(self, tokenizer: Any, encoder_decoder: bool) -> None:
+        self._tokenizer = tokenizer
+        self._today = datetime.now()
+        self._head, found, self.tail = self._render(PLACEHOLDER).partition(PLACEHOLDER)
+        if not found or PLACEHOLDER in self.tail:
+            raise self._unusable_template()
+        bare = tokenizer.encode("a", add_special_tokens=False)
+        whole = tokenizer.encode("a")
+        start = whole.index(bare[0]) if bare else 0
+        self._start_ids: list[int] = whole[:start]
+        self._end_ids: list[int] = whole[start + len(bare) :] if encoder_decoder else []
+        self._backend: Any = None
+        if hasattr(tokenizer, "backend_tokenizer"):
+            self._backend, aliases = _with_aliases(tokenizer, self._head + self.tail)
+            self._opening, self._closing = (_swap(t, aliases) for t in (self._head, self.tail))
+        self._context = ""
+        self._stem: Stem | None = None
+
+    def encode(self, context: str, query: str) -> list[int]:
+        """Fastest when calls with one context follow each other."""
+        text = self._body(context + query)
+        if self._backend is None:
+            ids = self._encode_in_python(text)
+        else:
+            if context != self._context:
+                self._context = context
+                self._stem = self._find_stem(self._opening + self._body(context))
+            text = self._opening + text + self._closing
+            ids = self._join(text) or self._read(text).ids
+        if ids[: len(self._start_ids)] != self._start_ids:
+            ids = self._start_ids + ids
+        return ids + self._end_ids
+
+    def _render(self, text: str) -> str:
+        if not self._tokenizer.chat_template:
+            return text
+        rendered: str = self._tokenizer.apply_chat_template(
+            [{"role": "user", "content": text}],
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            thinking=False,
+            strftime_now=self._today.strftime,  # so that midnight does not change the template
+        )
+        return rendered
+
+    def _body(self, text: str) -> str:
+        """The text as the template leaves it: some trim it."""
+        rendered = self._render(text)
+        if not (rendered.startswith(self._head) and rendered.endswith(self.tail)):
+            # The template reacted to something in the text, which must stay text.
+            return text
+        return rendered[len(self._head) : len(rendered) - len(self.tail)]
+
+    def _unusable_template(self) -> DataError:
+        return DataError(
+            f"The chat template of {self._tokenizer.name_or_path} does not show a message once",
+            remedy="Serve the model, and run it as openai:MODEL",
+        )
+
+    def _read(self, text: str) -> Any:
+        return self._backend.encode(text, add_special_tokens=False)
+
+    def _find_stem(self, text: str) -> Stem | None:
+        reading = self._read(text)
+        marks = _marks(reading)
+        joints = range(len(marks) - MARGIN, max(MARGIN, len(marks) - 8 * MARGIN), -1)
+        joint = next((index for index in joints if marks[index][2]), None)
+        if joint is None and joints and type(self._backend.model).__name__ == "BPE":
+            # No merge crosses a token that both readings hold, even inside a word.
+            joint = joints[0]
+        if joint is None:
+            return None
+        restart = marks[joint - MARGIN][1]
+        around = marks[joint - AGREEMENT : joint + AGREEMENT]
+        overlap = [(token, place - restart, starts) for token, place, starts in around]
+        return Stem(text[:restart], reading.ids[: joint - AGREEMENT], restart, overlap)
+
+    def _join(self, text: str) -> list[int] | None:
+        """The stem and then the rest, if the two readings agree around the joint."""
+        stem = self._stem
+        if stem is None or not text.startswith(stem.text):
+            return None
+        reading = self._read(text[stem.restart :])
+        marks = _marks(reading)
+        if stem.overlap[0] not in marks:
+            return None
+        first = marks.index(stem.overlap[0])
+        if marks[first : first + len(stem.overlap)] != stem.overlap:
+            return None
+        return [*stem.ids, *reading.ids[first:]]
+
+    def _encode_in_python(self, text: str) -> list[int]:
+        parts = [(self._head + text + self.tail, False)]
+        if any(token in text for token in self._tokenizer.all_special_tokens):
+            parts = [(self._head, False), (text, True), (self.tail, False)]
+        encode = self._tokenizer.encode
+        return [
+            token
+            for part, plain in parts
+            for token in encode(part, add_special_tokens=False, split_special_tokens=plain)
+        ]
+
+
+def _marks(reading: Any) -> list[tuple[int, int, bool]]:
+    """Each token's id, its first character, and whether it starts a word."""
+    words = reading.word_ids
+    return [
+        (token, span[0], word != before)
+        for token, span, word, before in zip(
+            reading.ids, reading.offsets, words, [None, *words], strict=False
+        )
+    ]
+
+
+def _with_aliases(tokenizer: Any, template_text: str) -> tuple[Any, dict[str, str]]:
+    """A copy of the tokenizer whose control tokens have names that no prompt can hold.
+
+    The template is then written with those names, and the whole string is read in one go.
+    Reading the text apart from the template would change the tokens where the two meet.
+    """
+    spec = json.loads(tokenizer.backend_tokenizer.to_str())
+    secret = secrets.token_hex(8)
+    aliases = {}
+    for token in spec["added_tokens"]:
+        name = token["content"]
+        if token["special"] or (name.startswith(("<", "[")) and name in template_text):
+            token["content"] = aliases[name] = f"\ue000{secret}x{token['id']}\ue000"
+    model = spec["model"]
+    if isinstance(model["vocab"], dict):
+        model["vocab"] = {aliases.get(name, name): id_ for name, id_ in model["vocab"].items()}
+    else:
+        model["vocab"] = [[aliases.get(name, name), score] for name, score in model["vocab"]]
+    if model.get("unk_token") in aliases:
+        model["unk_token"] = aliases[model["unk_token"]]
+    if "merges" in model:
+        model["merges"] = [
+            pair for pair in model["merges"] if aliases.keys().isdisjoint([*pair, "".join(pair)])
+        ]
+    spec.update(truncation=None, padding=None, post_processor=None)
+    return Tokenizer.from_str(json.dumps(spec)), aliases
+
+
+def _swap(text: str, aliases: dict[str, str]) -> str:
+    names = sorted((name for name in aliases if name in text), key=len, reverse=True)
+    if not names:
+        return text
+    return re.sub("|".join(map(re.escape, names)), lambda found: aliases[found[0]], text)
