@@ -78,3 +78,15 @@ def test_a_failed_download_offers_the_mirror_and_the_demo(cli, tmp_path):
         result = cli("build", "aggregation", code=1, cwd=tmp_path, env=env)
     assert "--sources" in result.stderr
     assert "--demo" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "fingerprint"),
+    [
+        ("sentieval", {"demo": True}, "ae369243705f78a1"),
+        ("negation", {"per_template": 3}, "c0fdd3d03d3d21a2"),
+    ],
+)
+def test_changed_rows_need_a_new_benchmark_version(tmp_path, name, options, fingerprint):
+    release = sentiforge.build(name, tmp_path, **options)
+    assert (release.manifest["version"], release.fingerprint[:16]) == ("1.0.0", fingerprint)

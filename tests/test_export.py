@@ -3,12 +3,11 @@ import math
 import os
 import subprocess
 import sys
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 
 import pytest
+from chat_server import ChatServer
 
 import sentiforge
 from sentiforge.artifacts.exporting import export
@@ -26,7 +25,10 @@ def prompt_of(item):
 def cases(small_release, tmp_path_factory):
     """For each benchmark: its release, 12 items spread over it, and replies of mixed quality."""
     out = tmp_path_factory.mktemp("releases")
-    others = sentiforge.build("sentieval", out, demo=True), sentiforge.build("negation", out)
+    others = (
+        sentiforge.build("sentieval", out, demo=True, datasets=["demo_aspect", "demo_aste"]),
+        sentiforge.build("negation", out, per_template=1),
+    )
     made = {}
     for release in (small_release, *others):
         distinct = list({prompt_of(item): item for item in release.items}.values())
@@ -48,29 +50,8 @@ def server(cases):
         for item, reply in zip(items, texts, strict=True)
     }
 
-    class Chat(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            self.server.requests.append(request)
-            reply = replies.get(request["messages"][-1]["content"], "")
-            message = {"role": "assistant", "content": reply}
-            choice = {"index": 0, "message": message, "finish_reason": "stop"}
-            usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-            body = json.dumps({"id": "1", "model": "m", "choices": [choice], "usage": usage})
-            self.send_response(200)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body.encode())
-
-        def log_message(self, *args):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Chat) as chat:
-        chat.requests, chat.url = [], f"http://127.0.0.1:{chat.server_port}/v1"
-        threading.Thread(target=chat.serve_forever, args=(0.05,), daemon=True).start()
+    with ChatServer(lambda body: replies.get(body["messages"][-1]["content"], "")) as chat:
         yield chat
-        chat.shutdown()
 
 
 def run_tool(folder, *args):

@@ -2,13 +2,12 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.reading import open_release
-from sentiforge.artifacts.writing import write_release
+from sentiforge.artifacts.writing import staged, write_release
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.harness import MAX_TOKENS, RECORD, RELEASE_FOLDER, Harness
 from sentiforge.release import Release, Row, Where
@@ -45,11 +44,7 @@ def export(
     }
     items = release.select(filters)
 
-    place.parent.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=f".{place.name}-", dir=place.parent))
-    new, old = staging / "new", staging / "old"
-    try:
-        new.mkdir()
+    with staged(out) as new:
         if to == "jsonl":
             _write_prompts(items, new / MAIN_FILES[to])
         else:
@@ -63,13 +58,6 @@ def export(
             "files": _files_in(new),
         }
         (new / RECORD).write_bytes(json.dumps(record, indent=2).encode() + b"\n")
-        if place.exists():
-            place.rename(old)
-        new.rename(place)
-    finally:
-        if old.exists() and not place.exists():
-            old.rename(place)
-        shutil.rmtree(staging)
     return out / MAIN_FILES[to]
 
 

@@ -3,6 +3,8 @@
 import json
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -52,15 +54,16 @@ def _manifest_in(folder: Path) -> Row:
     return dict(manifest) if is_ours else {}
 
 
-def write_release(release: Release, folder: Path, progress: Progress = no_progress) -> Release:
-    check_replaceable(folder, release.manifest["seed"])
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """An empty folder that takes the place of `folder` if the block ends without an error."""
     place = folder.resolve()
     place.parent.mkdir(parents=True, exist_ok=True)
     staging = Path(tempfile.mkdtemp(prefix=f".{place.name}-", dir=place.parent))
     new, old = staging / "new", staging / "old"
     try:
-        _write_files(release, new)
-        validate(new, progress=progress)
+        new.mkdir()
+        yield new
         if place.exists():
             place.rename(old)
         new.rename(place)
@@ -68,6 +71,13 @@ def write_release(release: Release, folder: Path, progress: Progress = no_progre
         if old.exists() and not place.exists():
             old.rename(place)
         shutil.rmtree(staging)
+
+
+def write_release(release: Release, folder: Path, progress: Progress = no_progress) -> Release:
+    check_replaceable(folder, release.manifest["seed"])
+    with staged(folder) as new:
+        _write_files(release, new)
+        validate(new, progress=progress)
     return replace(release, path=folder)
 
 

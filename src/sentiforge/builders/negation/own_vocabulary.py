@@ -3,6 +3,7 @@
 import logging
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from sentiforge.builders.negation.sentences import has_negator
 from sentiforge.builders.negation.vocabulary import Group, Word, make_group, word_lists
@@ -24,7 +25,9 @@ def read_vocabulary(path: Path | str) -> list[Group]:
     if len(table) > MAX_ROWS:
         raise DataError(f"has more than {MAX_ROWS:,} rows", path=path, remedy="Shorten it")
     columns = {
-        name: [" ".join(cell.split()) for cell in table.text(name)]
+        name: [
+            " ".join(normalize("NFC", cell).replace("\0", " ").split()) for cell in table.text(name)
+        ]
         for name in (*_COLUMNS, *filter(table.find, ("plural", "domain", "person")))
     }
     specs: dict[str, Row] = {}
