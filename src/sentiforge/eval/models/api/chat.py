@@ -23,6 +23,7 @@ LONGEST_MESSAGE = 400
 PADDING = " and so on" * 8
 TOO_LONG = "the prompt and its output budget do not fit. Use a larger context window"
 CUT = "the server cut the prompt. Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama)"
+UNCHECKED = "the server may have cut the prompt, and the request to check that failed. Run again"
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,8 @@ class Chat:
             # Some servers leave cached tokens out of the prompt's count.
             too_few = read + usage.get("cached_tokens", 0) < floor and floor > 256
             cut = too_few or (looks_like_a_window(read) and self._probe(request, read, stop))
+            if cut is None:
+                return reply._replace(prediction=None, outcome="failed", error=UNCHECKED)
             if cut or self._overflows(read, request):
                 error = CUT if cut else TOO_LONG
                 return reply._replace(prediction=None, outcome="too_long", error=error)
@@ -66,15 +69,17 @@ class Chat:
         window = self._options.context_window
         return window is not None and tokens + request.max_tokens > window
 
-    def _probe(self, request: Request, read: int, stop: Event) -> bool:
+    def _probe(self, request: Request, read: int, stop: Event) -> bool | None:
         """The count is a cap, and no coincidence, if a longer prompt gets the same one."""
         if read not in self._cuts_at:
             try:
                 result, _ = self._complete(request._replace(query=request.query + PADDING), stop)
             except (DataError, UsageError):
-                return False  # Keep the reply. The next request meets the same error.
+                return None  # The next request meets the same error, and ends the run.
+            if isinstance(result, Fault) and result.action is Action.TOO_LONG:
+                return False  # This server refuses what does not fit.
             if not isinstance(result, dict):
-                return False
+                return None
             self._cuts_at[read] = read_usage(result).get("prompt_tokens") == read
         return self._cuts_at[read]
 
