@@ -9,6 +9,11 @@ from sentiforge.eval.models.base import Model, ModelOptions
 BACK_ENDS = {
     "hf": ("local", "LocalModel"),
     "openai": ("api", "ApiModel"),
+    "lexicon": ("tools.lexicon", "Lexicon"),
+    "r": ("tools.r", "RTool"),
+    "classifier": ("tools.classifier", "Classifier"),
+    "python": ("tools.own", "PythonTool"),
+    "cmd": ("tools.own", "CommandTool"),
 }
 
 

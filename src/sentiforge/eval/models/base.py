@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from sentiforge.errors import UsageError
@@ -25,6 +26,8 @@ class ModelOptions:
     revision: str | None = None
     quantize: str | None = None
     trust_remote_code: bool = False
+    # tools
+    label_map: Mapping[str, str] | None = None
     # openai:
     base_url: str | None = None
     api_key_env: str = "OPENAI_API_KEY"
@@ -50,6 +53,8 @@ class Request(NamedTuple):
     context: str
     query: str
     max_tokens: int
+    item: Mapping[str, Any] = MappingProxyType({})
+    """For tools, which read its `text`, `target` and `choices` instead of the prompt."""
 
 
 class Reply(NamedTuple):
@@ -76,6 +81,13 @@ class TokenCounts(NamedTuple):
 
 class Model(ABC):
     """Making one is cheap: weights load, and requests go out, only in `answer`."""
+
+    reads_text = False
+    """Whether this is a tool, which labels a text, and not a language model."""
+
+    def can_answer(self, item: Row) -> bool:
+        """Whether it can give this item's labels at all. Asked of every item before a run."""
+        return True
 
     @abstractmethod
     def settings(self) -> Row:
