@@ -81,12 +81,13 @@ def _sample_faults(release: Release, progress: Progress) -> Iterator[str]:
         entries = samples.get(sample_id, [])
         if [entry["entry"] for entry in entries] != list(range(len(entries))):
             yield f"sample {sample_id}: its entries are not numbered from 0 in order"
-        holds = {text: _holds(text, entries) for text in {item["context"] for item in items}}
+        contexts = {(item["context"], item["prompt_style"]) for item in items}
+        holds = {pair: _holds(*pair, entries) for pair in contexts}
         with closing(SampleDatabase(entries)) as database:
             for item in items:
                 if item["size"] != len(entries):
                     fault = f"its size is {item['size']}, but its sample has {len(entries)} entries"
-                elif not holds[item["context"]]:
+                elif not holds[item["context"], item["prompt_style"]]:
                     fault = f"its context does not hold exactly the entries of {sample_id}"
                 elif item["question"] not in item["query"]:
                     fault = "its query does not hold its question"
@@ -97,9 +98,9 @@ def _sample_faults(release: Release, progress: Progress) -> Iterator[str]:
         progress("Recomputing gold", done, len(asked))
 
 
-def _holds(context: str, entries: Sequence[Row]) -> bool:
+def _holds(context: str, style: str, entries: Sequence[Row]) -> bool:
     """Whether the context has the entries' lines in order, with no other entry beside them."""
-    before, found, after = context.partition(f"\n{entry_block(entries)}\n")
+    before, found, after = context.partition(f"\n{entry_block(entries, style)}\n")
     return bool(found) and f"\n{BULLET}" not in f"\n{before}\n{after}"
 
 

@@ -1,6 +1,7 @@
 """The public half of a release whose answers stay private."""
 
 from sentiforge.artifacts import layout
+from sentiforge.entry_lines import LABELS_SHOWN
 from sentiforge.errors import UsageError
 from sentiforge.release import Release, Row
 
@@ -19,7 +20,7 @@ _MANIFEST_FIELDS = (
     *("format_version", "benchmark", "version", "sentiforge_version"),
     *("options", "synthetic", "sources"),
 )
-_DATASET_FIELDS = ("family", "task", "credit")
+_DATASET_FIELDS = ("family", "task", "credit", "description", "label_set", "meanings")
 
 
 def withhold(release: Release) -> Release:
@@ -38,6 +39,12 @@ def withhold(release: Release) -> Release:
             "under --mix source the label counts are much the same whatever the seed",
             path=release.path,
             remedy="Build with --mix varied --seed random to withhold answers",
+        )
+    if LABELS_SHOWN in private["options"].get("prompt_style", ()):
+        raise UsageError(
+            f"{LABELS_SHOWN} prompts give the answers away",
+            path=release.path,
+            remedy="Build without that prompt style to withhold answers",
         )
     items = [_only(item, _EVERY_ITEM + _ITEM_COLUMNS[release.benchmark]) for item in release.items]
     if release.benchmark == "negation":

@@ -26,6 +26,16 @@ class LabelSchema:
     absent_targets: tuple[str, ...] = ()
 
 
+def describe_schema(schema: LabelSchema) -> dict[str, object]:
+    """For the manifest: enough to ask a model for one entry's labels."""
+    return {
+        "family": schema.family,
+        "description": schema.description,
+        "label_set": list(schema.labels),
+        "meanings": dict(schema.meanings),
+    }
+
+
 @dataclass(frozen=True)
 class Pool:
     """Distinct one-line entries in sorted order, so that the source's row order has no effect."""

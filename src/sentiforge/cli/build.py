@@ -47,7 +47,9 @@ def build(
     prompt_style: Annotated[
         Names,
         panel_option(
-            "aggregation", "standard (default), no-instruction, one-shot, explain.", "A,B"
+            "aggregation",
+            "standard (default), no-instruction, one-shot, explain, labels-shown.",
+            "A,B",
         ),
     ] = None,
     shots: Annotated[

@@ -11,6 +11,7 @@ from sentiforge.cli.console import (
     ReleaseArgument,
     WhereOption,
     panel_option,
+    parse_label_map,
     parse_where,
     print_scores,
     progress_bar,
@@ -29,7 +30,13 @@ _ERRORS_SHOWN = 5
 
 def run(
     release: ReleaseArgument,
-    model: Annotated[str, typer.Option(metavar="SPEC", help="hf:NAME_OR_PATH or openai:MODEL.")],
+    model: Annotated[
+        str,
+        typer.Option(
+            metavar="SPEC",
+            help="Starts with hf:, openai:, lexicon:, r:, classifier:, python:, cmd: or baseline:",
+        ),
+    ],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="The file to write, or to go on with.")
     ] = None,
@@ -40,6 +47,12 @@ def run(
     batch_size: Annotated[
         int | None, typer.Option(metavar="N", help="The most items at once.")
     ] = None,
+    label_map: Annotated[
+        list[str] | None, typer.Option(metavar="A=B,C=D", help="Rename a tool's labels.")
+    ] = None,
+    per_entry: Annotated[
+        bool, typer.Option("--per-entry", help="Aggregation: label each entry, then count.")
+    ] = False,
     max_tokens: Annotated[
         int | None, panel_option(_ANY, "Default: to suit the answer.", "N")
     ] = None,
@@ -74,6 +87,8 @@ def run(
     options: dict[str, Any] = {
         "seed": seed,
         "batch_size": batch_size,
+        "label_map": parse_label_map(label_map),
+        "per_entry": per_entry,
         "max_tokens": max_tokens,
         "temperature": temperature,
         "top_p": top_p,

@@ -1,12 +1,56 @@
 """Systems that never read a text. Each maps a release to a reply for every item id."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from statistics import median
+from statistics import fmean, median
 
 from sentiforge.release import Release, Row
+from sentiforge.seeding import Draws
 
 Replies = dict[str, str]
+
+
+def gold(release: Release) -> Replies:
+    """The ceiling."""
+    return {item["id"]: item["answer"] for item in release.items}
+
+
+def constant(release: Release) -> Replies:
+    """One reply for each data set and answer type: the commonest answer, or the closest number."""
+    replies: Replies = {}
+    for items in _grouped(release, lambda item: (item.get("dataset"), item["answer_type"])):
+        if items[0]["answer_type"] == "number":
+            # Errors are divided by the size, so small samples weigh the most.
+            weights = [item["size"] ** -2 for item in items]
+            reply = str(round(fmean([float(item["answer"]) for item in items], weights)))
+        elif items[0]["answer_type"] == "percentage":
+            reply = f"{fmean(float(item['answer']) for item in items):.2f}"
+        else:
+            headline = (item for item in items if item.get("subset", "core") == "core")
+            reply = Counter(item["answer"] for item in headline).most_common(1)[0][0]
+        replies |= {item["id"]: reply for item in items}
+    return replies
+
+
+def random(release: Release, seed: int = 0) -> Replies:
+    """A uniform guess. For tuples, one word of the text in each field, and any polarity."""
+    return {item["id"]: _guess(item, Draws(seed, "guess", item["id"])) for item in release.items}
+
+
+def _guess(item: Row, draws: Draws) -> str:
+    match item["answer_type"]:
+        case "yes_no":
+            return draws.choice(("yes", "no"))
+        case "number":
+            return str(draws.below(item["size"] + 1))
+        case "percentage":
+            return str(draws.below(101))
+        case "tuples":
+            fields = {"aste": 2, "asqp": 3}.get(item["task"], 1)
+            spans = [draws.choice(item["text"].split()) for _ in range(fields)]
+            return json.dumps([[*spans, draws.choice(("negative", "neutral", "positive"))]])
+    return str(draws.choice(item["choices"]))
 
 
 def paper(release: Release) -> Replies:

@@ -2,24 +2,19 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import UsageError
-from sentiforge.eval.ledger import open_ledger, read_ledger
-from sentiforge.eval.models import load_model
-from sentiforge.eval.models.base import Model, ModelOptions, Request, TokenCounts
-from sentiforge.release import Progress, Release, Row, Where, no_progress
+from sentiforge.eval.jobs import Job, make_job, unfinished
+from sentiforge.eval.ledger import Ledger, open_ledger, read_ledger
+from sentiforge.eval.models.base import Reply, TokenCounts
+from sentiforge.release import Progress, Release, Where, no_progress
 
 log = logging.getLogger(__name__)
-
-SHORT_ANSWER_TOKENS = 20
-LONG_ANSWER_TOKENS = 256
-REASONING_TOKENS = 8_192
 
 
 @dataclass(frozen=True)
@@ -59,25 +54,45 @@ def run(
     **options: Any,
 ) -> RunSummary:
     """Append a reply for each item that `out` lacks. `options` are `ModelOptions` fields."""
-    job = _Job.make(release, model, where, limit, options)
+    job = make_job(release, model, where, limit, options)
     path = _checked_output(out, job.release)
     with open_ledger(path, job.settings) as ledger:
-        requests = job.requests(ledger.rows)
-        if written := len(job.items) - len(requests):
-            log.info("%s already holds %s of the items.", path, f"{written:,}")
-        if requests:
-            progress("Running", 0, len(requests))
-            with closing(job.model.answer(requests)) as replies:
-                for done, reply in enumerate(replies, 1):
-                    row = reply._asdict()
-                    ledger.append({k: v for k, v in row.items() if v or k == "prediction"})
-                    progress("Running", done, len(requests))
+        if job.counter is None:
+            _ask(job, ledger, "Running", progress)
+            asked = ledger.rows
+        else:
+            with open_ledger(_entries_file(path), job.settings) as labelled:
+                _ask(job, labelled, "Labelling entries", progress)
+            asked, left = labelled.rows, unfinished(job.items, ledger.rows)
+            _record(job.counter.replies(left, asked), len(left), ledger, "Counting", progress)
     rows = [ledger.rows[item["id"]] for item in job.items]
     usage: Counter[str] = Counter()
-    for row in rows:
-        usage.update(row.get("usage"))
+    for item in job.asked:
+        usage.update(asked[item["id"]].get("usage"))
     errors = Counter(row["error"] for row in rows if "error" in row)
     return RunSummary(path, Counter(row["outcome"] for row in rows), errors, usage)
+
+
+def _ask(job: Job, ledger: Ledger, step: str, progress: Progress) -> None:
+    requests = job.requests(ledger.rows)
+    if written := len(job.asked) - len(requests):
+        log.info("%s of %s replies are already written.", f"{written:,}", f"{len(job.asked):,}")
+    if requests:
+        _record(job.model.answer(requests), len(requests), ledger, step, progress)
+
+
+def _record(
+    replies: Generator[Reply, None, None], total: int, ledger: Ledger, step: str, progress: Progress
+) -> None:
+    progress(step, 0, total)
+    with closing(replies):
+        for done, reply in enumerate(replies, 1):
+            ledger.append({k: v for k, v in reply._asdict().items() if v or k == "prediction"})
+            progress(step, done, total)
+
+
+def _entries_file(out: str | Path) -> Path:
+    return Path(f"{out}.entries")
 
 
 def estimate_run(
@@ -90,54 +105,13 @@ def estimate_run(
     **options: Any,
 ) -> RunEstimate:
     """What `run` would send, without sending or writing anything."""
-    job = _Job.make(release, model, where, limit, options)
+    job = make_job(release, model, where, limit, options)
+    out = _entries_file(out) if out and job.counter else out
     requests = job.requests(read_ledger(Path(out), job.settings)[0] if out else {})
     tokens = job.model.count_tokens(requests)
     too_long = set(tokens.too_long or ())
     budget = sum(request.max_tokens for request in requests if request.id not in too_long)
-    return RunEstimate(len(requests), len(job.items) - len(requests), tokens, budget)
-
-
-@dataclass(frozen=True)
-class _Job:
-    release: Release
-    items: Sequence[Row]
-    model: Model
-    options: ModelOptions
-    settings: Row
-
-    @staticmethod
-    def make(
-        release: str | Path | Release, spec: str, where: Where | None, limit: int | None, given: Row
-    ) -> "_Job":
-        options = ModelOptions(**given)
-        model = load_model(spec, options)
-        opened = open_release(release, entries=False)
-        settings = {
-            # Withheld or not, one build has one set of prompts.
-            "release": opened.manifest.get("private_fingerprint", opened.fingerprint),
-            **model.settings(),
-            "model": spec,
-            "max_tokens": options.max_tokens,
-        }
-        return _Job(opened, opened.select(where, limit), model, options, settings)
-
-    def requests(self, written: Mapping[str, Row]) -> list[Request]:
-        return [
-            Request(item["id"], item["context"], item["query"], self._budget(item))
-            for item in self.items
-            if item["id"] not in written or written[item["id"]]["outcome"] == "failed"
-        ]
-
-    def _budget(self, item: Row) -> int:
-        if self.options.max_tokens:
-            return self.options.max_tokens
-        if self.options.reasoning_effort not in (None, "none"):
-            return REASONING_TOKENS
-        if item["answer_type"] == "tuples" or item.get("prompt_style") == "explain":
-            return LONG_ANSWER_TOKENS
-        # A user's label can be long, and a token can be as short as a byte.
-        return max([SHORT_ANSWER_TOKENS, *(len(label.encode()) + 4 for label in item["choices"])])
+    return RunEstimate(len(requests), len(job.asked) - len(requests), tokens, budget)
 
 
 def _checked_output(out: str | Path, release: Release) -> Path:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from sentiforge.builders.corpus import LabelSchema
-from sentiforge.entry_lines import entry_block
+from sentiforge.entry_lines import LABELS_SHOWN, entry_block
 from sentiforge.release import Row
 from sentiforge.templates import render
 
-PROMPT_STYLES = ("standard", "no-instruction", "one-shot", "explain")
+PROMPT_STYLES = ("standard", "no-instruction", "one-shot", "explain", LABELS_SHOWN)
 
 
 def write_context(schema: LabelSchema, entries: Sequence[Row], style: str) -> str:
-    block = entry_block(entries)
+    block = entry_block(entries, style)
     end_marker = "=== End of the entries ==="
     while end_marker in block:
         end_marker = f"={end_marker}="

@@ -14,6 +14,7 @@ BACK_ENDS = {
     "classifier": ("tools.classifier", "Classifier"),
     "python": ("tools.own", "PythonTool"),
     "cmd": ("tools.own", "CommandTool"),
+    "baseline": ("baseline", "Baseline"),
 }
 
 

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from sentiforge.errors import UsageError
-from sentiforge.release import Row
+from sentiforge.release import Release, Row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +20,7 @@ class ModelOptions:
     seed: int = 0
     context_window: int | None = None
     batch_size: int | None = None
+    per_entry: bool = False
     # hf:
     device: str | None = None
     dtype: str | None = None
@@ -84,6 +85,9 @@ class Model(ABC):
 
     reads_text = False
     """Whether this is a tool, which labels a text, and not a language model."""
+
+    def prepare(self, release: Release) -> None:  # noqa: B027
+        """Called first, with the release whose items will be asked. Most models need none of it."""
 
     def can_answer(self, item: Row) -> bool:
         """Whether it can give this item's labels at all. Asked of every item before a run."""
