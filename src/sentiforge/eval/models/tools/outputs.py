@@ -1,0 +1,91 @@
+"""Turns what a tool gives into a prediction."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+Item = Mapping[str, Any]
+NEGATION_KEYS = ("accepted", "cue", "domain")
+NO_VALUE = ("", "na", "n/a", "<na>", "null", "none")
+
+
+class NoAnswer(Exception):
+    """One text has no usable output."""
+
+
+class TooLong(NoAnswer):
+    pass
+
+
+def folded(labels: Iterable[Any]) -> set[str]:
+    return {str(label).casefold() for label in labels}
+
+
+def is_polarity(labels: Iterable[Any]) -> bool:
+    return folded(labels) - {"neutral"} == {"negative", "positive"}
+
+
+def as_choice(label: str, item: Item) -> str:
+    """The label as the item spells it, or unchanged if it is not a choice."""
+    choices = [str(choice) for choice in item.get("choices") or ()]
+    if label in choices:
+        return label
+    return next((choice for choice in choices if choice.casefold() == label.casefold()), label)
+
+
+def write_score(score: float | None, item: Item) -> str:
+    if score is None or not math.isfinite(score):
+        raise NoAnswer("The tool gave no score (NA) for this text")
+    if any(key in item for key in NEGATION_KEYS):
+        # The number stays, so that scoring can apply any neutral band.
+        return format(Decimal(repr(float(score))), "f")
+    return as_choice("positive" if score > 0 else "negative" if score < 0 else "neutral", item)
+
+
+def write_own(output: Any, item: Item, label_map: Mapping[str, str]) -> str:
+    """A score, a label or a list from the user's tool."""
+    output = plain(output)
+    answer_type = item.get("answer_type")
+    if output is None:
+        return write_score(None, item)
+    if answer_type == "tuples":
+        if not isinstance(output, list | str):
+            raise NoAnswer("This item needs a list of tuples from the tool")
+        try:
+            return output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+        except (TypeError, ValueError) as error:
+            raise NoAnswer("The tool's tuples cannot be written as JSON") from error
+    if answer_type == "labels":
+        values = output if isinstance(output, list) else [output]
+        return json.dumps([_label(plain(value), item, label_map) for value in values])
+    return _label(output, item, label_map)
+
+
+def plain(value: Any) -> Any:
+    """Arrays, tensors, series and tuples as Python's own lists and numbers."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _label(value: Any, item: Item, label_map: Mapping[str, str]) -> str:
+    if not isinstance(value, str | int | float):
+        raise NoAnswer(f"The tool gave a {type(value).__name__}, not one score or label")
+    text = str(value).strip()
+    try:
+        number = float(text)
+    except ValueError:
+        number = None
+    spellings = [text, str(int(number))] if number is not None and number.is_integer() else [text]
+    ignoring_case = {key.casefold(): label for key, label in label_map.items()}
+    for spelling in spellings:
+        if mapped := label_map.get(spelling) or ignoring_case.get(spelling.casefold()):
+            return as_choice(mapped, item)
+    for spelling in spellings:
+        if spelling.casefold() in folded(item.get("choices") or ()):
+            return as_choice(spelling, item)
+    if number is not None or text.casefold() in NO_VALUE:
+        return write_score(number, item)
+    return text
