@@ -1,5 +1,6 @@
 """Which shortcuts leave an architecture's replies unchanged."""
 
+import inspect
 from typing import Any, NamedTuple
 
 # Attention here depends on nothing but the mask and the position ids. The tests run each one.
@@ -16,6 +17,12 @@ class Abilities(NamedTuple):
     """Why prompts cannot be packed."""
     reuses_prefix: bool
     pads: bool
+
+
+def cache_keyword(network: Any) -> str:
+    """transformers renamed this argument during version 5."""
+    renamed = "cache" in inspect.signature(network.forward).parameters
+    return "cache" if renamed else "past_key_values"
 
 
 def abilities(config: Any) -> Abilities:

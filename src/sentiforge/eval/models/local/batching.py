@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from transformers import DynamicCache, LogitsProcessorList, StoppingCriteriaList
 
+from sentiforge.eval.models.local.architectures import cache_keyword
 from sentiforge.eval.models.local.decoding import Job, Picker
 from sentiforge.eval.models.local.memory import Limits
 
@@ -57,7 +58,7 @@ class Batcher:
         reuse = {}
         if self._prefix:
             jobs[0].cached = 0 if self._cache is None else len(self._prefix)
-            reuse["past_key_values"] = copy.deepcopy(self._read_prefix())
+            reuse[cache_keyword(network)] = copy.deepcopy(self._read_prefix())
 
         def pick(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
             self._picker.extend(jobs, scores)
@@ -81,6 +82,7 @@ class Batcher:
             cache = DynamicCache(config=self._network.config)
             ids = torch.tensor([self._prefix], device=self._network.device)
             for chunk in ids.split(self._limits.chunk, dim=1):  # type: ignore[no-untyped-call]
-                self._network(chunk, past_key_values=cache, use_cache=True, logits_to_keep=1)
+                reuse = {cache_keyword(self._network): cache}
+                self._network(chunk, use_cache=True, logits_to_keep=1, **reuse)
             self._cache = cache
         return self._cache

@@ -4,7 +4,7 @@ import gc
 from dataclasses import dataclass
 from typing import Any
 
-import psutil
+import psutil  # type: ignore[import-untyped]
 import torch
 
 SMALLEST_CHUNK = 16
@@ -59,5 +59,6 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 def release_memory() -> None:
-    gc.collect()
-    torch.cuda.empty_cache()
+    if torch.cuda.is_available():
+        gc.collect()
+        torch.cuda.empty_cache()

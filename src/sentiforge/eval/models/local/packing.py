@@ -9,6 +9,7 @@ from transformers.cache_utils import Cache, DynamicLayer
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
+from sentiforge.eval.models.local.architectures import cache_keyword
 from sentiforge.eval.models.local.decoding import Job, Picker
 from sentiforge.eval.models.local.memory import Limits
 
@@ -35,7 +36,7 @@ def _attend(
     return output.transpose(1, 2).contiguous(), None
 
 
-class _RoomyLayer(DynamicLayer):
+class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
     """Writes into spare room, where the stock layer copies the whole cache at every step."""
 
     length = 0
@@ -147,7 +148,7 @@ class Packer:
             input_ids=torch.tensor([tokens], device=device),
             position_ids=torch.tensor([positions], device=device),
             attention_mask=mask[None, None],
-            past_key_values=self._cache,
+            **{cache_keyword(self._network): self._cache},
             use_cache=True,
             logits_to_keep=torch.tensor(wanted or [0], device=device),
         ).logits
