@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sentiforge.building import build
     from sentiforge.eval.running import estimate_run, run
     from sentiforge.eval.scoring import score
+    from sentiforge.importing import import_benchmark
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "build",
     "estimate_run",
     "export",
+    "import_benchmark",
     "open_release",
     "publish",
     "run",
@@ -39,6 +41,7 @@ _HOMES = {
     "open_release": "artifacts.reading",
     "estimate_run": "eval.running",
     "run": "eval.running",
+    "import_benchmark": "importing",
     "score": "eval.scoring",
     "validate": "artifacts.validation",
 }

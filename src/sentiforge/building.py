@@ -71,12 +71,19 @@ def build(
     draft = BUILDERS[benchmark].build(chosen, progress)
     if isinstance(chosen.seed, str):
         draft = make_opaque(draft, chosen.seed)
+    return release_draft(benchmark, chosen.seed, draft, folder, progress)
+
+
+def release_draft(
+    benchmark: str, seed: int | str, draft: Draft, folder: Path, progress: Progress
+) -> Release:
+    """Give a draft its manifest, and write it as a validated release."""
     manifest = {
         "format_version": layout.FORMAT_VERSION,
         "benchmark": benchmark,
         "version": draft.version,
         "sentiforge_version": __version__,
-        "seed": chosen.seed,
+        "seed": seed,
         "options": draft.options,
         "synthetic": draft.synthetic,
         "sources": draft.sources,

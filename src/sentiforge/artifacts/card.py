@@ -12,9 +12,10 @@ _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
 
 
 def write_card(manifest: Row) -> str:
+    kind = manifest.get("imported", manifest["benchmark"])
     repositories = {source["repository"]: source for source in manifest["sources"]}
     return render(
-        f"cards/{'withheld' if manifest.get('withheld') else manifest['benchmark']}.md.j2",
+        f"cards/{'withheld' if manifest.get('withheld') else kind}.md.j2",
         manifest=manifest,
         front_matter=yaml.safe_dump(_front_matter(manifest), sort_keys=False),
         repositories=list(repositories.values()),
@@ -51,6 +52,8 @@ def _front_matter(manifest: Row) -> Row:
 def rebuild_command(manifest: Row) -> str:
     seed = str(manifest["seed"]) if isinstance(manifest["seed"], int) else "SECRET_SEED"
     words = ["build-benchmark", manifest["benchmark"], "--seed", seed]
+    if "imported" in manifest:
+        words = ["sentiforge", "import", manifest["imported"]]
     for name, value in manifest["options"].items():
         flag = f"--{name.replace('_', '-')}"
         if value is True:

@@ -105,6 +105,8 @@ def _holds(context: str, style: str, entries: Sequence[Row]) -> bool:
 
 
 def _gold_fault(item: Row, database: SampleDatabase) -> str:
+    if item["gold_status"] == "unchecked":
+        return ""
     try:
         recomputed = database.answer(item["sql"], item["answer_type"])
     except QueryError as error:

@@ -11,6 +11,7 @@ import typer
 from sentiforge import __version__
 from sentiforge.cli.build import build
 from sentiforge.cli.export import export
+from sentiforge.cli.importing import import_benchmark
 from sentiforge.cli.publish import publish
 from sentiforge.cli.releases import show, validate
 from sentiforge.cli.run import run
@@ -20,6 +21,7 @@ from sentiforge.errors import SentiforgeError, UsageError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (build, validate, show, score, run, publish, export):
     app.command()(command)
+app.command("import")(import_benchmark)
 
 build_app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 build_app.command()(build)

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from sentiforge.cli.console import panel_option, parse_label_map, progress_bar, split_commas
+from sentiforge.cli.console import (
+    SourcesOption,
+    panel_option,
+    parse_label_map,
+    progress_bar,
+    split_commas,
+)
 from sentiforge.errors import UsageError
 
 Names = list[str] | None
@@ -25,12 +31,7 @@ def build(
     seed: Annotated[
         str, typer.Option(metavar="N", help="Fixes every choice. `random` makes a secret one.")
     ] = "0",
-    sources: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", envvar="SENTIFORGE_SOURCES", help="Read a mirror, and download nothing."
-        ),
-    ] = None,
+    sources: SourcesOption = None,
     demo: Annotated[bool, typer.Option("--demo", help="Use the synthetic corpus.")] = False,
     datasets: Annotated[
         Names, typer.Option(metavar="A,B", help="Build only these data sets.")

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -17,6 +18,12 @@ ReleaseArgument = Annotated[
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=A,B", help="Keep only items with one of these values."),
+]
+SourcesOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", envvar="SENTIFORGE_SOURCES", help="Read a mirror, and download nothing."
+    ),
 ]
 LimitOption = Annotated[
     int | None, typer.Option(metavar="N", help="Keep only a seeded spread of N items.")

@@ -16,6 +16,7 @@ _SUMMARY_COLUMNS = (
     "size",
     "question_type",
     "prompt_style",
+    "gold_status",
     "task",
     "shots",
     "subset",
@@ -30,6 +31,8 @@ def validate(release: ReleaseArgument) -> None:
         valid = sentiforge.validate(release, progress=progress)
     recomputed = sum(bool(item.get("sql")) and "answer" in item for item in valid.items)
     gold = f", {recomputed:,} gold answers recomputed with SQLite" if recomputed else ""
+    if unchecked := sum(item.get("gold_status") == "unchecked" for item in valid.items):
+        gold += f", {unchecked:,} unchecked and skipped"
     typer.echo(
         f"{release} is valid: {len(valid.items):,} items{gold}, fingerprint {valid.fingerprint}"
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sentiforge.errors import DataError
+from sentiforge.eval.wide import is_wide, read_wide
 from sentiforge.release import Release
 from sentiforge.tables import Table, as_text, read_table
 
@@ -26,7 +27,18 @@ class Predictions:
 
 def read_predictions(path: Path, release: Release) -> Predictions:
     """Read a table of `id`, `prediction` and, optionally, `outcome`. Its stem names the system."""
+    return _from_table(read_table(path, expect=("id", "prediction")), release)
+
+
+def read_systems(path: Path, release: Release) -> list[Predictions]:
+    """As `read_predictions`, but a wide result file gives a system for each of its models."""
     table = read_table(path, expect=("id", "prediction"))
+    if is_wide(table):
+        return [Predictions(name, replies) for name, replies in read_wide(table, release).items()]
+    return [_from_table(table, release)]
+
+
+def _from_table(table: Table, release: Release) -> Predictions:
     ids = [item_id.strip() for item_id in table.text("id")]
     answer_types = {item["id"]: item.get("answer_type") for item in release.items}
     if table.delimited:
@@ -63,7 +75,7 @@ def read_predictions(path: Path, release: Release) -> Predictions:
         else:
             replies[item_id] = reply
     if not replies and not outcomes:
-        raise DataError("has no predictions", path=path, remedy="Add a row for each item")
+        raise DataError("has no predictions", path=table.path, remedy="Add a row for each item")
     return Predictions(table.path.stem, replies, outcomes)
 
 

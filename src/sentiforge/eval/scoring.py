@@ -13,7 +13,7 @@ from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.intervals import Tally, interval
 from sentiforge.eval.metrics import rubric_for
 from sentiforge.eval.metrics.base import COMMON_METRICS, Rubric, Verdict, Verdicts
-from sentiforge.eval.predictions import Predictions, read_predictions
+from sentiforge.eval.predictions import Predictions, read_systems
 from sentiforge.release import Release, Row, Where
 
 log = logging.getLogger(__name__)
@@ -125,15 +125,18 @@ def _read_systems(release: Release, sources: Sequence[Source]) -> dict[str, Pred
     if not sources:
         raise UsageError("there is nothing to score", remedy="Name at least one prediction file")
     read = [
-        each if isinstance(each, Predictions) else read_predictions(Path(each), release)
-        for each in sources
+        (source, predictions)
+        for source in sources
+        for predictions in (
+            [source] if isinstance(source, Predictions) else read_systems(Path(source), release)
+        )
     ]
-    uses = Counter(predictions.system for predictions in read)
+    uses = Counter(predictions.system for _, predictions in read)
     systems: dict[str, Predictions] = {}
-    for source, predictions in zip(sources, read, strict=True):
+    for source, predictions in read:
         name = predictions.system
         if uses[name] > 1 and not isinstance(source, Predictions):
-            name = Path(source).as_posix()
+            name = Path(source).as_posix() + ("" if name == Path(source).stem else f":{name}")
         if name in systems:
             raise UsageError(
                 f"the system {name!r} is given twice", remedy="Drop one of them, or rename it"
