@@ -1,5 +1,6 @@
 """The one interface between a run and whatever answers its items."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ class ModelOptions:
         for name in ("max_tokens", "context_window", "batch_size", "concurrency", "timeout"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise UsageError(f"--{name.replace('_', '-')} must be above 0")
-        if not self.temperature >= 0 or not (self.top_p is None or 0 < self.top_p <= 1):
+        if not 0 <= self.temperature < math.inf or not (self.top_p is None or 0 < self.top_p <= 1):
             raise UsageError("--temperature cannot be negative, and --top-p must lie in (0, 1]")
 
 

@@ -1,7 +1,6 @@
 """Groups requests by what they share, and sends each group down the fastest correct path."""
 
 import logging
-import math
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
@@ -31,13 +30,6 @@ OUT_OF_MEMORY = "Out of memory on one prompt. Try --quantize nf4, --dtype bfloat
 
 class LocalModel(Model):
     def __init__(self, name: str, options: ModelOptions) -> None:
-        if not 0 <= options.temperature < math.inf:
-            raise UsageError("--temperature must be 0 or more")
-        if options.top_p is not None and not 0 < options.top_p <= 1:
-            raise UsageError("--top-p must be above 0 and at most 1")
-        for field in ("max_tokens", "batch_size", "context_window"):
-            if (value := getattr(options, field)) is not None and value < 1:
-                raise UsageError(f"--{field.replace('_', '-')} must be 1 or more")
         self.options = options
         self.checkpoint = Checkpoint(name, options)
 
