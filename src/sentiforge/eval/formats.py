@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from rich.cells import cell_len
 
@@ -13,14 +13,28 @@ from sentiforge.errors import UsageError
 from sentiforge.escaping import escape_markdown, printable
 from sentiforge.release import Row
 
+if TYPE_CHECKING:
+    from sentiforge.eval.comparing import Comparison
+
 Format = Literal["table", "json", "csv", "markdown", "latex"]
 Grid = list[list[str]]
 
 LEGEND = "In brackets: 95% cluster-bootstrap intervals. A dash: undefined."
+GAP_LEGEND = (
+    "Difference: system minus other, with a 95% paired cluster-bootstrap interval.\n"
+    "p: Holm-corrected over all the rows. A gap counts as real if p is below 0.05."
+)
 COUNTS = ("tp", "fn", "tn", "fp")
 # These describe the file more than the system, so tables spend no width on their intervals.
 WITHOUT_INTERVAL = ("format_rate", "valid_rate", "coverage")
 MAX_OCCASIONAL_LINES = 2
+PAPER_NAMES = {
+    "macro_f1": "Macro F1",
+    "nrmse": "NRMSE",
+    "rnrmse": "RNRMSE",
+    "exact_match": "Exact match",
+    "accuracy": "Accuracy",
+}
 LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     # After a row's closing \\, LaTeX would read [ or * as an option.
@@ -52,13 +66,91 @@ def format_scores(rows: Sequence[Row], style: Format = "table", *, width: int = 
     if style == "latex":
         blocks = [_latex(*table) for table in _tables(rows, escape_latex)]
         return "\n\n".join([f"% Needs booktabs. {LEGEND}\n% {signature}", *blocks])
-    raise UsageError(
+    raise _unknown_format(style)
+
+
+def _unknown_format(style: str) -> UsageError:
+    return UsageError(
         f"there is no format {style!r}", remedy="Choose table, json, csv, markdown or latex"
     )
 
 
+def format_comparison(
+    comparison: "Comparison", style: Format = "table", *, width: int = 100
+) -> str:
+    """As `format_scores`. `latex` shows the scores, and `json` and `csv` the differences."""
+    if style == "latex":
+        return _paper_table(comparison)
+    if style in ("json", "csv"):
+        return format_scores(comparison.rows, style)
+    if style not in ("table", "markdown"):
+        raise _unknown_format(style)
+    escape = printable if style == "table" else escape_markdown
+    [(scores, _)] = _tables(comparison.scores, escape)
+    gaps = [["metric", "system", "other", "difference", "p"]]
+    for row in comparison.rows:
+        gaps.append([*(escape(row[key]) for key in gaps[0][:3]), *_gap_cells(row)])
+    signature = escape(f"Signature: {comparison.signature}")
+    findings = [escape(sentence) for sentence in comparison.findings()]
+    if style == "table":
+        tables = [_terminal(scores, 1, width), _terminal(gaps, 3, width)]
+        return "\n\n".join([*tables, f"{LEGEND}\n{GAP_LEGEND}\n{signature}", "\n".join(findings)])
+    _embolden(scores, comparison, lambda value: f"**{value}**", lambda bounds: bounds)
+    legend = f"{LEGEND} Bold: the best, and those not significantly worse."
+    tables = [_markdown(scores, 1), legend, _markdown(gaps, 3), GAP_LEGEND]
+    return "\n\n".join([*tables, signature, *findings])
+
+
+def _gap_cells(row: Row) -> tuple[str, str]:
+    if row["p"] is None:
+        return "-" if row["value"] is None else f"{row['value']:+.3f}", "-"
+    p = "<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}"
+    return f"{row['value']:+.3f} ({row['low']:+.3f} to {row['high']:+.3f})", p
+
+
+def _embolden(
+    grid: Grid, comparison: "Comparison", bold: Callable[[str], str], small: Callable[[str], str]
+) -> None:
+    """Mark the leaders in a grid with a line per system and a column per metric."""
+    for system, cells in zip(comparison.coverage, grid[1:], strict=True):
+        for column, leaders in enumerate(comparison.leaders.values(), start=1):
+            value, _, bounds = cells[column].partition(" ")
+            value = bold(value) if system in leaders else value
+            cells[column] = f"{value} {small(bounds)}" if bounds else value
+
+
+def _paper_table(comparison: "Comparison") -> str:
+    [(grid, _)] = _tables(comparison.scores, escape_latex)
+    _embolden(
+        grid,
+        comparison,
+        lambda value: rf"\textbf{{{value}}}",
+        lambda bounds: rf"{{\scriptsize {bounds}}}",
+    )
+    grid[0] = ["System"] + [
+        escape_latex(PAPER_NAMES.get(metric, metric))
+        + (r" $\downarrow$" if metric in comparison.lower_is_better else r" $\uparrow$")
+        for metric in comparison.leaders
+    ]
+    caption = [
+        r"Scores with 95\% cluster-bootstrap intervals. Bold: the best, and those not",
+        r"significantly worse (paired cluster bootstrap, Holm-corrected, $\alpha = 0.05$).",
+        *map(escape_latex, comparison.caveats()),
+    ]
+    return "\n".join(
+        [
+            f"% Needs booktabs.\n% Signature: {printable(comparison.signature)}",
+            "\\begin{table}[tbp]\n\\centering\n\\small",
+            _latex(grid, 1),
+            "\\caption{" + "\n".join(caption) + "}",
+            r"\end{table}",
+        ]
+    )
+
+
 def escape_latex(text: str) -> str:
-    return printable(text).translate(LATEX_ESCAPES)
+    # Two hyphens would join into a dash.
+    return re.sub("-(?=-)", "-{}", printable(text).translate(LATEX_ESCAPES))
 
 
 def escape_spreadsheet(text: str) -> str:
@@ -68,6 +160,8 @@ def escape_spreadsheet(text: str) -> str:
 
 
 def _csv(rows: Sequence[Row]) -> str:
+    if not rows:
+        return ""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(rows[0])

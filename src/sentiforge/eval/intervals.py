@@ -31,6 +31,15 @@ class Estimate:
     replicates: Floats | None = None
     """The value on each resample. All systems see the same ones, so differences are paired."""
     degrees_of_freedom: int = 0
+    by_cluster: Floats | None = None
+    """The counts that were resampled. The first axis is the cluster."""
+
+    def standard_error(self) -> Floats:
+        """NaN where there are too few clusters."""
+        if self.replicates is None:
+            return np.full_like(self.value, np.nan)
+        deviations = self.replicates - mean_of_defined(self.replicates, axis=0)
+        return np.sqrt(mean_of_defined(deviations**2, axis=0))
 
     def margin(self) -> Floats:
         """Half the width of the t interval. NaN where there is none."""
@@ -38,11 +47,9 @@ class Estimate:
             return np.full_like(self.value, np.nan)
         from scipy.special import stdtrit
 
-        deviations = self.replicates - mean_of_defined(self.replicates, axis=0)
-        standard_error = np.sqrt(mean_of_defined(deviations**2, axis=0))
         quantile = float(stdtrit(self.degrees_of_freedom, (1 + CONFIDENCE) / 2))
         # Rounding hides the last bits, which depend on the linear algebra library.
-        return np.round(quantile * standard_error, 10)
+        return np.round(quantile * self.standard_error(), 10)
 
 
 def interval(metric: Metric, estimate: Estimate) -> tuple[Floats, Floats]:
@@ -115,7 +122,7 @@ class Tally:
         # Where n depends on the replies, a system may have items in too few of the clusters.
         in_use = by_cluster[:, :, 0].any(axis=1).sum(axis=0)
         replicates[:, in_use <= MIN_DEGREES_OF_FREEDOM] = np.nan
-        return Estimate(value, n, replicates, degrees_of_freedom)
+        return Estimate(value, n, replicates, degrees_of_freedom, by_cluster)
 
     def _score(self, totals: Floats) -> Floats:
         """From axes (..., part, count, system) to (..., system)."""

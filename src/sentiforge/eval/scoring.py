@@ -10,9 +10,9 @@ from pathlib import Path
 
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import DataError, UsageError
-from sentiforge.eval.intervals import Tally, interval
+from sentiforge.eval.intervals import Estimate, Tally, interval
 from sentiforge.eval.metrics import rubric_for
-from sentiforge.eval.metrics.base import COMMON_METRICS, Rubric, Verdict, Verdicts
+from sentiforge.eval.metrics.base import COMMON_METRICS, Metric, Rubric, Verdict, Verdicts
 from sentiforge.eval.predictions import Predictions, read_systems
 from sentiforge.release import Release, Row, Where
 
@@ -83,10 +83,42 @@ def score(
     In negation, a number no further from 0 than `neutral_band` is neutral.
     """
     release = open_release(release, entries=False)
-    sources = [files] if isinstance(files, str | Path | Predictions) else list(files)
+    sources = as_sources(files)
     rubric = rubric_for(release, neutral_band)
     items = release.select(where, limit)
     breakdowns = _breakdowns(release, rubric, [by] if isinstance(by, str) else by)
+    systems, selected = judge_systems(release, rubric, sources, items, strict)
+    strata = [rubric.stratum(item) for item in items]
+    tallies = [
+        Tally(metric, items, strata, list(systems.values()))
+        for metric in (*rubric.metrics, *COMMON_METRICS)
+    ]
+    signature = signature_of(release, rubric, where, limit, strict)
+    rows: dict[str, list[Row]] = {name: [] for name in systems}
+    for columns in breakdowns:
+        real = [rubric.aliases.get(column, column) for column in columns]
+        scope = rubric.scope(items, {*real, *(where or ())})
+        for group, places in _groups(items, scope, real):
+            labels = {"by": ",".join(columns) or "all", "group": group}
+            for tally in tallies:
+                if not tally.is_reported_for(places):
+                    continue
+                estimate = tally.estimate(places, resampled=intervals)
+                for name, numbers in zip(systems, measures(tally.metric, estimate), strict=True):
+                    rows[name].append({"system": name, **labels, **numbers, "signature": signature})
+    inputs = tuple(Path(each) for each in (release.path, *sources) if isinstance(each, str | Path))
+    listed = [row for each in rows.values() for row in each]
+    return Scores(listed, signature, selected, inputs, release.withheld)
+
+
+def as_sources(files: Source | Iterable[Source]) -> list[Source]:
+    return [files] if isinstance(files, str | Path | Predictions) else list(files)
+
+
+def judge_systems(
+    release: Release, rubric: Rubric, sources: Sequence[Source], items: Sequence[Row], strict: bool
+) -> tuple[dict[str, Verdicts], dict[str, Verdicts]]:
+    """Each system's verdicts on the whole release, and on `items` alone."""
     systems = {
         name: _judge(release, rubric, predictions, strict)
         for name, predictions in _read_systems(release, sources).items()
@@ -97,27 +129,7 @@ def score(
     }
     for name, verdicts in selected.items():
         _warn_of_gaps(name, verdicts)
-
-    strata = [rubric.stratum(item) for item in items]
-    tallies = [
-        Tally(metric, items, strata, list(systems.values()))
-        for metric in (*rubric.metrics, *COMMON_METRICS)
-    ]
-    signature = _signature(release, rubric, where, strict) + (f"|limit:{limit}" if limit else "")
-    rows: dict[str, list[Row]] = {name: [] for name in systems}
-    for columns in breakdowns:
-        real = [rubric.aliases.get(column, column) for column in columns]
-        scope = rubric.scope(items, {*real, *(where or ())})
-        for group, places in _groups(items, scope, real):
-            labels = {"by": ",".join(columns) or "all", "group": group}
-            for tally in tallies:
-                if not tally.is_reported_for(places):
-                    continue
-                for name, numbers in zip(systems, _measure(tally, places, intervals), strict=True):
-                    rows[name].append({"system": name, **labels, **numbers, "signature": signature})
-    inputs = tuple(Path(each) for each in (release.path, *sources) if isinstance(each, str | Path))
-    listed = [row for each in rows.values() for row in each]
-    return Scores(listed, signature, selected, inputs, release.withheld)
+    return systems, selected
 
 
 def _read_systems(release: Release, sources: Sequence[Source]) -> dict[str, Predictions]:
@@ -204,19 +216,22 @@ def _groups(
         yield ",".join(text for _, text in key) if columns else "all", groups[key]
 
 
-def _measure(tally: Tally, places: Sequence[int], intervals: bool) -> Iterator[Row]:
+def measures(metric: Metric, estimate: Estimate) -> Iterator[Row]:
     """One metric on one group, for each system in turn."""
-    estimate = tally.estimate(places, resampled=intervals)
-    for n, *numbers in zip(
-        estimate.n, estimate.value, *interval(tally.metric, estimate), strict=True
-    ):
-        value, low, high = (float(each) if math.isfinite(each) else None for each in numbers)
-        if tally.metric.kind == "count" and value is not None:
+    for n, *numbers in zip(estimate.n, estimate.value, *interval(metric, estimate), strict=True):
+        value, low, high = map(defined, numbers)
+        if metric.kind == "count" and value is not None:
             value = round(value)
-        yield {"metric": tally.metric.name, "value": value, "low": low, "high": high, "n": int(n)}
+        yield {"metric": metric.name, "value": value, "low": low, "high": high, "n": int(n)}
 
 
-def _signature(release: Release, rubric: Rubric, where: Where | None, strict: bool) -> str:
+def defined(number: float) -> float | None:
+    return float(number) if math.isfinite(number) else None
+
+
+def signature_of(
+    release: Release, rubric: Rubric, where: Where | None, limit: int | None, strict: bool
+) -> str:
     filters = []
     for column, values in sorted((where or {}).items()):
         wanted = [values] if isinstance(values, str) else sorted({str(each) for each in values})
@@ -228,6 +243,7 @@ def _signature(release: Release, rubric: Rubric, where: Where | None, strict: bo
         "mode": "strict" if strict else "default",
         **rubric.settings,
         "where": ";".join(filters) or "all",
+        **({"limit": limit} if limit else {}),
     }
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 

@@ -25,6 +25,8 @@ _extract = lru_cache(maxsize=CACHED_REPLIES)(extract)
 
 
 class AggregationRubric(Rubric):
+    headline = ("macro_f1", "nrmse", "rnrmse")
+
     def __init__(self, release: Release) -> None:
         golds: dict[str, list[float]] = {}
         for item in release.items:

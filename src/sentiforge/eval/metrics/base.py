@@ -61,6 +61,8 @@ class Rubric(ABC):
     """How one release is scored."""
 
     metrics: Sequence[Metric]
+    headline: tuple[str, ...]
+    """The names of the metrics that systems are ranked and compared on."""
     aliases: Mapping[str, str] = MappingProxyType({})
     """Other names by which a breakdown may call a column."""
     settings: Mapping[str, str] = MappingProxyType({})
@@ -99,7 +101,5 @@ def _share_of(name: str, *outcomes: str) -> Metric:
     return Metric(name, lambda item, verdicts: (1, verdicts[item["id"]].outcome in outcomes), mean)
 
 
-COMMON_METRICS = (
-    _share_of("valid_rate", "answered"),
-    _share_of("coverage", "answered", "unparsed"),
-)
+COVERAGE = _share_of("coverage", "answered", "unparsed")
+COMMON_METRICS = (_share_of("valid_rate", "answered"), COVERAGE)

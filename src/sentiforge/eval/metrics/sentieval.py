@@ -30,6 +30,8 @@ FORMAT_RATE = Metric(
 
 
 class SentiEvalRubric(Rubric):
+    headline = (EXACT_MATCH.name,)
+
     def __init__(self, release: Release) -> None:
         parts: dict[tuple[str, ...], list[Row]] = {}
         for item in release.items:

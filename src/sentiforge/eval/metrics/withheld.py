@@ -12,6 +12,7 @@ log = logging.getLogger(__name__)
 
 class WithheldRubric(Rubric):
     metrics = ()
+    headline = ()
 
     def __init__(self, release: Release) -> None:
         self._takes_numbers = release.benchmark == "negation"

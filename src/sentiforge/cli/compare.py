@@ -1,0 +1,57 @@
+"""`sentiforge compare`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sentiforge.cli.console import (
+    FormatOption,
+    LimitOption,
+    ReleaseArgument,
+    WhereOption,
+    parse_where,
+)
+from sentiforge.errors import UsageError
+from sentiforge.escaping import printable
+
+
+def compare(
+    release: ReleaseArgument,
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Files of id and prediction, one per system."),
+    ],
+    where: WhereOption = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Forgive only outer whitespace and letter case.")
+    ] = False,
+    neutral_band: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="Negation only: numbers from -X to X are neutral."),
+    ] = None,
+    style: FormatOption = "table",
+    limit: LimitOption = None,
+) -> None:
+    """Say which gaps between systems are real, with paired intervals and p-values."""
+    from sentiforge.eval import comparing
+    from sentiforge.eval.formats import format_comparison
+
+    comparison = comparing.compare(
+        release,
+        files,
+        where=parse_where(where),
+        limit=limit,
+        strict=strict,
+        neutral_band=neutral_band,
+    )
+    if not comparison.rows:
+        raise UsageError(
+            "a comparison needs two systems or more", remedy="Name another file, or use score"
+        )
+    width = shutil.get_terminal_size((100, 24)).columns
+    typer.echo(format_comparison(comparison, style, width=width))
+    if style in ("json", "csv"):
+        for caveat in comparison.caveats():
+            typer.echo(printable(caveat), err=True)

@@ -1,0 +1,220 @@
+"""Paired differences between systems on the headline metrics, and which of them are real."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from sentiforge.artifacts.reading import open_release
+from sentiforge.errors import UsageError
+from sentiforge.eval.intervals import Estimate, Tally
+from sentiforge.eval.metrics import rubric_for
+from sentiforge.eval.metrics.base import COVERAGE, Metric
+from sentiforge.eval.scoring import (
+    Source,
+    as_sources,
+    defined,
+    judge_systems,
+    measures,
+    signature_of,
+)
+from sentiforge.release import Release, Row, Where
+
+ALPHA = 0.05
+NEGLIGIBLE = 1e-10
+"""Below this, a difference or its standard error is rounding noise."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    rows: list[Row] = field(repr=False)
+    """`system`, `other`, `metric`, `value`, `low`, `high`, `p`, `better`, `n` and `signature`."""
+    scores: list[Row] = field(repr=False)
+    """Each system's headline `all` rows, as `score` gives them."""
+    leaders: dict[str, list[str]]
+    """By metric, the best system, then those not significantly worse. Empty without items."""
+    lower_is_better: tuple[str, ...]
+    coverage: dict[str, float]
+    """By system, the share of the compared items that have a reply."""
+    signature: str
+
+    def findings(self) -> list[str]:
+        """Plain sentences on which gaps are real, then the caveats."""
+        sentences = []
+        for metric in self.leaders:
+            beaten: dict[str, list[str]] = {}
+            tied: dict[str, list[str]] = {}
+            for row in self.rows:
+                if row["metric"] != metric or row["p"] is None:
+                    continue
+                if row["better"] is None:
+                    tied.setdefault(row["system"], []).append(row["other"])
+                else:
+                    loser = row["other" if row["better"] == row["system"] else "system"]
+                    beaten.setdefault(row["better"], []).append(loser)
+            for winner, losers in sorted(beaten.items(), key=lambda each: -len(each[1])):
+                gaps = "the gap is" if len(losers) == 1 else "the gaps are"
+                sentences.append(
+                    f"On {metric}, {winner} is better than {_listed(losers, 'and')}: {gaps} real."
+                )
+            for system, others in tied.items():
+                sentences.append(
+                    f"On {metric}, {system} cannot be told apart from {_listed(others, 'or')}."
+                )
+        return sentences + self.caveats()
+
+    def caveats(self) -> list[str]:
+        """What a reader of the scores alone would miss."""
+        sentences = []
+        if empty := [metric for metric, leaders in self.leaders.items() if not leaders]:
+            sentences.append(f"No selected item counts towards {_listed(empty, 'or')}.")
+        if untested := [row["metric"] for row in self.rows if row["n"] and row["p"] is None]:
+            sentences.append(
+                f"There are too few clusters to test {_listed(untested, 'or')}: "
+                "there is no interval and no p-value, and no system is ruled out."
+            )
+        for system, share in self.coverage.items():
+            if share < 1:
+                # One reply short of many must not read as 100%.
+                sentences.append(
+                    f"{system} replied to only {min(share, 0.999):.1%} of the items; "
+                    "the rest score as invalid."
+                )
+        return sentences
+
+
+def compare(
+    release: str | Path | Release,
+    files: Source | Iterable[Source],
+    *,
+    where: Where | None = None,
+    limit: int | None = None,
+    strict: bool = False,
+    neutral_band: float | None = None,
+) -> Comparison:
+    """Test each pair of systems on each headline metric. The options are those of `score`.
+
+    A lone system gets scores, leads every metric, and has no rows.
+    """
+    release = open_release(release, entries=False)
+    if release.withheld:
+        raise UsageError(
+            "this release's answers are withheld, so it cannot compare systems",
+            path=release.path,
+            remedy="Use the release that has the answers, or send the files to its maintainer",
+        )
+    rubric = rubric_for(release, neutral_band)
+    items = release.select(where, limit)
+    systems, _ = judge_systems(release, rubric, as_sources(files), items, strict)
+    names, verdicts = list(systems), list(systems.values())
+    strata = [rubric.stratum(item) for item in items]
+    scope = list(rubric.scope(items, set(where or ())))
+    estimates = [
+        (metric, Tally(metric, items, strata, verdicts).estimate(scope))
+        for metric in rubric.metrics
+        if metric.name in rubric.headline
+    ]
+    coverage = Tally(COVERAGE, items, strata, verdicts).estimate(scope, resampled=False).value
+    signature = signature_of(release, rubric, where, limit, strict)
+    rows = [row | {"signature": signature} for row in differences(names, estimates)]
+    measured = zip(*(measures(*each) for each in estimates), strict=True)
+    return Comparison(
+        rows=rows,
+        scores=[
+            {"system": name, "by": "all", "group": "all", **numbers, "signature": signature}
+            for name, own in zip(names, measured, strict=True)
+            for numbers in own
+        ],
+        leaders={each[0].name: _leaders(names, *each, rows) for each in estimates},
+        lower_is_better=tuple(metric.name for metric, _ in estimates if metric.kind == "error"),
+        coverage=dict(zip(names, map(float, coverage), strict=True)),
+        signature=signature,
+    )
+
+
+def differences(names: Sequence[str], estimates: Sequence[tuple[Metric, Estimate]]) -> list[Row]:
+    """A row for each metric and pair of systems. All the rows are one family of tests."""
+    rows = [row for metric, estimate in estimates for row in _pairs(names, metric, estimate)]
+    tested = [row for row in rows if row["p"] is not None]
+    for row, p in zip(tested, holm([row["p"] for row in tested]), strict=True):
+        row["p"] = p
+        if p >= ALPHA:
+            row["better"] = None
+    return rows
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction, in the order given."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - rank) * p_values[place])
+        corrected[place] = min(1.0, highest)
+    return corrected
+
+
+def _pairs(names: Sequence[str], metric: Metric, estimate: Estimate) -> Iterator[Row]:
+    """Uncorrected rows, in which `better` names whichever system is ahead."""
+    for first, second in combinations(range(len(names)), 2):
+        gap = _gap(estimate, first, second)
+        value, margin = float(gap.value[0]), float(gap.margin()[0])
+        p = _p_value(gap)
+        ahead = first if (value < 0) == (metric.kind == "error") else second
+        yield {
+            "system": names[first],
+            "other": names[second],
+            "metric": metric.name,
+            "value": defined(value),
+            "low": defined(value - margin),
+            "high": defined(value + margin),
+            "p": p,
+            "better": None if p is None else names[ahead],
+            "n": int(gap.n[0]),
+        }
+
+
+def _gap(estimate: Estimate, first: int, second: int) -> Estimate:
+    """One system minus another, as an estimate for a single system."""
+    value = estimate.value[[first]] - estimate.value[[second]]
+    value[np.abs(value) < NEGLIGIBLE] = 0
+    replicates, by_cluster = (
+        None if each is None else each[..., [first]] - each[..., [second]]
+        for each in (estimate.replicates, estimate.by_cluster)
+    )
+    return Estimate(value, estimate.n[[first]], replicates, estimate.degrees_of_freedom, by_cluster)
+
+
+def _p_value(gap: Estimate) -> float | None:
+    """Two-sided, from the same t distribution as the interval."""
+    from scipy.special import stdtr
+
+    size, error = abs(float(gap.value[0])), float(gap.standard_error()[0])
+    if gap.by_cluster is None or np.isnan(error):
+        return None
+    if size == 0:
+        return 1.0
+    if error < NEGLIGIBLE:
+        # With no variance, t would call a gap in three clusters certain. Use the sign test.
+        differing = int((np.abs(gap.by_cluster) > NEGLIGIBLE).any(axis=(1, 2, 3)).sum())
+        return min(1.0, 2.0 ** (1 - differing))
+    # Rounding hides the last bits, which depend on the linear algebra library.
+    return float(f"{2 * stdtr(gap.degrees_of_freedom, -size / error):.6g}")
+
+
+def _leaders(
+    names: Sequence[str], metric: Metric, estimate: Estimate, rows: Sequence[Row]
+) -> list[str]:
+    losses = estimate.value if metric.kind == "error" else -estimate.value
+    ranked = [names[at] for at in np.argsort(losses, kind="stable") if not np.isnan(losses[at])]
+    beaten = {
+        row["other" if row["better"] == row["system"] else "system"]
+        for row in rows
+        if row["metric"] == metric.name and row["better"] in ranked[:1]
+    }
+    return [name for name in ranked if name not in beaten]
+
+
+def _listed(words: Iterable[str], conjunction: str) -> str:
+    *others, last = dict.fromkeys(words)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
