@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from sentiforge.artifacts.reading import open_release
     from sentiforge.artifacts.validation import validate
     from sentiforge.building import build
+    from sentiforge.eval.comparing import compare
+    from sentiforge.eval.report import report
     from sentiforge.eval.running import estimate_run, run
     from sentiforge.eval.scoring import score
     from sentiforge.importing import import_benchmark
@@ -23,11 +25,13 @@ __all__ = [
     "SentiforgeError",
     "UsageError",
     "build",
+    "compare",
     "estimate_run",
     "export",
     "import_benchmark",
     "open_release",
     "publish",
+    "report",
     "run",
     "score",
     "validate",
@@ -42,6 +46,8 @@ _HOMES = {
     "estimate_run": "eval.running",
     "run": "eval.running",
     "import_benchmark": "importing",
+    "compare": "eval.comparing",
+    "report": "eval.report",
     "score": "eval.scoring",
     "validate": "artifacts.validation",
 }

@@ -10,16 +10,18 @@ import typer
 
 from sentiforge import __version__
 from sentiforge.cli.build import build
+from sentiforge.cli.compare import compare
 from sentiforge.cli.export import export
 from sentiforge.cli.importing import import_benchmark
 from sentiforge.cli.publish import publish
 from sentiforge.cli.releases import show, validate
+from sentiforge.cli.report import report
 from sentiforge.cli.run import run
 from sentiforge.cli.score import score
 from sentiforge.errors import SentiforgeError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (build, validate, show, score, run, publish, export):
+for command in (build, validate, show, score, run, compare, report, publish, export):
     app.command()(command)
 app.command("import")(import_benchmark)
 
