@@ -77,8 +77,8 @@ class Tally:
         own = [items[place] for place in places]
         self._row_of = np.full(len(items), -1)
         self._row_of[places] = np.arange(len(places))
-        self._systems = len(systems)
-        self._counts = np.stack(
+        # The axes are (item that the metric applies to, count, system).
+        self.counts = np.stack(
             [np.array([metric.count(item, each) for item in own], float) for each in systems], -1
         )
         self._stratum = _codes([strata[place] for place in places])
@@ -98,11 +98,12 @@ class Tally:
         rows = self._row_of[group]
         rows = rows[rows >= 0]
         if not len(rows):
-            return Estimate(np.full(self._systems, np.nan), np.zeros(self._systems, np.intp))
+            systems = self.counts.shape[-1]
+            return Estimate(np.full(systems, np.nan), np.zeros(systems, np.intp))
         _, first, cluster = np.unique(self._cluster[rows], return_index=True, return_inverse=True)
         parts, part = np.unique(self._part[rows], return_inverse=True)
-        by_cluster = np.zeros((len(first), len(parts), *self._counts.shape[1:]))
-        np.add.at(by_cluster, (cluster, part), self._counts[rows])
+        by_cluster = np.zeros((len(first), len(parts), *self.counts.shape[1:]))
+        np.add.at(by_cluster, (cluster, part), self.counts[rows])
 
         totals = by_cluster.sum(axis=0)
         value, n = self._score(totals), totals[:, 0].sum(axis=0).astype(np.intp)
