@@ -63,13 +63,16 @@ def against_size(
                 for key in ("low", "value", "high")
             )
             # One size makes no line, so a baseline needs a mark there.
-            axes.plot(places, value, **({"marker": "_"} if len(sizes) == 1 else {}) | pen)
+            mark: Pen = {"marker": "_"} if len(sizes) == 1 else {}
+            axes.plot(places, value, **(mark | pen))
             if "dashes" not in pen:
-                axes.fill_between(places, low, high, color=pen["color"], alpha=0.12, linewidth=0)
+                axes.fill_between(places, low, high, color=pen["color"], alpha=0.08, linewidth=0)
         axes.set_xticks(places, [f"{size:,}" for size in sizes], fontsize=8)
         axes.set_xlabel("Entries in the sample")
         axes.set_title(heading, loc="left", fontsize=10)
-        axes.set_ylim(0, 1.03 if metric == "macro_f1" else None)
+        # The lines set the scale: a band from three samples can be many times as tall.
+        highest = max(row["value"] for rows in lines.values() for row in rows if row)
+        axes.set_ylim(0, 1.03 if metric == "macro_f1" else 1.2 * highest or 1)
         axes.grid(axis="y", color="#e6e9ed")
         return Chart(_source(figure), f"{heading} against sample size, a line for each system")
 

@@ -54,7 +54,7 @@ def _aggregation(results: Results) -> list[Section]:
     families = sorted({item["family"] for item in results.items})
     panels = [("All data sets", "size", "")]
     if len(families) > 1:
-        panels += [(family, "family,size", f"{family},") for family in families]
+        panels += [(family.replace("_", " "), "family,size", f"{family},") for family in families]
     sizes = sorted({item["size"] for item in results.items})
     figures: list[Chart] = []
     for title, by, prefix in panels:

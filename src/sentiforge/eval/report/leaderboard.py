@@ -1,4 +1,4 @@
-"""The ranked table, with each headline interval drawn to scale."""
+"""The ranked table, with the first metric's intervals drawn to scale."""
 
 from typing import NamedTuple
 
@@ -37,10 +37,11 @@ class Leaderboard(NamedTuple):
 
 
 def leaderboard(results: Results, layout: Layout) -> Leaderboard:
-    measured = [metric for _, metric in results.measured()]
     wanted = dict.fromkeys((*layout.headline, *layout.further, "valid_rate", "coverage"))
-    metrics = [metric for metric in wanted if metric in measured]
-    by_metric = [_scores(results, metric, metric in layout.headline) for metric in metrics]
+    metrics = [
+        metric for metric in wanted if any(results.row(x, metric) for x in results.submissions)
+    ]
+    by_metric = [_scores(results, metric, metric == metrics[0]) for metric in metrics]
     firsts = [by_metric[0][system].cell.value for system in results.submissions]
     # Equal scores share a rank.
     ranks = {
@@ -57,7 +58,7 @@ def leaderboard(results: Results, layout: Layout) -> Leaderboard:
     )
 
 
-def _scores(results: Results, metric: str, headline: bool) -> dict[str, Score]:
+def _scores(results: Results, metric: str, drawn: bool) -> dict[str, Score]:
     rows = {system: row for system in results.ranking if (row := results.row(system, metric))}
     scale = 1.0
     if metric in ERRORS:
@@ -74,7 +75,7 @@ def _scores(results: Results, metric: str, headline: bool) -> dict[str, Score]:
             continue
         mark = "" if system not in leading else "best" if value == best else "tie"
         cell = Cell(f"{value:.3f}", value, interval_text(row), hint=hint)
-        scores[system] = Score(cell, mark, _bar(row, scale) if headline else ())
+        scores[system] = Score(cell, mark, _bar(row, scale) if drawn else ())
     return scores
 
 
