@@ -51,9 +51,9 @@ class Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         if isinstance(response, str):
-            usage = {"prompt_tokens": len(prompt_of(body)) // 3 + 1, "completion_tokens": 1}
             # Stay clear of counts that look like a window, which cost an extra request.
-            usage["prompt_tokens"] = usage["prompt_tokens"] // 8 * 8 + 4
+            read = (len(prompt_of(body)) // 3 + 1) // 8 * 8 + 4
+            usage = {"prompt_tokens": read, "completion_tokens": 1, "total_tokens": read + 1}
             response = completion(response, usage=usage)
         text = response.body if isinstance(response.body, str) else json.dumps(response.body)
         payload = text.encode()
