@@ -21,7 +21,8 @@ HANG_UP = object()
 def completion(content, finish_reason="stop", usage=None, **message):
     message = {"role": "assistant", "content": content, **message}
     choice = {"index": 0, "message": message, "finish_reason": finish_reason}
-    return Response({"object": "chat.completion", "choices": [choice], "usage": usage})
+    about = {"id": "chatcmpl-0", "object": "chat.completion", "created": 0, "model": "m"}
+    return Response({**about, "choices": [choice], "usage": usage})
 
 
 def error(status, message="something went wrong", *, retry_after=0, **fields):
