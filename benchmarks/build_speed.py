@@ -44,5 +44,6 @@ if __name__ == "__main__":
             "aggregation": ["aggregation", *sources],
             "aggregation, 10x the samples": ["aggregation", *sources, "--samples", "30"],
             "sentieval": ["sentieval", *sources],
+            "negation": ["negation"],
         }
     )

@@ -7,6 +7,7 @@ import argparse
 import sys
 import time
 from pathlib import Path
+from statistics import mean
 
 import pyarrow.parquet as pq
 import torch
@@ -18,10 +19,11 @@ from sentiforge.eval.models.local import LocalModel
 QUESTIONS, LOOPED, NEW_TOKENS, TARGET = 50, 3, 20, 20
 
 
-def timed(work):
-    wall, cpu = time.perf_counter(), time.process_time()
-    result = work()
-    return result, time.perf_counter() - wall, time.process_time() - cpu
+def timed(times, work, argument):
+    start = time.perf_counter()
+    result = work(argument)
+    times.append(time.perf_counter() - start)
+    return result
 
 
 def main():
@@ -49,26 +51,37 @@ def main():
         output = plain.generate(**inputs, do_sample=False, max_new_tokens=NEW_TOKENS)
         return tokenizer.decode(output[0, inputs.input_ids.shape[1] :], skip_special_tokens=True)
 
-    model = LocalModel(args.model, ModelOptions(device="cpu", dtype="float32"))
+    def answer(model):
+        return {reply.id: reply for reply in model.answer(requests)}
+
     warm_up = Request("warm-up", "", "Hello.", 2)  # loading is timed on neither side
     generate(warm_up)
+    model, stock = (LocalModel(args.model, ModelOptions(device="cpu")) for _ in range(2))
     list(model.answer([warm_up]))
+    # On AMD our linear layers are faster than the loop's. This copy shows packing alone.
+    torch.backends.mkldnn.enabled = False
+    list(stock.answer([warm_up]))
+    torch.backends.mkldnn.enabled = True
 
     looped = [requests[n * (QUESTIONS - 1) // (LOOPED - 1)] for n in range(LOOPED)]
-    replies, wall, cpu = timed(lambda: {reply.id: reply for reply in model.answer(requests)})
-    expected, loop_wall, loop_cpu = timed(lambda: [generate(request) for request in looped])
-    loop_wall, loop_cpu = (seconds * QUESTIONS / LOOPED for seconds in (loop_wall, loop_cpu))
+    # The sides take turns, so that a busy spell on the machine slows them alike.
+    loop, packed, packing_alone, expected = [], [], [], []
+    for request in looped:
+        expected.append(timed(loop, generate, request))
+        replies = timed(packed, answer, model)
+        timed(packing_alone, answer, stock)
     same = sum(replies[r.id].prediction == text for r, text in zip(looped, expected, strict=True))
 
     counts = model.count_tokens(requests)
     written = sum(reply.usage["completion_tokens"] for reply in replies.values())
     print(f"{counts.prompt} prompt tokens, {counts.with_reuse} with reuse, {written} written")
     print(f"{torch.get_num_threads()} threads")
-    print(f"loop ({LOOPED} prompts, scaled): {loop_wall:.1f} s wall, {loop_cpu:.1f} s CPU")
-    print(f"packed: {wall:.1f} s wall, {cpu:.1f} s CPU")
-    print(f"ratio: {loop_wall / wall:.1f} by wall time, {loop_cpu / cpu:.1f} by CPU time")
+    loop_seconds = QUESTIONS * mean(loop)
+    print(f"loop ({LOOPED} prompts, scaled): {loop_seconds:.1f} s")
+    for name, times in (("packed", packed), ("with the loop's linear layers", packing_alone)):
+        print(f"{name}: {mean(times):.1f} s, {loop_seconds / mean(times):.1f} times as fast")
     print(f"equal replies: {same} of {LOOPED}")
-    if same < LOOPED or loop_wall / wall < TARGET:
+    if same < LOOPED or loop_seconds / mean(packed) < TARGET:
         sys.exit(f"Missed the target: equal replies, {TARGET} times as fast.")
 
 

@@ -17,6 +17,7 @@ from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.models.base import ModelOptions, Request
 from sentiforge.eval.models.local import LocalModel
 from sentiforge.eval.models.local.architectures import PACKABLE
+from sentiforge.eval.models.local.cpu_kernels import attend_to_visible_keys, linear_by_onednn
 from sentiforge.eval.models.local.decoding import Job, Picker, read_reply
 from sentiforge.eval.models.local.prompts import PromptEncoder
 
@@ -168,6 +169,28 @@ def test_several_chunks_and_packs(llama, batch_size):
     context = words(900, 0)
     requests = [Request(str(n), context, words(200, n + 1), 5) for n in range(5)]
     assert texts(load(llama[0], batch_size=batch_size), requests) == expected(llama[1], requests)
+
+
+def test_attention_to_visible_keys_equals_the_formula():
+    torch.manual_seed(0)
+    query, (key, value) = torch.randn(1, 4, 40, 8), torch.randn(2, 1, 2, 90, 8)
+    hidden = torch.rand(1, 1, 40, 90) < 0.5
+    hidden[..., 20:50] = True
+    mask = hidden * torch.finfo(torch.float32).min
+    scores = query @ key.repeat_interleave(2, 1).transpose(2, 3) / 8**0.5 + mask
+    formula = scores.softmax(-1) @ value.repeat_interleave(2, 1)
+    output, _ = attend_to_visible_keys(None, query, key, value, mask)
+    torch.testing.assert_close(output, formula.transpose(1, 2))
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch lacks oneDNN")
+@pytest.mark.parametrize("shape", [(8,), (5, 8), (2, 5, 8), (0, 8)])
+@pytest.mark.parametrize("bias", [True, False])
+@torch.inference_mode()
+def test_onednn_linear_equals_the_stock_one(shape, bias):
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(8, 3, bias=bias), torch.randn(*shape, 2)[..., 0]
+    torch.testing.assert_close(linear_by_onednn(layer, inputs), layer(inputs))
 
 
 def test_shipped_settings_are_ignored_but_every_end_token_counts(tmp_path):

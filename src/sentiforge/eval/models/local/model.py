@@ -10,10 +10,11 @@ from sentiforge.errors import UsageError
 from sentiforge.eval.models.base import Model, ModelOptions, Reply, Request, TokenCounts
 from sentiforge.eval.models.local.architectures import abilities
 from sentiforge.eval.models.local.batching import Batcher
+from sentiforge.eval.models.local.cpu_kernels import tune_for_cpu
 from sentiforge.eval.models.local.decoding import Job, Picker, read_reply
 from sentiforge.eval.models.local.loading import Checkpoint
 from sentiforge.eval.models.local.memory import Limits, fit_limits, is_out_of_memory, release_memory
-from sentiforge.eval.models.local.packing import Packer, share_key_heads
+from sentiforge.eval.models.local.packing import Packer
 from sentiforge.eval.models.local.prompts import PromptEncoder
 from sentiforge.release import Row
 
@@ -81,7 +82,7 @@ class LocalModel(Model):
     def _picker(self) -> Picker:
         network = self.checkpoint.network
         if abilities(self.checkpoint.config).obstacle is None:
-            share_key_heads(network)
+            tune_for_cpu(network)
         return Picker(self.options, network.generation_config.eos_token_id or ())
 
     def _groups(self, requests: Sequence[Request]) -> Iterator[tuple[list[Job], list[Job]]]:

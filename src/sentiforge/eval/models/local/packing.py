@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
-from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.cache_utils import Cache, DynamicLayer
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
-from transformers.masking_utils import sdpa_mask
 
 from sentiforge.eval.models.local.architectures import cache_keyword
 from sentiforge.eval.models.local.decoding import Job, Picker
@@ -15,25 +12,6 @@ from sentiforge.eval.models.local.memory import Limits
 
 # Masked attention is still computed, so past this many question tokens a second pack is cheaper.
 QUESTION_TOKENS = 4096
-
-
-def share_key_heads(network: Any) -> None:
-    """With a mask, transformers copies the cache for each query head. A CPU does not need that."""
-    if network.device.type == "cpu" and network.config._attn_implementation == "sdpa":
-        AttentionInterface.register("shared_key_heads", _attend)
-        AttentionMaskInterface.register("shared_key_heads", sdpa_mask)
-        network.set_attn_implementation("shared_key_heads")
-
-
-def _attend(
-    module: Any, query: Any, key: Any, value: Any, attention_mask: Any, **options: Any
-) -> tuple[torch.Tensor, None]:
-    if attention_mask is None:
-        return sdpa_attention_forward(module, query, key, value, None, **options)
-    output = torch.nn.functional.scaled_dot_product_attention(
-        query, key, value, attention_mask, scale=options.get("scaling"), enable_gqa=True
-    )
-    return output.transpose(1, 2).contiguous(), None
 
 
 class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
