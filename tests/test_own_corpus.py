@@ -5,11 +5,13 @@ import logging
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hub_stand_in import Hub
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -234,3 +236,16 @@ def test_data_set_folders(tmp_path):
         {"a": "good", "b": "bad"},
         {"a": "NA", "b": "None"},
     ]
+
+
+def test_a_data_set_on_the_hub(cli, tmp_path):
+    rows = "".join(f"ticket {n},{('NA', 'None', 'bug')[n % 3]}\n" for n in range(30))
+    with closing(Hub()) as hub:
+        repository = hub.add("acme/tickets", {"train.csv": f"text,label\n{rows}".encode()})
+        build = ("build", "aggregation", "--questions", 5, "--out", tmp_path, "--corpus")
+        cli(*build, "hf:acme/tickets", env=hub.env(tmp_path / "home"))
+        missing = cli(*build, "acme/other", env=hub.env(tmp_path / "home"), code=1)
+    assert "acme/other: cannot be loaded" in missing.stderr
+    manifest = json.loads((tmp_path / "aggregation/manifest.json").read_bytes())
+    assert manifest["datasets"]["tickets"]["labels"] == {"NA": 10, "None": 10, "bug": 10}
+    assert manifest["sources"][0]["revision"] == repository.refs["main"]

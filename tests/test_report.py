@@ -247,3 +247,14 @@ def test_in_a_browser_it_sorts_filters_fits_and_loads_nothing(written):
         assert tab.title() == "Sentiforge negation leaderboard"
         assert tab.locator("script").count() == 1
         assert (requests, complaints) == ([written.as_uri()], [])
+
+
+def test_a_neutral_band_reaches_the_page(negation, tmp_path):
+    signs = {"positive": 0.1, "negative": -0.9}
+    replies = {key: signs.get(gold, 0) for key, gold in baselines.gold(negation).items()}
+    file = write(tmp_path / "mild.jsonl", replies)
+    core = [item["answer"] for item in negation.select({"subset": ["core"]})]
+    page = page_of(negation, file, tmp_path / "page.html", neutral_band=0.5)
+    accuracy = core.count("negative") / len(core)
+    assert cells(page, "leaderboard", "mild")["Accuracy"].startswith(f"{accuracy:.3f}")
+    assert "neutral_band:0.5" in page

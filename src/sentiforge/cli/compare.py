@@ -1,15 +1,16 @@
 """`sentiforge compare`."""
 
 import shutil
-from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from sentiforge.cli.console import (
+    FilesArgument,
     FormatOption,
     LimitOption,
+    NeutralBandOption,
     ReleaseArgument,
+    StrictOption,
     WhereOption,
     parse_where,
 )
@@ -19,18 +20,10 @@ from sentiforge.escaping import printable
 
 def compare(
     release: ReleaseArgument,
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Files of id and prediction, one per system."),
-    ],
+    files: FilesArgument,
     where: WhereOption = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Forgive only outer whitespace and letter case.")
-    ] = False,
-    neutral_band: Annotated[
-        float | None,
-        typer.Option(metavar="X", help="Negation only: numbers from -X to X are neutral."),
-    ] = None,
+    strict: StrictOption = False,
+    neutral_band: NeutralBandOption = None,
     style: FormatOption = "table",
     limit: LimitOption = None,
 ) -> None:

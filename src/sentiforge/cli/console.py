@@ -15,6 +15,17 @@ ReleaseArgument = Annotated[
     str,
     typer.Argument(metavar="RELEASE", help="A release folder, or a Hub id ORG/NAME[@REVISION]."),
 ]
+FilesArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="Prediction files, one per system, or folders of them."),
+]
+StrictOption = Annotated[
+    bool, typer.Option("--strict", help="Forgive only outer whitespace and letter case.")
+]
+NeutralBandOption = Annotated[
+    float | None,
+    typer.Option(metavar="X", help="Negation only: numbers from -X to X are neutral."),
+]
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=A,B", help="Keep only items with one of these values."),

@@ -62,8 +62,8 @@ def _summary(release: Release) -> str:
     ]
     for column in _SUMMARY_COLUMNS:
         if column in release.items[0]:
-            counts = Counter(item[column] for item in release.items)
-            lines.append(f"{column}: " + ", ".join(f"{x} ({n:,})" for x, n in counts.items()))
+            counts = sorted(Counter(item[column] for item in release.items).items())
+            lines.append(f"{column}: " + ", ".join(f"{x} ({n:,})" for x, n in counts))
     if unverified := {s["repository"] for s in manifest["sources"] if not s["verified"]}:
         lines.append(f"unverified sources: {', '.join(sorted(unverified))}")
     return "\n".join([*lines, f"first item: {release.items[0]['id']}"])

@@ -5,15 +5,20 @@ from typing import Annotated
 
 import typer
 
-from sentiforge.cli.console import LimitOption, ReleaseArgument, WhereOption, parse_where
+from sentiforge.cli.console import (
+    FilesArgument,
+    LimitOption,
+    NeutralBandOption,
+    ReleaseArgument,
+    StrictOption,
+    WhereOption,
+    parse_where,
+)
 
 
 def report(
     release: ReleaseArgument,
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Prediction files, or folders of them."),
-    ],
+    files: FilesArgument,
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")] = Path(
         "report.html"
     ),
@@ -22,16 +27,20 @@ def report(
     ] = True,
     where: WhereOption = None,
     limit: LimitOption = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Forgive only outer whitespace and letter case.")
-    ] = False,
+    strict: StrictOption = False,
+    neutral_band: NeutralBandOption = None,
 ) -> None:
     """Write a leaderboard as one HTML page that works offline."""
     from sentiforge.eval.report import report as write_report
 
-    filters = parse_where(where)
-    typer.echo(
-        write_report(
-            release, files, out, examples=examples, where=filters, limit=limit, strict=strict
-        )
+    page = write_report(
+        release,
+        files,
+        out,
+        examples=examples,
+        where=parse_where(where),
+        limit=limit,
+        strict=strict,
+        neutral_band=neutral_band,
     )
+    typer.echo(page)

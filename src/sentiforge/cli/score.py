@@ -6,9 +6,12 @@ from typing import Annotated
 import typer
 
 from sentiforge.cli.console import (
+    FilesArgument,
     FormatOption,
     LimitOption,
+    NeutralBandOption,
     ReleaseArgument,
+    StrictOption,
     WhereOption,
     parse_where,
     print_scores,
@@ -17,22 +20,14 @@ from sentiforge.cli.console import (
 
 def score(
     release: ReleaseArgument,
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Files of id and prediction, one per system."),
-    ],
+    files: FilesArgument,
     by: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Add a breakdown. A,B crosses two columns."),
     ] = None,
     where: WhereOption = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Forgive only outer whitespace and letter case.")
-    ] = False,
-    neutral_band: Annotated[
-        float | None,
-        typer.Option(metavar="X", help="Negation only: numbers from -X to X are neutral."),
-    ] = None,
+    strict: StrictOption = False,
+    neutral_band: NeutralBandOption = None,
     details: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each item's outcome as JSONL.")
     ] = None,

@@ -9,12 +9,11 @@ import numpy as np
 
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import UsageError
+from sentiforge.eval.files import Source, find_sources
 from sentiforge.eval.intervals import Estimate, Tally
 from sentiforge.eval.metrics import rubric_for
 from sentiforge.eval.metrics.base import COVERAGE, Metric
 from sentiforge.eval.scoring import (
-    Source,
-    as_sources,
     defined,
     judge_systems,
     measures,
@@ -107,7 +106,7 @@ def compare(
         )
     rubric = rubric_for(release, neutral_band)
     items = release.select(where, limit)
-    systems, _ = judge_systems(release, rubric, as_sources(files), items, strict)
+    systems, _ = judge_systems(release, rubric, find_sources(files), items, strict)
     names, verdicts = list(systems), list(systems.values())
     strata = [rubric.stratum(item) for item in items]
     scope = list(rubric.scope(items, set(where or ())))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sentiforge.errors import UsageError
+from sentiforge.eval.files import entries_file
 from sentiforge.eval.jobs import Job, make_job, unfinished
 from sentiforge.eval.ledger import Ledger, open_ledger, read_ledger
 from sentiforge.eval.models.base import Reply, TokenCounts
@@ -61,7 +62,7 @@ def run(
             _ask(job, ledger, "Running", progress)
             asked = ledger.rows
         else:
-            with open_ledger(_entries_file(path), job.settings) as labelled:
+            with open_ledger(entries_file(path), job.settings) as labelled:
                 _ask(job, labelled, "Labelling entries", progress)
             asked, left = labelled.rows, unfinished(job.items, ledger.rows)
             _record(job.counter.replies(left, asked), len(left), ledger, "Counting", progress)
@@ -91,10 +92,6 @@ def _record(
             progress(step, done, total)
 
 
-def _entries_file(out: str | Path) -> Path:
-    return Path(f"{out}.entries")
-
-
 def estimate_run(
     release: str | Path | Release,
     model: str,
@@ -106,7 +103,7 @@ def estimate_run(
 ) -> RunEstimate:
     """What `run` would send, without sending or writing anything."""
     job = make_job(release, model, where, limit, options)
-    out = _entries_file(out) if out and job.counter else out
+    out = entries_file(out) if out and job.counter else out
     requests = job.requests(read_ledger(Path(out), job.settings)[0] if out else {})
     tokens = job.model.count_tokens(requests)
     too_long = set(tokens.too_long or ())

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import DataError, UsageError
+from sentiforge.eval.files import Source, find_sources, refuse_to_overwrite
 from sentiforge.eval.intervals import Estimate, Tally, interval
 from sentiforge.eval.metrics import rubric_for
 from sentiforge.eval.metrics.base import COMMON_METRICS, Metric, Rubric, Verdict, Verdicts
@@ -22,8 +23,6 @@ SCORER_VERSION = 1
 """Raise this with any change to extraction, metrics or intervals that can change a number."""
 
 DETAILS = ("outcome", "parsed", "correct", "error")
-
-Source = str | Path | Predictions
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,7 @@ class Scores:
     def write_details(self, path: str | Path) -> None:
         path = Path(path)
         try:
-            if any(_would_replace(path, source) for source in self.inputs):
-                raise UsageError(
-                    "the details would overwrite an input", path=path, remedy="Name another file"
-                )
+            refuse_to_overwrite(path, self.inputs, "the details")
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("w", encoding="utf-8", newline="\n") as file:
                 file.writelines(json.dumps(row) + "\n" for row in self.details())
@@ -83,7 +79,7 @@ def score(
     In negation, a number no further from 0 than `neutral_band` is neutral.
     """
     release = open_release(release, entries=False)
-    sources = as_sources(files)
+    sources = find_sources(files)
     rubric = rubric_for(release, neutral_band)
     items = release.select(where, limit)
     breakdowns = _breakdowns(release, rubric, [by] if isinstance(by, str) else by)
@@ -106,13 +102,9 @@ def score(
                 estimate = tally.estimate(places, resampled=intervals)
                 for name, numbers in zip(systems, measures(tally.metric, estimate), strict=True):
                     rows[name].append({"system": name, **labels, **numbers, "signature": signature})
-    inputs = tuple(Path(each) for each in (release.path, *sources) if isinstance(each, str | Path))
+    inputs = tuple(each for each in (release.path, *sources) if isinstance(each, Path))
     listed = [row for each in rows.values() for row in each]
     return Scores(listed, signature, selected, inputs, release.withheld)
-
-
-def as_sources(files: Source | Iterable[Source]) -> list[Source]:
-    return [files] if isinstance(files, str | Path | Predictions) else list(files)
 
 
 def judge_systems(
@@ -134,8 +126,6 @@ def judge_systems(
 
 def _read_systems(release: Release, sources: Sequence[Source]) -> dict[str, Predictions]:
     """A file's stem names its system. Files that share a stem go by their paths."""
-    if not sources:
-        raise UsageError("there is nothing to score", remedy="Name at least one prediction file")
     read = [
         (source, predictions)
         for source in sources
@@ -246,11 +236,3 @@ def signature_of(
         **({"limit": limit} if limit else {}),
     }
     return "|".join(f"{name}:{value}" for name, value in parts.items())
-
-
-def _would_replace(path: Path, source: Path) -> bool:
-    """Whether `path` exists and is `source` or lies in it, under any spelling or link."""
-    path = path.resolve()
-    if not (path.exists() and source.exists()):
-        return False
-    return any(each.samefile(source) for each in (path, *path.parents))

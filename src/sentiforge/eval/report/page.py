@@ -10,6 +10,7 @@ from pathlib import Path
 from sentiforge import __version__
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import DataError, UsageError
+from sentiforge.eval.files import refuse_to_overwrite
 from sentiforge.eval.report.failures import sample_failures
 from sentiforge.eval.report.layouts import layout_for
 from sentiforge.eval.report.leaderboard import leaderboard
@@ -30,6 +31,7 @@ def report(
     where: Where | None = None,
     limit: int | None = None,
     strict: bool = False,
+    neutral_band: float | None = None,
 ) -> Path:
     """Write a leaderboard of prediction files, or folders of them, to `out`.
 
@@ -37,14 +39,19 @@ def report(
     text, reply or gold answer.
     """
     release, out = open_release(release, entries=False), Path(out)
-    paths = find_files([files] if isinstance(files, str | Path) else files)
-    _refuse_to_overwrite(out, release, paths)
+    paths = find_files(files)
+    # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UsageError("a report is an HTML file", path=out, remedy="End its name with .html")
+    refuse_to_overwrite(out, (release.path, *paths), "the report")
     examples = examples and not release.withheld
     if examples and isinstance(release.manifest.get("seed"), str):
         log.warning("This release is private, and the page shows its gold. Add --no-examples.")
     systems, broken = read_submissions(paths, release, quote=examples)
     layout = layout_for(release)
-    results = collect_results(release, systems, layout, where=where, limit=limit, strict=strict)
+    results = collect_results(
+        release, systems, layout, where=where, limit=limit, strict=strict, neutral_band=neutral_band
+    )
     style, script = _asset("page.css"), _asset("page.js")
     page = render(
         "report/page.html.j2",
@@ -69,19 +76,6 @@ def report(
             f"cannot write the report: {error.strerror}", path=out, remedy="Name another file"
         ) from error
     return out
-
-
-def _refuse_to_overwrite(out: Path, release: Release, paths: list[Path]) -> None:
-    # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise UsageError("a report is an HTML file", path=out, remedy="End its name with .html")
-    inputs = [each for each in (release.path, *paths) if each and each.exists()]
-    if out.exists():
-        real = out.resolve()
-        if any(place.samefile(each) for place in (real, *real.parents) for each in inputs):
-            raise UsageError(
-                "the report would overwrite an input", path=out, remedy="Name another file"
-            )
 
 
 def _asset(name: str) -> str:

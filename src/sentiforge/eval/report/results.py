@@ -50,20 +50,15 @@ def collect_results(
     where: Where | None,
     limit: int | None,
     strict: bool,
+    neutral_band: float | None,
 ) -> Results:
     submitted = {system.system: system for system in systems}
     baselines = [
         Predictions(unused_name(f"{guess.__name__} baseline", submitted), guess(release))
         for guess in layout.baselines
     ]
-    scores = score(
-        release,
-        [*systems, *baselines],
-        by=layout.breakdowns,
-        where=where,
-        limit=limit,
-        strict=strict,
-    )
+    options: Row = {"where": where, "limit": limit, "strict": strict, "neutral_band": neutral_band}
+    scores = score(release, [*systems, *baselines], by=layout.breakdowns, **options)
     defined = {
         (row["system"], row["metric"], row["by"], row["group"]): row
         for row in scores.rows
@@ -82,8 +77,7 @@ def collect_results(
         # Without the baselines, so that the ties are those that `compare` prints for these files.
         if len(systems) > 1:
             with _no_second_warning():
-                comparison = compare(release, systems, where=where, limit=limit, strict=strict)
-            leaders = comparison.leaders
+                leaders = compare(release, systems, **options).leaders
     return Results(
         release,
         items,

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.escaping import printable
+from sentiforge.eval.files import find_sources
 from sentiforge.eval.predictions import Predictions, read_systems
 from sentiforge.release import Release
 
 log = logging.getLogger(__name__)
 
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".xlsx", ".parquet")
 MAX_REASON = 400
 # A reader's error may quote any cell, so a page without examples uses only these words.
 UNQUOTED_REASONS = {
@@ -36,30 +36,14 @@ class Broken(NamedTuple):
     reason: str
 
 
-def find_files(sources: Iterable[str | Path]) -> list[Path]:
-    """Each file once. A folder stands for the prediction files directly in it."""
+def find_files(files: str | Path | Iterable[str | Path]) -> list[Path]:
+    """Each file once, however often it is named."""
     found: dict[Path, Path] = {}
-    for source in map(Path, sources):
-        for path in _in_folder(source) if source.is_dir() else [source]:
-            found.setdefault(path.parent.resolve() / path.name, path)
-    if not found:
-        raise UsageError(
-            "there is no prediction file to report on",
-            remedy=f"Name a file, or a folder with files that end in {', '.join(SUFFIXES)}",
-        )
+    for path in find_sources(files):
+        if not isinstance(path, Path):
+            raise UsageError("a report reads files", remedy="Write the predictions to one")
+        found.setdefault(path.parent.resolve() / path.name, path)
     return list(found.values())
-
-
-def _in_folder(folder: Path) -> list[Path]:
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        raise DataError(f"cannot be listed: {error.strerror}", path=folder) from error
-    return [
-        path
-        for path in paths
-        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
-    ]
 
 
 def read_submissions(
