@@ -84,6 +84,16 @@ def test_a_wide_file_joins_by_wording(released, small_release, reference, tmp_pa
         by_dataset(released, write([rows[0], {**rows[1], "Question": "Another?"}]))
     with pytest.raises(sentiforge.DataError, match="import text-analytics"):
         by_dataset(small_release, path)
+    with pytest.raises(sentiforge.DataError, match="has no predictions"):
+        by_dataset(released, write([]))
+
+
+def test_counting_needs_the_recomputed_sql(released, recomputed, tmp_path):
+    out = tmp_path / "counted.jsonl"
+    with pytest.raises(sentiforge.UsageError, match="--recompute"):
+        sentiforge.run(released, "baseline:random", out, per_entry=True)
+    with pytest.raises(sentiforge.UsageError, match=r"no sql.*gold_status=confirmed,corrected"):
+        sentiforge.run(recomputed, "baseline:random", out, per_entry=True)
 
 
 def test_the_known_faults_are_found(released, recomputed):

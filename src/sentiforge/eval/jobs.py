@@ -69,6 +69,11 @@ def make_job(
     items = release.select(where, limit)
     counter = None
     if counts:
+        if not any(item["sql"] for item in release.items):
+            raise UsageError(
+                f"{spec} labels entries to count them, but no question here has the sql for that",
+                remedy="Use the release that `sentiforge import --recompute` writes",
+            )
         entry_items = EntryCounter(release, release.items).entry_items
         model.prepare(replace(release, items=entry_items))
         kinds = {item["dataset"]: item for item in entry_items}
@@ -102,7 +107,8 @@ def _refuse_unsuited(
         if len(values) < len({item[column] for item in release.items}):
             filters.append(f"--where {shlex.quote(f'{column}=' + ','.join(values))}")
     raise UsageError(
-        f"{spec} cannot give the labels that {unsuited:,} of the {len(items):,} items need",
+        f"{spec} cannot give the labels that {unsuited:,} of the {len(items):,} items need"
+        + ", or they have no sql" * any(item.get("gold_status") == "unchecked" for item in items),
         remedy=f"It can run with {' '.join(filters)}"
         if suited
         else "No item of this release suits it. Choose another model, or use --label-map",
