@@ -1,5 +1,6 @@
-"""How a computed value is written in the `answer` column."""
+"""How values are written in the `answer` column."""
 
+import json
 import math
 from fractions import Fraction
 
@@ -12,3 +13,15 @@ def format_answer(value: int | Fraction, answer_type: str) -> str:
     hundredths = math.floor(abs(Fraction(value)) * 100 + Fraction(1, 2))
     sign = "-" if value < 0 and hundredths else ""
     return f"{sign}{hundredths // 100}.{hundredths % 100:02d}"
+
+
+def read_tuples(answer: str) -> list[list[str]] | None:
+    """None unless the answer is a JSON list of lists of strings."""
+    try:
+        rows = json.loads(answer)
+    except (ValueError, RecursionError):
+        return None
+    is_tuples = isinstance(rows, list) and all(
+        isinstance(row, list) and all(isinstance(field, str) for field in row) for row in rows
+    )
+    return rows if is_tuples else None

@@ -1,20 +1,18 @@
 """Writes a release as an lm-eval task, an Inspect task or plain prompts."""
 
 import json
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from sentiforge.artifacts import layout
 from sentiforge.artifacts.reading import open_release
-from sentiforge.artifacts.writing import staged, write_release
+from sentiforge.artifacts.writing import FILE_MANAGER_LITTER, copy_release, staged, write_release
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.harness import MAX_TOKENS, RECORD, RELEASE_FOLDER, Harness
 from sentiforge.release import Release, Row, Where
 from sentiforge.templates import render
 
 MAIN_FILES = {"lm-eval": "task.yaml", "inspect": "task.py", "jsonl": "prompts.jsonl"}
-_LITTER = {"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}
+_LITTER = {"__pycache__", *FILE_MANAGER_LITTER}
 
 
 def export(
@@ -96,7 +94,10 @@ def _write_prompts(items: Iterable[Row], path: Path) -> None:
 
 def _write_task(harness: Harness, to: str, folder: Path) -> None:
     """The task reads its own copy of the release, which stores each context once."""
-    _copy_release(harness.release, folder / RELEASE_FOLDER)
+    if harness.release.path is None:
+        write_release(harness.release, folder / RELEASE_FOLDER)
+    else:
+        copy_release(harness.release.path, folder / RELEASE_FOLDER)
     values: Row = {"name": f"sentiforge_{harness.release.benchmark}", "max_tokens": MAX_TOKENS}
     templates = {"task.py": "inspect.py.j2"}
     if to == "lm-eval":
@@ -104,12 +105,3 @@ def _write_task(harness: Harness, to: str, folder: Path) -> None:
         values["metrics"] = harness.higher_is_better()
     for name, template in templates.items():
         (folder / name).write_bytes(render(f"exports/{template}", **values).encode())
-
-
-def _copy_release(release: Release, folder: Path) -> None:
-    if release.path is None:
-        write_release(release, folder)
-        return
-    for name in filter(layout.is_release_file, _files_in(release.path)):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(release.path / name, folder / name)

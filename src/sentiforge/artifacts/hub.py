@@ -13,13 +13,6 @@ TIMEOUT_SECONDS = 15
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
 REPOSITORY = re.compile(rf"(?!.*(?:--|\.\.)){_NAME}/{_NAME}(?<!\.git)", re.ASCII)
 REVISION = re.compile(r"(?!.*\.\.)\w[\w.+/-]{0,199}(?<![./])", re.ASCII)
-_PATTERNS = [
-    layout.MANIFEST,
-    layout.CARD,
-    layout.data_file("items"),
-    layout.data_file("entries"),
-    layout.schema_file("*"),
-]
 _NAME_A_FOLDER = "Name a folder that build-benchmark wrote, such as artifacts/aggregation"
 _log = logging.getLogger(__name__)
 
@@ -108,7 +101,7 @@ def download(repository: str, revision: str, *, offline: bool = False) -> Path:
             repository,
             repo_type="dataset",
             revision=revision,
-            allow_patterns=_PATTERNS,
+            allow_patterns=list(layout.FILE_PATTERNS),
             local_files_only=offline,
         )
     return Path(folder)

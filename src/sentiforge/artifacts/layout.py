@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from itertools import islice
+from pathlib import Path
 
 from sentiforge.release import Row
 
@@ -22,10 +23,27 @@ def schema_file(schema: str) -> str:
     return f"schemas/{schema}.schema.json"
 
 
+FILE_PATTERNS = (MANIFEST, CARD, data_file("items"), data_file("entries"), schema_file("*"))
+
+
 def is_release_file(name: str) -> bool:
     """Whether a release of any benchmark could have a file at this path."""
-    ours = (MANIFEST, CARD, data_file("items"), data_file("entries"))
-    return name in ours or fnmatchcase(name, schema_file("*"))
+    return any(fnmatchcase(name, pattern) for pattern in FILE_PATTERNS)
+
+
+def release_files(folder: Path) -> list[str]:
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(filter(is_release_file, names))
+
+
+def as_manifest(content: bytes) -> Row | None:
+    """None unless this is a release's manifest, of whatever format version."""
+    try:
+        manifest = json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+    is_ours = isinstance(manifest, dict) and {"format_version", "fingerprint"} <= manifest.keys()
+    return dict(manifest) if is_ours else None
 
 
 def row_schemas(manifest: Row) -> dict[str, list[str]]:

@@ -1,7 +1,6 @@
 """Publishes a release to the Hugging Face Hub in one commit, and reads it back."""
 
 import logging
-import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from sentiforge.artifacts.publishing_check import check_loads
 from sentiforge.artifacts.publishing_remote import Remote, State, explained
 from sentiforge.artifacts.validation import validate
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.artifacts.writing import write_release
+from sentiforge.artifacts.writing import copy_release, write_release
 from sentiforge.errors import DataError, UsageError
 from sentiforge.release import Progress, Release, Row, no_progress
 
@@ -61,7 +60,7 @@ def publish(
                 "the answers",
                 remedy="Pass --withhold-answers, or --reveal-answers to publish both",
             )
-        files = {name: (folder / name).stat().st_size for name in _release_files(folder)}
+        files = {name: (folder / name).stat().st_size for name in layout.release_files(folder)}
         plan = Publication(
             "dry-run", repository, manifest["fingerprint"], files, _licences(manifest), public
         )
@@ -113,15 +112,8 @@ def _stage(
     valid = validate(source, progress=progress)
     if withhold_answers and not _withheld(valid.manifest):
         return write_release(withhold(valid), folder, progress).manifest
-    for name in _release_files(source):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / name, folder / name)
+    copy_release(source, folder)
     return valid.manifest
-
-
-def _release_files(folder: Path) -> list[str]:
-    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return sorted(filter(layout.is_release_file, names))
 
 
 def _withheld(manifest: Row) -> bool:

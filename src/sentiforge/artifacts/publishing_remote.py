@@ -1,6 +1,5 @@
 """The Hub repository that a release goes to: its state, commits and tags, with bounded retries."""
 
-import json
 import logging
 import time
 from collections.abc import Callable, Iterator
@@ -103,16 +102,10 @@ class Remote:
             raise
         commit = str(info.sha)
         names = frozenset(file.rfilename for file in info.siblings or [])
-        manifest = self._manifest(commit) if layout.MANIFEST in names else None
+        manifest = None
+        if layout.MANIFEST in names:
+            manifest = layout.as_manifest(self._read(layout.MANIFEST, commit))
         return State(commit, not info.private, names, manifest)
-
-    def _manifest(self, commit: str) -> Row | None:
-        try:
-            manifest = json.loads(self._read(layout.MANIFEST, commit))
-        except (json.JSONDecodeError, UnicodeError, RecursionError):
-            return None
-        ours = isinstance(manifest, dict) and {"format_version", "fingerprint"} <= manifest.keys()
-        return manifest if ours else None
 
     def _read(self, name: str, commit: str) -> bytes:
         path = _retry(

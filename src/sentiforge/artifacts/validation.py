@@ -1,11 +1,11 @@
 """Checks everything that a release claims, and recomputes its gold."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
+from sentiforge.answers import read_tuples
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.reading import integrity_faults, read_release, refuse_faults
 from sentiforge.entry_lines import BULLET, entry_block, one_line
@@ -60,14 +60,8 @@ def _negation_faults(release: Release) -> Iterator[str]:
 
 
 def _is_tuples(answer: str) -> bool:
-    try:
-        tuples = json.loads(answer)
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(tuples, list) and all(
-        isinstance(parts, list) and parts and all(isinstance(part, str) for part in parts)
-        for parts in tuples
-    )
+    tuples = read_tuples(answer)
+    return tuples is not None and all(tuples)
 
 
 def _sample_faults(release: Release, progress: Progress) -> Iterator[str]:

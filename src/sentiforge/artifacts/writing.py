@@ -17,7 +17,7 @@ from sentiforge.errors import DataError
 from sentiforge.release import Progress, Release, Row, no_progress
 from sentiforge.schemas import schema_text
 
-_FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def check_replaceable(folder: Path, seed: object) -> None:
@@ -30,7 +30,7 @@ def check_replaceable(folder: Path, seed: object) -> None:
     held = sorted(
         path.relative_to(folder).as_posix()
         for path in folder.rglob("*")
-        if not path.is_dir() and path.name not in _FILE_MANAGER_LITTER
+        if not path.is_dir() and path.name not in FILE_MANAGER_LITTER
     )
     manifest = _manifest_in(folder)
     if held and not manifest:
@@ -47,11 +47,16 @@ def check_replaceable(folder: Path, seed: object) -> None:
 def _manifest_in(folder: Path) -> Row:
     """Empty unless the folder has a release's manifest."""
     try:
-        manifest = json.loads((folder / layout.MANIFEST).read_bytes())
-    except (OSError, ValueError):
+        return layout.as_manifest((folder / layout.MANIFEST).read_bytes()) or {}
+    except OSError:
         return {}
-    is_ours = isinstance(manifest, dict) and {"format_version", "fingerprint"} <= manifest.keys()
-    return dict(manifest) if is_ours else {}
+
+
+def copy_release(source: Path, folder: Path) -> None:
+    """Copy a release's own files, and nothing that lies beside them."""
+    for name in layout.release_files(source):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, folder / name)
 
 
 @contextmanager

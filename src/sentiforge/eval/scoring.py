@@ -22,8 +22,6 @@ log = logging.getLogger(__name__)
 SCORER_VERSION = 1
 """Raise this with any change to extraction, metrics or intervals that can change a number."""
 
-DETAILS = ("outcome", "parsed", "correct", "error")
-
 
 @dataclass(frozen=True)
 class Scores:

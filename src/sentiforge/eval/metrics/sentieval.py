@@ -1,9 +1,9 @@
 """Exact match over all items, and for each data set the metric of Zhang et al. 2024."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from sentiforge.answers import read_tuples
 from sentiforge.errors import DataError
 from sentiforge.eval.extract import extract
 from sentiforge.eval.metrics.base import (
@@ -114,13 +114,7 @@ def _as_set(rows: Iterable[Sequence[str]], strict: bool) -> set[tuple[str, ...]]
 
 
 def _gold_tuples(item: Row) -> list[list[str]]:
-    try:
-        rows = json.loads(item["answer"])
-    except (ValueError, RecursionError):
-        rows = None
-    if isinstance(rows, list) and all(
-        isinstance(row, list) and all(isinstance(field, str) for field in row) for row in rows
-    ):
+    if (rows := read_tuples(item["answer"])) is not None:
         return rows
     raise DataError(
         f"the answer of {item['id']!r} is not a JSON list of lists of strings",

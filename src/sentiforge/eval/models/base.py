@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -46,6 +47,15 @@ class ModelOptions:
                 raise UsageError(f"--{name.replace('_', '-')} must be above 0")
         if not 0 <= self.temperature < math.inf or not (self.top_p is None or 0 < self.top_p <= 1):
             raise UsageError("--temperature cannot be negative, and --top-p must lie in (0, 1]")
+
+
+def require_local_extra(kind: str) -> None:
+    for package in ("torch", "transformers", "accelerate"):
+        if find_spec(package) is None:
+            raise UsageError(
+                f"{kind}: models need {package}, which is not installed",
+                remedy="Run `pip install '.[local]'` in the Sentiforge checkout",
+            )
 
 
 class Request(NamedTuple):

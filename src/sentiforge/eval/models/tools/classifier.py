@@ -5,11 +5,10 @@ import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from importlib.util import find_spec
 from typing import Any
 
 from sentiforge.errors import UsageError
-from sentiforge.eval.models.base import ModelOptions, Request
+from sentiforge.eval.models.base import ModelOptions, Request, require_local_extra
 from sentiforge.eval.models.tools.base import Tool
 from sentiforge.eval.models.tools.outputs import NoAnswer, TooLong, as_choice, folded, is_polarity
 from sentiforge.release import Row
@@ -24,12 +23,7 @@ class Classifier(Tool):
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         super().__init__(name, options)
-        for package in ("torch", "transformers", "accelerate"):
-            if find_spec(package) is None:
-                raise UsageError(
-                    f"classifier: models need {package}, which is not installed",
-                    remedy="Run `pip install '.[local]'` in the Sentiforge checkout",
-                )
+        require_local_extra("classifier")
         from sentiforge.eval.models.tools.network import ClassifierCheckpoint
 
         self.checkpoint = ClassifierCheckpoint(name, options)
