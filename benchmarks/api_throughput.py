@@ -8,8 +8,8 @@ import sys
 import time
 from pathlib import Path
 
-from sentiforge.eval.models.api import ApiModel
-from sentiforge.eval.models.base import ModelOptions, Request
+from sentiforge.models.api import ApiModel
+from sentiforge.models.base import ModelOptions, Request
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from chat_server import ChatServer

@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from sentiforge.eval.models.base import ModelOptions, Request
-from sentiforge.eval.models.local import LocalModel
+from sentiforge.models.base import ModelOptions, Request
+from sentiforge.models.local import LocalModel
 
 QUESTIONS, LOOPED, NEW_TOKENS, TARGET = 50, 3, 20, 20
 

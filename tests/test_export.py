@@ -10,9 +10,9 @@ import pytest
 from chat_server import ChatServer
 
 import sentiforge
-from sentiforge.artifacts.exporting import export
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.harness import open_export
+from sentiforge.exporting import export
 
 LIMIT = 9
 

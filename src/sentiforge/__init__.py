@@ -7,16 +7,16 @@ from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.release import Release
 
 if TYPE_CHECKING:
-    from sentiforge.artifacts.exporting import export
     from sentiforge.artifacts.publishing import publish
     from sentiforge.artifacts.reading import open_release
     from sentiforge.artifacts.validation import validate
     from sentiforge.building import build
     from sentiforge.eval.comparing import compare
-    from sentiforge.eval.report import report
-    from sentiforge.eval.running import estimate_run, run
     from sentiforge.eval.scoring import score
+    from sentiforge.exporting import export
     from sentiforge.importing import import_benchmark
+    from sentiforge.models.running import estimate_run, run
+    from sentiforge.reports.page import report
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,14 +40,14 @@ __all__ = [
 # Imported on first use, so that `--help` loads no heavy library.
 _HOMES = {
     "build": "building",
-    "export": "artifacts.exporting",
+    "export": "exporting",
     "publish": "artifacts.publishing",
     "open_release": "artifacts.reading",
-    "estimate_run": "eval.running",
-    "run": "eval.running",
+    "estimate_run": "models.running",
+    "run": "models.running",
     "import_benchmark": "importing",
     "compare": "eval.comparing",
-    "report": "eval.report",
+    "report": "reports.page",
     "score": "eval.scoring",
     "validate": "artifacts.validation",
 }

@@ -15,9 +15,9 @@ from sentiforge.builders.options import CORPUS_OPTIONS, BuildOptions, flag, pick
 from sentiforge.builders.secrecy import make_opaque, resolve_seed
 from sentiforge.builders.sentieval.builder import build_sentieval
 from sentiforge.errors import UsageError
-from sentiforge.eval import baselines
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import score
+from sentiforge.models.baselines import trivial as baselines
 from sentiforge.release import Progress, Release, Row, no_progress
 
 

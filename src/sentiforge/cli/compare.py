@@ -29,7 +29,7 @@ def compare(
 ) -> None:
     """Say which gaps between systems are real, with paired intervals and p-values."""
     from sentiforge.eval import comparing
-    from sentiforge.eval.formats import format_comparison
+    from sentiforge.reports.formats import format_comparison
 
     comparison = comparing.compare(
         release,

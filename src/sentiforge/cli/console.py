@@ -51,7 +51,7 @@ def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
 
 
 def print_scores(rows: list[Row], style: Style) -> None:
-    from sentiforge.eval.formats import format_scores
+    from sentiforge.reports.formats import format_scores
 
     typer.echo(format_scores(rows, style, width=shutil.get_terminal_size((100, 24)).columns))
 

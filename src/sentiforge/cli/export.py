@@ -20,6 +20,6 @@ def export(
     where: WhereOption = None,
 ) -> None:
     """Write a release as an lm-eval task, an Inspect task or plain prompts."""
-    from sentiforge.artifacts import exporting
+    from sentiforge import exporting
 
     typer.echo(exporting.export(release, to, out, where=parse_where(where)))

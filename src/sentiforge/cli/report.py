@@ -31,7 +31,7 @@ def report(
     neutral_band: NeutralBandOption = None,
 ) -> None:
     """Write a leaderboard as one HTML page that works offline."""
-    from sentiforge.eval.report import report as write_report
+    from sentiforge.reports.page import report as write_report
 
     page = write_report(
         release,

@@ -20,7 +20,7 @@ from sentiforge.cli.console import (
 from sentiforge.errors import DataError, SentiforgeError, UsageError
 
 if TYPE_CHECKING:
-    from sentiforge.eval.running import RunEstimate, RunSummary
+    from sentiforge.models.running import RunEstimate, RunSummary
 
 Text = str | None
 Price = float | None

@@ -1,0 +1,168 @@
+"""One request's way to a reply: sending, retrying, and checking that all of it was read."""
+
+import json
+import logging
+import random
+from collections.abc import Mapping
+from threading import Event
+from typing import Any
+
+import openai
+
+from sentiforge.errors import DataError, UsageError
+from sentiforge.models.api.completions import error_inside, read_reply, read_usage
+from sentiforge.models.api.endpoint import Endpoint
+from sentiforge.models.api.faults import Action, Fault, read_fault
+from sentiforge.models.api.fields import SAMPLING_FIELDS, TOKEN_FIELDS, request_fields
+from sentiforge.models.api.sizes import fewest_tokens, looks_like_a_window
+from sentiforge.models.base import ModelOptions, Reply, Request
+
+ATTEMPTS = 6
+LONGEST_WAIT = 600
+LONGEST_MESSAGE = 400
+PADDING = " and so on" * 8
+TOO_LONG = "the prompt and its output budget do not fit. Use a larger context window"
+CUT = "the server cut the prompt. Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama)"
+UNCHECKED = "the server may have cut the prompt, and the request to check that failed. Run again"
+
+log = logging.getLogger(__name__)
+
+
+class Chat:
+    def __init__(self, name: str, options: ModelOptions, endpoint: Endpoint) -> None:
+        self._name, self._options, self._endpoint = name, options, endpoint
+        self._completions = endpoint.connect().chat.completions.with_raw_response
+        usual = "max_completion_tokens" if endpoint.is_openai else "max_tokens"
+        self._token_field = self._first_token_field = options.token_field or usual
+        self._reached = False
+        self._cuts_at: dict[int, bool] = {}
+
+    def ask(self, request: Request, stop: Event) -> Reply | None:
+        floor = fewest_tokens(request.context) + fewest_tokens(request.query)
+        if self._overflows(floor, request):
+            return Reply(request.id, outcome="too_long", error=TOO_LONG)
+        result, fields = self._complete(request, stop)
+        if result is None:
+            return None
+        sent = self._endpoint.public(fields)
+        if isinstance(result, Fault):
+            if result.action is Action.TOO_LONG:
+                return Reply(request.id, outcome="too_long", error=TOO_LONG, sent=sent)
+            return Reply(request.id, outcome="failed", error=self._tell(result), sent=sent)
+
+        reply = read_reply(request.id, result, request.max_tokens)._replace(sent=sent)
+        usage = reply.usage or {}
+        if read := usage.get("prompt_tokens"):
+            # Some servers leave cached tokens out of the prompt's count.
+            too_few = read + usage.get("cached_tokens", 0) < floor and floor > 256
+            cut = too_few or (looks_like_a_window(read) and self._probe(request, read, stop))
+            if cut is None:
+                return reply._replace(prediction=None, outcome="failed", error=UNCHECKED)
+            if cut or self._overflows(read, request):
+                error = CUT if cut else TOO_LONG
+                return reply._replace(prediction=None, outcome="too_long", error=error)
+        if reply.prediction:
+            return reply._replace(prediction=self._endpoint.hide_known(reply.prediction))
+        return reply
+
+    def _overflows(self, tokens: int, request: Request) -> bool:
+        window = self._options.context_window
+        return window is not None and tokens + request.max_tokens > window
+
+    def _probe(self, request: Request, read: int, stop: Event) -> bool | None:
+        """The count is a cap, and no coincidence, if a longer prompt gets the same one."""
+        if read not in self._cuts_at:
+            try:
+                result, _ = self._complete(request._replace(query=request.query + PADDING), stop)
+            except (DataError, UsageError):
+                return None  # The next request meets the same error, and ends the run.
+            if isinstance(result, Fault) and result.action is Action.TOO_LONG:
+                return False  # This server refuses what does not fit.
+            if not isinstance(result, dict):
+                return None
+            self._cuts_at[read] = read_usage(result).get("prompt_tokens") == read
+        return self._cuts_at[read]
+
+    def _complete(
+        self, request: Request, stop: Event
+    ) -> tuple[dict[str, Any] | Fault | None, dict[str, Any]]:
+        """The completion, the last fault, or None once stopped, and the fields last sent."""
+        attempt = 1
+        while True:
+            fields = {**request_fields(self._options), self._token_field: request.max_tokens}
+            result = self._post(request.context + request.query, fields, attempt == ATTEMPTS)
+            if not isinstance(result, Fault):
+                return result, fields
+            if result.action is Action.STOP:
+                raise DataError(self._tell(result), remedy=result.detail)
+            if result.action is Action.REFUSED_FIELD:
+                self._switch_or_stop(result)
+                continue
+            if result.action is not Action.RETRY or attempt == ATTEMPTS:
+                return result, fields
+            backoff = 2 ** (attempt - 2) * random.uniform(0.75, 1)
+            wait = backoff if result.wait is None else result.wait
+            if wait > LONGEST_WAIT:
+                remedy = f"The server asks for a wait of {wait:.0f} s. Run again after that"
+                raise DataError(self._tell(result), remedy=remedy)
+            if wait >= 30:
+                log.warning("Waiting %.0f s, as the server asks: %s", wait, self._tell(result))
+            if stop.wait(wait):
+                return None, fields
+            attempt += 1
+
+    def _switch_or_stop(self, fault: Fault) -> None:
+        field = fault.detail
+        if field == self._first_token_field and not self._options.token_field:
+            self._token_field = next(other for other in TOKEN_FIELDS if other != field)
+            return
+        if field in TOKEN_FIELDS:
+            remedy = "Change --token-field or --max-tokens"
+        elif field in (self._options.extra_body or {}):
+            remedy = f"Take {field} out of --extra-body"
+        elif field in SAMPLING_FIELDS:
+            remedy = f"Pass --omit {field} to use the server's own value"
+        else:
+            remedy = "Change --reasoning-effort, or leave it out"
+        raise UsageError(f"the server refuses {field}. {self._tell(fault)}", remedy=remedy)
+
+    def _post(self, prompt: str, fields: Mapping[str, Any], last: bool) -> dict[str, Any] | Fault:
+        try:
+            response = self._completions.create(
+                model=self._name, messages=[{"role": "user", "content": prompt}], extra_body=fields
+            ).http_response
+        except openai.APIStatusError as error:
+            response = error.response
+        except openai.APIConnectionError as error:
+            return self._connection_fault(error, last)
+        try:
+            body = json.loads(response.text)
+        except (ValueError, RecursionError):
+            body = response.text
+        if response.status_code != 200:
+            self._reached = True
+            return read_fault(response.status_code, body, response.headers, fields)
+        if not self._reached and "html" in response.headers.get("content-type", ""):
+            problem = f"{self._endpoint.address} answers with a web page"
+            return Fault(Action.STOP, problem, "Check --base-url, which usually ends in /v1")
+        self._reached = True
+        if inside := error_inside(body):
+            return read_fault(200, {"error": inside}, response.headers, fields)
+        return dict(body)
+
+    def _connection_fault(self, error: openai.APIConnectionError, last: bool) -> Fault:
+        # By name, as the SDK's HTTP library differs between its versions.
+        cause = type(error.__cause__).__name__
+        if cause in ("ConnectError", "ConnectTimeout", "ProxyError"):
+            # A server that has answered before may only be restarting.
+            action = Action.RETRY if self._reached and not last else Action.STOP
+            problem = f"cannot reach {self._endpoint.address} ({error.__cause__})"
+            return Fault(action, problem, "Check --base-url, and that the server is running")
+        if isinstance(error, openai.APITimeoutError):
+            return Fault(Action.RETRY, "no reply in time. Raise --timeout, or lower --concurrency")
+        return Fault(Action.RETRY, "the server dropped the connection")
+
+    def _tell(self, fault: Fault) -> str:
+        # Hide first: shortening could leave half a key.
+        message = " ".join(self._endpoint.hide(fault.message).split())[:LONGEST_MESSAGE]
+        return "".join(filter(str.isprintable, message))

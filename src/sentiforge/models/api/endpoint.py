@@ -1,0 +1,124 @@
+"""Where requests go, and the secrets that go with them."""
+
+import logging
+import os
+import re
+from base64 import b64encode
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
+
+from sentiforge.errors import UsageError
+from sentiforge.models.base import ModelOptions
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+DEFAULT_URL = "https://api.openai.com/v1"
+HIDDEN = "[hidden]"
+SECRET_NAME = re.compile(r"(^|[-_]|api)(key|token|secret|password|auth|authorization)$", re.I)
+KEY_SHAPE = re.compile(r"(?<![\w-])sk-[\w*.-]{8,}")
+# Shorter keys are placeholders such as "x" or "EMPTY": hiding them would damage replies.
+SHORTEST_SECRET = 8
+CLIENT_LOGGERS = ("httpx", "httpx2", "openai", "openai._base_client")
+
+
+class Endpoint(logging.Filter):
+    """Also a log filter, since the HTTP client logs whole URLs."""
+
+    def __init__(self, options: ModelOptions) -> None:
+        super().__init__()
+        self._options = options
+        self._given = options.base_url or os.environ.get("OPENAI_BASE_URL")
+        try:
+            parts = urlsplit(self._given or DEFAULT_URL)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError
+            if not (self._given or "").isprintable():
+                raise ValueError
+        except ValueError:
+            raise UsageError(
+                "--base-url is not an HTTP address", remedy="Write it like http://localhost:8000/v1"
+            ) from None
+        self.is_openai = parts.hostname.endswith((".openai.com", ".openai.azure.com"))
+        login, _, host = parts.netloc.rpartition("@")
+        self._url = f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
+        self._query = dict(parse_qsl(parts.query))
+        self._key = os.environ.get(options.api_key_env, "").strip()
+        user, _, password = unquote(login).partition(":")
+        self._login = b64encode(f"{user}:{password}".encode()).decode() if login else ""
+        secrets = {self._key, self._login, password or user, *self._query.values()}
+        secrets |= set(_secret_values(dict(options.extra_body or {})))
+        secrets |= {part for part in parts.path.split("/") if _looks_random(part)}
+        spellings = {
+            spelling
+            for secret in secrets
+            if len(secret) >= SHORTEST_SECRET
+            for spelling in (secret, quote(secret, safe=""), quote_plus(secret))
+        }
+        self._secrets = sorted(spellings, key=len, reverse=True)
+        self.address = self.hide(self._url)
+
+    def hide_known(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, HIDDEN)
+        return text
+
+    def hide(self, text: str) -> str:
+        """Also hides what only looks like a key, as servers echo keys half masked."""
+        return KEY_SHAPE.sub(HIDDEN, self.hide_known(text))
+
+    def public(self, value: Any) -> Any:
+        """A JSON value that is fit to be written down."""
+        if isinstance(value, dict):
+            return {k: HIDDEN if _is_secret(k, v) else self.public(v) for k, v in value.items()}
+        if isinstance(value, list):
+            return [self.public(member) for member in value]
+        return self.hide(value) if isinstance(value, str) else value
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = self.hide(record.getMessage()), ()
+        return True
+
+    def connect(self) -> "OpenAI":
+        import openai
+
+        # The variable's name is left out: a common slip is to pass the key itself.
+        if not self._key and not self._given:
+            raise UsageError(
+                "there is no API key in the environment",
+                remedy="Set OPENAI_API_KEY or the variable named by --api-key-env, "
+                "or pass --base-url for a server that needs none",
+            )
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise UsageError(
+                "the API key holds a line break or a non-ASCII character", remedy="Copy it again"
+            )
+        for name in CLIENT_LOGGERS:
+            logging.getLogger(name).addFilter(self)
+        return openai.OpenAI(
+            base_url=self._url,
+            api_key=self._key or "none",
+            default_query=self._query,
+            default_headers={"Authorization": f"Basic {self._login}"} if self._login else None,
+            timeout=openai.Timeout(self._options.timeout, connect=min(self._options.timeout, 10)),
+            max_retries=0,
+        )
+
+
+def _looks_random(text: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z0-9]{24,}", text) and re.search(r"\d", text))
+
+
+def _is_secret(name: str, value: Any) -> bool:
+    innocent = re.search(r"cache_key$|(os|pad|stop)_token$", name)
+    return isinstance(value, str) and bool(SECRET_NAME.search(name)) and not innocent
+
+
+def _secret_values(fields: dict[str, Any]) -> list[str]:
+    found = []
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            found += _secret_values(value)
+        elif _is_secret(name, value):
+            found.append(value)
+    return found

@@ -1,0 +1,1 @@
+"""Systems that need no model: the floors and ceilings that a score is read against."""

@@ -1,0 +1,88 @@
+"""One reply in the making: picks its tokens, and reads them back as text."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+
+from sentiforge.errors import DataError
+from sentiforge.models.base import ModelOptions, Reply, Request
+
+# What opens a model's reasoning, and what comes between that and the answer.
+REASONING_MARKS = (
+    ("<think>", "</think>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),
+)
+
+
+@dataclass(eq=False)
+class Job:
+    request: Request
+    prompt: list[int]
+    output: list[int] = field(default_factory=list)
+    ended: bool = False
+    """An end token came. It is the last of `output`."""
+    cached: int = 0
+
+    @property
+    def done(self) -> bool:
+        return self.ended or len(self.output) >= self.request.max_tokens
+
+
+class Picker:
+    def __init__(self, options: ModelOptions, end_tokens: Collection[int]) -> None:
+        self._options, self._end_tokens = options, frozenset(end_tokens)
+
+    def extend(self, jobs: list[Job], logits: torch.Tensor) -> None:
+        """Adds a token to each unfinished job, from its row of logits."""
+        best = logits.max(dim=-1)
+        rows = zip(
+            jobs, logits, best.indices.tolist(), best.values.isfinite().tolist(), strict=True
+        )
+        for job, row, likeliest, finite in rows:
+            if job.done:
+                continue
+            if not finite:
+                raise DataError(
+                    "The model's scores overflowed", remedy="Try --dtype bfloat16 or float32"
+                )
+            token = self._sample(job, row) if self._options.temperature else likeliest
+            job.output.append(token)
+            job.ended = token in self._end_tokens
+
+    def _sample(self, job: Job, logits: torch.Tensor) -> int:
+        # A draw depends on the seed, item and step alone, so packing and resuming cannot move it.
+        key = f"{self._options.seed}:{len(job.output)}:{job.request.id}"
+        draw = int.from_bytes(hashlib.sha256(key.encode()).digest()[:6]) / 2**48
+        chances = ((logits.float() - logits.max()) / self._options.temperature).softmax(-1)
+        if self._options.top_p is not None and self._options.top_p < 1:
+            ranked, order = chances.sort(descending=True, stable=True)
+            chances[order[ranked.cumsum(0) - ranked >= self._options.top_p]] = 0
+        totals = chances.cpu().double().cumsum(0)
+        return int(torch.searchsorted(totals, totals[-1] * draw, right=True))
+
+
+def read_reply(job: Job, tokenizer: Any, template_tail: str) -> Reply:
+    usage = {
+        "prompt_tokens": len(job.prompt),
+        "completion_tokens": len(job.output),
+        "cached_tokens": job.cached,
+    }
+    tokens = job.output[:-1] if job.ended else job.output
+    for opening, closing in REASONING_MARKS:
+        raw = tokenizer.decode(tokens)
+        if not (raw.lstrip().startswith(opening) or template_tail.rstrip().endswith(opening)):
+            continue
+        spent = len(tokens)
+        if closing in raw:
+            spent = next(n for n in range(spent + 1) if closing in tokenizer.decode(tokens[:n]))
+        usage["reasoning_tokens"], tokens = spent, tokens[spent:]
+        if not job.ended and not tokenizer.decode(tokens).strip():
+            error = "Reasoning used up the output budget. Raise --max-tokens."
+            return Reply(job.request.id, outcome="failed", error=error, usage=usage)
+        break
+    text = tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+    return Reply(job.request.id, text, usage=usage)

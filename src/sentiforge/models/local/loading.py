@@ -1,0 +1,190 @@
+"""Reads a model's files, and puts its weights where the options say."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from sentiforge.errors import DataError, UsageError
+from sentiforge.models.base import ModelOptions
+from sentiforge.models.local.memory import is_out_of_memory
+
+log = logging.getLogger(__name__)
+
+DTYPES = ("auto", "float32", "float16", "bfloat16")
+WINDOW_FIELDS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
+# A template may close a turn with one of these though no config lists it as an end token.
+TURN_ENDS = ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<|endoftext|>")
+MODEL_SUFFIXES = (".safetensors", ".bin", ".json", ".jinja", ".model", ".py")
+
+
+class Checkpoint:
+    """Each part is read on first use, so a dry run never touches the weights."""
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self.name, self.options = name, options
+        self.device = _choose_device(options.device)
+        self.dtype = options.dtype or ("float32" if self.device == "cpu" else "auto")
+        if self.dtype not in DTYPES:
+            raise UsageError(f"--dtype takes one of {', '.join(DTYPES)}, not {self.dtype!r}")
+        if options.quantize not in (None, "nf4"):
+            raise UsageError(f"--quantize takes nf4, not {options.quantize!r}")
+
+    @cached_property
+    def config(self) -> Any:
+        return self._read(transformers.AutoConfig)
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        return self._read(transformers.AutoTokenizer, config=self.config)
+
+    @cached_property
+    def version(self) -> str | None:
+        """The commit that the revision names, or a digest of a folder's names, sizes and times."""
+        if not Path(self.name).is_dir():
+            with self._explaining():
+                found = transformers.utils.hub.cached_file(
+                    self.name, "config.json", revision=self.options.revision
+                )
+            return Path(found).parent.name if found else self.options.revision
+        files = sorted(p for p in Path(self.name).iterdir() if p.suffix in MODEL_SUFFIXES)
+        listing = [(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files]
+        return hashlib.sha256(repr(listing).encode()).hexdigest()
+
+    @cached_property
+    def window(self) -> int | None:
+        if self.options.context_window is not None:
+            return self.options.context_window
+        for field in WINDOW_FIELDS:
+            value = getattr(self.config.get_text_config(), field, None)
+            if isinstance(value, int) and value > 0:
+                return value
+        # A tokenizer with no limit reports 1e30.
+        stated = self.tokenizer.model_max_length
+        return int(stated) if stated < 10**9 else None
+
+    @cached_property
+    def network(self) -> Any:
+        loader = (
+            transformers.AutoModelForSeq2SeqLM
+            if self.config.is_encoder_decoder
+            else transformers.AutoModelForCausalLM
+        )
+        network, report = self._read(
+            loader,
+            dtype=self.dtype,
+            device_map=self.device,
+            output_loading_info=True,
+            **self._quantization(),
+        )
+        if missing := sorted(report["missing_keys"]):
+            raise DataError(
+                f"{self.name} lacks {len(missing)} weights, such as {missing[0]}, "
+                "so its replies would be random",
+                remedy="Name a complete model that generates text",
+            )
+        places = set(getattr(network, "hf_device_map", {}).values())
+        if self.device == "auto" and places & {"cpu", "disk"}:
+            log.warning("Part of the model is off the GPUs, which is slow. Try --quantize nf4.")
+        self._check_positions(network)
+        network.generation_config = self._plain_generation(network.generation_config)
+        return network.eval()
+
+    def _plain_generation(self, shipped: Any) -> Any:
+        """Keeps the token ids alone: a shipped penalty or beam count would not be greedy."""
+        added = self.tokenizer.get_added_vocab()
+        ends = {added[token] for token in TURN_ENDS if token in added}
+        for source in (shipped, self.config.get_text_config(), self.tokenizer):
+            ids = getattr(source, "eos_token_id", None)
+            ends.update([ids] if isinstance(ids, int) else ids or [])
+        plain: Any = transformers.GenerationConfig
+        kept = ["bos_token_id"]
+        if self.config.is_encoder_decoder:
+            kept += ["decoder_start_token_id", "forced_bos_token_id"]
+        return plain(
+            do_sample=False,
+            eos_token_id=sorted(ends) or None,
+            pad_token_id=self.tokenizer.pad_token_id or 0,
+            **{field: getattr(shipped, field, None) for field in kept},
+        )
+
+    def _check_positions(self, network: Any) -> None:
+        for name, module in network.named_modules():
+            if isinstance(module, torch.nn.Embedding) and name.endswith(("wpe", "embed_positions")):
+                positions = module.num_embeddings - getattr(module, "offset", 0)
+                if (self.options.context_window or 0) > positions:
+                    raise UsageError(
+                        f"{self.name} has embeddings for only {positions} positions",
+                        remedy="Lower --context-window, or leave it out",
+                    )
+
+    def _quantization(self) -> dict[str, Any]:
+        if self.options.quantize is None:
+            return {}
+        if find_spec("bitsandbytes") is None:
+            raise UsageError(
+                "--quantize nf4 needs bitsandbytes", remedy="Run `pip install bitsandbytes`"
+            )
+        compute = self.dtype
+        if compute == "auto":
+            no_bfloat = torch.cuda.is_available() and not torch.cuda.is_bf16_supported(False)
+            compute = "float16" if no_bfloat else "bfloat16"
+        settings: Any = transformers.BitsAndBytesConfig
+        return {
+            "quantization_config": settings(
+                load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=compute
+            )
+        }
+
+    def _read(self, loader: Any, **arguments: Any) -> Any:
+        with self._explaining():
+            return loader.from_pretrained(
+                self.name,
+                revision=self.options.revision,
+                trust_remote_code=self.options.trust_remote_code,
+                **arguments,
+            )
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # each file format's reader has its own kinds
+            remedy = "Check the name or path and --revision; a gated model needs `hf auth login`"
+            if "trust_remote_code" in str(error):
+                raise UsageError(
+                    f"{self.name} needs to run its own code",
+                    remedy="Read that code, then pass --trust-remote-code",
+                ) from error
+            if is_out_of_memory(error):
+                remedy = "Try --quantize nf4, --dtype bfloat16 or a smaller model"
+            cause = str(error).strip().partition("\n")[0]
+            raise DataError(f"Cannot load {self.name}: {cause}", remedy=remedy) from error
+
+
+def _choose_device(asked: str | None) -> str:
+    """A `device_map`. With "auto", accelerate spreads the layers over the visible GPUs."""
+    if asked in (None, "auto"):
+        return "auto" if torch.cuda.is_available() else "cpu"
+    with suppress(RuntimeError):
+        device = torch.device(str(asked))
+        if device.type == "cpu":
+            return "cpu"
+        present = torch.accelerator.current_accelerator(check_available=True)
+        if (
+            present is not None
+            and present.type == device.type
+            and (device.index or 0) < torch.accelerator.device_count()
+        ):
+            return "auto" if asked == "cuda" else str(device)
+    raise UsageError(
+        f"--device {asked!r} is not a device of this machine",
+        remedy="Leave it out, or pass cpu or a GPU that is present, such as cuda:0",
+    )

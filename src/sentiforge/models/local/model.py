@@ -1,0 +1,165 @@
+"""Groups requests by what they share, and sends each group down the fastest correct path."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from sentiforge.errors import UsageError
+from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
+from sentiforge.models.local.architectures import abilities
+from sentiforge.models.local.batching import Batcher
+from sentiforge.models.local.cpu_kernels import tune_for_cpu
+from sentiforge.models.local.decoding import Job, Picker, read_reply
+from sentiforge.models.local.loading import Checkpoint
+from sentiforge.models.local.memory import Limits, fit_limits, is_out_of_memory, release_memory
+from sentiforge.models.local.packing import Packer
+from sentiforge.models.local.prompts import PromptEncoder
+from sentiforge.release import Row
+
+log = logging.getLogger(__name__)
+
+# Only one group's tokens are held at a time.
+GROUP_REQUESTS = 512
+GROUP_CHARACTERS = 1_000_000
+SHORTEST_PREFIX = 16
+# Without packing, reusing a prefix means giving up batches, which only a long one repays.
+SHORTEST_UNPACKED_PREFIX = 256
+OUT_OF_MEMORY = "Out of memory on one prompt. Try --quantize nf4, --dtype bfloat16 or more GPUs."
+
+
+class LocalModel(Model):
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self.options = options
+        self.checkpoint = Checkpoint(name, options)
+
+    def settings(self) -> Row:
+        options, name = self.options, self.checkpoint.name
+        sampling = {"top_p": options.top_p, "seed": options.seed} if options.temperature else {}
+        return {
+            "model": f"hf:{Path(name).resolve().name if Path(name).is_dir() else name}",
+            "revision": self.checkpoint.version,
+            "dtype": self.checkpoint.dtype,
+            "quantize": options.quantize,
+            "trust_remote_code": options.trust_remote_code,
+            "context_window": self.checkpoint.window,
+            "max_tokens": options.max_tokens,
+            "temperature": options.temperature,
+            **sampling,
+        }
+
+    def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
+        total = saved = 0
+        refused: list[str] = []
+        for jobs, too_long in self._groups(requests):
+            refused += [job.request.id for job in too_long]
+            if jobs:
+                total += sum(len(job.prompt) for job in jobs)
+                saved += len(self._prefix(jobs)) * (len(jobs) - 1)
+        known = self.checkpoint.window is not None
+        return TokenCounts(total, total - saved, refused if known else None, exact=True)
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        if obstacle := abilities(self.checkpoint.config).obstacle:
+            log.warning("%s takes a slower path, because %s.", self.checkpoint.name, obstacle)
+        for jobs, too_long in self._groups(requests):
+            for job in too_long:
+                error = (
+                    f"The prompt and output budget exceed the window of {self.checkpoint.window} "
+                    "tokens. Use a model with a longer one, or --context-window if it has one."
+                )
+                usage = {"prompt_tokens": len(job.prompt)}
+                yield Reply(job.request.id, outcome="too_long", error=error, usage=usage)
+            if jobs:
+                yield from self._answer_group(jobs)
+
+    @cached_property
+    def _encoder(self) -> PromptEncoder:
+        return PromptEncoder(self.checkpoint.tokenizer, self.checkpoint.config.is_encoder_decoder)
+
+    @cached_property
+    def _picker(self) -> Picker:
+        network = self.checkpoint.network
+        if abilities(self.checkpoint.config).obstacle is None:
+            tune_for_cpu(network)
+        return Picker(self.options, network.generation_config.eos_token_id or ())
+
+    def _groups(self, requests: Sequence[Request]) -> Iterator[tuple[list[Job], list[Job]]]:
+        """Each group's jobs that fit, shortest first, and those that do not."""
+        for group in _group(requests):
+            jobs = [Job(r, self._encoder.encode(r.context, r.query)) for r in group]
+            jobs.sort(key=lambda job: len(job.prompt))
+            if not jobs[0].prompt:
+                raise UsageError(f"The prompt of {jobs[0].request.id} is empty")
+            yield list(filter(self._fits, jobs)), [job for job in jobs if not self._fits(job)]
+
+    def _fits(self, job: Job) -> bool:
+        # An encoder-decoder's reply has a window of its own.
+        combine = max if self.checkpoint.config.is_encoder_decoder else sum
+        window = self.checkpoint.window
+        return window is None or combine([len(job.prompt), job.request.max_tokens]) <= window
+
+    def _prefix(self, jobs: list[Job]) -> list[int]:
+        """The tokens to read once for all the jobs. Empty if batches are the better way."""
+        able = abilities(self.checkpoint.config)
+        if not able.reuses_prefix:
+            return []
+        # Lists in order share no more than their first and last do.
+        low, high = min(job.prompt for job in jobs), max(job.prompt for job in jobs)
+        limit = len(jobs[0].prompt) - 1  # each prompt keeps a token, to get logits from
+        shared = next((index for index in range(limit) if low[index] != high[index]), limit)
+        shortest = SHORTEST_UNPACKED_PREFIX if able.obstacle else SHORTEST_PREFIX
+        typical = len(jobs[len(jobs) // 2].prompt)
+        return low[:shared] if shared >= max(shortest, typical // 8) else []
+
+    def _engine(self, jobs: list[Job]) -> tuple[Packer | Batcher, Limits]:
+        able, picker, prefix = abilities(self.checkpoint.config), self._picker, self._prefix(jobs)
+        network = self.checkpoint.network
+        limits = fit_limits(network, self.options.batch_size, len(prefix))
+        # The packer also reads long unshared prompts, because it does so in chunks.
+        if able.obstacle is None and (prefix or len(jobs[-1].prompt) > 4 * limits.chunk):
+            return Packer(network, picker, limits, prefix), limits
+        return Batcher(network, picker, limits, prefix, able.pads), limits
+
+    def _answer_group(self, jobs: list[Job]) -> Iterator[Reply]:
+        engine, limits = self._engine(jobs)
+        while jobs:
+            taken = engine.take(jobs)
+            jobs = jobs[len(taken) :]
+            waiting = list(taken)
+            try:
+                for job in engine.run(taken):
+                    waiting.remove(job)
+                    yield read_reply(job, self.checkpoint.tokenizer, self._encoder.tail)
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
+                    raise
+            if not waiting:
+                continue
+            # Only here, past the handler, has the traceback let go of the tensors.
+            release_memory()
+            if limits.halve(len(taken)):
+                log.info("Out of memory: trying %d prompts at a time.", limits.prompts)
+                jobs = [Job(job.request, job.prompt) for job in waiting] + jobs
+            else:
+                yield Reply(waiting[0].request.id, outcome="failed", error=OUT_OF_MEMORY)
+
+
+def _group(requests: Sequence[Request]) -> Iterator[list[Request]]:
+    """Requests with one context go together, and those with their own go by length."""
+    by_context = defaultdict(list)
+    for request in requests:
+        by_context[request.context].append(request)
+    alone = [same[0] for same in by_context.values() if len(same) == 1]
+    for related in [*(same for same in by_context.values() if len(same) > 1), alone]:
+        group: list[Request] = []
+        characters = 0
+        for request in sorted(related, key=lambda r: len(r.context) + len(r.query)):
+            group.append(request)
+            characters += len(request.query) + (len(request.context) if related is alone else 0)
+            if len(group) == GROUP_REQUESTS or characters > GROUP_CHARACTERS:
+                yield group
+                group, characters = [], 0
+        if group:
+            yield group

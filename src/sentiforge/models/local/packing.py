@@ -1,0 +1,151 @@
+"""The fast path: a prefix is read once, and its questions share one sequence behind it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from transformers.cache_utils import Cache, DynamicLayer
+
+from sentiforge.models.local.architectures import cache_keyword
+from sentiforge.models.local.decoding import Job, Picker
+from sentiforge.models.local.memory import Limits
+
+# Masked attention is still computed, so past this many question tokens a second pack is cheaper.
+QUESTION_TOKENS = 4096
+
+
+class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
+    """Writes into spare room, where the stock layer copies the whole cache at every step."""
+
+    length = 0
+    room = 0
+    stores: tuple[torch.Tensor, ...] = ()
+
+    def update(
+        self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        states = (key_states, value_states)
+        end = self.length + key_states.shape[2]
+        if not self.stores or end > self.stores[0].shape[2]:
+            room = max(self.room, end + 1024)
+            grown = tuple(new.new_empty(1, new.shape[1], room, new.shape[3]) for new in states)
+            for store, old in zip(grown, self.stores, strict=False):
+                store[:, :, : self.length] = old[:, :, : self.length]
+            self.stores = grown
+        for store, new in zip(self.stores, states, strict=True):
+            store[:, :, self.length : end] = new
+        self.length = end
+        return self.stores[0][:, :, :end], self.stores[1][:, :, :end]
+
+    def get_seq_length(self) -> int:
+        return self.length
+
+
+class Packer:
+    """Answers jobs whose prompts all start with `prefix` and go on past it."""
+
+    def __init__(self, network: Any, picker: Picker, limits: Limits, prefix: list[int]) -> None:
+        self._network, self._picker, self._limits, self._prefix = network, picker, limits, prefix
+        layers: Any = [_RoomyLayer() for _ in range(network.config.num_hidden_layers)]  # type: ignore[no-untyped-call]
+        self._layers: list[_RoomyLayer] = layers
+        self._cache = Cache(layers=layers)
+        self._read = 0
+
+    def take(self, jobs: list[Job]) -> list[Job]:
+        """The leading jobs that make one pack."""
+        questions = replies = 0
+        for count, job in enumerate(jobs[: self._limits.prompts]):
+            questions += len(job.prompt) - len(self._prefix)
+            replies += job.request.max_tokens
+            if count and (questions > QUESTION_TOKENS or questions + replies > self._limits.tokens):
+                return jobs[:count]
+        return jobs[: self._limits.prompts]
+
+    def run(self, jobs: list[Job]) -> Iterator[Job]:
+        shared = len(self._prefix)
+        for job in jobs:
+            job.cached = shared
+        jobs[0].cached = self._read
+        tokens, positions, paths = _merge([job.prompt[shared:] for job in jobs])
+        size = len(tokens) + sum(job.request.max_tokens for job in jobs)
+        for layer in self._layers:
+            layer.length, layer.room = self._read, shared + size
+        self._read_prefix()
+
+        # Row j marks the slots behind the prefix that belong to job j.
+        owns = torch.zeros(len(jobs), size, dtype=torch.bool)
+        owners = [0] * len(tokens)
+        for row, path in enumerate(paths):
+            owns[row, path] = True
+            for slot in path:
+                owners[slot] = row
+        for start in range(0, len(tokens), self._limits.chunk):
+            end = min(start + self._limits.chunk, len(tokens))
+            rows = [row for row, path in enumerate(paths) if start <= path[-1] < end]
+            logits = self._forward(
+                tokens[start:end],
+                [shared + position for position in positions[start:end]],
+                owns[owners[start:end], :end].tril(start),
+                [paths[row][-1] - start for row in rows],
+            )
+            self._picker.extend([jobs[row] for row in rows], logits)
+
+        used, rows = len(tokens), list(range(len(jobs)))
+        while True:
+            yield from (jobs[row] for row in rows if jobs[row].done)
+            rows = [row for row in rows if not jobs[row].done]
+            if not rows:
+                return
+            active = [jobs[row] for row in rows]
+            owns[rows, list(range(used, used + len(rows)))] = True
+            used += len(rows)
+            logits = self._forward(
+                [job.output[-1] for job in active],
+                [len(job.prompt) + len(job.output) - 1 for job in active],
+                owns[rows, :used],
+                list(range(len(rows))),
+            )
+            self._picker.extend(active, logits)
+
+    def _read_prefix(self) -> None:
+        while chunk := self._prefix[self._read : self._read + self._limits.chunk]:
+            causal = torch.ones(len(chunk), len(chunk), dtype=torch.bool).tril()
+            self._forward(chunk, list(range(self._read, self._read + len(chunk))), causal, [])
+            self._read += len(chunk)
+
+    @torch.inference_mode()
+    def _forward(
+        self, tokens: list[int], positions: list[int], sees: torch.Tensor, wanted: list[int]
+    ) -> torch.Tensor:
+        """Logits at `wanted`. `sees` masks the last slots; all before them are visible."""
+        device, dtype = self._network.device, self._network.dtype
+        slots = self._layers[0].length + len(tokens)
+        mask = torch.zeros(len(tokens), slots, dtype=dtype, device=device)
+        mask[:, -sees.shape[1] :].masked_fill_(~sees.to(device), torch.finfo(dtype).min)
+        logits: torch.Tensor = self._network(
+            input_ids=torch.tensor([tokens], device=device),
+            position_ids=torch.tensor([positions], device=device),
+            attention_mask=mask[None, None],
+            **{cache_keyword(self._network): self._cache},
+            use_cache=True,
+            logits_to_keep=torch.tensor(wanted or [0], device=device),
+        ).logits
+        return logits[0, : len(wanted)]
+
+
+def _merge(questions: list[list[int]]) -> tuple[list[int], list[int], list[list[int]]]:
+    """Lays questions out as a trie: each slot's token and depth, and each question's slots."""
+    slots: dict[tuple[int, int], int] = {}
+    tokens: list[int] = []
+    depths: list[int] = []
+    paths = []
+    for question in questions:
+        path: list[int] = []
+        for depth, token in enumerate(question):
+            slot = slots.setdefault((path[-1] if path else -1, token), len(tokens))
+            if slot == len(tokens):
+                tokens.append(token)
+                depths.append(depth)
+            path.append(slot)
+        paths.append(path)
+    return tokens, depths, paths

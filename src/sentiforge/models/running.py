@@ -1,0 +1,120 @@
+"""Runs a model over a release's items into a prediction file, and estimates a run's cost."""
+
+import logging
+from collections import Counter
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sentiforge.errors import UsageError
+from sentiforge.eval.files import entries_file
+from sentiforge.models.base import Reply, TokenCounts
+from sentiforge.models.jobs import Job, make_job, unfinished
+from sentiforge.models.ledger import Ledger, open_ledger, read_ledger
+from sentiforge.release import Progress, Release, Where, no_progress
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    """Over all the selected items, whichever run answered them."""
+
+    path: Path
+    outcomes: Counter[str]
+    errors: Counter[str]
+    usage: Counter[str]
+
+
+@dataclass(frozen=True)
+class RunEstimate:
+    """Over the selected items that the file does not hold yet."""
+
+    items: int
+    already_written: int
+    tokens: TokenCounts
+    most_output_tokens: int
+
+    def cost(self, input_price: float, output_price: float, cached_price: float) -> float:
+        """At prices for a million tokens, with every reply as long as its budget."""
+        fresh, cached = self.tokens.with_reuse, self.tokens.prompt - self.tokens.with_reuse
+        output = self.most_output_tokens * output_price
+        return (fresh * input_price + cached * cached_price + output) / 1e6
+
+
+def run(
+    release: str | Path | Release,
+    model: str,
+    out: str | Path,
+    *,
+    where: Where | None = None,
+    limit: int | None = None,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> RunSummary:
+    """Append a reply for each item that `out` lacks. `options` are `ModelOptions` fields."""
+    job = make_job(release, model, where, limit, options)
+    path = _checked_output(out, job.release)
+    with open_ledger(path, job.settings) as ledger:
+        if job.counter is None:
+            _ask(job, ledger, "Running", progress)
+            asked = ledger.rows
+        else:
+            with open_ledger(entries_file(path), job.settings) as labelled:
+                _ask(job, labelled, "Labelling entries", progress)
+            asked, left = labelled.rows, unfinished(job.items, ledger.rows)
+            _record(job.counter.replies(left, asked), len(left), ledger, "Counting", progress)
+    rows = [ledger.rows[item["id"]] for item in job.items]
+    usage: Counter[str] = Counter()
+    for item in job.asked:
+        usage.update(asked[item["id"]].get("usage"))
+    errors = Counter(row["error"] for row in rows if "error" in row)
+    return RunSummary(path, Counter(row["outcome"] for row in rows), errors, usage)
+
+
+def _ask(job: Job, ledger: Ledger, step: str, progress: Progress) -> None:
+    requests = job.requests(ledger.rows)
+    if written := len(job.asked) - len(requests):
+        log.info("%s of %s replies are already written.", f"{written:,}", f"{len(job.asked):,}")
+    if requests:
+        _record(job.model.answer(requests), len(requests), ledger, step, progress)
+
+
+def _record(
+    replies: Generator[Reply, None, None], total: int, ledger: Ledger, step: str, progress: Progress
+) -> None:
+    progress(step, 0, total)
+    with closing(replies):
+        for done, reply in enumerate(replies, 1):
+            ledger.append({k: v for k, v in reply._asdict().items() if v or k == "prediction"})
+            progress(step, done, total)
+
+
+def estimate_run(
+    release: str | Path | Release,
+    model: str,
+    out: str | Path | None = None,
+    *,
+    where: Where | None = None,
+    limit: int | None = None,
+    **options: Any,
+) -> RunEstimate:
+    """What `run` would send, without sending or writing anything."""
+    job = make_job(release, model, where, limit, options)
+    out = entries_file(out) if out and job.counter else out
+    requests = job.requests(read_ledger(Path(out), job.settings)[0] if out else {})
+    tokens = job.model.count_tokens(requests)
+    too_long = set(tokens.too_long or ())
+    budget = sum(request.max_tokens for request in requests if request.id not in too_long)
+    return RunEstimate(len(requests), len(job.asked) - len(requests), tokens, budget)
+
+
+def _checked_output(out: str | Path, release: Release) -> Path:
+    path = Path(out)
+    if path.suffix.lower() != ".jsonl":
+        raise UsageError("a run writes JSON lines", path=path, remedy="End --out with .jsonl")
+    if release.path and path.resolve().is_relative_to(release.path.resolve()):
+        raise UsageError("this is inside the release", path=path, remedy="Choose another --out")
+    return path

@@ -1,0 +1,112 @@
+"""`python:module:function` and `cmd:COMMAND`: the user's own tool."""
+
+import inspect
+import json
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import redirect_stdout
+from functools import cached_property, reduce
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sentiforge.errors import UsageError
+from sentiforge.models.base import ModelOptions, Reply, Request
+from sentiforge.models.tools.base import BatchError, Tool, describe
+from sentiforge.models.tools.outputs import plain, write_own
+from sentiforge.models.tools.process import run_program
+from sentiforge.release import Row
+
+
+class OwnTool(Tool):
+    def can_answer(self, item: Row) -> bool:
+        return True
+
+    def settings(self) -> Row:
+        return {"label_map": dict(self.options.label_map or {})}
+
+    def write(self, output: Any, request: Request) -> str:
+        return write_own(output, request.item, self.options.label_map or {})
+
+
+class PythonTool(OwnTool):
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        super().__init__(name, options)
+        self.module, _, self.attribute = name.partition(":")
+        if not self.module or not self.attribute:
+            raise UsageError(f"python: takes MODULE:FUNCTION, as in mytool:score, not {name!r}")
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        # Last on the path, so that a stray file cannot stand in for an installed package.
+        if (here := str(Path.cwd())) not in sys.path:
+            sys.path.append(here)
+        return super().answer(requests)
+
+    def read(self, requests: Sequence[Request]) -> list[Any]:
+        texts = [request.item["text"] for request in requests]
+        targets = [request.item.get("target") for request in requests]
+        with redirect_stdout(sys.stderr):  # stdout may be carrying the run's JSON
+            extra = {"targets": targets} if _takes_targets(self._function) else {}
+            outputs = plain(self._function(texts, **extra))
+            if not isinstance(outputs, list | Iterator):
+                raise BatchError(
+                    f"The function returned a {type(outputs).__name__}. "
+                    "It must take a list of texts and return a list"
+                )
+            return list(outputs)
+
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        try:
+            found: Any = reduce(getattr, self.attribute.split("."), import_module(self.module))
+        except (Exception, SystemExit) as error:  # importing runs the user's code
+            raise UsageError(
+                f"Cannot load python:{self.name}: {describe(error)}",
+                remedy="Name a function of a module that is installed or in the working directory",
+            ) from error
+        if not callable(found):
+            raise UsageError(f"python:{self.name} is not a function")
+        function: Callable[..., Any] = found
+        return function
+
+
+class CommandTool(OwnTool):
+    batch_size = 2000  # the program starts once for each batch
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        super().__init__(name, options)
+        try:
+            self.arguments = shlex.split(name)
+        except ValueError as error:
+            raise UsageError(f"Cannot read the command after cmd: ({error})") from error
+        program = self.arguments[0] if self.arguments else ""
+        if shutil.which(program) is None:
+            raise UsageError(
+                f"cmd: cannot find a program called {program!r}",
+                remedy="Install it, or give the path of an executable file, as in cmd:./mytool",
+            )
+
+    def read(self, requests: Sequence[Request]) -> list[Any]:
+        # ASCII JSON has no character that any reader takes for a line break.
+        lines = [
+            json.dumps({"text": request.item["text"], "target": request.item.get("target")}) + "\n"
+            for request in requests
+        ]
+        printed = run_program(self.arguments, self.options.timeout, "".join(lines).encode())
+        return [_read_line(line.decode("utf-8-sig", "replace")) for line in printed.splitlines()]
+
+
+def _takes_targets(function: Callable[..., Any]) -> bool:
+    try:
+        return "targets" in inspect.signature(function).parameters
+    except ValueError:  # some compiled functions have no signature
+        return False
+
+
+def _read_line(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        return line

@@ -1,0 +1,1 @@
+"""Scores in; pages, tables and figures out."""

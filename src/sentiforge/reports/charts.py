@@ -1,0 +1,102 @@
+"""Line charts as SVG images. Inside an image, nothing can run or load."""
+
+import base64
+import io
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+from sentiforge.escaping import printable
+from sentiforge.release import Row
+from sentiforge.reports.parts import Chart, metric_title
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Pen = dict[str, Any]
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#222222")
+MAX_SYSTEMS = len(COLOURS)
+_DASHES = ((1, 1.5), (4, 2), (6, 2, 1, 2), (10, 3))
+_SETTINGS = {
+    "svg.hashsalt": "sentiforge",
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#8a94a0",
+}
+
+
+def pens(systems: Sequence[str], baselines: Collection[str]) -> dict[str, Pen]:
+    """A colour and a marker for each submission, and grey dashes for each baseline."""
+    solid = cycle(zip(COLOURS, "os^DvPX*", strict=True))
+    dashes = cycle(_DASHES)
+    chosen: dict[str, Pen] = {}
+    for system in systems:
+        if system in baselines:
+            chosen[system] = {"color": "#7b8490", "dashes": next(dashes), "linewidth": 1}
+        else:
+            colour, marker = next(solid)
+            chosen[system] = {"color": colour, "marker": marker, "markersize": 4, "zorder": 3}
+    return chosen
+
+
+def against_size(
+    title: str,
+    metric: str,
+    sizes: Sequence[int],
+    lines: Mapping[str, Sequence[Row | None]],
+    styles: Mapping[str, Pen],
+) -> Chart:
+    heading = f"{printable(title)}: {metric_title(metric)}"
+    with _figure(3.9, 2.8) as figure:
+        axes = figure.add_axes((0.13, 0.17, 0.84, 0.72))
+        places = range(len(sizes))
+        for system, rows in lines.items():
+            pen = styles[system]
+            low, value, high = (
+                [row[key] if row and row[key] is not None else math.nan for row in rows]
+                for key in ("low", "value", "high")
+            )
+            # One size makes no line, so a baseline needs a mark there.
+            mark: Pen = {"marker": "_"} if len(sizes) == 1 else {}
+            axes.plot(places, value, **(mark | pen))
+            if "dashes" not in pen:
+                axes.fill_between(places, low, high, color=pen["color"], alpha=0.08, linewidth=0)
+        axes.set_xticks(places, [f"{size:,}" for size in sizes], fontsize=8)
+        axes.set_xlabel("Entries in the sample")
+        axes.set_title(heading, loc="left", fontsize=10)
+        # The lines set the scale: a band from three samples can be many times as tall.
+        highest = max(row["value"] for rows in lines.values() for row in rows if row)
+        axes.set_ylim(0, 1.03 if metric == "macro_f1" else 1.2 * highest or 1)
+        axes.grid(axis="y", color="#e6e9ed")
+        return Chart(_source(figure), f"{heading} against sample size, a line for each system")
+
+
+def swatch(pen: Pen) -> Chart:
+    """A legend's sample of one line. The names beside them are HTML, which wraps."""
+    with _figure(0.42, 0.14) as figure:
+        axes = figure.add_axes((0, 0, 1, 1))
+        axes.plot([0, 1, 2], [0, 0, 0], markevery=[1], **pen)
+        axes.set_axis_off()
+        return Chart(_source(figure), "")
+
+
+@contextmanager
+def _figure(width: float, height: float) -> Iterator["Figure"]:
+    """A figure that the user's own matplotlib settings do not change."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    with style.context(["default", _SETTINGS]):
+        yield Figure(figsize=(width, height))
+
+
+def _source(figure: "Figure") -> str:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

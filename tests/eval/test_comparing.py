@@ -1,0 +1,177 @@
+import csv
+import io
+import json
+import random
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import sentiforge
+from sentiforge.errors import UsageError
+from sentiforge.eval.comparing import compare, holm
+from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.scoring import score
+from sentiforge.release import Release
+from sentiforge.reports.formats import format_comparison
+
+PER_CLUSTER = 10
+
+
+def release_of(clusters):
+    """SentiEval items in one stratum, where a difference is a mean of the clusters' differences."""
+    shared = {"answer_type": "label", "answer": "good", "choices": ["good", "bad"]}
+    items = [
+        {"id": f"{cluster}/{n}", "cluster": str(cluster), "dataset": "d", "task": "sentence"}
+        | shared
+        for cluster in range(clusters)
+        for n in range(PER_CLUSTER)
+    ]
+    return Release({"benchmark": "sentieval", "fingerprint": "f" * 64}, items)
+
+
+def system(name, right_per_cluster):
+    replies = {
+        f"{cluster}/{n}": "good" if n < right else "bad"
+        for cluster, right in enumerate(right_per_cluster)
+        for n in range(PER_CLUSTER)
+    }
+    return Predictions(name, replies)
+
+
+def compared(systems):
+    clusters = len(next(iter(systems.values())))
+    return compare(release_of(clusters), [system(*each) for each in systems.items()])
+
+
+def noisy(release, name, share):
+    rng = random.Random(name)
+    return Predictions(
+        name, {i["id"]: i["answer"] if rng.random() < share else "?" for i in release.items}
+    )
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    top, close, poor = [9, 8, 10, 7] * 3, [8, 9, 9, 7] * 3, [2, 4, 1, 3] * 3
+    return compared({"=1+1": poor, "50%_a--b": top, r"[x]\input{y}&#$^~": close})
+
+
+def test_agrees_with_the_paired_t_test():
+    a, b = [9, 3, 7, 5, 10, 2, 6, 8, 4, 9], [8, 3, 5, 5, 8, 3, 4, 7, 4, 7]
+    [row] = compared({"b": b, "a": a}).rows
+    expected = stats.ttest_rel([n / 10 for n in b], [n / 10 for n in a])
+    assert row["value"] == pytest.approx(-0.09)
+    assert (row["low"], row["high"]) == pytest.approx(expected.confidence_interval(), abs=0.005)
+    assert row["p"] == pytest.approx(expected.pvalue, rel=0.3)
+    assert (row["system"], row["other"], row["better"], row["n"]) == ("b", "a", "a", 100)
+
+
+def test_holm_on_a_worked_example():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+@given(st.lists(st.floats(0, 1), max_size=8))
+def test_holm_keeps_order_and_lies_between_raw_and_bonferroni(raw):
+    pairs = sorted(zip(raw, holm(raw), strict=True))
+    assert all(p <= corrected <= min(1, p * len(raw)) for p, corrected in pairs)
+    assert [corrected for _, corrected in pairs] == sorted(holm(raw))
+
+
+def test_identical_systems():
+    comparison = compared({"a": [3, 9, 5, 7], "b": [3, 9, 5, 7]})
+    [row] = comparison.rows
+    assert [row[key] for key in ("value", "low", "high", "p", "better")] == [0, 0, 0, 1, None]
+    assert comparison.leaders == {"exact_match": ["a", "b"]}
+    assert comparison.findings() == ["On exact_match, a cannot be told apart from b."]
+
+
+@pytest.mark.parametrize(("clusters", "better"), [(3, None), (8, "a")])
+def test_a_constant_gap_gets_the_sign_test(clusters, better):
+    [row] = compared({"a": range(2, clusters + 2), "b": range(clusters)}).rows
+    assert row["low"] == row["high"] == pytest.approx(0.2)
+    assert row["p"] == pytest.approx(stats.binomtest(clusters, clusters).pvalue)
+    assert row["better"] == better
+
+
+def test_too_few_clusters():
+    comparison = compared({"a": [10, 9], "b": [0, 2]})
+    [row] = comparison.rows
+    assert [row[key] for key in ("low", "high", "p", "better")] == [None] * 4
+    for style in ("table", "markdown", "latex"):
+        assert "too few clusters" in format_comparison(comparison, style)
+
+
+def test_lower_errors_win_and_scores_are_the_scorers(small_release):
+    systems = [noisy(small_release, "poor", 0.4), noisy(small_release, "good", 0.98)]
+    comparison = compare(small_release, systems)
+    assert comparison.leaders == {name: ["good"] for name in ("macro_f1", "nrmse", "rnrmse")}
+    assert [row["value"] > 0 for row in comparison.rows] == [False, True, True]
+    rows = score(small_release, systems).rows
+    assert comparison.scores == [row for row in rows if row["metric"] in comparison.leaders]
+
+    filtered = compare(small_release, systems, where={"answer_type": ["yes_no"]})
+    assert filtered.leaders == {"macro_f1": ["good"], "nrmse": [], "rnrmse": []}
+    assert "No selected item counts towards nrmse or rnrmse." in filtered.findings()
+
+
+def test_negation_is_compared_on_core(tmp_path):
+    release = sentiforge.build("negation", tmp_path, per_template=2)
+    core = {item["id"]: item["answer"] for item in release.items if item["subset"] == "core"}
+    [row] = compare(release, [noisy(release, "all", 1), Predictions("core", core)]).rows
+    assert (row["metric"], row["value"], row["n"]) == ("accuracy", 0, len(core))
+
+
+def test_missing_replies_count_against_a_system():
+    comparison = compare(release_of(4), [system("full", [10] * 4), system("part", [10] * 3)])
+    assert comparison.rows[0]["value"] == 0.25
+    assert "part replied to only 75.0% of the items" in format_comparison(comparison)
+
+
+def test_a_lone_system_leads():
+    comparison = compared({"a": [1, 2, 3]})
+    assert (comparison.rows, comparison.leaders) == ([], {"exact_match": ["a"]})
+
+
+def test_a_withheld_release_is_refused():
+    private = release_of(3)
+    public = Release({**private.manifest, "withheld": True}, private.items)
+    with pytest.raises(UsageError, match="withheld"):
+        compare(public, [Predictions("a", {}), Predictions("b", {})])
+
+
+def test_formats_keep_names_as_text(awkward):
+    assert json.loads(format_comparison(awkward, "json")) == awkward.rows
+    first = next(csv.DictReader(io.StringIO(format_comparison(awkward, "csv"))))
+    assert (first["system"], float(first["value"])) == ("'=1+1", pytest.approx(-0.6))
+    assert format_comparison(awkward, "markdown").count("**0.8") == 2
+    assert "50%_a--b is better than =1+1: the gap is real." in format_comparison(awkward)
+    latex = format_comparison(awkward, "latex")
+    assert r"50\%\_a-{}-b & \textbf{0.850}" in latex
+    assert r"\textbf{0.825}" in latex
+    assert "=1+1 & 0.250" in latex
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
+def test_latex_compiles_and_fits_the_page(awkward, small_release, tmp_path):
+    wide = compare(small_release, [noisy(small_release, "a", 0.9), Predictions("5%_none", {})])
+    tables = "\n".join(format_comparison(each, "latex") for each in (awkward, wide))
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+    assert "Overfull" not in result.stdout
+
+
+def test_command_line(cli, small_release, tmp_path):
+    files = [tmp_path / "good.json", tmp_path / "poor.json"]
+    for path, share in zip(files, (1, 0.3), strict=True):
+        path.write_text(json.dumps(noisy(small_release, path.stem, share).replies))
+    rows = json.loads(cli("compare", small_release.path, *files, "--format", "json").stdout)
+    assert [(row["better"], row["p"] < 0.05) for row in rows] == [("good", True)] * 3
+    assert "two systems" in cli("compare", small_release.path, files[0], code=2).stderr

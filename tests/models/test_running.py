@@ -1,0 +1,112 @@
+import json
+import signal
+import subprocess
+import sys
+import threading
+from collections import Counter
+
+import pytest
+from chat_server import ChatServer
+
+import sentiforge
+from sentiforge import DataError
+from sentiforge.models.base import TokenCounts
+from sentiforge.models.running import RunEstimate
+
+
+@pytest.fixture
+def oracle(small_release):
+    gold = {item["context"] + item["query"]: item["answer"] for item in small_release.items}
+    with ChatServer(lambda body: gold[body["messages"][-1]["content"]]) as server:
+        yield server
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def test_a_limit_spreads_and_grows(small_release):
+    few, more = small_release.select(limit=18), small_release.select(limit=40)
+    cells = Counter((item["dataset"], item["size"], item["answer_type"]) for item in few)
+    assert list(cells.values()) == [1] * 18
+    assert all(item in more for item in few)
+
+
+def test_a_run_goes_on_after_a_torn_line_and_retries_only_failures(small_release, oracle, tmp_path):
+    path = tmp_path / "m.jsonl"
+
+    def run(**options):
+        return sentiforge.run(small_release, "openai:m", path, base_url=oracle.url, **options)
+
+    run(limit=10)
+    rows = lines(path)
+    rows[2].update(prediction=None, outcome="failed")
+    rows[3].update(prediction=None, outcome="too_long")
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows)[:-9])
+    assert run(limit=12, concurrency=2).outcomes == {"answered": 11, "too_long": 1}
+    assert len(oracle.requests) == 10 + 1 + 1 + 2
+    path.write_text(path.read_text().rstrip())
+    run(limit=13)
+    assert len(oracle.requests) == 15
+    details = sentiforge.score(small_release, path, limit=13).details()
+    assert sum(row["correct"] for row in details) == 12
+
+    before = path.read_bytes()
+    with pytest.raises(DataError, match="max_tokens was None, and is 5"):
+        run(max_tokens=5)
+    other = sentiforge.build("negation", tmp_path, per_template=1)
+    with pytest.raises(DataError, match="release was"):
+        sentiforge.run(other, "openai:m", path, base_url=oracle.url)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("text", ["my notes", '{"id": "a", "prediction": "yes"}\n'])
+def test_another_file_is_left_alone(small_release, oracle, tmp_path, text):
+    (path := tmp_path / "m.jsonl").write_text(text)
+    with pytest.raises(DataError, match="line 1: this is not a row"):
+        sentiforge.run(small_release, "openai:m", path, base_url=oracle.url)
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_loses_nothing_and_locks_out_a_second(cli, small_release, tmp_path, stop):
+    stalled, released = threading.Event(), threading.Event()
+
+    def respond(body):
+        if len(server.requests) == 5 and not released.is_set():
+            stalled.set()
+            released.wait(60)
+        return "yes"
+
+    path = tmp_path / "m.jsonl"
+    with ChatServer(respond) as server:
+        flags = ["--model", "openai:m", "--base-url", server.url, "--concurrency", "1"]
+        arguments = ["run", str(small_release.path), *flags, "--limit", "8", "--out", str(path)]
+        with subprocess.Popen([sys.executable, "-m", "sentiforge", *arguments]) as process:
+            assert stalled.wait(60)
+            with pytest.raises(DataError, match="another run is writing"):
+                sentiforge.run(small_release, "openai:m", path, base_url=server.url)
+            process.send_signal(stop)
+        released.set()
+        assert process.returncode == (1 if stop == signal.SIGINT else -stop)
+        written = len(lines(path))
+        assert "only the 8 selected of 1,110" in cli(*arguments).stdout
+    assert written >= 3
+    assert len(server.requests) == 5 + 8 - written
+    assert len({row["id"] for row in lines(path)}) == len(lines(path)) == 8
+
+
+def test_a_dry_run_sends_and_writes_nothing(cli, small_release, oracle, tmp_path):
+    flags = ["--base-url", oracle.url, "--input-price", "1", "--output-price", "2", "--dry-run"]
+    result = cli(
+        "run", small_release.path, "--model", "openai:m", "--out", "m.jsonl", *flags, cwd=tmp_path
+    )
+    assert "Items to run: 1,110" in result.stdout
+    assert "Output tokens: at most 22,200" in result.stdout
+    assert not oracle.requests
+    assert not list(tmp_path.iterdir())
+
+
+def test_cost():
+    estimate = RunEstimate(1, 0, TokenCounts(10_000_000, 1_000_000, None, True), 500_000)
+    assert estimate.cost(2, 8, cached_price=0.5) == 2 + 4.5 + 4

@@ -1,0 +1,163 @@
+import json
+import logging
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentiforge.errors import UsageError
+from sentiforge.models import load_model
+from sentiforge.models.base import ModelOptions, Request
+from sentiforge.models.tools.outputs import write_score
+
+POLARITY = {"answer_type": "label", "choices": ["negative", "neutral", "positive"]}
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="Rscript is not on the PATH")
+
+
+def load(spec, **options):
+    return load_model(spec, ModelOptions(**options))
+
+
+def ask(model, texts, **item):
+    """Each text's prediction, or its outcome where it has none."""
+    requests = [
+        Request(str(i), "", "", 1, {**POLARITY, "text": text, **item})
+        for i, text in enumerate(texts)
+    ]
+    replies = sorted(model.answer(requests), key=lambda reply: int(reply.id))
+    assert [reply.id for reply in replies] == [request.id for request in requests]
+    return [reply.prediction or reply.outcome for reply in replies]
+
+
+def command(code, **options):
+    return load("cmd:" + shlex.join([sys.executable, "-S", "-c", code]), **options)
+
+
+@pytest.mark.parametrize("name", ["vader", "textblob", "afinn"])
+def test_lexicons_label_polarity_only(name):
+    pytest.importorskip({"vader": "vaderSentiment"}.get(name, name))
+    model = load(f"lexicon:{name}")
+    assert ask(model, ["good", "a table", "bad"]) == ["positive", "neutral", "negative"]
+    assert float(ask(model, ["good"], cue="none")[0]) > 0
+    assert model.settings()["version"]
+    assert model.can_answer({**POLARITY, "choices": ["Positive", "Negative"]})
+    assert not model.can_answer({**POLARITY, "choices": ["joy", "anger"]})
+    assert not model.can_answer({"answer_type": "tuples"})
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_a_negation_score_is_kept_exactly(score):
+    written = write_score(score, {"cue": "not"})
+    assert float(written) == score
+    assert "e" not in written.lower()
+
+
+@pytest.mark.parametrize(
+    "spec", ["lexicon:x", "r:system('ls')", "python:json", "python:json:x", "cmd:./none", "cmd:'"]
+)
+def test_a_wrong_name_stops_the_run(spec):
+    with pytest.raises(UsageError):
+        ask(load(spec), ["good"])
+
+
+@needs_r
+@pytest.mark.parametrize("name", ["syuzhet/syuzhet", "syuzhet/afinn", "syuzhet/bing", "sentimentr"])
+def test_r_keeps_each_score_with_its_text(name):
+    texts = ["It is good.\nIt is great. I love it.", "", 'café "); q() #\0', "a " * 6000 + "bad"]
+    assert ask(load(f"r:{name}"), texts) == ["positive", "neutral", "neutral", "negative"]
+
+
+@needs_r
+def test_r_survives_chatter_reordering_and_errors(tmp_path, monkeypatch):
+    source = tmp_path / "source"
+    (source / "R").mkdir(parents=True)
+    (source / "DESCRIPTION").write_text("Package: RSentiment\nVersion: 0.1\n")
+    (source / "NAMESPACE").write_text("export(calculate_score)\n")
+    (source / "R" / "score.R").write_text(
+        'calculate_score <- function(x) { print(7); if ("x" %in% x) stop("no");'
+        ' rev(ifelse(x == "?", 99, nchar(x))) }\n'
+    )
+    subprocess.run(["R", "CMD", "INSTALL", "--no-test-load", "-l", tmp_path, source], check=True)
+    monkeypatch.setenv("R_LIBS", str(tmp_path))
+    monkeypatch.setenv("LC_ALL", "C")
+    answers = ask(load("r:RSentiment"), ["é😀", "?", "x", "abc"], cue="not")
+    assert answers == ["2.0", "failed", "failed", "3.0"]
+
+
+def test_missing_r_gives_the_install_command(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UsageError, match=r'install\.packages\("meanr"\)'):
+        load("r:meanr")
+
+
+def test_a_function_in_the_working_directory(tmp_path, monkeypatch):
+    (tmp_path / "my_test_tool.py").write_text(
+        "import json\n"
+        "def parse(texts): return [json.loads(text) for text in texts]\n"
+        "def aim(texts, targets): return targets\n"
+        "def short(texts): return [1]\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    model = load("python:my_test_tool:parse")
+    answers = ask(model, ["0.2", "crash", "NaN", "null", '"NEGATIVE"', "0", "{}"])
+    assert answers == ["positive", "failed", "failed", "failed", "negative", "neutral", "failed"]
+    assert ask(model, ["1", "2.0"], choices=["1", "2"]) == ["1", "2"]
+    assert ask(model, ['["JOY"]', "[]"], answer_type="labels", choices=["joy"]) == ['["joy"]', "[]"]
+    assert ask(model, ['[["a", "b"]]', "1"], answer_type="tuples") == ['[["a", "b"]]', "failed"]
+    assert ask(load("python:my_test_tool:parse", label_map={"1": "negative"}), ["1"]) == [
+        "negative"
+    ]
+    assert ask(load("python:my_test_tool:aim"), ["a"], target="soup") == ["soup"]
+    assert ask(load("python:my_test_tool:short"), ["a", "b"]) == ["failed"] * 2
+
+
+def test_a_command_never_shifts_rows():
+    count = "import sys, json\nfor line in sys.stdin: print(6 / len(json.loads(line)['text']))"
+    answers = ask(command(count), ["a\nb", "", "\u2028\r", "$(ls)!"], cue="not")
+    assert answers == ["2.0", "failed", "3.0", "1.0"]
+    assert ask(command("print('loading')\n" + count), ["a", "b"]) == ["failed"] * 2
+    assert ask(command("print('NA'); print('positive')"), ["a", "b"]) == ["failed", "positive"]
+    assert ask(command("import time; time.sleep(60)", timeout=0.2), ["a"]) == ["failed"]
+
+
+def save_classifier(folder, bias, **config):
+    """A real network whose output is its bias, whatever it reads."""
+    torch = pytest.importorskip("torch")
+    transformers = pytest.importorskip("transformers")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a"]
+    sizes = {"hidden_size": 4, "num_attention_heads": 1, "num_hidden_layers": 1}
+    network = transformers.BertForSequenceClassification(
+        transformers.BertConfig(
+            vocab_size=6, max_position_embeddings=8, num_labels=len(bias), **sizes, **config
+        )
+    )
+    network.classifier.weight.data.zero_()
+    network.classifier.bias.data = torch.tensor(bias)
+    network.save_pretrained(folder)
+    transformers.BertTokenizer(vocab={w: i for i, w in enumerate(words)}).save_pretrained(folder)
+    return f"classifier:{folder}"
+
+
+def test_a_classifier_maps_labels_and_never_truncates(tmp_path, caplog):
+    spec = save_classifier(tmp_path, [1.0, 1.0, 1.2])
+    with pytest.raises(UsageError, match="--label-map LABEL_0=NAME"):
+        load(spec).can_answer(POLARITY)
+    model = load(spec, label_map={"LABEL_0": "negative", "1": "negative", "2": "positive"})
+    with caplog.at_level(logging.INFO, "sentiforge"):
+        assert model.can_answer(POLARITY)
+    assert "LABEL_2 -> positive" in caplog.text
+    assert not model.can_answer({**POLARITY, "choices": ["joy", "anger"]})
+    assert ask(model, ["a", "a " * 7, "a " * 6]) == ["negative", "too_long", "negative"]
+
+
+def test_a_multi_label_classifier_gives_a_list(tmp_path):
+    spec = save_classifier(tmp_path, [1.0, -1.0, 2.0], problem_type="multi_label_classification")
+    model = load(spec, label_map={"0": "joy", "1": "fear", "2": "love"})
+    item = {"answer_type": "labels", "choices": ["fear", "joy", "love"]}
+    assert model.can_answer(item)
+    assert json.loads(ask(model, ["a"], **item)[0]) == ["joy", "love"]

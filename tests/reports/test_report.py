@@ -1,0 +1,260 @@
+import base64
+import html
+import json
+import re
+import shutil
+from collections import Counter
+
+import pytest
+from sklearn.metrics import confusion_matrix
+
+import sentiforge
+from sentiforge.artifacts.withholding import withhold
+from sentiforge.errors import DataError, UsageError
+from sentiforge.models.baselines import trivial as baselines
+from sentiforge.reports.page import report
+
+MARKUP = "<script>document.title='ran'</script><img src=x onerror=alert(1)>"
+ODD_NAME = "<script>$x^$ & {{7}}"
+OFFLINE = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
+
+def write(path, replies):
+    path.parent.mkdir(exist_ok=True)
+    rows = (json.dumps({"id": key, "prediction": reply}) + "\n" for key, reply in replies.items())
+    path.write_text("".join(rows), encoding="utf-8")
+    return path
+
+
+def section(page, key):
+    return re.search(f'<section id="{key}">(.*?)</section>', page, re.S)[1]
+
+
+def tables(page, key):
+    """Each table of a section, as rows of its cells' text."""
+    return [
+        [
+            [
+                html.unescape(re.sub("<.*?>", "", cell)).strip()
+                for cell in re.findall(r"<t[hd]\b.*?>(.*?)</t[hd]>", row, re.S)
+            ]
+            for row in table.split("</tr>")[:-1]
+        ]
+        for table in re.findall("<table.*?</table>", section(page, key), re.S)
+    ]
+
+
+def cells(page, key, system):
+    head, *rows = tables(page, key)[0]
+    return dict(zip(head, next(row for row in rows if system in row[:2]), strict=True))
+
+
+def page_of(*args, **options):
+    return report(*args, **options).read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def negation(tmp_path_factory):
+    return sentiforge.build("negation", tmp_path_factory.mktemp("negation"), per_template=2)
+
+
+@pytest.fixture(scope="module")
+def folder(negation, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("submissions")
+    gold, core = baselines.gold(negation), negation.select({"subset": ["core"]})
+    write(folder / "gold.jsonl", gold)
+    write(folder / "near.jsonl", gold | {core[0]["id"]: "neutral"})
+    write(folder / "guess.jsonl", baselines.random(negation, seed=1))
+    odd = {item["id"]: MARKUP + "z " * 5000 for item in core[: len(core) // 2]}
+    write(folder / f"{ODD_NAME}.jsonl", odd)
+    write(folder / "swapped.jsonl", {core[0]["text"]: "positive"})
+    (folder / "headless.csv").write_text("a secret text,a secret reply\n1,2\n")
+    for other in (".hidden.jsonl", "gold.jsonl.entries", "README.md"):
+        (folder / other).write_text("not predictions")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def written(negation, folder, tmp_path_factory):
+    return report(negation.path, folder, tmp_path_factory.mktemp("page") / "report.html")
+
+
+@pytest.fixture(scope="module")
+def page(written):
+    return written.read_text(encoding="utf-8")
+
+
+def test_the_leaderboard_has_ties_coverage_baselines_and_the_signature(negation, page):
+    head, *rows = tables(page, "leaderboard")[0]
+    assert [row[:2] for row in (*rows[:2], rows[-1])] == [
+        ["1", "gold"],
+        ["2", "near"],
+        ["4", ODD_NAME],
+    ]
+    assert {row[1] for row in rows if not row[0]} == {"constant baseline", "random baseline"}
+    accuracy = {row[1]: row[head.index("Accuracy")] for row in rows}
+    assert accuracy["gold"].startswith("best 1.000")
+    assert accuracy["near"].startswith("tie 0.997")
+    assert re.fullmatch(r"0\.\d{3} 0\.\d{3}–0\.\d{3}", accuracy["guess"])
+    assert rows[-1][-2:] == ["0.0%", "50.0%"]
+    assert f"fingerprint:{negation.fingerprint[:16]}" in page
+
+
+def test_the_heat_map_and_confusion_matrices_match_a_recount(negation, page):
+    replies, core = baselines.random(negation, seed=1), negation.select({"subset": ["core"]})
+    asked = Counter(item["phenomenon"] for item in core)
+    right = Counter(x["phenomenon"] for x in core if replies[x["id"]] in x["accepted"])
+    expected = {name.replace("_", " "): f"{right[name] / n:.2f}" for name, n in asked.items()}
+    assert cells(page, "phenomenon", "guess") == {"System": "guess", **expected}
+    head, *rows = tables(page, "confusion")[2]
+    counts = confusion_matrix(
+        [x["answer"] for x in core], [replies[x["id"]] for x in core], labels=head[1:]
+    )
+    assert [[int(n) for n in row[1:]] for row in rows] == counts[:2].tolist()
+
+
+def test_broken_files_are_listed_without_local_paths(folder, page):
+    listed = section(page, "broken")
+    assert re.findall("<strong>(.*?)</strong>", listed) == ["headless.csv", "swapped.jsonl"]
+    assert "line 1: the id" in listed
+    assert folder.name not in page
+    assert str(folder.parent) not in page
+
+
+def test_the_page_is_bounded(page):
+    assert section(page, "failures").count("<li ") == 1 + 50 + 50
+    assert "characters cut" in page
+    assert len(page) < 200_000
+
+
+def test_no_examples_leaves_out_texts_ids_and_replies(negation, folder, tmp_path):
+    page = html.unescape(page_of(negation, folder, tmp_path / "a.html", examples=False))
+    assert not any(item["text"] in page or item["id"] in page for item in negation.items)
+    assert "secret" not in page
+    assert "onerror" not in page
+    assert "swapped.jsonl</strong>: line 1: has an id that is not in this release" in page
+
+
+def test_a_withheld_release_shows_only_coverage_and_validity(tmp_path):
+    private = sentiforge.build("negation", tmp_path, per_template=2, seed="random")
+    file = write(tmp_path / "mine.jsonl", baselines.gold(private))
+    page = page_of(withhold(private), file, tmp_path / "a.html")
+    expected = [["System", "Valid", "Coverage"], ["mine", "100%", "100%"]]
+    assert tables(page, "leaderboard") == [expected]
+    assert page.count("<section") == 1
+    assert private.manifest["seed"] not in page_of(private, file, tmp_path / "b.html")
+
+
+def test_aggregation_has_charts_and_breakdowns_and_repeats_exactly(small_release, tmp_path):
+    gold = baselines.gold(small_release)
+    large = {item["id"]: "?" for item in small_release.select({"size": [50]})}
+    file = write(tmp_path / f"{ODD_NAME}.jsonl", gold | large)
+    where = {"dataset": [small_release.items[0]["dataset"]]}
+    page = page_of(small_release, file, tmp_path / "a.html", where=where)
+    assert page == page_of(small_release, file, tmp_path / "b.html", where=where)
+    assert cells(page, "size", ODD_NAME) == {"System": ODD_NAME, "10": "1.00", "50": "0.00"}
+    charts = re.findall(r'base64,([^"]+)" alt="[^"]+ against sample size', page)
+    assert len(charts) == 3
+    assert b"Entries in the sample" in base64.b64decode(charts[0])
+    assert "existence Macro-F1" in cells(page, "question_type", "blind baseline")
+    assert len(cells(page, "family", "paper baseline")) == 1 + 3
+
+
+def test_sentieval_has_tasks_shots_and_prompt_sensitivity(tmp_path):
+    release = sentiforge.build(
+        "sentieval", tmp_path, demo=True, datasets=["demo_aspect"], instructions="all"
+    )
+    one = release.items[0]["instruction_id"]
+    fussy = {x["id"]: "?" if x["instruction_id"] == one else x["answer"] for x in release.items}
+    shy = {x["id"]: x["answer"] if x["shots"] else "?" for x in release.items}
+    files = [write(tmp_path / "fussy.jsonl", fussy), write(tmp_path / "shy.jsonl", shy)]
+    page = page_of(release, files, tmp_path / "a.html")
+    assert cells(page, "task", "fussy")["aspect"] == "0.88"
+    assert cells(page, "shots", "shy") == {"System": "shy", "0-shot": "0.00", "1-shot": "1.00"}
+    assert cells(page, "instructions", "fussy")["aspect"] == "1.00 0.00–1.00"
+    assert cells(page, "instructions", "shy")["aspect"].startswith("0.00")
+
+
+def test_files_of_one_name_stay_apart(negation, tmp_path):
+    names = ("a/run.jsonl", "b/run.jsonl", "a/random baseline.jsonl")
+    files = [write(tmp_path / name, baselines.gold(negation)) for name in names]
+    page = page_of(negation, [*files, files[0]], tmp_path / "a.html", limit=40)
+    assert [row[:2] for row in tables(page, "leaderboard")[0][1:4]] == [
+        ["1", "a/run.jsonl"],
+        ["1", "b/run.jsonl"],
+        ["1", "random baseline"],
+    ]
+    assert "random baseline (2)" in page
+
+
+def test_nothing_is_overwritten_or_written_in_vain(negation, folder, tmp_path):
+    file = write(tmp_path / "mine.jsonl", baselines.gold(negation))
+    before = file.read_bytes()
+    (tmp_path / "link.html").symlink_to(file)
+    for out in (file, tmp_path / "link.html"):
+        with pytest.raises(UsageError):
+            report(negation, tmp_path, out)
+    assert file.read_bytes() == before
+    with pytest.raises(DataError, match="no prediction file could be read"):
+        report(negation, [folder / "swapped.jsonl", tmp_path / "absent.csv"], tmp_path / "a.html")
+    with pytest.raises(UsageError, match="no prediction file"):
+        report(negation, negation.path / "data", tmp_path / "a.html")
+    assert not (tmp_path / "a.html").exists()
+
+
+def test_the_command(cli, negation, folder, tmp_path):
+    options = ("--out", "site/index.html", "--no-examples", "--where", "subset=core", "--strict")
+    result = cli("report", negation.path, folder, *options, cwd=tmp_path)
+    page = (tmp_path / result.stdout.strip()).read_text(encoding="utf-8")
+    assert "mode:strict" in page
+    assert "where:subset=core" in page
+    assert 'id="failures"' not in page
+    assert result.stderr.count("Not scored") == 2
+    assert result.stderr.count("incomplete coverage") == 1
+
+
+def test_in_a_browser_it_sorts_filters_fits_and_loads_nothing(written):
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+        tab = browser.new_page(viewport={"width": 375, "height": 700})
+        requests, complaints = [], []
+        tab.on("request", lambda request: requests.append(request.url))
+        tab.on("console", lambda message: complaints.append(message.text))
+        tab.on("pageerror", lambda error: complaints.append(error))
+        tab.goto(written.as_uri())
+        assert tab.evaluate("document.documentElement.scrollWidth") == 375
+
+        names = tab.locator(".board tbody th")
+        accuracy = tab.locator(".board").get_by_role("button", name="Accuracy", exact=True)
+        accuracy.click()
+        assert names.first.inner_text() == "gold"
+        accuracy.click()
+        assert (names.first.inner_text(), names.last.inner_text()) == (ODD_NAME, "gold")
+
+        replies = tab.locator(".cards > li:visible .reply")
+        tab.select_option("[name=system]", "near")
+        assert replies.all_inner_texts() == ["neutral"]
+        tab.select_option("[name=system]", "")
+        tab.fill("[type=search]", "ONERROR")
+        assert replies.count() == 50
+        assert replies.first.inner_text().startswith(MARKUP)
+        assert tab.title() == "Sentiforge negation leaderboard"
+        assert tab.locator("script").count() == 1
+        assert (requests, complaints) == ([written.as_uri()], [])
+
+
+def test_a_neutral_band_reaches_the_page(negation, tmp_path):
+    signs = {"positive": 0.1, "negative": -0.9}
+    replies = {key: signs.get(gold, 0) for key, gold in baselines.gold(negation).items()}
+    file = write(tmp_path / "mild.jsonl", replies)
+    core = [item["answer"] for item in negation.select({"subset": ["core"]})]
+    page = page_of(negation, file, tmp_path / "page.html", neutral_band=0.5)
+    accuracy = core.count("negative") / len(core)
+    assert cells(page, "leaderboard", "mild")["Accuracy"].startswith(f"{accuracy:.3f}")
+    assert "neutral_band:0.5" in page
