@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from sentiforge.errors import UsageError
 from sentiforge.reports.formats import format_scores
+from sentiforge.reports.terminal import terminal_table
 
 NUMBERS = {
     "macro_f1": (0.8124, 0.79, 0.8348),
@@ -101,3 +102,29 @@ def test_latex_escapes_names():
 def test_an_unknown_format_is_refused():
     with pytest.raises(UsageError, match="no format 'xml'"):
         format_scores(rows_for(), "xml")
+
+
+@pytest.mark.parametrize("width", [1, 25, 40, 60, 80])
+def test_no_width_cuts_a_number_or_a_name(width, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "dumb")
+    name = "[b]模型 :smile:" * 9
+    text = format_scores(rows_for(name) + rows_for("b", "size", "10"), width=width)
+    assert name in text
+    assert "\x1b" not in text
+    for number in ("0.812", "(0.790-0.835)", "0.250", "(0.200-0.312)", "0.900", "1.000"):
+        assert text.split().count(number) == 2
+
+
+def test_columns_that_do_not_fit_go_on_below_and_a_metric_keeps_its_value():
+    grid = [["task", "coverage", "metric", "value"], ["a b", "1.000", "f1", "0.5 (0.4-0.6)"]]
+    assert terminal_table(grid, 1, 24).splitlines() == [
+        "task  coverage",
+        "-" * 14,
+        "a b   1.000",
+        "",
+        "task  metric  value",
+        "-" * 23,
+        "a b   f1      0.5",
+        "              (0.4-0.6)",
+    ]
