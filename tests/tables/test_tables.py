@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.errors import DataError
+from sentiforge.errors import DataError, UsageError
 from sentiforge.tables import as_text, read_table
 
 NAMES = ("id", "text")
@@ -295,3 +295,42 @@ def test_parquet_keeps_lists_gaps_and_short_floats(read):
 )
 def test_as_text(cell, text):
     assert as_text(cell) == text
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-16", "cp1252"])
+def test_only_a_guessed_code_page_gets_a_warning(read, caplog, encoding):
+    read(CSV.encode(encoding, "replace"))
+    assert ("table.csv" in caplog.text and "--encoding" in caplog.text) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "windows-1251"), ("", "shift_jis"), ("\ufeff", "UTF8"), ("\ufeff", "utf-16-le")],
+)
+def test_a_named_encoding(tmp_path, caplog, mark, encoding):
+    (path := tmp_path / "table.csv").write_bytes(f"{mark}id,text\na,Привет\n".encode(encoding))
+    assert pairs(read_table(path, encoding=encoding)) == [("a", "Привет")]
+    assert not caplog.text
+
+
+def test_a_wrong_encoding(tmp_path):
+    (path := tmp_path / "table.csv").write_bytes(b"id,text\r\na,x\r\nb,\xe9\r\n")
+    with pytest.raises(DataError, match=r"line 3: is not valid UTF-8.*--encoding"):
+        read_table(path, encoding="utf-8")
+    for name in ("klingon", "base64", ""):
+        with pytest.raises(UsageError, match="not a known text encoding"):
+            read_table(path, encoding=name)
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ('{"id": "a"}\n{"id": "b", "te', "is not valid JSON"),
+        ("id,not valid JSON\na,x\n", "lacks a column that it needs"),
+        ("id,text\na,x,y\n", "cannot be read as a table"),
+    ],
+)
+def test_errors_have_a_kind(read, content, kind):
+    with pytest.raises(DataError) as caught:
+        pairs(read(content))
+    assert caught.value.kind == kind

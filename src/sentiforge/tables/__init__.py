@@ -1,6 +1,18 @@
-"""The one reader of users' tables: CSV, TSV, xlsx, JSON, JSONL and Parquet."""
+"""The one reader of users' tables: CSV, TSV, xlsx, JSON, JSONL, Parquet and DataFrames."""
 
+from sentiforge.tables.errors import InvalidJSONError, MissingColumnError, TableError
+from sentiforge.tables.frames import frame_table, is_frame
 from sentiforge.tables.reader import read_table
 from sentiforge.tables.table import Cell, Table, as_text
 
-__all__ = ["Cell", "Table", "as_text", "read_table"]
+__all__ = [
+    "Cell",
+    "InvalidJSONError",
+    "MissingColumnError",
+    "Table",
+    "TableError",
+    "as_text",
+    "frame_table",
+    "is_frame",
+    "read_table",
+]

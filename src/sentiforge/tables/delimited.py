@@ -10,11 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from sentiforge.errors import DataError
-from sentiforge.tables.encoding import TextFile
+from sentiforge.tables.errors import (
+    TableError,
+)
 from sentiforge.tables.header import count_expected, extent, find_header, note_titles
 from sentiforge.tables.limits import HEADER_SEARCH_ROWS, MAX_BYTES, MAX_CELLS, check_shape
 from sentiforge.tables.table import Table
+from sentiforge.tables.text_file import TextFile
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +24,7 @@ _QUOTING = 'Put the cell in double quotes, and write each quote inside it twice 
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-class _QuoteError(DataError):
+class _QuoteError(TableError):
     """The text breaks the quoting rules of CSV."""
 
 
@@ -51,7 +53,7 @@ def read_delimited(file: TextFile, expect: Sequence[str]) -> Table:
     except _QuoteError as error:
         # Many TSV writers never quote, so a text there may start with a quotation.
         if layout.delimiter == "\t":
-            with suppress(DataError):
+            with suppress(TableError):
                 table = _read_rows(file, layout, quoted=False)
                 logger.warning(
                     "%s, line %s: a quote does not enclose its cell, so all quotes are kept as "
@@ -80,7 +82,7 @@ def _find_layout(file: TextFile, expect: Sequence[str]) -> _Layout:
             padded = line.count(delimiter) == line.count(delimiter + " ") > 0
             layouts.append(_Layout(delimiter, padded, rows, last_lines, header))
     if not layouts:
-        raise DataError(
+        raise TableError(
             f"has no header in its first {HEADER_SEARCH_ROWS} rows",
             path=file.path,
             remedy="Start the file with the names of its columns",
@@ -137,10 +139,10 @@ def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
     return table
 
 
-def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) -> DataError:
+def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) -> TableError:
     header = len(layout.rows[layout.header])
     wanted = f"the header has {header}" if found != header else f"the rows above have {first}"
-    return DataError(
+    return TableError(
         f"the row has {found} cell{'s' * (found != 1)}, but {wanted}",
         path=file.path,
         line=line,

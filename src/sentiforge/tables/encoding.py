@@ -1,15 +1,13 @@
 """Find how a text file is encoded."""
 
 import codecs
-import io
-import logging
 import re
-from dataclasses import dataclass, field
+from collections import deque
 from pathlib import Path
 
-from sentiforge.errors import DataError
-
-logger = logging.getLogger(__name__)
+from sentiforge.tables.errors import (
+    TableError,
+)
 
 _CHUNK = 1 << 20
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
@@ -27,42 +25,17 @@ _SURELY_UTF8 = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class TextFile:
-    """Text kept as bytes: one emoji would make a decoded copy four times the size."""
-
-    path: Path
-    data: bytes = field(repr=False)
-    encoding: str
-
-    def open(self, newline: str | None = "") -> io.TextIOWrapper:
-        """Lines end at LF, CRLF or CR, and never at U+2028 or a form feed."""
-        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline=newline)
-
-
-def detect_encoding(path: Path, data: bytes) -> TextFile:
-    """Return the file with an encoding in which all of it decodes."""
+def detect_encoding(path: Path, data: bytes) -> str:
     encoding = _evident_encoding(data)
-    fault = _first_fault(data, encoding)
-    if fault is None:
-        return TextFile(path, data, encoding)
-    if encoding == "utf-8" and b"\0" in data[:4096]:
-        raise DataError(
+    if encoding != "utf-8" or _decodes(data, encoding):
+        return encoding
+    if b"\0" in data[:4096]:
+        raise TableError(
             "is not a table that can be read",
             path=path,
             remedy="Save it as CSV, TSV, xlsx, JSON, JSONL or Parquet",
         )
-    line = len(re.findall(r"\r\n?|\n", data[:fault].decode(encoding, "replace"))) + 1
-    if encoding == "utf-8" and not _SURELY_UTF8.search(data) and _decodes(data, "cp1252"):
-        logger.warning("%s, line %d: not UTF-8, so the file is read as Windows-1252.", path, line)
-        return TextFile(path, data, "cp1252")
-    raise DataError(
-        f"is not valid {encoding.removesuffix('-sig').upper()}: it is cut short, mixes "
-        "encodings or uses another one",
-        path=path,
-        line=line,
-        remedy="Save it as UTF-8",
-    )
+    return encoding if _SURELY_UTF8.search(data) else "Windows-1252"
 
 
 def _evident_encoding(data: bytes) -> str:
@@ -78,15 +51,9 @@ def _evident_encoding(data: bytes) -> str:
 
 
 def _decodes(data: bytes, encoding: str) -> bool:
-    return _first_fault(data, encoding) is None
-
-
-def _first_fault(data: bytes, encoding: str) -> int | None:
-    decoder = codecs.getincrementaldecoder(encoding)()
-    for start in range(0, len(data), _CHUNK):
-        end = min(start + _CHUNK, len(data))
-        try:
-            decoder.decode(data[start:end], final=end == len(data))
-        except UnicodeDecodeError as error:
-            return end - len(error.object) + error.start
-    return None
+    chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
+    try:
+        deque(codecs.iterdecode(chunks, encoding), maxlen=0)
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -9,11 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sentiforge.errors import DataError
-from sentiforge.tables.encoding import TextFile
+from sentiforge.tables.errors import (
+    InvalidJSONError,
+    TableError,
+    TooLargeError,
+)
 from sentiforge.tables.header import count_expected
-from sentiforge.tables.records import TOO_DEEP, Batches, collect
+from sentiforge.tables.limits import TOO_DEEP
+from sentiforge.tables.records import Batches, collect
 from sentiforge.tables.table import Table, fold
+from sentiforge.tables.text_file import TextFile
 
 Records = Iterator[tuple[int, Any]]
 """Each row's line and JSON value."""
@@ -106,17 +111,18 @@ def _line_records(path: Path, lines: list[str], first: int) -> Records:
         yield number, value
 
 
-def _explain(error: Exception, path: Path, line: int) -> DataError:
+def _explain(error: Exception, path: Path, line: int) -> TableError:
     if isinstance(error, json.JSONDecodeError):
         problem = f"not valid JSON at column {error.colno} ({error.msg.removesuffix(' at')})"
         remedy = "Mend the line, or delete it if it was cut short"
-    elif isinstance(error, _RepeatedKeyError):
+        return InvalidJSONError(problem, path=path, line=line, remedy=remedy)
+    if isinstance(error, RecursionError):
+        return TooLargeError(TOO_DEEP, path=path, line=line, remedy="Flatten them")
+    if isinstance(error, _RepeatedKeyError):
         problem, remedy = f"the key {str(error)[:40]!r} comes twice in an object", "Keep one"
-    elif isinstance(error, RecursionError):
-        problem, remedy = TOO_DEEP, "Flatten them"
     else:
         problem, remedy = "a number has too many digits", "Write it as a string"
-    return DataError(problem, path=path, line=line, remedy=remedy)
+    return TableError(problem, path=path, line=line, remedy=remedy)
 
 
 class _Document:
@@ -201,6 +207,6 @@ class _Document:
         self._advance(end)
         return value
 
-    def _syntax_error(self, message: str) -> DataError:
+    def _syntax_error(self, message: str) -> TableError:
         error = json.JSONDecodeError(message, self.text, self.position)
         return _explain(error, self.path, self.line)

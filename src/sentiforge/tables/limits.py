@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sentiforge.errors import DataError
+from sentiforge.tables.errors import TooLargeError
 
 MAX_BYTES = 1 << 30
 """For a file, and for what a workbook or a Parquet file unpacks to."""
@@ -11,10 +11,12 @@ MAX_CELLS = 50_000_000
 MAX_NESTING = 32
 HEADER_SEARCH_ROWS = 200
 
+TOO_DEEP = f"values are nested more than {MAX_NESTING} deep"
+
 
 def check_bytes(path: Path, size: int) -> None:
     if size > MAX_BYTES:
-        raise DataError(
+        raise TooLargeError(
             f"holds more than the limit of {MAX_BYTES >> 30} GiB of data",
             path=path,
             remedy="Drop the columns that are not needed, or split the file",
@@ -23,7 +25,7 @@ def check_bytes(path: Path, size: int) -> None:
 
 def check_shape(path: Path, rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        raise DataError(
+        raise TooLargeError(
             f"is over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells",
             path=path,
             remedy="Drop the columns that are not needed, or split the file",

@@ -6,8 +6,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentiforge.errors import DataError
-from sentiforge.tables.limits import MAX_NESTING, check_bytes, check_shape
+from sentiforge.tables.errors import (
+    TableError,
+    TooLargeError,
+)
+from sentiforge.tables.limits import MAX_NESTING, TOO_DEEP, check_bytes, check_shape
 from sentiforge.tables.table import Cell, Table
 
 
@@ -23,9 +26,9 @@ def read_parquet(path: Path, data: bytes) -> Table:
         for group in range(metadata.num_row_groups):
             for cells, column in zip(values, file.read_row_group(group).columns, strict=True):
                 for chunk in column.chunks:
-                    cells += _cells(chunk)
+                    cells += arrow_cells(chunk)
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise DataError(
+        raise TableError(
             f"is a damaged Parquet file ({str(error)[:200]})", path=path, remedy="Write it again"
         ) from error
     lines = range(1, len(values[0]) + 1 if values else 1)
@@ -39,14 +42,12 @@ def _check_limits(path: Path, metadata: Any) -> None:
     columns = range(metadata.num_columns)
     check_shape(path, sum(group.column(at).num_values for group in groups for at in columns), 1)
     if any(column.max_repetition_level > MAX_NESTING for column in metadata.schema):
-        raise DataError(
-            f"values are nested more than {MAX_NESTING} deep", path=path, remedy="Flatten them"
-        )
+        raise TooLargeError(TOO_DEEP, path=path, remedy="Flatten them")
 
 
-def _cells(chunk: Any) -> list[Cell]:
+def arrow_cells(chunk: Any) -> list[Cell]:
     if pa.types.is_dictionary(chunk.type):
-        distinct = [*_cells(chunk.dictionary), None]
+        distinct = [*arrow_cells(chunk.dictionary), None]
         return [distinct[index] for index in chunk.indices.cast(pa.int64()).fill_null(-1).tolist()]
     if pa.types.is_float32(chunk.type):
         # Widened directly, 35.1 would become 35.099998474121094.

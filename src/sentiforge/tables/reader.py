@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sentiforge.errors import DataError
 from sentiforge.tables.delimited import read_delimited
-from sentiforge.tables.encoding import detect_encoding
+from sentiforge.tables.errors import (
+    TableError,
+    empty,
+)
 from sentiforge.tables.json_rows import looks_like_json, read_json
 from sentiforge.tables.limits import MAX_BYTES, check_bytes
 from sentiforge.tables.table import Table
+from sentiforge.tables.text_file import check_encoding, open_text
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": ("an old or password-protected Excel workbook", "Save it as plain xlsx"),
@@ -18,13 +21,17 @@ _UNSUPPORTED = {
 }
 
 
-def read_table(path: Path | str, *, expect: Sequence[str] = ()) -> Table:
+def read_table(
+    path: Path | str, *, expect: Sequence[str] = (), encoding: str | None = None
+) -> Table:
     """Read a CSV, TSV, xlsx, JSON, JSONL or Parquet file, whatever its extension.
 
     `expect` names columns that help to find the header, the delimiter and the sheet; it requires
     none of them. A JSON object from keys to values becomes two columns, named by `expect` if it
-    has two names, else `id` and `value`.
+    has two names, else `id` and `value`. `encoding` replaces detection for a text file.
     """
+    if encoding is not None:
+        check_encoding(encoding)
     path = Path(path)
     data = _read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
@@ -37,10 +44,10 @@ def read_table(path: Path | str, *, expect: Sequence[str] = ()) -> Table:
         return read_parquet(path, data)
     for magic, (kind, remedy) in _UNSUPPORTED.items():
         if data.startswith(magic):
-            raise DataError(f"is {kind}", path=path, remedy=remedy)
-    file = detect_encoding(path, data)
+            raise TableError(f"is {kind}", path=path, remedy=remedy)
+    file = open_text(path, data, encoding)
     if not any(map(str.strip, file.open())):
-        raise DataError("is empty", path=path, remedy="Check that it is the right file")
+        raise empty(path)
     if looks_like_json(file):
         return read_json(file, expect)
     return read_delimited(file, expect)
@@ -54,7 +61,7 @@ def _read_bytes(path: Path) -> bytes:
             # A pipe has no size until it has been read.
             data = stream.read() if path.is_file() else stream.read(MAX_BYTES + 1)
     except OSError as error:
-        raise DataError(
+        raise TableError(
             f"cannot be read ({error.strerror})", path=path, remedy="Check the path"
         ) from None
     check_bytes(path, len(data))

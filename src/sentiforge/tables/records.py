@@ -9,14 +9,16 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from sentiforge.errors import DataError
-from sentiforge.tables.limits import MAX_NESTING, check_shape
+from sentiforge.tables.errors import (
+    TableError,
+    TooLargeError,
+    empty,
+)
+from sentiforge.tables.limits import MAX_NESTING, TOO_DEEP, check_shape
 from sentiforge.tables.table import Cell, Table, mend_surrogates
 
 Batches = Iterator[tuple[Sequence[int], Sequence[Any]]]
 """Lines, and the JSON value on each. Working a batch at a time keeps the inner loops in C."""
-
-TOO_DEEP = f"values are nested more than {MAX_NESTING} deep"
 
 
 @dataclass
@@ -36,7 +38,7 @@ def collect(path: Path, batches: Batches) -> Table:
     lines = array("q")
     for numbers, records in batches:
         if set(map(type, records)) - {dict}:
-            raise DataError(
+            raise TableError(
                 "a row is not a JSON object",
                 path=path,
                 line=numbers[[type(record) is dict for record in records].index(False)],
@@ -56,7 +58,7 @@ def collect(path: Path, batches: Batches) -> Table:
             column += _checked(path, numbers, cells)
         lines.extend(numbers)
     if not columns:
-        raise DataError("is empty", path=path, remedy="Check that it is the right file")
+        raise empty(path)
     lacking = {key.strip(): _Gaps(flags) for key, flags in gaps.items()}
     names = tuple(key.strip() for key in columns)
     return Table(path, names, [*columns.values()], lines, lacking=lacking)
@@ -68,7 +70,7 @@ def _checked(path: Path, lines: Sequence[int], cells: list[Cell]) -> list[Cell]:
         return cells
     if not {list, dict}.isdisjoint(map(type, cells)) and _too_deep(cells):
         line = next(line for line, cell in zip(lines, cells, strict=True) if _too_deep([cell]))
-        raise DataError(TOO_DEEP, path=path, line=line, remedy="Flatten them")
+        raise TooLargeError(TOO_DEEP, path=path, line=line, remedy="Flatten them")
     return [
         mend_surrogates(cell) if type(cell) is str and not cell.isascii() else cell
         for cell in cells

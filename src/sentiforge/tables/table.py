@@ -9,6 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from sentiforge.errors import DataError
+from sentiforge.tables.errors import (
+    MissingColumnError,
+    TableError,
+)
 
 Cell = Any
 """Always a string in CSV and TSV. Elsewhere also None, a number, a boolean, a list or a dict."""
@@ -48,7 +52,7 @@ def as_text(cell: Cell) -> str:
 class Table:
     """`values[c][r]` is row r of `columns[c]`, and that row starts on line `lines[r]`.
 
-    In a workbook or a Parquet file, a line is the row's number, from 1.
+    In a workbook, a Parquet file or a DataFrame, a line is the row's number, from 1.
     """
 
     path: Path
@@ -67,7 +71,7 @@ class Table:
         """The column of this name, whatever its case or outer spaces. Two of them are an error."""
         matches = [column for column in self.columns if fold(column) == fold(name)]
         if len(matches) > 1:
-            raise DataError(
+            raise TableError(
                 f"has {len(matches)} columns named {name!r}",
                 path=self.path,
                 remedy="Rename or delete all but one",
@@ -79,7 +83,7 @@ class Table:
         found = self.find(name)
         if found is None:
             listed = ", ".join(repr(column[:40]) for column in self.columns[:20])
-            raise DataError(
+            raise MissingColumnError(
                 f"has no column {name!r}, only {listed}{', ...' * (len(self.columns) > 20)}",
                 path=self.path,
                 remedy="Check the names in the header",

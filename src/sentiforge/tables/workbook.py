@@ -14,7 +14,10 @@ from typing import Any
 
 import openpyxl
 
-from sentiforge.errors import DataError
+from sentiforge.tables.errors import (
+    TableError,
+    empty,
+)
 from sentiforge.tables.header import count_expected, extent, find_header, note_titles
 from sentiforge.tables.limits import HEADER_SEARCH_ROWS, check_bytes, check_shape
 from sentiforge.tables.table import Cell, Table, as_text
@@ -34,10 +37,10 @@ def read_workbook(path: Path, data: bytes, expect: Sequence[str]) -> Table:
             # openpyxl warns of styles and extensions that it drops; none holds a value.
             warnings.filterwarnings("ignore", module="openpyxl")
             return _read_sheet(path, data, expect)
-    except DataError:
+    except TableError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
-        raise DataError(
+        raise TableError(
             f"is damaged, or is not an xlsx workbook ({str(error)[:200]})",
             path=path,
             remedy="Unpack it if it is an archive, or save it again as xlsx or CSV",
@@ -67,7 +70,7 @@ def _choose_sheet(path: Path, book: Any, expect: Sequence[str]) -> tuple[Any, in
             fit = count_expected(names, expect), sheet.sheet_state == "visible", extent(names) > 1
             found.append((fit, sheet, rows, header))
     if not found:
-        raise DataError("is empty", path=path, remedy="Check that it is the right file")
+        raise empty(path)
     best, sheet, rows, header = max(found, key=lambda candidate: candidate[0])
     if sum(fit[0] == best[0] for fit, *_ in found) > 1:
         logger.warning("%s has several sheets; only %r is read.", path, sheet.title)

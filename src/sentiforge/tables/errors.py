@@ -1,0 +1,30 @@
+"""What can be wrong with a table. A message may quote a cell; a `kind` never does."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from sentiforge.errors import DataError
+
+
+class TableError(DataError):
+    kind: ClassVar[str] = "cannot be read as a table"
+
+
+class InvalidJSONError(TableError):
+    kind = "is not valid JSON"
+
+
+class MissingColumnError(TableError):
+    kind = "lacks a column that it needs"
+
+
+class UndecodableError(TableError):
+    kind = "holds bytes that are not text in its encoding"
+
+
+class TooLargeError(TableError):
+    kind = "is over a limit of size"
+
+
+def empty(path: Path) -> TableError:
+    return TableError("is empty", path=path, remedy="Check that it is the right file")

@@ -1,0 +1,72 @@
+"""A file's bytes as text."""
+
+import io
+import logging
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sentiforge.errors import UsageError
+from sentiforge.tables.encoding import detect_encoding
+from sentiforge.tables.errors import UndecodableError
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """Text kept as bytes: one emoji would make a decoded copy four times the size."""
+
+    path: Path
+    data: bytes = field(repr=False)
+    encoding: str
+
+    def open(self, newline: str | None = "") -> io.TextIOWrapper:
+        """Lines end at LF, CRLF or CR, and never at U+2028 or a form feed."""
+        stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline=newline)
+        if stream.read(1) != "\ufeff":  # Not every codec drops a byte-order mark.
+            stream.seek(0)
+        return stream
+
+
+def check_encoding(name: str) -> None:
+    try:
+        "id".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"{name!r} is not a known text encoding",
+            remedy="Give --encoding a name such as utf-8, windows-1251 or shift_jis",
+        ) from None
+
+
+def open_text(path: Path, data: bytes, encoding: str | None) -> TextFile:
+    """The file, if all of it decodes in the given encoding, or else in the detected one."""
+    file = TextFile(path, data, encoding or detect_encoding(path, data))
+    try:
+        with file.open() as stream:
+            while stream.read(1 << 20):
+                pass
+    except UnicodeError:
+        raise UndecodableError(
+            f"is not valid {file.encoding.upper().removesuffix('-SIG')}: it is cut short, mixes "
+            "encodings or uses another one",
+            path=path,
+            line=_first_bad_line(file),
+            remedy="Name its encoding with --encoding, or save it as UTF-8",
+        ) from None
+    if not encoding and not file.encoding.lower().startswith(("utf", "ascii")):
+        logger.warning(
+            "%s is not Unicode, so it is read as %s. If that is wrong, pass --encoding.",
+            path,
+            file.encoding,
+        )
+    return file
+
+
+def _first_bad_line(file: TextFile) -> int:
+    try:
+        file.data.decode(file.encoding)
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(file.encoding, "replace")
+        return len(re.findall(r"\r\n?|\n", before)) + 1
+    return 1
