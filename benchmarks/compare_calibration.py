@@ -56,7 +56,7 @@ class Simulation:
         ]
         self.tallies = []
         for metric in rubric.metrics:
-            if metric.name in rubric.headline:
+            if metric.headline:
                 tally = Tally(metric, items, strata, graded)
                 own = np.array([metric.applies(item) for item in items])
                 self.tallies.append((tally, own, tally.counts))

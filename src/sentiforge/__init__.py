@@ -7,21 +7,28 @@ from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.release import Release
 
 if TYPE_CHECKING:
-    from sentiforge.artifacts.publishing import publish
+    from sentiforge.artifacts.publishing import Publication, publish
     from sentiforge.artifacts.reading import open_release
     from sentiforge.artifacts.validation import validate
     from sentiforge.building import build
-    from sentiforge.eval.comparing import compare
-    from sentiforge.eval.scoring import score
+    from sentiforge.eval.comparing import Comparison, compare
+    from sentiforge.eval.predictions import Predictions
+    from sentiforge.eval.scoring import Scores, score
     from sentiforge.exporting import export
     from sentiforge.importing import import_benchmark
-    from sentiforge.models.running import estimate_run, run
+    from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.reports.page import report
 
 __version__ = "0.1.0"
 __all__ = [
+    "Comparison",
     "DataError",
+    "Predictions",
+    "Publication",
     "Release",
+    "RunEstimate",
+    "RunSummary",
+    "Scores",
     "SentiforgeError",
     "UsageError",
     "build",
@@ -39,21 +46,22 @@ __all__ = [
 
 # Imported on first use, so that `--help` loads no heavy library.
 _HOMES = {
-    "build": "building",
-    "export": "exporting",
-    "publish": "artifacts.publishing",
-    "open_release": "artifacts.reading",
-    "estimate_run": "models.running",
-    "run": "models.running",
-    "import_benchmark": "importing",
-    "compare": "eval.comparing",
-    "report": "reports.page",
-    "score": "eval.scoring",
-    "validate": "artifacts.validation",
+    "artifacts.publishing": ("Publication", "publish"),
+    "artifacts.reading": ("open_release",),
+    "artifacts.validation": ("validate",),
+    "building": ("build",),
+    "eval.comparing": ("Comparison", "compare"),
+    "eval.predictions": ("Predictions",),
+    "eval.scoring": ("Scores", "score"),
+    "exporting": ("export",),
+    "importing": ("import_benchmark",),
+    "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
+    "reports.page": ("report",),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,59 +1,45 @@
-"""Composes a builder with the release writer."""
+"""Composes a benchmark's builder and baselines with the release writer."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Unpack
 
 from sentiforge import __version__
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.writing import check_replaceable, write_release
-from sentiforge.builders.aggregation.builder import build_aggregation
 from sentiforge.builders.items import Draft
-from sentiforge.builders.negation.builder import build_negation
-from sentiforge.builders.options import CORPUS_OPTIONS, BuildOptions, flag, pick
+from sentiforge.builders.options import CorpusOptions
 from sentiforge.builders.secrecy import make_opaque, resolve_seed
-from sentiforge.builders.sentieval.builder import build_sentieval
+from sentiforge.catalog import BENCHMARKS, BuildOptions
+from sentiforge.declaration import Benchmark
 from sentiforge.errors import UsageError
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.scoring import score
-from sentiforge.models.baselines import trivial as baselines
-from sentiforge.release import Progress, Release, Row, no_progress
+from sentiforge.options import fields_of, flag, given_options, pick
+from sentiforge.records import Row
+from sentiforge.release import Progress, Release, no_progress
 
 
-class Builder(NamedTuple):
-    build: Callable[[BuildOptions, Progress], Draft]
-    options: tuple[str, ...]
-
-
-_COMMON_OPTIONS = ("seed", "sources", "demo")
-BUILDERS = {
-    "aggregation": Builder(
-        build_aggregation,
-        ("datasets", "sizes", "samples", "prompt_style", "mix", "questions", *CORPUS_OPTIONS),
-    ),
-    "sentieval": Builder(
-        build_sentieval, ("datasets", "shots", "instructions", "rows", *CORPUS_OPTIONS)
-    ),
-    "negation": Builder(build_negation, ("per_template", "vocabulary")),
-}
-
-
-def share_options(benchmarks: Sequence[str], options: Row) -> dict[str, Row]:
+def share_options(benchmarks: Sequence[str], options: Mapping[str, object]) -> dict[str, Row]:
     """Each benchmark's own part of the options that are set. One that none takes is an error."""
-    names = pick("build-benchmark", benchmarks, BUILDERS) or list(BUILDERS)
-    given = {key: value for key, value in options.items() if value not in (None, [], ())}
+    takes = {name: fields_of(each.options) for name, each in BENCHMARKS.items()}
+    names = pick("build-benchmark", benchmarks, BENCHMARKS)
+    names = names or [name for name, each in BENCHMARKS.items() if each.by_default]
+    given = given_options(options, {key: None for fields in takes.values() for key in fields})
     for key in given:
-        takers = [name for name, builder in BUILDERS.items() if key in builder.options]
-        if key not in _COMMON_OPTIONS and not set(takers) & set(names):
-            owner = f"It belongs to {' and '.join(takers)}" if takers else "Check its spelling"
-            raise UsageError(f"{flag(key)} does not apply to {' or '.join(names)}", remedy=owner)
+        takers = [name for name in takes if key in takes[name]]
+        if not set(takers) & set(names):
+            raise UsageError(
+                f"{flag(key)} does not apply to {' or '.join(names)}",
+                remedy=f"It belongs to {' and '.join(takers)}",
+            )
     if "datasets" in given and len(names) > 1:
         raise UsageError("--datasets applies to one benchmark", remedy="Name that benchmark")
-    return {
-        name: {k: v for k, v in given.items() if k in _COMMON_OPTIONS + BUILDERS[name].options}
-        for name in names
-    }
+    if "corpus" not in given:
+        for key in fields_of(CorpusOptions):
+            if given.get(key):
+                raise UsageError(f"{flag(key)} describes a corpus", remedy="Add --corpus FILE")
+    elif given.get("demo") or "datasets" in given:
+        raise UsageError("--corpus goes with neither --demo nor --datasets")
+    return {name: {k: v for k, v in given.items() if k in takes[name]} for name in names}
 
 
 def build(
@@ -61,26 +47,26 @@ def build(
     out: str | Path = "artifacts",
     *,
     progress: Progress = no_progress,
-    **options: Any,
+    **options: Unpack[BuildOptions],
 ) -> Release:
-    """Build and validate one benchmark at `out/benchmark`. `options` are `BuildOptions` fields."""
-    chosen = BuildOptions(**share_options([benchmark], options)[benchmark])
-    chosen = replace(chosen, seed=resolve_seed(chosen.seed))
-    folder = Path(out) / benchmark
-    check_replaceable(folder, chosen.seed)
-    draft = BUILDERS[benchmark].build(chosen, progress)
-    if isinstance(chosen.seed, str):
-        draft = make_opaque(draft, chosen.seed)
-    return release_draft(benchmark, chosen.seed, draft, folder, progress)
+    """Build and validate one benchmark at `out/benchmark`. `options` are the command's flags."""
+    chosen = {"demo": False} | share_options([benchmark], options)[benchmark]
+    seed = resolve_seed(chosen.get("seed", 0))
+    declaration, folder = BENCHMARKS[benchmark], Path(out) / benchmark
+    check_replaceable(folder, seed)
+    draft = declaration.build(chosen | {"seed": seed}, progress)
+    if isinstance(seed, str):
+        draft = make_opaque(draft, seed, declaration.link_columns)
+    return release_draft(declaration, seed, draft, folder, progress)
 
 
 def release_draft(
-    benchmark: str, seed: int | str, draft: Draft, folder: Path, progress: Progress
+    declaration: Benchmark, seed: int | str, draft: Draft, folder: Path, progress: Progress
 ) -> Release:
     """Give a draft its manifest, and write it as a validated release."""
     manifest = {
         "format_version": layout.FORMAT_VERSION,
-        "benchmark": benchmark,
+        "benchmark": declaration.name,
         "version": draft.version,
         "sentiforge_version": __version__,
         "seed": seed,
@@ -91,16 +77,5 @@ def release_draft(
         **draft.details,
     }
     release = Release(manifest, draft.items, draft.entries)
-    if benchmark == "aggregation":
-        manifest["baselines"] = _score_guessers(release)
+    manifest |= declaration.floors(release)
     return write_release(release, folder, progress)
-
-
-def _score_guessers(release: Release) -> dict[str, Row]:
-    guessers = (baselines.blind, baselines.majority, baselines.paper)
-    systems = [Predictions(guesser.__name__, guesser(release), {}) for guesser in guessers]
-    scores: dict[str, Row] = {}
-    for row in score(release, systems, intervals=False).rows:
-        value = row["value"] and round(row["value"], 4)
-        scores.setdefault(row["system"], {})[row["metric"]] = value
-    return scores

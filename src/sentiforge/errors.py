@@ -1,10 +1,14 @@
 """The errors that a user can act on. Anything else is a bug."""
 
 from pathlib import Path
+from typing import ClassVar
 
 
 class SentiforgeError(Exception):
     """Reads `FILE, line N: problem. Remedy.`, with the parts that are known."""
+
+    kind: ClassVar[str] = ""
+    """The problem in words that quote nothing from the file, where a subclass has them."""
 
     def __init__(
         self,

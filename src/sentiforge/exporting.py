@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from sentiforge.artifacts.exports import add_release, new_export
 from sentiforge.artifacts.reading import open_release
-from sentiforge.artifacts.writing import FILE_MANAGER_LITTER, copy_release, staged, write_release
 from sentiforge.errors import DataError, UsageError
-from sentiforge.eval.harness import MAX_TOKENS, RECORD, RELEASE_FOLDER, Harness
-from sentiforge.release import Release, Row, Where
+from sentiforge.eval.harness import MAX_TOKENS, Harness
+from sentiforge.records import Item, Row
+from sentiforge.release import Release, Where, filters_of
 from sentiforge.templates import render
 
 MAIN_FILES = {"lm-eval": "task.yaml", "inspect": "task.py", "jsonl": "prompts.jsonl"}
-_LITTER = {"__pycache__", *FILE_MANAGER_LITTER}
 
 
 def export(
@@ -24,67 +24,24 @@ def export(
     """
     if to not in MAIN_FILES:
         raise UsageError(f"cannot export to {to!r}", remedy=f"Choose from: {', '.join(MAIN_FILES)}")
-    out = Path(out)
-    _check_replaceable(out)
     release = open_release(release)
-    if to != "jsonl" and release.manifest.get("withheld"):
+    if to != "jsonl" and release.withheld:
         raise DataError(
             f"its answers are withheld, so {to} could not score it",
             path=release.path,
             remedy="Export with --to jsonl, and send the predictions to its maintainer",
         )
-    place = out.resolve()
-    if release.path is not None and place.is_relative_to(release.path.resolve()):
-        raise UsageError("lies inside the release", path=out, remedy="Choose another --out")
-    filters = {
-        column: [values] if isinstance(values, str) else sorted(map(str, values))
-        for column, values in (where or {}).items()
-    }
+    filters = filters_of(where)
     items = release.select(filters)
-
-    with staged(out) as new:
+    with new_export(Path(out), release, {"to": to, "where": filters, "items": len(items)}) as new:
         if to == "jsonl":
             _write_prompts(items, new / MAIN_FILES[to])
         else:
             _write_task(Harness(release, filters), to, new)
-        record = {
-            "to": to,
-            "benchmark": release.benchmark,
-            "fingerprint": release.fingerprint,
-            "where": filters,
-            "items": len(items),
-            "files": _files_in(new),
-        }
-        (new / RECORD).write_bytes(json.dumps(record, indent=2).encode() + b"\n")
-    return out / MAIN_FILES[to]
+    return Path(out) / MAIN_FILES[to]
 
 
-def _files_in(folder: Path) -> list[str]:
-    found = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
-    return sorted(path.as_posix() for path in found if _LITTER.isdisjoint(path.parts))
-
-
-def _check_replaceable(folder: Path) -> None:
-    remedy = "Move it away, or choose another --out"
-    if folder.exists() and not folder.is_dir():
-        raise DataError("is a file, so it is not replaced", path=folder, remedy=remedy)
-    if folder.resolve() == Path.cwd():
-        raise UsageError(
-            "is the working directory, which an export would replace",
-            path=folder,
-            remedy="Name a folder of its own with --out",
-        )
-    try:
-        ours = {RECORD, *json.loads((folder / RECORD).read_bytes())["files"]}
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        ours = set()
-    for name in _files_in(folder):
-        if name not in ours:
-            problem = "is no part of an earlier export, and replacing its folder would delete it"
-            raise DataError(problem, path=folder / name, remedy=remedy)
-
-
-def _write_prompts(items: Iterable[Row], path: Path) -> None:
+def _write_prompts(items: Iterable[Item], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for item in items:
             # ASCII escapes keep U+2028 and its like from splitting a line in other readers.
@@ -93,11 +50,7 @@ def _write_prompts(items: Iterable[Row], path: Path) -> None:
 
 
 def _write_task(harness: Harness, to: str, folder: Path) -> None:
-    """The task reads its own copy of the release, which stores each context once."""
-    if harness.release.path is None:
-        write_release(harness.release, folder / RELEASE_FOLDER)
-    else:
-        copy_release(harness.release.path, folder / RELEASE_FOLDER)
+    add_release(harness.release, folder)
     values: Row = {"name": f"sentiforge_{harness.release.benchmark}", "max_tokens": MAX_TOKENS}
     templates = {"task.py": "inspect.py.j2"}
     if to == "lm-eval":

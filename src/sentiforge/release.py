@@ -1,34 +1,102 @@
 """A release in memory: what builders produce and everything else reads."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sentiforge.errors import DataError, UsageError
+from sentiforge.records import EntryRow, Item, Row, value_of
 from sentiforge.seeding import Draws
 
-Row = dict[str, Any]
-Where = Mapping[str, Collection[object]]
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from sentiforge.declaration import Benchmark
+
+R = TypeVar("R", bound=Mapping[str, Any])
+Where = Mapping[str, object]
+"""For each column, a value or several."""
 Progress = Callable[[str, int, int], None]
 """Called with a step's name, the work done and the work in all."""
-
-_SPREAD_COLUMNS = ("dataset", "size", "answer_type", "phenomenon", "shots")
 
 
 def no_progress(step: str, done: int, total: int) -> None:
     """The `Progress` that shows nothing."""
 
 
-@dataclass(frozen=True)
+def declarations() -> Mapping[str, "Benchmark"]:
+    """The registry. It imports the code that it is handed to, so it is found late."""
+    found: Mapping[str, Benchmark] = import_module("sentiforge.catalog").BY_NAME
+    return found
+
+
+def filters_of(where: Where | None) -> dict[str, list[str]]:
+    """Each column's wanted values as text, sorted and once each."""
+    return {
+        column: sorted(set(map(str, values)))
+        if isinstance(values, Iterable) and not isinstance(values, str)
+        else [str(values)]
+        for column, values in (where or {}).items()
+    }
+
+
+def grouped(rows: Iterable[R], column: str) -> dict[Any, list[R]]:
+    """Rows by their value in a column, in the order of first appearance."""
+    groups: dict[Any, list[R]] = {}
+    for row in rows:
+        groups.setdefault(row[column], []).append(row)
+    return groups
+
+
+def as_frame(rows: Iterable[Mapping[str, Any]]) -> "DataFrame":
+    import pandas
+
+    return pandas.DataFrame(list(rows))
+
+
+class _Entries:
+    """A field that takes a list, or a function that reads the list when it is first used."""
+
+    def __get__(self, release: "Release | None", owner: object = None) -> list[EntryRow]:
+        if release is None:
+            return list  # type: ignore[return-value]  # the field's default
+        held = vars(release)
+        if callable(held["entries"]):
+            held["entries"] = held["entries"]()
+        entries: list[EntryRow] = held["entries"]
+        return entries
+
+    def __set__(
+        self, release: "Release", entries: list[EntryRow] | Callable[[], list[EntryRow]]
+    ) -> None:
+        vars(release)["entries"] = entries
+
+
+@dataclass(frozen=True, repr=False)
 class Release:
     """A manifest and its rows. Items with the same `context` share one string in memory."""
 
-    manifest: Row = field(repr=False)
-    items: list[Row] = field(repr=False)
-    entries: list[Row] = field(default_factory=list, repr=False)
+    manifest: Row
+    items: list[Item]
+    entries: _Entries = _Entries()
     path: Path | None = None
+
+    def __repr__(self) -> str:
+        return f"Release(path={self.path!r})"
+
+    @property
+    def declaration(self) -> "Benchmark":
+        name = self.manifest.get("imported") or self.manifest["benchmark"]
+        if found := declarations().get(name):
+            return found
+        raise DataError(
+            f"this version cannot score the benchmark {name!r}, or check it",
+            path=self.path,
+            remedy="Upgrade Sentiforge",
+        )
 
     @property
     def benchmark(self) -> str:
@@ -43,7 +111,7 @@ class Release:
         """Whether this is the public half of a release, without its gold."""
         return bool(self.manifest.get("withheld"))
 
-    def item(self, item_id: str) -> Row:
+    def item(self, item_id: str) -> Item:
         """The item with this id. The hash at its end may be left out."""
         for item in self.items:
             if item_id in (item["id"], item["id"].rpartition("-")[0]):
@@ -54,14 +122,18 @@ class Release:
             remedy=f"Give an id of this release, such as {self.items[0]['id']}",
         )
 
+    def shows(self, column: str) -> bool:
+        """False for a column that the release lacks, as one without answers lacks some."""
+        return column in self.items[0]
+
     def require_column(self, column: str) -> None:
-        if column not in self.items[0]:
+        if not self.shows(column):
             raise UsageError(
                 f"this {self.benchmark} release has no column {column!r}",
                 remedy=f"Choose from: {', '.join(self.items[0])}",
             )
 
-    def select(self, where: Where | None = None, limit: int | None = None) -> list[Row]:
+    def select(self, where: Where | None = None, limit: int | None = None) -> list[Item]:
         """The items whose value in every named column, read as text, is one of those given.
 
         `limit` keeps a seeded spread of them, and a larger limit keeps those and more.
@@ -69,39 +141,46 @@ class Release:
         if limit is not None and limit < 1:
             raise UsageError("--limit must be 1 or more")
         selected = self.items
-        for column, values in (where or {}).items():
+        for column, values in filters_of(where).items():
             self.require_column(column)
-            wanted = {values} if isinstance(values, str) else {str(value) for value in values}
-            known = dict.fromkeys(str(item[column]) for item in self.items)
+            wanted = set(values)
+            known = dict.fromkeys(str(value_of(item, column)) for item in self.items)
             if unknown := sorted(wanted - known.keys()):
                 listed = ", ".join(value[:40] for value in list(known)[:30])
                 raise UsageError(
                     f"no item has {column}={unknown[0]}",
                     remedy=f"Choose from: {listed}{', and more' if len(known) > 30 else ''}",
                 )
-            selected = [item for item in selected if str(item[column]) in wanted]
+            selected = [item for item in selected if str(value_of(item, column)) in wanted]
         if not selected:
             raise UsageError("no item matches all the filters", remedy="Loosen one of them")
         if limit is None or limit >= len(selected):
             return selected
-        kept = {item["id"] for item in islice(_spread(selected, _SPREAD_COLUMNS), limit)}
+        columns = [x for x in self.declaration.spread_columns if self.shows(x[0])]
+        kept = {item["id"] for item in islice(_spread(selected, columns), limit)}
         return [item for item in selected if item["id"] in kept]
 
-    def samples(self) -> dict[str, list[Row]]:
-        """An aggregation release's entries by `sample_id`, in prompt order."""
-        samples: dict[str, list[Row]] = {}
-        for entry in self.entries:
-            samples.setdefault(entry["sample_id"], []).append(entry)
-        return samples
+    def samples(self) -> dict[str, list[EntryRow]]:
+        """The entries by `sample_id`, in prompt order."""
+        return grouped(self.entries, "sample_id")
+
+    def to_pandas(self, config: str = "items") -> "DataFrame":
+        """The `items` or the `entries`. Items go on sharing their contexts in memory."""
+        import pandas
+
+        if config not in ("items", "entries"):
+            raise UsageError(f"there is no config {config!r}", remedy="Choose items or entries")
+        # pandas's own text type would give each item a copy of its context.
+        frame = pandas.DataFrame(getattr(self, config), dtype=object)
+        shared = {"context": frame["context"]} if config == "items" else {}
+        return frame.drop(columns=list(shared)).infer_objects().assign(**shared)[list(frame)]
 
 
-def _spread(items: list[Row], columns: Sequence[str]) -> Iterator[Row]:
+def _spread(items: list[Item], columns: Sequence[tuple[str, int]]) -> Iterator[Item]:
     """The items in an order that takes each column's values in turn."""
-    draws = Draws(0, "limit", items[0]["id"], len(columns))
     if not columns:
-        return iter(draws.shuffled(items))
-    groups: dict[object, list[Row]] = {}
-    for item in items:
-        groups.setdefault(item.get(columns[0]), []).append(item)
-    turns = [_spread(group, columns[1:]) for group in draws.shuffled(list(groups.values()))]
+        return iter(Draws(0, "limit", items[0]["id"], 0).shuffled(items))
+    column, key = columns[0]
+    groups = Draws(0, "limit", items[0]["id"], key).shuffled(list(grouped(items, column).values()))
+    turns = [_spread(group, columns[1:]) for group in groups]
     return filter(None, chain.from_iterable(zip_longest(*turns)))

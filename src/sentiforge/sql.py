@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from sentiforge.answers import format_answer
-from sentiforge.release import Row
+from sentiforge.records import EntryRow
 
 MAX_QUERY_BYTES = 1_000_000
 BASE_STEPS = 2_000_000
@@ -16,10 +16,9 @@ _FUNCTIONS = frozenset(
     {"abs", "avg", "coalesce", "count", "ifnull", "iif", "max", "min", "nullif", "round", "sum"}
 )
 _TABLES = """
-CREATE TABLE entries (entry INTEGER PRIMARY KEY, target TEXT);
+CREATE TABLE entries (entry INTEGER PRIMARY KEY, {columns});
 CREATE TABLE labels (entry INTEGER, label TEXT, PRIMARY KEY (entry, label)) WITHOUT ROWID;
 CREATE INDEX by_label ON labels (label, entry);
-CREATE INDEX by_target ON entries (target);
 """
 
 
@@ -35,14 +34,19 @@ def _allow_reading(action: int, _table: str | None, name: str | None, *_: str | 
 
 
 class SampleDatabase:
-    """The tables `entries(entry, target)` and `labels(entry, label)` of one sample."""
+    """The tables `entries(entry, ...columns)` and `labels(entry, label)` of one sample."""
 
-    def __init__(self, entries: Sequence[Row]) -> None:
+    def __init__(self, entries: Sequence[EntryRow], columns: Sequence[str] = ("target",)) -> None:
         self._step_limit = BASE_STEPS + STEPS_PER_ENTRY * len(entries)
         self._steps = 0
         self._db = db = sqlite3.connect(":memory:")
-        db.executescript(_TABLES)
-        db.executemany("INSERT INTO entries VALUES (?, ?)", enumerate(e["target"] for e in entries))
+        db.executescript(_TABLES.format(columns=", ".join(f"{name} TEXT" for name in columns)))
+        db.executemany(
+            f"INSERT INTO entries VALUES (?{', ?' * len(columns)})",
+            ((n, *map(entry.get, columns)) for n, entry in enumerate(entries)),
+        )
+        for name in columns:
+            db.execute(f"CREATE INDEX by_{name} ON entries ({name})")
         db.executemany(
             "INSERT OR IGNORE INTO labels VALUES (?, ?)",
             ((n, label) for n, entry in enumerate(entries) for label in entry.get("labels") or ()),

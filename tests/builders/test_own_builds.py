@@ -13,7 +13,7 @@ from sentiforge.builders.aggregation.sampling import stratify
 from sentiforge.builders.aggregation.varied import draw_varied
 from sentiforge.builders.corpus import Entry, LabelSchema
 from sentiforge.builders.negation.vocabulary import Word
-from sentiforge.models.baselines import trivial as baselines
+from sentiforge.models.baselines import aggregation as baselines
 from sentiforge.seeding import Draws
 
 LABELS = ["NA", "none", "it's", "{{x}}"]

@@ -15,7 +15,7 @@ from hub_stand_in import Hub
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.builders.options import BuildOptions
+from sentiforge.builders.options import DatasetOptions
 from sentiforge.builders.own import read_own_corpus
 from sentiforge.builders.own.labels import as_list
 from sentiforge.builders.own.names import tidy
@@ -28,7 +28,7 @@ def read(tmp_path, caplog):
 
     def read(content, name="My Tickets.csv", **options):
         (tmp_path / name).write_text(content, encoding="utf-8", newline="")
-        return read_own_corpus(BuildOptions(corpus=tmp_path / name, **options))
+        return read_own_corpus(DatasetOptions(corpus=tmp_path / name, **options))
 
     return read
 
@@ -60,7 +60,7 @@ def test_every_format_keeps_odd_labels(tmp_path, suffix):
     else:
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, delimiter="," if suffix == "csv" else "\t").writerows(grid)
-    own = read_own_corpus(BuildOptions(corpus=path, text="body", label="TOPIC"))
+    own = read_own_corpus(DatasetOptions(corpus=path, text="body", label="TOPIC"))
     assert labels(own) == {f"é; 🙂 {n}": (label,) for n, label in enumerate(odd)}
     assert own.corpus.schema.family == "single_label"
     assert own.source["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
@@ -197,11 +197,11 @@ def test_names_stay_on_one_line(name):
 DATA_SET_FOLDERS = """
 import json, pathlib
 from datasets import ClassLabel, Dataset
-from sentiforge.builders.options import BuildOptions
+from sentiforge.builders.options import DatasetOptions
 from sentiforge.builders.own import read_own_corpus
 
 def show(folder, **options):
-    entries = read_own_corpus(BuildOptions(corpus=folder, **options)).corpus.pool.entries
+    entries = read_own_corpus(DatasetOptions(corpus=folder, **options)).corpus.pool.entries
     print(json.dumps({entry.text: entry.labels[0] for entry in entries}))
 
 for ids in ([0, 1, -1], [1, 0, -1]):

@@ -6,7 +6,7 @@ import pytest
 from chat_server import ChatServer, error, prompt_of
 
 import sentiforge
-from sentiforge.models.baselines import trivial as baselines
+from sentiforge.models.baselines import sentieval as baselines
 
 
 def headline(release, path, **selection):

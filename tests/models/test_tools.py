@@ -22,10 +22,10 @@ def load(spec, **options):
     return load_model(spec, ModelOptions(**options))
 
 
-def ask(model, texts, **item):
+def ask(model, texts, keeps_score=False, **item):
     """Each text's prediction, or its outcome where it has none."""
     requests = [
-        Request(str(i), "", "", 1, {**POLARITY, "text": text, **item})
+        Request(str(i), "", "", 1, {**POLARITY, "text": text, **item}, keeps_score)
         for i, text in enumerate(texts)
     ]
     replies = sorted(model.answer(requests), key=lambda reply: int(reply.id))
@@ -42,7 +42,7 @@ def test_lexicons_label_polarity_only(name):
     pytest.importorskip({"vader": "vaderSentiment"}.get(name, name))
     model = load(f"lexicon:{name}")
     assert ask(model, ["good", "a table", "bad"]) == ["positive", "neutral", "negative"]
-    assert float(ask(model, ["good"], cue="none")[0]) > 0
+    assert float(ask(model, ["good"], keeps_score=True)[0]) > 0
     assert model.settings()["version"]
     assert model.can_answer({**POLARITY, "choices": ["Positive", "Negative"]})
     assert not model.can_answer({**POLARITY, "choices": ["joy", "anger"]})
@@ -51,7 +51,7 @@ def test_lexicons_label_polarity_only(name):
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_a_negation_score_is_kept_exactly(score):
-    written = write_score(score, {"cue": "not"})
+    written = write_score(score, Request("id", "", "", 1, keeps_score=True))
     assert float(written) == score
     assert "e" not in written.lower()
 
@@ -84,7 +84,7 @@ def test_r_survives_chatter_reordering_and_errors(tmp_path, monkeypatch):
     subprocess.run(["R", "CMD", "INSTALL", "--no-test-load", "-l", tmp_path, source], check=True)
     monkeypatch.setenv("R_LIBS", str(tmp_path))
     monkeypatch.setenv("LC_ALL", "C")
-    answers = ask(load("r:RSentiment"), ["é😀", "?", "x", "abc"], cue="not")
+    answers = ask(load("r:RSentiment"), ["é😀", "?", "x", "abc"], keeps_score=True)
     assert answers == ["2.0", "failed", "failed", "3.0"]
 
 
@@ -118,7 +118,7 @@ def test_a_function_in_the_working_directory(tmp_path, monkeypatch):
 
 def test_a_command_never_shifts_rows():
     count = "import sys, json\nfor line in sys.stdin: print(6 / len(json.loads(line)['text']))"
-    answers = ask(command(count), ["a\nb", "", "\u2028\r", "$(ls)!"], cue="not")
+    answers = ask(command(count), ["a\nb", "", "\u2028\r", "$(ls)!"], keeps_score=True)
     assert answers == ["2.0", "failed", "3.0", "1.0"]
     assert ask(command("print('loading')\n" + count), ["a", "b"]) == ["failed"] * 2
     assert ask(command("print('NA'); print('positive')"), ["a", "b"]) == ["failed", "positive"]

@@ -1,1 +1,1 @@
-"""A release on disk: write, open and validate."""
+"""A release on disk and on the Hub: write, open, validate, publish and export."""

@@ -1,33 +1,35 @@
-"""A release's README, written from its manifest alone."""
+"""A release's README, written from its manifest and its declaration."""
 
 import shlex
 
 import yaml
 
 from sentiforge.artifacts import layout
-from sentiforge.release import Row
+from sentiforge.records import Row
+from sentiforge.release import Release
 from sentiforge.templates import render
 
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
 
 
-def write_card(manifest: Row) -> str:
-    kind = manifest.get("imported", manifest["benchmark"])
+def write_card(release: Release) -> str:
+    manifest, declaration = release.manifest, release.declaration
     repositories = {source["repository"]: source for source in manifest["sources"]}
     return render(
-        f"cards/{'withheld' if manifest.get('withheld') else kind}.md.j2",
+        "cards/withheld.md.j2" if release.withheld else declaration.card,
+        pitch=declaration.pitch,
         manifest=manifest,
-        front_matter=yaml.safe_dump(_front_matter(manifest), sort_keys=False),
+        front_matter=yaml.safe_dump(_front_matter(release), sort_keys=False),
         repositories=list(repositories.values()),
         unverified=sorted({s["repository"] for s in manifest["sources"] if not s["verified"]}),
         command=rebuild_command(manifest),
     )
 
 
-def _front_matter(manifest: Row) -> Row:
-    benchmark = manifest["benchmark"]
+def _front_matter(release: Release) -> Row:
+    manifest = release.manifest
     return {
-        "pretty_name": f"Sentiforge {benchmark}",
+        "pretty_name": f"Sentiforge {release.benchmark}",
         "license": "unknown" if manifest["sources"] else "mit",
         **({} if "corpus" in manifest["options"] else {"language": ["en"]}),
         "task_categories": ["text-classification"],
@@ -44,7 +46,7 @@ def _front_matter(manifest: Row) -> Row:
                 **({"default": True} if config == "items" else {}),
                 "data_files": [{"split": "test", "path": layout.data_file(config)}],
             }
-            for config in layout.row_schemas(manifest)
+            for config in layout.row_schemas(release)
         ],
     }
 

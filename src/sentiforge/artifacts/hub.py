@@ -13,7 +13,7 @@ TIMEOUT_SECONDS = 15
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
 REPOSITORY = re.compile(rf"(?!.*(?:--|\.\.)){_NAME}/{_NAME}(?<!\.git)", re.ASCII)
 REVISION = re.compile(r"(?!.*\.\.)\w[\w.+/-]{0,199}(?<![./])", re.ASCII)
-_NAME_A_FOLDER = "Name a folder that build-benchmark wrote, such as artifacts/aggregation"
+_NAME_A_FOLDER = "Name a folder that build-benchmark wrote, such as artifacts/BENCHMARK"
 _log = logging.getLogger(__name__)
 
 

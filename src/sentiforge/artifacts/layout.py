@@ -7,8 +7,10 @@ from fnmatch import fnmatchcase
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from sentiforge.release import Row
+from sentiforge.records import EntryRow, Item, Row
+from sentiforge.release import Release
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -46,16 +48,16 @@ def as_manifest(content: bytes) -> Row | None:
     return dict(manifest) if is_ours else None
 
 
-def row_schemas(manifest: Row) -> dict[str, list[str]]:
+def row_schemas(release: Release) -> dict[str, list[str]]:
     """The schemas that each config's rows satisfy."""
-    benchmark, withheld = manifest["benchmark"], manifest.get("withheld")
-    schemas = {"items": ["withheld-item"] if withheld else ["item", f"{benchmark}-item"]}
-    if benchmark == "aggregation":
-        schemas["entries"] = ["withheld-entry" if withheld else "aggregation-entry"]
+    name, withheld = release.benchmark, release.withheld
+    schemas = {"items": ["withheld-item"] if withheld else ["item", f"{name}-item"]}
+    if release.declaration.has_entries:
+        schemas["entries"] = ["withheld-entry" if withheld else f"{name}-entry"]
     return schemas
 
 
-def summarise(items: Sequence[Row], entries: Sequence[Row]) -> Row:
+def summarise(items: Sequence[Item], entries: Sequence[EntryRow]) -> Row:
     """The manifest's `counts`, `digests` and `fingerprint`."""
     counts, digests = {"items": len(items)}, {"items": digest_rows(items)}
     if entries:
@@ -71,7 +73,7 @@ def fingerprint(digests: Mapping[str, str]) -> str:
     return _sha256(digests["items"] + digests.get("entries", ""))
 
 
-def digest_rows(rows: Sequence[Row]) -> str:
+def digest_rows(rows: Sequence[Mapping[str, Any]]) -> str:
     """SHA-256 of the rows as one canonical JSON list, each `context` replaced by its SHA-256."""
     encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=repr).encode
     hashed = cache(_sha256)

@@ -1,6 +1,6 @@
 """Rows to Parquet and back, without ever holding more than one copy of a context."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
@@ -9,21 +9,32 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentiforge.errors import DataError
-from sentiforge.release import Row
+from sentiforge.options import values_of
+from sentiforge.records import Row
+from sentiforge.schemas import load_schema
 
 MAX_ROWS = 20_000_000
 MAX_UNPACKED_BYTES = 8 * 2**30
 _ROWS_PER_GROUP = 5_000
 _SHARED_TEXT = pa.dictionary(pa.int32(), pa.string())
-_TYPES = {
-    "context": _SHARED_TEXT,
-    **dict.fromkeys(("size", "sample", "entry", "row", "shots"), pa.int64()),
-    **dict.fromkeys(("choices", "labels", "accepted"), pa.list_(pa.string())),
-}
+_TYPES = {"integer": pa.int64(), "number": pa.float64(), "array": pa.list_(pa.string())}
 
 
-def write_rows(rows: Sequence[Row], path: Path) -> None:
-    schema = pa.schema([(name, _TYPES.get(name, pa.string())) for name in rows[0]])
+def column_types(*schemas: str) -> dict[str, Any]:
+    """The Arrow type of each column that these JSON Schemas declare as other than text."""
+    types = {"context": _SHARED_TEXT}
+    for schema in schemas:
+        for column, about in load_schema(schema)["properties"].items():
+            for name in _TYPES.keys() & values_of(about.get("type")):
+                types[column] = _TYPES[name]
+    return types
+
+
+def write_rows(
+    rows: Sequence[Mapping[str, Any]], path: Path, types: Mapping[str, Any], by_sample: bool
+) -> None:
+    """`by_sample` gives each sample a row group, whose dictionary holds only its own contexts."""
+    schema = pa.schema([(name, types.get(name, pa.string())) for name in rows[0]])
     path.parent.mkdir(parents=True, exist_ok=True)
     with pq.ParquetWriter(
         path,
@@ -35,14 +46,13 @@ def write_rows(rows: Sequence[Row], path: Path) -> None:
         write_page_index=True,
         write_statistics=[name for name in schema.names if name != "context"],
     ) as writer:
-        for group in _row_groups(rows):
+        for group in _row_groups(rows, by_sample):
             columns = [_array([row[field.name] for row in group], field.type) for field in schema]
             writer.write_table(pa.Table.from_arrays(columns, schema=schema))
 
 
-def _row_groups(rows: Sequence[Row]) -> Iterator[list[Row]]:
-    """A group for each sample, so that each group's dictionary holds only its own contexts."""
-    for _, sample in groupby(rows, key=lambda row: row.get("sample_id")):
+def _row_groups(rows: Sequence[Mapping[str, Any]], by_sample: bool) -> Iterator[list[Any]]:
+    for _, sample in groupby(rows, key=lambda row: by_sample and row["sample_id"]):
         while group := list(islice(sample, _ROWS_PER_GROUP)):
             yield group
 
@@ -55,7 +65,7 @@ def _array(values: list[Any], arrow_type: Any) -> Any:
     return pa.DictionaryArray.from_arrays(indices, pa.array(list(places), pa.string()))
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[Any]:
     try:
         metadata = pq.read_metadata(path)
         groups = range(metadata.num_row_groups)

@@ -13,7 +13,8 @@ from sentiforge.artifacts.validation import validate
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.artifacts.writing import copy_release, write_release
 from sentiforge.errors import DataError, UsageError
-from sentiforge.release import Progress, Release, Row, no_progress
+from sentiforge.records import Row
+from sentiforge.release import Progress, Release, no_progress
 
 _log = logging.getLogger(__name__)
 
@@ -53,7 +54,8 @@ def publish(
         )
     with tempfile.TemporaryDirectory(prefix="sentiforge-") as scratch:
         folder = Path(scratch) / "release"
-        manifest = _stage(release, folder, withhold_answers, progress)
+        staged = _stage(release, folder, withhold_answers, progress)
+        manifest = staged.manifest
         if isinstance(manifest.get("seed"), str) and not (_withheld(manifest) or reveal_answers):
             raise UsageError(
                 "this release has a secret seed, and publishing it would reveal the seed and "
@@ -70,7 +72,7 @@ def publish(
                 raise _terms_error(plan, "--public")
             _log.warning("publishing this in public will need --accept-source-terms.")
         progress("Loading with datasets", 0, 1)
-        check_loads(folder, manifest)
+        check_loads(folder, staged)
         progress("Loading with datasets", 1, 1)
         if dry_run:
             return plan
@@ -102,18 +104,18 @@ def _check_names(repository: str, tag: str | None, create_pr: bool) -> None:
 
 def _stage(
     release: str | Path | Release, folder: Path, withhold_answers: bool, progress: Progress
-) -> Row:
-    """Put exactly the files to send in `folder`, and return their manifest."""
+) -> Release:
+    """Put exactly the files to send in `folder`."""
     if isinstance(release, Release):
         # Written afresh, since its rows may no longer be those at its path.
         chosen = withhold(release) if withhold_answers else release
-        return write_release(chosen, folder, progress).manifest
+        return write_release(chosen, folder, progress)
     source = hub.locate(release)
     valid = validate(source, progress=progress)
     if withhold_answers and not _withheld(valid.manifest):
-        return write_release(withhold(valid), folder, progress).manifest
+        return write_release(withhold(valid), folder, progress)
     copy_release(source, folder)
-    return valid.manifest
+    return valid
 
 
 def _withheld(manifest: Row) -> bool:

@@ -8,7 +8,7 @@ import yaml
 
 from sentiforge.artifacts import layout
 from sentiforge.errors import DataError
-from sentiforge.release import Row
+from sentiforge.release import Release
 
 _FRONT_MATTER = re.compile(r"---\r?\n(.*?)\n---", re.DOTALL)
 # `datasets` gives each row its own copy of the context, so batches stay small.
@@ -16,9 +16,9 @@ _ROWS_AT_ONCE = {"items": 16, "entries": 5_000}
 _REMEDY = "Build the release again, or undo the edits to the top of its card"
 
 
-def check_loads(folder: Path, manifest: Row) -> None:
+def check_loads(folder: Path, release: Release) -> None:
     """Stream every config from a fresh cache, and count its rows."""
-    configs = list(layout.row_schemas(manifest))
+    configs = list(layout.row_schemas(release))
     _check_card(folder, configs)
     import datasets
 
@@ -39,7 +39,7 @@ def check_loads(folder: Path, manifest: Row) -> None:
                 raise DataError(
                     f"`datasets` cannot load the release's {config} ({error})", remedy=_REMEDY
                 ) from error
-        if count != (stated := manifest["counts"].get(config)):
+        if count != (stated := release.manifest["counts"].get(config)):
             raise DataError(
                 f"`datasets` loads {count} {config}, but the release has {stated}", remedy=_REMEDY
             )

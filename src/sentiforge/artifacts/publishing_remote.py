@@ -12,7 +12,7 @@ from typing import TypeVar
 from sentiforge.artifacts import hub, layout
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import DataError
-from sentiforge.release import Row
+from sentiforge.records import Row
 
 RETRY_WAITS = (0.5, 2.0, 6.0)
 MAX_WAIT_SECONDS = 60

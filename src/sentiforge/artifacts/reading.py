@@ -1,15 +1,19 @@
 """Opens a release."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.hub import locate
 from sentiforge.artifacts.parquet import read_rows
 from sentiforge.errors import DataError
-from sentiforge.release import Release, Row
+from sentiforge.records import EntryRow, Row
+from sentiforge.release import Release
 from sentiforge.schemas import schema_faults
 
 MAX_MANIFEST_BYTES = 16 * 2**20
@@ -18,25 +22,41 @@ _REMEDY = "Build or download the release again"
 
 
 def open_release(release: str | Path | Release, *, entries: bool = True) -> Release:
-    """Read a release folder or Hub id, and check its schemas, ids, counts and fingerprint."""
+    """Read a release folder or Hub id, and check its schemas, ids, counts and fingerprint.
+
+    Without `entries`, those are read and checked when they are first used.
+    """
     if isinstance(release, Release):
         return release
     opened = read_release(release, entries=entries)
     refuse_faults(opened, integrity_faults(opened))
-    return opened
+    if entries or not opened.declaration.has_entries:
+        return opened
+    return Release(opened.manifest, opened.items, partial(_late_entries, opened), opened.path)
+
+
+def _late_entries(release: Release) -> list[EntryRow]:
+    whole = replace(release, entries=_read_config(release, "entries"))
+    refuse_faults(whole, integrity_faults(whole))
+    return whole.entries
 
 
 def read_release(release: str | Path, *, entries: bool = True) -> Release:
     """Read a release whose rows satisfy their schemas. `open_release` checks the rest."""
     folder = locate(release)
-    manifest = read_manifest(folder)
-    configs = layout.row_schemas(manifest)
-    if not entries:
-        configs.pop("entries", None)
-    rows = {config: read_rows(folder / layout.data_file(config)) for config in configs}
-    opened = Release(manifest, rows["items"], rows.get("entries", []), folder)
-    refuse_faults(opened, _row_faults(rows, configs))
-    return opened
+    empty = Release(read_manifest(folder), [], path=folder)
+    if empty.declaration.has_entries:
+        for _, fault in schema_faults("sampled-manifest", [empty.manifest]):
+            raise DataError(fault, path=folder / layout.MANIFEST, remedy=_REMEDY)
+    configs = layout.row_schemas(empty) if entries else ["items"]
+    rows = {config: _read_config(empty, config) for config in configs}
+    return Release(empty.manifest, rows["items"], rows.get("entries", []), folder)
+
+
+def _read_config(release: Release, config: str) -> list[Any]:
+    rows = read_rows(Path(release.path or "") / layout.data_file(config))
+    refuse_faults(release, row_faults(config, rows, layout.row_schemas(release)[config]))
+    return rows
 
 
 def read_manifest(folder: Path) -> Row:
@@ -48,7 +68,7 @@ def read_manifest(folder: Path) -> Row:
             path=folder,
             remedy=f"Name one of: {', '.join(inside)}"
             if inside
-            else "Name a folder that build-benchmark wrote, such as artifacts/aggregation",
+            else "Name a folder that build-benchmark wrote, such as artifacts/BENCHMARK",
         )
     if path.stat().st_size > MAX_MANIFEST_BYTES:
         raise DataError("is larger than 16 MiB", path=path, remedy=_REMEDY)
@@ -71,15 +91,14 @@ def read_manifest(folder: Path) -> Row:
     return manifest
 
 
-def _row_faults(rows: dict[str, list[Row]], configs: dict[str, list[str]]) -> Iterator[str]:
-    for config, schemas in configs.items():
-        if not rows[config]:
-            yield f"{layout.data_file(config)} has no rows"
-        for schema in schemas:
-            for place, fault in schema_faults(schema, rows[config]):
-                item_id = rows[config][place].get("id")
-                where = f"item {item_id}" if item_id else f"{layout.data_file(config)}, row {place}"
-                yield f"{where}: {fault}"
+def row_faults(config: str, rows: Sequence[Any], schemas: Sequence[str]) -> Iterator[str]:
+    if not rows:
+        yield f"{layout.data_file(config)} has no rows"
+    for schema in schemas:
+        for place, fault in schema_faults(schema, rows):
+            item_id = rows[place].get("id")
+            where = f"item {item_id}" if item_id else f"{layout.data_file(config)}, row {place}"
+            yield f"{where}: {fault}"
 
 
 def integrity_faults(release: Release) -> Iterator[str]:

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.card import write_card
-from sentiforge.artifacts.parquet import write_rows
+from sentiforge.artifacts.parquet import column_types, write_rows
 from sentiforge.artifacts.validation import validate
 from sentiforge.errors import DataError
-from sentiforge.release import Progress, Release, Row, no_progress
+from sentiforge.records import Row
+from sentiforge.release import Progress, Release, no_progress
 from sentiforge.schemas import schema_text
 
 FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -87,12 +88,14 @@ def write_release(release: Release, folder: Path, progress: Progress = no_progre
 
 
 def _write_files(release: Release, folder: Path) -> None:
-    configs = layout.row_schemas(release.manifest)
-    for config in configs:
-        write_rows(getattr(release, config), folder / layout.data_file(config))
+    configs = layout.row_schemas(release)
+    for config, own in zip(configs, ("item", "entry"), strict=False):
+        types = column_types("item", f"{release.benchmark}-{own}")
+        path = folder / layout.data_file(config)
+        write_rows(getattr(release, config), path, types, release.declaration.has_entries)
     texts = {
         layout.MANIFEST: json.dumps(release.manifest, indent=2, ensure_ascii=False) + "\n",
-        layout.CARD: write_card(release.manifest),
+        layout.CARD: write_card(release),
     }
     for schema in chain(*configs.values(), ["manifest", "prediction"]):
         texts[layout.schema_file(schema)] = schema_text(schema)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
-from sentiforge.release import Row
+from sentiforge.records import EntryRow, Item, Row
 from sentiforge.seeding import prompt_hash
 
 
@@ -14,8 +15,8 @@ class Draft:
     version: str
     options: Row
     details: Row
-    items: list[Row] = field(repr=False)
-    entries: list[Row] = field(default_factory=list, repr=False)
+    items: list[Item] = field(repr=False)
+    entries: list[EntryRow] = field(default_factory=list, repr=False)
     sources: list[Row] = field(default_factory=list)
     synthetic: bool = False
 
@@ -30,8 +31,8 @@ def make_item(
     cluster: str,
     choices: Sequence[str] = (),
     **columns: object,
-) -> Row:
-    return {
+) -> Item:
+    item = {
         "id": f"{key}-{prompt_hash(context, query)}",
         "context": context,
         "query": query,
@@ -41,3 +42,4 @@ def make_item(
         "cluster": cluster,
         **columns,
     }
+    return cast(Item, item)

@@ -1,73 +1,54 @@
-"""The options of a build."""
+"""The build options that several benchmarks take. None, or an empty list, means the default."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
-from sentiforge.errors import UsageError
+from sentiforge.options import Flag, Names, Numbers, Pairs
 
-CORPUS_OPTIONS = (
-    "corpus",
-    "corpus_config",
-    "split",
-    "text",
-    "label",
-    "target",
-    "label_separator",
-    "label_map",
-    "description",
-)
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+OWN_DATA = "your own data"
+SAMPLES = "samples of entries"
 
 
-@dataclass(frozen=True, kw_only=True)
-class BuildOptions:
-    """Each field is the flag of the same name. None, or an empty sequence, means the default."""
-
-    seed: int | str = 0
-    sources: Path | str | None = None
-    demo: bool = False
-    datasets: Sequence[str] = ()
-    sizes: Sequence[int] = ()
-    samples: int | None = None
-    prompt_style: Sequence[str] = ()
-    shots: int | None = None
-    instructions: str | None = None
-    per_template: int | None = None
-    vocabulary: Path | str | None = None
-    mix: str | None = None
-    questions: int | None = None
-    corpus: Path | str | None = None
-    corpus_config: str | None = None
-    split: str | None = None
-    text: str | None = None
-    label: Sequence[str] = ()
-    target: str | None = None
-    label_separator: str | None = None
-    label_map: Mapping[str, str] | None = None
-    description: str | None = None
-    rows: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.corpus and (self.demo or self.datasets):
-            raise UsageError("--corpus goes with neither --demo nor --datasets")
-        for name in (*CORPUS_OPTIONS, "rows"):
-            if getattr(self, name) and not self.corpus:
-                raise UsageError(f"{flag(name)} describes a corpus", remedy="Add --corpus FILE")
+class CommonOptions(TypedDict, total=False):
+    seed: Annotated[int | str, Flag("Fixes every choice. `random` makes a secret one.", "N")]
+    sources: Annotated[
+        Path | str | None,
+        Flag("Read a mirror, and download nothing.", "DIR", envvar="SENTIFORGE_SOURCES"),
+    ]
+    demo: Annotated[bool, Flag("Use the synthetic corpus.")]
 
 
-def flag(option: str) -> str:
-    return f"--{option.replace('_', '-')}"
+class TableOptions(TypedDict, total=False):
+    encoding: Annotated[str | None, Flag("A file's code page, such as cp1251.", "NAME", OWN_DATA)]
 
 
-def require_range(flag: str, value: int | None, most: int) -> None:
-    if value is not None and not 1 <= value <= most:
-        raise UsageError(f"{flag} must lie between 1 and {most:,}")
+class CorpusOptions(TypedDict, total=False):
+    # A `datasets.Dataset` has no types, hence Any.
+    corpus: Annotated[
+        "Path | str | DataFrame | Any",
+        Flag("A labelled table, or a Hub data set.", "FILE", OWN_DATA),
+    ]
+    text: Annotated[str | None, Flag("The column of texts.", "COLUMN", OWN_DATA)]
+    label: Annotated[
+        Names, Flag("The column of labels, or 0/1 columns.", "COLUMN", OWN_DATA, commas=False)
+    ]
+    target: Annotated[str | None, Flag("What each label is about.", "COLUMN", OWN_DATA)]
+    label_separator: Annotated[str | None, Flag("Splits a cell into labels.", "TEXT", OWN_DATA)]
+    label_map: Annotated[Pairs, Flag("Names for stars or ids.", "1=bad,5=good", OWN_DATA)]
+    description: Annotated[str | None, Flag("What the texts are.", "TEXT", OWN_DATA)]
+    corpus_config: Annotated[str | None, Flag("A Hub data set's config.", "NAME", OWN_DATA)]
+    split: Annotated[str | None, Flag("A Hub data set's split.", "NAME", OWN_DATA)]
 
 
-def pick(flag: str, asked: Sequence[str], known: Collection[str]) -> list[str]:
-    """The names asked for, once each and in the known order, so that their order has no effect."""
-    asked = [asked] if isinstance(asked, str) else asked
-    for name in asked:
-        if name not in known:
-            raise UsageError(f"{flag} has no {name!r}", remedy=f"Choose from: {', '.join(known)}")
-    return [name for name in known if name in asked]
+class DatasetOptions(CommonOptions, CorpusOptions, TableOptions, total=False):
+    """For a benchmark of several data sets, in whose place a user may put a corpus."""
+
+    datasets: Annotated[Names, Flag("Build only these data sets.", "A,B")]
+
+
+class SampleOptions(DatasetOptions, total=False):
+    sizes: Annotated[Numbers, Flag("Entries in a sample.", "N,M", SAMPLES)]
+    samples: Annotated[int | None, Flag("Samples of each size.", "N", SAMPLES)]

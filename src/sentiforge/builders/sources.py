@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sentiforge.builders.downloads import file_sha256, from_github, from_hub
 from sentiforge.errors import DataError
-from sentiforge.release import Row
+from sentiforge.records import Row
 from sentiforge.templates import load_yaml
 
 log = logging.getLogger(__name__)

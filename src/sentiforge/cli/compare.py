@@ -5,6 +5,7 @@ import shutil
 import typer
 
 from sentiforge.cli.console import (
+    EncodingOption,
     FilesArgument,
     FormatOption,
     LimitOption,
@@ -26,6 +27,7 @@ def compare(
     neutral_band: NeutralBandOption = None,
     style: FormatOption = "table",
     limit: LimitOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Say which gaps between systems are real, with paired intervals and p-values."""
     from sentiforge.eval import comparing
@@ -38,6 +40,7 @@ def compare(
         limit=limit,
         strict=strict,
         neutral_band=neutral_band,
+        encoding=encoding,
     )
     if not comparison.rows:
         raise UsageError(

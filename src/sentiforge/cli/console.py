@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from sentiforge.cli.flags import split_commas
 from sentiforge.errors import UsageError
-from sentiforge.release import Progress, Row
+from sentiforge.records import ScoreRow
+from sentiforge.release import Progress
 
 ReleaseArgument = Annotated[
     str,
@@ -24,7 +26,7 @@ StrictOption = Annotated[
 ]
 NeutralBandOption = Annotated[
     float | None,
-    typer.Option(metavar="X", help="Negation only: numbers from -X to X are neutral."),
+    typer.Option(metavar="X", help="Signed scores from -X to X are neutral."),
 ]
 WhereOption = Annotated[
     list[str] | None,
@@ -39,6 +41,9 @@ SourcesOption = Annotated[
 LimitOption = Annotated[
     int | None, typer.Option(metavar="N", help="Keep only a seeded spread of N items.")
 ]
+EncodingOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The files' code page, such as cp1251.")
+]
 Style = Literal["table", "json", "csv", "markdown", "latex"]
 FormatOption = Annotated[
     Style,
@@ -50,15 +55,10 @@ def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
-def print_scores(rows: list[Row], style: Style) -> None:
+def print_scores(rows: list[ScoreRow], style: Style) -> None:
     from sentiforge.reports.formats import format_scores
 
     typer.echo(format_scores(rows, style, width=shutil.get_terminal_size((100, 24)).columns))
-
-
-def split_commas(values: list[str] | None) -> list[str]:
-    """Read a repeatable option whose values may also be joined by commas."""
-    return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
 
 
 def parse_where(filters: list[str] | None) -> dict[str, list[str]]:
@@ -69,18 +69,6 @@ def parse_where(filters: list[str] | None) -> dict[str, list[str]]:
             raise UsageError(f"--where {text} has no values", remedy="Write --where COLUMN=A,B")
         where.setdefault(column.strip(), []).extend(split_commas([values]))
     return where
-
-
-def parse_label_map(pairs: list[str] | None) -> dict[str, str] | None:
-    names: dict[str, str] = {}
-    for pair in split_commas(pairs):
-        old, equals, new = map(str.strip, pair.partition("="))
-        if not (old and equals) or names.setdefault(old, new) != new:
-            raise UsageError(
-                f"--label-map cannot use {pair!r}",
-                remedy="Name each value once, as in --label-map 1=negative,5=positive",
-            )
-    return names or None
 
 
 @contextmanager

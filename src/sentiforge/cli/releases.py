@@ -8,31 +8,22 @@ import typer
 
 import sentiforge
 from sentiforge.cli.console import ReleaseArgument, progress_bar
-from sentiforge.release import Release, Row
+from sentiforge.records import Item, value_of
+from sentiforge.release import Release
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_SUMMARY_COLUMNS = (
-    "dataset",
-    "size",
-    "question_type",
-    "prompt_style",
-    "gold_status",
-    "task",
-    "shots",
-    "subset",
-    "phenomenon",
-    "answer_type",
-)
 
 
 def validate(release: ReleaseArgument) -> None:
     """Check a release's schemas, ids, counts and fingerprint, and recompute its gold."""
     with progress_bar() as progress:
         valid = sentiforge.validate(release, progress=progress)
-    recomputed = sum(bool(item.get("sql")) and "answer" in item for item in valid.items)
-    gold = f", {recomputed:,} gold answers recomputed with SQLite" if recomputed else ""
-    if unchecked := sum(item.get("gold_status") == "unchecked" for item in valid.items):
-        gold += f", {unchecked:,} unchecked and skipped"
+    gold = ""
+    if valid.declaration.has_entries and not valid.withheld:
+        unchecked = sum(item["sql"] is None for item in valid.items)
+        if recomputed := len(valid.items) - unchecked:
+            gold = f", {recomputed:,} gold answers recomputed with SQLite"
+        gold += f", {unchecked:,} unchecked and skipped" * bool(unchecked)
     typer.echo(
         f"{release} is valid: {len(valid.items):,} items{gold}, fingerprint {valid.fingerprint}"
     )
@@ -60,16 +51,16 @@ def _summary(release: Release) -> str:
         f"seed: {manifest['seed'] if isinstance(manifest['seed'], int) else 'secret'}",
         "counts: " + ", ".join(f"{n:,} {name}" for name, n in manifest["counts"].items()),
     ]
-    for column in _SUMMARY_COLUMNS:
-        if column in release.items[0]:
-            counts = sorted(Counter(item[column] for item in release.items).items())
+    for column in (*release.declaration.summary_columns, "answer_type"):
+        if release.shows(column):
+            counts = sorted(Counter(value_of(item, column) for item in release.items).items())
             lines.append(f"{column}: " + ", ".join(f"{x} ({n:,})" for x, n in counts))
     if unverified := {s["repository"] for s in manifest["sources"] if not s["verified"]}:
         lines.append(f"unverified sources: {', '.join(sorted(unverified))}")
     return "\n".join([*lines, f"first item: {release.items[0]['id']}"])
 
 
-def _item(item: Row) -> str:
+def _item(item: Item) -> str:
     columns = [
         f"{name}: {value}"
         for name, value in item.items()

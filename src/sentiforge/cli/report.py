@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from sentiforge.cli.console import (
+    EncodingOption,
     FilesArgument,
     LimitOption,
     NeutralBandOption,
@@ -29,6 +30,7 @@ def report(
     limit: LimitOption = None,
     strict: StrictOption = False,
     neutral_band: NeutralBandOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Write a leaderboard as one HTML page that works offline."""
     from sentiforge.reports.page import report as write_report
@@ -42,5 +44,6 @@ def report(
         limit=limit,
         strict=strict,
         neutral_band=neutral_band,
+        encoding=encoding,
     )
     typer.echo(page)

@@ -1,8 +1,7 @@
 """`sentiforge run`."""
 
-import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
@@ -11,23 +10,23 @@ from sentiforge.cli.console import (
     ReleaseArgument,
     WhereOption,
     panel_option,
-    parse_label_map,
     parse_where,
     print_scores,
     progress_bar,
-    split_commas,
 )
+from sentiforge.cli.flags import with_flags
 from sentiforge.errors import DataError, SentiforgeError, UsageError
+from sentiforge.models.options import RunOptions
 
 if TYPE_CHECKING:
     from sentiforge.models.running import RunEstimate, RunSummary
 
-Text = str | None
 Price = float | None
-_ANY, _LOCAL, _API, _COST = "language models", "hf: models", "openai: models", "dry-run prices"
+_COST = "dry-run prices"
 _ERRORS_SHOWN = 5
 
 
+@with_flags([RunOptions])
 def run(
     release: ReleaseArgument,
     model: Annotated[
@@ -43,77 +42,22 @@ def run(
     where: WhereOption = None,
     limit: LimitOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count tokens; send nothing.")] = False,
-    seed: Annotated[int, typer.Option(metavar="N", help="For sampling.")] = 0,
-    batch_size: Annotated[
-        int | None, typer.Option(metavar="N", help="The most items at once.")
-    ] = None,
-    label_map: Annotated[
-        list[str] | None, typer.Option(metavar="A=B,C=D", help="Rename a tool's labels.")
-    ] = None,
-    per_entry: Annotated[
-        bool, typer.Option("--per-entry", help="Aggregation: label each entry, then count.")
-    ] = False,
-    max_tokens: Annotated[
-        int | None, panel_option(_ANY, "Default: to suit the answer.", "N")
-    ] = None,
-    temperature: Annotated[float, panel_option(_ANY, "Default: 0, greedy.", "X")] = 0.0,
-    top_p: Annotated[float | None, panel_option(_ANY, "For sampling.", "X")] = None,
-    context_window: Annotated[int | None, panel_option(_ANY, "Tokens that fit.", "N")] = None,
-    device: Annotated[Text, panel_option(_LOCAL, "Default: CUDA if present.", "NAME")] = None,
-    dtype: Annotated[Text, panel_option(_LOCAL, "Such as bfloat16.", "NAME")] = None,
-    revision: Annotated[Text, panel_option(_LOCAL, "A branch, tag or commit.", "REV")] = None,
-    quantize: Annotated[Text, panel_option(_LOCAL, "Load in four bits.", "nf4")] = None,
-    trust_remote_code: Annotated[
-        bool, typer.Option("--trust-remote-code", help="Run its code.", rich_help_panel=_LOCAL)
-    ] = False,
-    base_url: Annotated[Text, panel_option(_API, "Another server than OpenAI's.", "URL")] = None,
-    api_key_env: Annotated[
-        str, panel_option(_API, "Default: OPENAI_API_KEY.", "NAME")
-    ] = "OPENAI_API_KEY",
-    concurrency: Annotated[int, panel_option(_API, "Requests at a time. Default: 8.", "N")] = 8,
-    timeout: Annotated[float, panel_option(_API, "For a request. Default: 600.", "SECONDS")] = 600,
-    token_field: Annotated[Text, panel_option(_API, "The budget's field name.", "NAME")] = None,
-    omit: Annotated[list[str] | None, panel_option(_API, "Fields not to send.", "A,B")] = None,
-    reasoning_effort: Annotated[Text, panel_option(_API, "Such as none or low.", "LEVEL")] = None,
-    extra_body: Annotated[Text, panel_option(_API, "More request fields.", "JSON")] = None,
     input_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
     cached_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
     output_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Run a model over a release, write its replies as they come, and print its scores."""
     import sentiforge
 
     selection: dict[str, Any] = {"where": parse_where(where), "limit": limit}
-    options: dict[str, Any] = {
-        "seed": seed,
-        "batch_size": batch_size,
-        "label_map": parse_label_map(label_map),
-        "per_entry": per_entry,
-        "max_tokens": max_tokens,
-        "temperature": temperature,
-        "top_p": top_p,
-        "context_window": context_window,
-        "device": device,
-        "dtype": dtype,
-        "revision": revision,
-        "quantize": quantize,
-        "trust_remote_code": trust_remote_code,
-        "base_url": base_url,
-        "api_key_env": api_key_env,
-        "concurrency": concurrency,
-        "timeout": timeout,
-        "token_field": token_field,
-        "omit": split_commas(omit),
-        "reasoning_effort": reasoning_effort,
-        "extra_body": _json_object(extra_body),
-    }
     if dry_run:
         estimate = sentiforge.estimate_run(release, model, out, **selection, **options)
         _print_estimate(estimate, input_price, output_price, cached_price)
         return
     if out is None:
         raise UsageError("a run needs a file to write", remedy="Add --out NAME.jsonl")
-    opened = sentiforge.open_release(release)
+    opened = sentiforge.open_release(release, entries=False)
     try:
         with progress_bar() as progress:
             summary = sentiforge.run(opened, model, out, progress=progress, **selection, **options)
@@ -128,16 +72,6 @@ def run(
         raise DataError(
             f"{failed:,} items failed", path=out, remedy="The same command retries them"
         )
-
-
-def _json_object(text: str | None) -> dict[str, Any] | None:
-    try:
-        value = json.loads(text or "null")
-    except (ValueError, RecursionError):
-        value = text
-    if not isinstance(value, dict | None):
-        raise UsageError("--extra-body takes a JSON object", remedy="""Write '{"top_k": 1}'""")
-    return value
 
 
 def _print_summary(summary: "RunSummary") -> None:

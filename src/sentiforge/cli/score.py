@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from sentiforge.cli.console import (
+    EncodingOption,
     FilesArgument,
     FormatOption,
     LimitOption,
@@ -33,6 +34,7 @@ def score(
     ] = None,
     style: FormatOption = "table",
     limit: LimitOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Score prediction files against a release, with 95% intervals."""
     from sentiforge.eval import scoring
@@ -45,6 +47,7 @@ def score(
         limit=limit,
         strict=strict,
         neutral_band=neutral_band,
+        encoding=encoding,
     )
     if details is not None:
         scores.write_details(details)

@@ -1,1 +1,1 @@
-"""Predictions in, scores out."""
+"""Replies in, scores out."""

@@ -4,22 +4,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import UsageError
-from sentiforge.eval.files import Source, find_sources
-from sentiforge.eval.intervals import Estimate, Tally
-from sentiforge.eval.metrics import rubric_for
+from sentiforge.eval.intervals import Estimate
+from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COVERAGE, Metric
-from sentiforge.eval.scoring import (
-    defined,
-    judge_systems,
-    measures,
-    signature_of,
-)
-from sentiforge.release import Release, Row, Where
+from sentiforge.eval.scoring import defined, score_rows
+from sentiforge.eval.submissions import Sources, read_submissions
+from sentiforge.records import DifferenceRow, ScoreRow
+from sentiforge.release import Release, Where, as_frame
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 ALPHA = 0.05
 NEGLIGIBLE = 1e-10
@@ -28,9 +28,8 @@ NEGLIGIBLE = 1e-10
 
 @dataclass(frozen=True)
 class Comparison:
-    rows: list[Row] = field(repr=False)
-    """`system`, `other`, `metric`, `value`, `low`, `high`, `p`, `better`, `n` and `signature`."""
-    scores: list[Row] = field(repr=False)
+    rows: list[DifferenceRow] = field(repr=False)
+    scores: list[ScoreRow] = field(repr=False)
     """Each system's headline `all` rows, as `score` gives them."""
     leaders: dict[str, list[str]]
     """By metric, the best system, then those not significantly worse. Empty without items."""
@@ -38,6 +37,11 @@ class Comparison:
     coverage: dict[str, float]
     """By system, the share of the compared items that have a reply."""
     signature: str
+    metrics: dict[str, Metric] = field(default_factory=dict, repr=False)
+
+    def to_pandas(self) -> "DataFrame":
+        """The `rows`: one for each metric and pair of systems."""
+        return as_frame(self.rows)
 
     def findings(self) -> list[str]:
         """Plain sentences on which gaps are real, then the caveats."""
@@ -51,7 +55,7 @@ class Comparison:
                 if row["better"] is None:
                     tied.setdefault(row["system"], []).append(row["other"])
                 else:
-                    loser = row["other" if row["better"] == row["system"] else "system"]
+                    loser = _loser(row)
                     beaten.setdefault(row["better"], []).append(loser)
             for winner, losers in sorted(beaten.items(), key=lambda each: -len(each[1])):
                 gaps = "the gap is" if len(losers) == 1 else "the gaps are"
@@ -86,12 +90,13 @@ class Comparison:
 
 def compare(
     release: str | Path | Release,
-    files: Source | Iterable[Source],
+    files: Sources,
     *,
     where: Where | None = None,
     limit: int | None = None,
     strict: bool = False,
     neutral_band: float | None = None,
+    encoding: str | None = None,
 ) -> Comparison:
     """Test each pair of systems on each headline metric. The options are those of `score`.
 
@@ -104,40 +109,36 @@ def compare(
             path=release.path,
             remedy="Use the release that has the answers, or send the files to its maintainer",
         )
-    rubric = rubric_for(release, neutral_band)
-    items = release.select(where, limit)
-    systems, _ = judge_systems(release, rubric, find_sources(files), items, strict)
-    names, verdicts = list(systems), list(systems.values())
-    strata = [rubric.stratum(item) for item in items]
-    scope = list(rubric.scope(items, set(where or ())))
-    estimates = [
-        (metric, Tally(metric, items, strata, verdicts).estimate(scope))
-        for metric in rubric.metrics
-        if metric.name in rubric.headline
-    ]
-    coverage = Tally(COVERAGE, items, strata, verdicts).estimate(scope, resampled=False).value
-    signature = signature_of(release, rubric, where, limit, strict)
-    rows = [row | {"signature": signature} for row in differences(names, estimates)]
-    measured = zip(*(measures(*each) for each in estimates), strict=True)
+    judged = Judged(release, where=where, limit=limit, strict=strict, neutral_band=neutral_band)
+    systems = read_submissions(files, release, encoding).systems
+    judged.add(*systems.values())
+    return comparison_of(judged, list(systems))
+
+
+def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
+    scope, signature, metrics = list(judged.scope()), judged.signature, judged.rubric.headlines
+    estimates = [(metric, judged.tally(metric, names).estimate(scope)) for metric in metrics]
+    coverage = judged.tally(COVERAGE, names).estimate(scope, resampled=False).value
+    rows = differences(names, estimates, signature)
+    by_system = zip(*(score_rows(names, *each, signature) for each in estimates), strict=True)
     return Comparison(
         rows=rows,
-        scores=[
-            {"system": name, "by": "all", "group": "all", **numbers, "signature": signature}
-            for name, own in zip(names, measured, strict=True)
-            for numbers in own
-        ],
+        scores=[row for own in by_system for row in own],
         leaders={each[0].name: _leaders(names, *each, rows) for each in estimates},
-        lower_is_better=tuple(metric.name for metric, _ in estimates if metric.kind == "error"),
+        lower_is_better=tuple(metric.name for metric in metrics if metric.lower_is_better),
         coverage=dict(zip(names, map(float, coverage), strict=True)),
         signature=signature,
+        metrics={metric.name: metric for metric in metrics},
     )
 
 
-def differences(names: Sequence[str], estimates: Sequence[tuple[Metric, Estimate]]) -> list[Row]:
+def differences(
+    names: Sequence[str], estimates: Sequence[tuple[Metric, Estimate]], signature: str = ""
+) -> list[DifferenceRow]:
     """A row for each metric and pair of systems. All the rows are one family of tests."""
-    rows = [row for metric, estimate in estimates for row in _pairs(names, metric, estimate)]
+    rows = [row for each in estimates for row in _pairs(names, *each, signature)]
     tested = [row for row in rows if row["p"] is not None]
-    for row, p in zip(tested, holm([row["p"] for row in tested]), strict=True):
+    for row, p in zip(tested, holm([row["p"] or 0.0 for row in tested]), strict=True):
         row["p"] = p
         if p >= ALPHA:
             row["better"] = None
@@ -153,13 +154,15 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected
 
 
-def _pairs(names: Sequence[str], metric: Metric, estimate: Estimate) -> Iterator[Row]:
+def _pairs(
+    names: Sequence[str], metric: Metric, estimate: Estimate, signature: str
+) -> Iterator[DifferenceRow]:
     """Uncorrected rows, in which `better` names whichever system is ahead."""
     for first, second in combinations(range(len(names)), 2):
         gap = _gap(estimate, first, second)
         value, margin = float(gap.value[0]), float(gap.margin()[0])
         p = _p_value(gap)
-        ahead = first if (value < 0) == (metric.kind == "error") else second
+        ahead = first if metric.loss(value) < 0 else second
         yield {
             "system": names[first],
             "other": names[second],
@@ -170,6 +173,7 @@ def _pairs(names: Sequence[str], metric: Metric, estimate: Estimate) -> Iterator
             "p": p,
             "better": None if p is None else names[ahead],
             "n": int(gap.n[0]),
+            "signature": signature,
         }
 
 
@@ -202,16 +206,18 @@ def _p_value(gap: Estimate) -> float | None:
 
 
 def _leaders(
-    names: Sequence[str], metric: Metric, estimate: Estimate, rows: Sequence[Row]
+    names: Sequence[str], metric: Metric, estimate: Estimate, rows: Sequence[DifferenceRow]
 ) -> list[str]:
-    losses = estimate.value if metric.kind == "error" else -estimate.value
+    losses = metric.loss(estimate.value)
     ranked = [names[at] for at in np.argsort(losses, kind="stable") if not np.isnan(losses[at])]
     beaten = {
-        row["other" if row["better"] == row["system"] else "system"]
-        for row in rows
-        if row["metric"] == metric.name and row["better"] in ranked[:1]
+        _loser(row) for row in rows if row["metric"] == metric.name and row["better"] in ranked[:1]
     }
     return [name for name in ranked if name not in beaten]
+
+
+def _loser(row: DifferenceRow) -> str:
+    return row["other"] if row["better"] == row["system"] else row["system"]
 
 
 def _listed(words: Iterable[str], conjunction: str) -> str:

@@ -1,6 +1,7 @@
 """Which prediction files a command reads, and whether its output would replace one."""
 
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
 from sentiforge.errors import DataError, UsageError
@@ -8,27 +9,29 @@ from sentiforge.eval.predictions import Predictions
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".xlsx", ".parquet")
 
-Source = str | Path | Predictions
-
 
 def entries_file(out: str | Path) -> Path:
     """Where a run that classifies, then counts keeps its entries' labels."""
     return Path(f"{out}.entries")
 
 
-def find_sources(files: Source | Iterable[Source]) -> list[Path | Predictions]:
-    """A folder stands for the prediction files directly in it."""
-    found: list[Path | Predictions] = []
-    for source in [files] if isinstance(files, Source) else files:
+def find_files(sources: Iterable[object]) -> list[Path | Predictions]:
+    """A folder stands for the prediction files directly in it. A file named twice counts once."""
+    found: dict[object, Path | Predictions] = {}
+    for source in sources:
         if isinstance(source, Predictions):
-            found.append(source)
+            found[len(found)] = source
+        elif isinstance(source, str | PathLike):
+            for path in _in_folder(Path(source)) if Path(source).is_dir() else [Path(source)]:
+                found.setdefault(path.parent.resolve() / path.name, path)
         else:
-            found += _in_folder(Path(source)) if Path(source).is_dir() else [Path(source)]
-    if not found:
-        raise UsageError("there is nothing to score", remedy="Name at least one prediction file")
+            raise UsageError(
+                f"predictions cannot be a {type(source).__name__}",
+                remedy="Give a file, a folder, or a DataFrame with the columns id and prediction",
+            )
     # A shell's `runs/*` lists these too.
-    beside = {entries_file(path) for path in found if isinstance(path, Path)}
-    return [each for each in found if isinstance(each, Predictions) or each not in beside]
+    beside = {entries_file(path) for path in found.values() if isinstance(path, Path)}
+    return [each for each in found.values() if isinstance(each, Predictions) or each not in beside]
 
 
 def _in_folder(folder: Path) -> list[Path]:

@@ -1,20 +1,16 @@
 """What an exported lm-eval or Inspect task calls: its items, and our scores of its replies."""
 
-import json
 import math
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from sentiforge.artifacts.reading import open_release
-from sentiforge.errors import DataError
+from sentiforge.artifacts.exports import read_export
 from sentiforge.eval.metrics import rubric_for
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import score
 from sentiforge.release import Release, Where
 
-RECORD = "sentiforge-export.json"
-RELEASE_FOLDER = "release"
 MAX_TOKENS = 4096
 """Far more than any answer needs, since a model may reason first."""
 
@@ -55,19 +51,10 @@ class Harness:
 
     def higher_is_better(self) -> dict[str, bool]:
         """The metrics that a full run reports, each with its direction."""
-        lower = {metric.name for metric in self._rubric.metrics if metric.kind == "error"}
-        lower |= {"negation_error_rate", "fn", "fp"}
+        lower = {metric.name for metric in self._rubric.metrics if metric.lower_is_better}
         return {name: name not in lower for name in self.scores((key, "") for key in self.items)}
 
 
 @cache
 def open_export(folder: Path) -> Harness:
-    record = json.loads((folder / RECORD).read_bytes())
-    release = open_release(folder / RELEASE_FOLDER)
-    if release.fingerprint != record["fingerprint"]:
-        raise DataError(
-            "is not the release that this task was exported from",
-            path=release.path,
-            remedy="Run sentiforge export again",
-        )
-    return Harness(release, record["where"])
+    return Harness(*read_export(folder))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentiforge.eval.metrics.base import Floats, Metric, Verdicts, mean_of_defined, ratio
-from sentiforge.release import Row
+from sentiforge.records import Item, value_of
 
 Integers = NDArray[np.intp]
 
@@ -67,7 +67,7 @@ class Tally:
     def __init__(
         self,
         metric: Metric,
-        items: Sequence[Row],
+        items: Sequence[Item],
         strata: Sequence[str],
         systems: Sequence[Verdicts],
     ) -> None:
@@ -83,7 +83,9 @@ class Tally:
         )
         self._stratum = _codes([strata[place] for place in places])
         self._cluster = _codes([(strata[place], items[place]["cluster"]) for place in places])
-        self._part = _codes([item[metric.mean_over] if metric.mean_over else "" for item in own])
+        self._part = _codes(
+            [value_of(item, metric.mean_over) if metric.mean_over else "" for item in own]
+        )
 
     def is_reported_for(self, group: Sequence[int]) -> bool:
         needed = self.metric.reported_with

@@ -2,18 +2,42 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sentiforge.errors import DataError
-from sentiforge.eval.wide import is_wide, read_wide
-from sentiforge.release import Release
-from sentiforge.tables import Table, as_text, read_table
+from sentiforge.release import Release, declarations
+from sentiforge.tables import Table, as_text, frame_table, read_table
 
+_COLUMNS = ("id", "prediction")
 _NO_REPLY = ("too_long", "failed")
 _ORDINARY = ("", "answered", "unparsed")
 _HASHED_ID = re.compile(r"(.+)-[0-9a-f]{8}")
 _CELL_BREAK = re.compile(r"[,;\t|\r\n]")
+
+
+class OtherBuildError(DataError):
+    kind = "was made for another build of this benchmark"
+
+
+class UnknownIdError(DataError):
+    kind = "has an id that is not in this release"
+
+
+class TwoRepliesError(DataError):
+    kind = "gives one item two different replies"
+
+
+class IncompleteRowError(DataError):
+    kind = "has a row without an id or a prediction"
+
+
+class UnknownOutcomeError(DataError):
+    kind = "has an unknown outcome"
+
+
+class NoPredictionsError(DataError):
+    kind = "has no predictions"
 
 
 @dataclass(frozen=True)
@@ -25,17 +49,22 @@ class Predictions:
     outcomes: dict[str, str] = field(default_factory=dict, repr=False)
 
 
-def read_predictions(path: Path, release: Release) -> Predictions:
+def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:
     """Read a table of `id`, `prediction` and, optionally, `outcome`. Its stem names the system."""
-    return _from_table(read_table(path, expect=("id", "prediction")), release)
+    return _from_table(read_table(path, expect=_COLUMNS, encoding=encoding), release)
 
 
-def read_systems(path: Path, release: Release) -> list[Predictions]:
-    """As `read_predictions`, but a wide result file gives a system for each of its models."""
-    table = read_table(path, expect=("id", "prediction"))
-    if is_wide(table):
-        return [Predictions(name, replies) for name, replies in read_wide(table, release).items()]
+def read_systems(path: Path, release: Release, encoding: str | None) -> list[Predictions]:
+    """As `read_predictions`, but a benchmark's own layout may hold several systems."""
+    table = read_table(path, expect=_COLUMNS, encoding=encoding)
+    for declaration in declarations().values():
+        if (systems := declaration.read_results(table, release)) is not None:
+            return [Predictions(name, replies) for name, replies in systems.items()]
     return [_from_table(table, release)]
+
+
+def read_frame(frame: object, system: str, release: Release) -> Predictions:
+    return replace(_from_table(frame_table(frame, system), release), system=system)
 
 
 def _from_table(table: Table, release: Release) -> Predictions:
@@ -53,7 +82,12 @@ def _from_table(table: Table, release: Release) -> Predictions:
                 continue
             raise _unknown_id(table, ids, row, answer_types)
         if reply is None and not outcome and row in lacking:
-            raise table.error(row, "the row has no prediction", "Add one; null is an empty reply")
+            raise table.error(
+                row,
+                "the row has no prediction",
+                "Add one; null is an empty reply",
+                IncompleteRowError,
+            )
         if type(reply) is bool and answer_types[item_id] == "yes_no":
             reply = "yes" if reply else "no"
         elif type(reply) is not str:
@@ -69,13 +103,16 @@ def _from_table(table: Table, release: Release) -> Predictions:
                     f"{item_id} has a different reply or outcome on line "
                     f"{_standing_line(table, ids, item_id)}",
                     "Keep one of the two rows, and give each system a file of its own",
+                    TwoRepliesError,
                 )
         if outcome:
             outcomes[item_id] = outcome
         else:
             replies[item_id] = reply
     if not replies and not outcomes:
-        raise DataError("has no predictions", path=table.path, remedy="Add a row for each item")
+        raise NoPredictionsError(
+            "has no predictions", path=table.path, remedy="Add a row for each item"
+        )
     return Predictions(table.path.stem, replies, outcomes)
 
 
@@ -92,6 +129,7 @@ def _outcomes(table: Table) -> list[str]:
                 written.index(text),
                 f"unknown outcome {text[:40]!r}",
                 "Write too_long or failed, or leave it empty",
+                UnknownOutcomeError,
             )
         meanings[text] = outcome if outcome in _NO_REPLY else ""
     return [meanings[text] for text in written]
@@ -122,7 +160,9 @@ def _refuse_swallowed_rows(table: Table, ids: list[str], known: Collection[str])
 def _unknown_id(table: Table, ids: list[str], row: int, known: Collection[str]) -> DataError:
     item_id = ids[row]
     if not item_id:
-        return table.error(row, "the row has no id", "Fill it in, or delete the row")
+        return table.error(
+            row, "the row has no id", "Fill it in, or delete the row", IncompleteRowError
+        )
     unknown = {other for other in ids if other and other not in known}
     problem = f"the id {item_id[:100]!r} is not in this release"
     if len(unknown) > 1:
@@ -135,5 +175,8 @@ def _unknown_id(table: Table, ids: list[str], row: int, known: Collection[str]) 
             row,
             f"{problem}: the file is from another build{here}",
             "Score it against the release that it was made for, or run the system on this one",
+            OtherBuildError,
         )
-    return table.error(row, problem, f"Copy ids from the release, such as {next(iter(known))}")
+    return table.error(
+        row, problem, f"Copy ids from the release, such as {next(iter(known))}", UnknownIdError
+    )

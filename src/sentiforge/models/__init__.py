@@ -1,4 +1,4 @@
-"""The back ends. A new one adds a module with a `Model`, and a line here."""
+"""Prompts in, replies out. A new back end adds a module with a `Model`, and a line here."""
 
 from importlib import import_module
 

@@ -9,12 +9,13 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from sentiforge.errors import UsageError
-from sentiforge.release import Release, Row
+from sentiforge.records import Item, Row
+from sentiforge.release import Release
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions:
-    """Each field is the flag of the same name."""
+    """The fields of `RunOptions`, with their defaults."""
 
     max_tokens: int | None = None
     temperature: float = 0.0
@@ -67,6 +68,8 @@ class Request(NamedTuple):
     max_tokens: int
     item: Mapping[str, Any] = MappingProxyType({})
     """For tools, which read its `text`, `target` and `choices` instead of the prompt."""
+    keeps_score: bool = False
+    """Whether a tool's signed score stays a number, so that scoring can apply any neutral band."""
 
 
 class Reply(NamedTuple):
@@ -100,7 +103,7 @@ class Model(ABC):
     def prepare(self, release: Release) -> None:  # noqa: B027
         """Called first, with the release whose items will be asked. Most models need none of it."""
 
-    def can_answer(self, item: Row) -> bool:
+    def can_answer(self, item: Item) -> bool:
         """Whether it can give this item's labels at all. Asked of every item before a run."""
         return True
 

@@ -10,7 +10,10 @@ from sentiforge.errors import UsageError
 from sentiforge.models import load_model
 from sentiforge.models.base import Model, ModelOptions, Request
 from sentiforge.models.counting import EntryCounter
-from sentiforge.release import Release, Row, Where
+from sentiforge.models.options import RunOptions
+from sentiforge.options import fields_of, given_options, values_of
+from sentiforge.records import Item, ReplyRow, Row, value_of
+from sentiforge.release import Release, Where
 
 SHORT_ANSWER_TOKENS = 20
 LONG_ANSWER_TOKENS = 256
@@ -20,7 +23,7 @@ REASONING_TOKENS = 8_192
 @dataclass(frozen=True)
 class Job:
     release: Release
-    items: Sequence[Row]
+    items: Sequence[Item]
     model: Model
     options: ModelOptions
     settings: Row
@@ -28,44 +31,54 @@ class Job:
     """Set where the model labels entries, and the items are answered by counting."""
 
     @property
-    def asked(self) -> Sequence[Row]:
+    def asked(self) -> Sequence[Item]:
         """The items that the model itself sees."""
         return self.counter.entry_items if self.counter else self.items
 
-    def requests(self, written: Mapping[str, Row]) -> list[Request]:
+    def requests(self, written: Mapping[str, ReplyRow]) -> list[Request]:
+        keeps_score = self.release.declaration.signed_scores
         return [
-            Request(item["id"], item["context"], item["query"], self._budget(item), item)
-            for item in unfinished(self.asked, written)
+            Request(x["id"], x["context"], x["query"], self._budget(x), x, keeps_score)
+            for x in unfinished(self.asked, written)
         ]
 
-    def _budget(self, item: Row) -> int:
+    def _budget(self, item: Item) -> int:
         if self.options.max_tokens:
             return self.options.max_tokens
         if self.options.reasoning_effort not in (None, "none"):
             return REASONING_TOKENS
-        if item["answer_type"] in ("tuples", "labels") or item.get("prompt_style") == "explain":
+        reasons = not self.counter and self.release.declaration.asks_for_reasons(item)
+        if reasons or item["answer_type"] in ("tuples", "labels"):
             return LONG_ANSWER_TOKENS
         # A user's label can be long, and a token can be as short as a byte.
         return max([SHORT_ANSWER_TOKENS, *(len(label.encode()) + 4 for label in item["choices"])])
 
 
-def unfinished(items: Sequence[Row], written: Mapping[str, Row]) -> list[Row]:
+def unfinished(items: Sequence[Item], written: Mapping[str, ReplyRow]) -> list[Item]:
     return [x for x in items if x["id"] not in written or written[x["id"]]["outcome"] == "failed"]
 
 
 def make_job(
-    release: str | Path | Release, spec: str, where: Where | None, limit: int | None, given: Row
+    release: str | Path | Release,
+    spec: str,
+    where: Where | None,
+    limit: int | None,
+    given: RunOptions,
 ) -> Job:
-    options = ModelOptions(**given)
+    options = ModelOptions(**given_options(given, fields_of(RunOptions)))
+    options = replace(options, omit=values_of(options.omit))
     model = load_model(spec, options)
-    release = open_release(release)
-    if options.per_entry and not release.entries:
+    release = open_release(release, entries=False)
+    has_entries = release.declaration.has_entries
+    if options.per_entry and not has_entries:
         raise UsageError(
-            "--per-entry applies only to an aggregation release", remedy="Leave it out"
+            "--per-entry applies only to questions about samples of entries", remedy="Leave it out"
         )
     # The ceiling goes through counting wherever it can, which checks that path too.
-    checks_counting = spec == "baseline:gold" and all(item.get("sql") for item in release.items)
-    counts = bool(release.entries) and (model.reads_text or options.per_entry or checks_counting)
+    checks_counting = (
+        has_entries and spec == "baseline:gold" and all(item["sql"] for item in release.items)
+    )
+    counts = has_entries and (model.reads_text or options.per_entry or checks_counting)
     items = release.select(where, limit)
     counter = None
     if counts:
@@ -95,20 +108,20 @@ def make_job(
 
 
 def _refuse_unsuited(
-    spec: str, release: Release, items: Sequence[Row], suits: Callable[[Row], bool]
+    spec: str, release: Release, items: Sequence[Item], suits: Callable[[Item], bool]
 ) -> None:
     if not (unsuited := sum(not suits(item) for item in items)):
         return
     suited = [item for item in release.items if suits(item)]
-    columns = [name for name in ("dataset", "gold_status") if name in release.items[0]]
     filters = []
-    for column in columns:
-        values = dict.fromkeys(item[column] for item in suited)
-        if len(values) < len({item[column] for item in release.items}):
+    for column in filter(release.shows, release.declaration.filter_columns):
+        values = dict.fromkeys(value_of(item, column) for item in suited)
+        if len(values) < len({value_of(item, column) for item in release.items}):
             filters.append(f"--where {shlex.quote(f'{column}=' + ','.join(values))}")
     raise UsageError(
         f"{spec} cannot give the labels that {unsuited:,} of the {len(items):,} items need"
-        + ", or they have no sql" * any(item.get("gold_status") == "unchecked" for item in items),
+        + ", or they have no sql"
+        * (release.declaration.has_entries and not all(x["sql"] for x in items)),
         remedy=f"It can run with {' '.join(filters)}"
         if suited
         else "No item of this release suits it. Choose another model, or use --label-map",

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from filelock import FileLock, Timeout
 
 from sentiforge.errors import DataError
-from sentiforge.release import Row
+from sentiforge.records import ReplyRow, Row
 from sentiforge.seeding import digest
 
 log = logging.getLogger(__name__)
@@ -24,11 +24,11 @@ class Ledger:
     """Each row names its `run`, a hash of the settings. The first row spells them out."""
 
     settings: Row
-    rows: dict[str, Row]
+    rows: dict[str, ReplyRow]
     """The latest row for each id."""
     file: BinaryIO
 
-    def append(self, row: Row) -> None:
+    def append(self, row: ReplyRow) -> None:
         row = {**row, "run": _run_id(self.settings)}
         if not self.rows:
             row["settings"] = self.settings
@@ -63,9 +63,9 @@ def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
         lock.release()
 
 
-def read_ledger(path: Path, settings: Row) -> tuple[dict[str, Row], int]:
+def read_ledger(path: Path, settings: Row) -> tuple[dict[str, ReplyRow], int]:
     """The latest row for each id, and the length of the file without a torn last line."""
-    rows: dict[str, Row] = {}
+    rows: dict[str, ReplyRow] = {}
     whole, run = 0, _run_id(settings)
     if not path.exists():
         return rows, whole
@@ -88,7 +88,7 @@ def read_ledger(path: Path, settings: Row) -> tuple[dict[str, Row], int]:
                     problem = f"it comes from another run{_differences(row, settings)}"
                     remedy = "Repeat that run's command, or choose another --out"
                     raise DataError(problem, path=path, line=number, remedy=remedy)
-                rows[row["id"]] = row
+                rows[row["id"]] = cast(ReplyRow, row)
             whole += len(line)
     return rows, whole
 

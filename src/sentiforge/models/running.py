@@ -6,13 +6,15 @@ from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack, cast
 
 from sentiforge.errors import UsageError
 from sentiforge.eval.files import entries_file
 from sentiforge.models.base import Reply, TokenCounts
 from sentiforge.models.jobs import Job, make_job, unfinished
 from sentiforge.models.ledger import Ledger, open_ledger, read_ledger
+from sentiforge.models.options import RunOptions
+from sentiforge.records import ReplyRow
 from sentiforge.release import Progress, Release, Where, no_progress
 
 log = logging.getLogger(__name__)
@@ -52,9 +54,9 @@ def run(
     where: Where | None = None,
     limit: int | None = None,
     progress: Progress = no_progress,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> RunSummary:
-    """Append a reply for each item that `out` lacks. `options` are `ModelOptions` fields."""
+    """Append a reply for each item that `out` lacks. `options` are the command's flags."""
     job = make_job(release, model, where, limit, options)
     path = _checked_output(out, job.release)
     with open_ledger(path, job.settings) as ledger:
@@ -88,7 +90,8 @@ def _record(
     progress(step, 0, total)
     with closing(replies):
         for done, reply in enumerate(replies, 1):
-            ledger.append({k: v for k, v in reply._asdict().items() if v or k == "prediction"})
+            row = {k: v for k, v in reply._asdict().items() if v or k == "prediction"}
+            ledger.append(cast(ReplyRow, row))
             progress(step, done, total)
 
 
@@ -99,7 +102,7 @@ def estimate_run(
     *,
     where: Where | None = None,
     limit: int | None = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> RunEstimate:
     """What `run` would send, without sending or writing anything."""
     job = make_job(release, model, where, limit, options)

@@ -9,8 +9,9 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from sentiforge.escaping import printable
-from sentiforge.release import Row
-from sentiforge.reports.parts import Chart, metric_title
+from sentiforge.eval.metrics.base import Metric
+from sentiforge.records import ScoreRow, value_of
+from sentiforge.reports.parts import Chart, metric_title, value
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,9 +48,9 @@ def pens(systems: Sequence[str], baselines: Collection[str]) -> dict[str, Pen]:
 
 def against_size(
     title: str,
-    metric: str,
+    metric: Metric,
     sizes: Sequence[int],
-    lines: Mapping[str, Sequence[Row | None]],
+    lines: Mapping[str, Sequence[ScoreRow | None]],
     styles: Mapping[str, Pen],
 ) -> Chart:
     heading = f"{printable(title)}: {metric_title(metric)}"
@@ -58,21 +59,24 @@ def against_size(
         places = range(len(sizes))
         for system, rows in lines.items():
             pen = styles[system]
-            low, value, high = (
-                [row[key] if row and row[key] is not None else math.nan for row in rows]
+            low, middle, high = (
+                [
+                    math.nan if not row or row.get(key) is None else value_of(row, key)
+                    for row in rows
+                ]
                 for key in ("low", "value", "high")
             )
             # One size makes no line, so a baseline needs a mark there.
             mark: Pen = {"marker": "_"} if len(sizes) == 1 else {}
-            axes.plot(places, value, **(mark | pen))
+            axes.plot(places, middle, **(mark | pen))
             if "dashes" not in pen:
                 axes.fill_between(places, low, high, color=pen["color"], alpha=0.08, linewidth=0)
         axes.set_xticks(places, [f"{size:,}" for size in sizes], fontsize=8)
         axes.set_xlabel("Entries in the sample")
         axes.set_title(heading, loc="left", fontsize=10)
         # The lines set the scale: a band from three samples can be many times as tall.
-        highest = max(row["value"] for rows in lines.values() for row in rows if row)
-        axes.set_ylim(0, 1.03 if metric == "macro_f1" else 1.2 * highest or 1)
+        highest = max(value(row) for rows in lines.values() for row in rows if row)
+        axes.set_ylim(0, 1.03 if metric.kind == "rate" else 1.2 * highest or 1)
         axes.grid(axis="y", color="#e6e9ed")
         return Chart(_source(figure), f"{heading} against sample size, a line for each system")
 

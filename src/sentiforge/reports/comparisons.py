@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 from sentiforge.escaping import escape_markdown, printable
-from sentiforge.release import Row
+from sentiforge.records import DifferenceRow, value_of
 from sentiforge.reports.grids import LEGEND, score_grids
 from sentiforge.reports.markup import escape_latex, latex_table, markdown_table
 from sentiforge.reports.terminal import Grid, terminal_table
@@ -16,13 +16,6 @@ GAP_LEGEND = (
     "Difference: system minus other, with a 95% paired cluster-bootstrap interval.\n"
     "p: Holm-corrected over all the rows. A gap counts as real if p is below 0.05."
 )
-PAPER_NAMES = {
-    "macro_f1": "Macro F1",
-    "nrmse": "NRMSE",
-    "rnrmse": "RNRMSE",
-    "exact_match": "Exact match",
-    "accuracy": "Accuracy",
-}
 
 
 def comparison_text(
@@ -32,7 +25,7 @@ def comparison_text(
     [(scores, _)] = score_grids(comparison.scores, escape)
     gaps = [["metric", "system", "other", "difference", "p"]]
     for row in comparison.rows:
-        gaps.append([*(escape(row[key]) for key in gaps[0][:3]), *_gap_cells(row)])
+        gaps.append([*(escape(value_of(row, key)) for key in gaps[0][:3]), *_gap_cells(row)])
     signature = escape(f"Signature: {comparison.signature}")
     findings = [escape(sentence) for sentence in comparison.findings()]
     if style == "table":
@@ -44,7 +37,7 @@ def comparison_text(
     return "\n\n".join([*tables, signature, *findings])
 
 
-def _gap_cells(row: Row) -> tuple[str, str]:
+def _gap_cells(row: DifferenceRow) -> tuple[str, str]:
     if row["p"] is None:
         return "-" if row["value"] is None else f"{row['value']:+.3f}", "-"
     p = "<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}"
@@ -71,7 +64,7 @@ def paper_table(comparison: "Comparison") -> str:
         lambda bounds: rf"{{\scriptsize {bounds}}}",
     )
     grid[0] = ["System"] + [
-        escape_latex(PAPER_NAMES.get(metric, metric))
+        escape_latex(comparison.metrics[metric].title)
         + (r" $\downarrow$" if metric in comparison.lower_is_better else r" $\uparrow$")
         for metric in comparison.leaders
     ]

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from sentiforge.release import Row
+from sentiforge.records import value_of
+from sentiforge.reports.layout import Layout
 from sentiforge.reports.results import Results
 from sentiforge.seeding import Draws
 
@@ -27,7 +28,7 @@ class Failures(NamedTuple):
     total: int
 
 
-def sample_failures(results: Results, topic: str) -> Failures:
+def sample_failures(results: Results, layout: Layout) -> Failures:
     quota = max(1, min(MAX_PER_SYSTEM, MAX_FAILURES // len(results.submissions)))
     shown, total = [], 0
     for system, predictions in results.submissions.items():
@@ -40,23 +41,18 @@ def sample_failures(results: Results, topic: str) -> Failures:
         ]
         total += len(wrong)
         for item in Draws(0, "failures", system).sample(wrong, min(quota, len(wrong))):
+            text, target, gold = layout.failure(item)
+            reply = predictions.replies[item["id"]]
             shown.append(
                 Failure(
                     system,
                     item["id"],
-                    str(item[topic]),
+                    str(value_of(item, layout.topic)),
                     "wrong" if verdicts[item["id"]].outcome == "answered" else "unparsed",
-                    _cut(item.get("question") or item["text"]),
-                    _cut(item.get("target") or ""),
-                    _cut(_gold(item)),
-                    _cut(predictions.replies[item["id"]]),
+                    *(_cut(part or "") for part in (text, target, gold, reply)),
                 )
             )
     return Failures(Draws(0, "order").shuffled(shown[:MAX_FAILURES]), total)
-
-
-def _gold(item: Row) -> str:
-    return " or ".join(item.get("accepted") or [item["answer"]])
 
 
 def _cut(text: str) -> str:

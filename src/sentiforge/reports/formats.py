@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from sentiforge.errors import UsageError
 from sentiforge.escaping import escape_markdown, printable
-from sentiforge.release import Row
 from sentiforge.reports.comparisons import comparison_text, paper_table
 from sentiforge.reports.grids import LEGEND, score_grids
 from sentiforge.reports.markup import csv_table, escape_latex, latex_table, markdown_table
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 Format = Literal["table", "json", "csv", "markdown", "latex"]
 
 
-def format_scores(rows: Sequence[Row], style: Format = "table", *, width: int = 100) -> str:
+def format_scores(rows: Sequence[Any], style: Format = "table", *, width: int = 100) -> str:
     """The rows in one format, without a final newline. Only `table` heeds `width`."""
     if style == "json":
         return json.dumps(list(rows), indent=2, allow_nan=False)

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from sentiforge.release import Row
+from sentiforge.eval.metrics.base import FILE_CHECKS
+from sentiforge.records import ScoreRow, value_of
 from sentiforge.reports.terminal import Grid
 
 LEGEND = "In brackets: 95% cluster-bootstrap intervals. A dash: undefined."
-COUNTS = ("tp", "fn", "tn", "fp")
-# These describe the file more than the system, so tables spend no width on their intervals.
-WITHOUT_INTERVAL = ("format_rate", "valid_rate", "coverage")
 MAX_OCCASIONAL_LINES = 2
 
 
-def score_grids(rows: Sequence[Row], escape: Callable[[str], str]) -> Iterator[tuple[Grid, int]]:
+def score_grids(
+    rows: Sequence[ScoreRow], escape: Callable[[str], str]
+) -> Iterator[tuple[Grid, int]]:
     """For each breakdown, a grid with a column per metric, and how many label columns lead it."""
     several_systems = len({row["system"] for row in rows}) > 1
-    breakdowns: dict[str, dict[str, dict[str, dict[str, Row]]]] = {}
+    breakdowns: dict[str, dict[str, dict[str, dict[str, ScoreRow]]]] = {}
     for row in rows:
         systems = breakdowns.setdefault(row["by"], {}).setdefault(row["group"], {})
         systems.setdefault(row["system"], {})[row["metric"]] = row
@@ -37,7 +37,7 @@ def score_grids(rows: Sequence[Row], escape: Callable[[str], str]) -> Iterator[t
         grid = [[escape(heading) for heading in headings]]
         for line in lines:
             first = next(iter(line.values()))
-            names = [escape(first[key]) for key in labels]
+            names = [escape(value_of(first, key)) for key in labels]
             cells = names + [_cell(line.get(metric)) for metric in columns]
             own = [[escape(metric), _cell(line[metric])] for metric in line if metric in occasional]
             for pair in own or [["-", "-"] if occasional else []]:
@@ -46,11 +46,11 @@ def score_grids(rows: Sequence[Row], escape: Callable[[str], str]) -> Iterator[t
         yield grid, len(labels)
 
 
-def _cell(row: Row | None) -> str:
+def _cell(row: ScoreRow | None) -> str:
     if row is None or row["value"] is None:
         return "-"
-    if row["metric"] in COUNTS:
+    if isinstance(row["value"], int):
         return str(row["value"])
-    if row["low"] is None or row["metric"] in WITHOUT_INTERVAL:
+    if row["low"] is None or any(row["metric"] == x.name for x in FILE_CHECKS):
         return f"{row['value']:.3f}"
     return f"{row['value']:.3f} ({row['low']:.3f}-{row['high']:.3f})"

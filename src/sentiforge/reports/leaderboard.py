@@ -2,19 +2,17 @@
 
 from typing import NamedTuple
 
-from sentiforge.release import Row
+from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
+from sentiforge.records import ScoreRow
+from sentiforge.reports.layout import Layout
 from sentiforge.reports.parts import (
-    ERRORS,
-    LOWER_IS_BETTER,
     Cell,
     Column,
-    Layout,
     interval_text,
     metric_title,
+    value,
 )
 from sentiforge.reports.results import Results
-
-FILE_CHECKS = ("format_rate", "valid_rate", "coverage")
 
 
 class Score(NamedTuple):
@@ -37,20 +35,18 @@ class Leaderboard(NamedTuple):
 
 
 def leaderboard(results: Results, layout: Layout) -> Leaderboard:
-    wanted = dict.fromkeys((*layout.headline, *layout.further, "valid_rate", "coverage"))
-    metrics = [
-        metric for metric in wanted if any(results.row(x, metric) for x in results.submissions)
-    ]
+    wanted = (*results.headlines, *(results.metrics[x] for x in layout.further), *COMMON_METRICS)
+    metrics = [x for x in wanted if any(results.row(each, x.name) for each in results.submissions)]
     by_metric = [_scores(results, metric, metric == metrics[0]) for metric in metrics]
     firsts = [by_metric[0][system].cell.value for system in results.submissions]
     # Equal scores share a rank.
     ranks = {
-        system: firsts.index(value) + 1
-        for system, value in zip(results.submissions, firsts, strict=True)
+        system: firsts.index(first) + 1
+        for system, first in zip(results.submissions, firsts, strict=True)
         if not results.release.withheld
     }
     return Leaderboard(
-        [Column(metric_title(metric), ascending=metric in LOWER_IS_BETTER) for metric in metrics],
+        [Column(metric_title(metric), ascending=metric.lower_is_better) for metric in metrics],
         [
             Standing(system, ranks.get(system), [scores[system] for scores in by_metric])
             for system in results.ranking
@@ -58,23 +54,23 @@ def leaderboard(results: Results, layout: Layout) -> Leaderboard:
     )
 
 
-def _scores(results: Results, metric: str, drawn: bool) -> dict[str, Score]:
-    rows = {system: row for system in results.ranking if (row := results.row(system, metric))}
+def _scores(results: Results, metric: Metric, drawn: bool) -> dict[str, Score]:
+    rows = {system: row for system in results.ranking if (row := results.row(system, metric.name))}
     scale = 1.0
-    if metric in ERRORS:
-        scale = max(row["high"] or row["value"] for row in rows.values()) or 1.0
+    if metric.kind == "error":
+        scale = max(row["high"] or value(row) for row in rows.values()) or 1.0
     leading = {
-        name: rows[name]["value"] for name in results.leaders.get(metric, ()) if name in rows
+        name: value(rows[name]) for name in results.leaders.get(metric.name, ()) if name in rows
     }
-    best = (min if metric in LOWER_IS_BETTER else max)(leading.values(), default=None)
+    best = (min if metric.lower_is_better else max)(leading.values(), default=None)
     scores = dict.fromkeys(results.ranking, Score(Cell()))
     for system, row in rows.items():
-        value, hint = row["value"], f"{row['n']:,} items"
-        if metric in FILE_CHECKS:
-            scores[system] = Score(Cell(_percentage(value), value, hint=hint))
+        score, hint = value(row), f"{row['n']:,} items"
+        if metric.checks_file:
+            scores[system] = Score(Cell(_percentage(score), score, hint=hint))
             continue
-        mark = "" if system not in leading else "best" if value == best else "tie"
-        cell = Cell(f"{value:.3f}", value, interval_text(row), hint=hint)
+        mark = "" if system not in leading else "best" if score == best else "tie"
+        cell = Cell(f"{score:.3f}", score, interval_text(row), hint=hint)
         scores[system] = Score(cell, mark, _bar(row, scale) if drawn else ())
     return scores
 
@@ -84,6 +80,6 @@ def _percentage(share: float) -> str:
     return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
-def _bar(row: Row, scale: float) -> tuple[float, ...]:
-    points = (row["value"] if row[key] is None else row[key] for key in ("low", "value", "high"))
+def _bar(row: ScoreRow, scale: float) -> tuple[float, ...]:
+    points = (value(row) if x is None else x for x in (row["low"], row["value"], row["high"]))
     return tuple(round(100 * point / scale, 1) for point in points)

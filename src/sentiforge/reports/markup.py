@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sentiforge.escaping import printable
-from sentiforge.release import Row
 from sentiforge.reports.terminal import Grid
 
 LATEX_ESCAPES = str.maketrans(
@@ -35,7 +35,7 @@ def escape_spreadsheet(text: str) -> str:
     return re.sub(r'(^|;)(?=[ "]*[=+\-@])', r"\1'", printable(text))
 
 
-def csv_table(rows: Sequence[Row]) -> str:
+def csv_table(rows: Sequence[Mapping[str, Any]]) -> str:
     if not rows:
         return ""
     text = io.StringIO()

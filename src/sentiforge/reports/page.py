@@ -3,28 +3,32 @@
 import base64
 import hashlib
 import logging
-from collections.abc import Iterable
 from importlib.resources import files as package_files
 from pathlib import Path
 
 from sentiforge import __version__
 from sentiforge.artifacts.reading import open_release
-from sentiforge.errors import DataError, UsageError
+from sentiforge.errors import DataError, SentiforgeError, UsageError
+from sentiforge.escaping import printable
 from sentiforge.eval.files import refuse_to_overwrite
+from sentiforge.eval.judging import Judged
+from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.submissions import Sources, read_submissions, unused_name
 from sentiforge.release import Release, Where
 from sentiforge.reports.failures import sample_failures
-from sentiforge.reports.layouts import layout_for
+from sentiforge.reports.layout import Layout
 from sentiforge.reports.leaderboard import leaderboard
-from sentiforge.reports.results import collect_results
-from sentiforge.reports.submissions import find_files, read_submissions
-from sentiforge.templates import render
+from sentiforge.reports.results import Results
+from sentiforge.templates import load_yaml, render
 
 log = logging.getLogger(__name__)
+
+MAX_REASON = 400
 
 
 def report(
     release: str | Path | Release,
-    files: str | Path | Iterable[str | Path],
+    files: Sources,
     out: str | Path,
     *,
     examples: bool = True,
@@ -32,26 +36,30 @@ def report(
     limit: int | None = None,
     strict: bool = False,
     neutral_band: float | None = None,
+    encoding: str | None = None,
 ) -> Path:
-    """Write a leaderboard of prediction files, or folders of them, to `out`.
+    """Write a leaderboard of prediction files, folders of them or DataFrames to `out`.
 
     A file that cannot be read is listed with its reason. Without `examples`, the page holds no
     text, reply or gold answer.
     """
     release, out = open_release(release, entries=False), Path(out)
-    paths = find_files(files)
     # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
     if out.suffix.lower() not in (".html", ".htm"):
         raise UsageError("a report is an HTML file", path=out, remedy="End its name with .html")
+    judged = Judged(release, where=where, limit=limit, strict=strict, neutral_band=neutral_band)
+    systems, paths, broken = read_submissions(files, release, encoding, for_page=True)
+    judged.add(*systems.values())
     refuse_to_overwrite(out, (release.path, *paths), "the report")
     examples = examples and not release.withheld
     if examples and isinstance(release.manifest.get("seed"), str):
         log.warning("This release is private, and the page shows its gold. Add --no-examples.")
-    systems, broken = read_submissions(paths, release, quote=examples)
-    layout = layout_for(release)
-    results = collect_results(
-        release, systems, layout, where=where, limit=limit, strict=strict, neutral_band=neutral_band
-    )
+    layout = Layout() if release.withheld else release.declaration.page()
+    guessers, baselines = release.declaration.baselines(), []
+    for guesser in layout.baselines:
+        baselines.append(name := unused_name(f"{guesser} baseline", systems))
+        judged.add(Predictions(name, guessers[guesser].guess(release)))
+    results = Results(judged, baselines, layout.breakdowns)
     style, script = _asset("page.css"), _asset("page.js")
     page = render(
         "report/page.html.j2",
@@ -59,8 +67,9 @@ def report(
         results=results,
         board=leaderboard(results, layout),
         sections=layout.sections(results),
-        broken=broken,
-        failures=sample_failures(results, layout.topic) if examples else None,
+        wording=load_yaml(f"{release.benchmark}/page.yaml"),
+        broken=[(printable(path.name), _reason(why, path, examples)) for path, why in broken],
+        failures=sample_failures(results, layout) if examples else None,
         topic=layout.topic.replace("_", " "),
         version=__version__,
         style=style,
@@ -76,6 +85,17 @@ def report(
             f"cannot write the report: {error.strerror}", path=out, remedy="Name another file"
         ) from error
     return out
+
+
+def _reason(error: SentiforgeError, path: Path, quote: bool) -> str:
+    """A reader's error may quote any cell, so a page without examples gives only its kind."""
+    reason = error.kind or "cannot be read as a table of id and prediction"
+    if quote:
+        reason = error.problem.rstrip(".") + (f". {error.remedy}" if error.remedy else "")
+        for spelling in (path.resolve(), path.absolute(), path):
+            reason = reason.replace(str(spelling), path.name)
+    line = f"line {error.line}: " if error.line else ""
+    return line + printable(reason[:MAX_REASON]).rstrip(".") + "."
 
 
 def _asset(name: str) -> str:

@@ -1,11 +1,12 @@
 """The JSON Schemas of every record and file, and validation against them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
-from sentiforge.release import Row
+from sentiforge.records import Row
 
 _LONG_TEXT = 1_000
 
@@ -19,7 +20,7 @@ def load_schema(name: str) -> Row:
     return dict(json.loads(schema_text(name)))
 
 
-def schema_faults(name: str, rows: Iterable[Row]) -> Iterator[tuple[int, str]]:
+def schema_faults(name: str, rows: Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, str]]:
     """The place and the fault of each row that breaks the schema."""
     import jsonschema_rs
 
@@ -32,7 +33,7 @@ def schema_faults(name: str, rows: Iterable[Row]) -> Iterator[tuple[int, str]]:
             yield place, _explain(name, row)
 
 
-def _explain(name: str, row: Row) -> str:
+def _explain(name: str, row: Mapping[str, Any]) -> str:
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 

@@ -1,4 +1,7 @@
-"""Find how a text file is encoded."""
+"""Find how a text file is encoded.
+
+chardet 7 could, but lm-eval, whose tasks import this package, needs chardet 6, which errs.
+"""
 
 import codecs
 import re

@@ -1,13 +1,12 @@
 """What can be wrong with a table. A message may quote a cell; a `kind` never does."""
 
 from pathlib import Path
-from typing import ClassVar
 
 from sentiforge.errors import DataError
 
 
 class TableError(DataError):
-    kind: ClassVar[str] = "cannot be read as a table"
+    kind = "cannot be read as a table"
 
 
 class InvalidJSONError(TableError):

@@ -94,6 +94,8 @@ class Table:
         """The cells of a column that has to exist, each through `as_text`."""
         return [cell if type(cell) is str else as_text(cell) for cell in self.column(name)]
 
-    def error(self, row: int, problem: str, remedy: str) -> DataError:
+    def error(
+        self, row: int, problem: str, remedy: str, kind: type[DataError] = DataError
+    ) -> DataError:
         """An error that points at the line of a row, counted from 0."""
-        return DataError(problem, path=self.path, line=self.lines[row], remedy=remedy)
+        return kind(problem, path=self.path, line=self.lines[row], remedy=remedy)

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from sentiforge.builders.corpus import LabelSchema
-from sentiforge.entry_lines import LABELS_SHOWN, entry_block
-from sentiforge.release import Row
-from sentiforge.templates import render
+from sentiforge.entry_lines import BULLET
+from sentiforge.records import EntryRow
+from sentiforge.templates import quote, render
 
+LABELS_SHOWN = "labels-shown"
 PROMPT_STYLES = ("standard", "no-instruction", "one-shot", "explain", LABELS_SHOWN)
 
 
-def write_context(schema: LabelSchema, entries: Sequence[Row], style: str) -> str:
+def write_context(schema: LabelSchema, entries: Sequence[EntryRow], style: str) -> str:
     block = entry_block(entries, style)
     end_marker = "=== End of the entries ==="
     while end_marker in block:
@@ -27,3 +28,14 @@ def write_context(schema: LabelSchema, entries: Sequence[Row], style: str) -> st
 
 def write_query(question: str, answer_type: str, style: str) -> str:
     return render("aggregation/query.j2", question=question, answer_type=answer_type, style=style)
+
+
+def entry_block(entries: Sequence[EntryRow], style: str) -> str:
+    return "\n".join(f"{BULLET}{_tags(entry, style)}{entry['text']}" for entry in entries)
+
+
+def _tags(entry: EntryRow, style: str) -> str:
+    tags = "" if entry["target"] is None else f"(target: {quote(entry['target'])}) "
+    if style == LABELS_SHOWN:
+        tags += f"(labels: [{', '.join(map(quote, entry.get('labels') or ()))}]) "
+    return tags

@@ -17,7 +17,7 @@ from sentiforge.builders.aggregation.expressions import (
     to_sql,
 )
 from sentiforge.builders.corpus import LabelSchema
-from sentiforge.release import Row
+from sentiforge.records import Row
 from sentiforge.seeding import Draws
 from sentiforge.templates import load_yaml, quote
 

@@ -189,7 +189,7 @@ class _Chooser:
         return cost + _IMBALANCE_COST * excess // samples
 
     def _meaning(self, candidate: _Candidate) -> tuple[tuple[object, ...], bool]:
-        """What a question shares with its equivalents and negations, and if its answer varies."""
+        """What a question shares with its equivalents and opposites, and if its answer varies."""
         question = candidate.question
         answers = (*(question.gold(probe) for probe in self._probes), *candidate.gold)
         sizes = [tally.size for tally in (*self._probes, *self._samples)]

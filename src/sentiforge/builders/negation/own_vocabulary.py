@@ -8,7 +8,7 @@ from unicodedata import normalize
 from sentiforge.builders.negation.sentences import has_negator
 from sentiforge.builders.negation.vocabulary import Group, Word, make_group, word_lists
 from sentiforge.errors import DataError
-from sentiforge.release import Row
+from sentiforge.records import Row
 from sentiforge.tables import Table, read_table
 
 log = logging.getLogger(__name__)
@@ -20,8 +20,8 @@ _COLUMNS = ("noun", "positive", "negative")
 _YES = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False, "": False}
 
 
-def read_vocabulary(path: Path | str) -> list[Group]:
-    table = read_table(path, expect=_COLUMNS)
+def read_vocabulary(path: Path | str, encoding: str | None = None) -> list[Group]:
+    table = read_table(path, expect=_COLUMNS, encoding=encoding)
     if len(table) > MAX_ROWS:
         raise DataError(f"has more than {MAX_ROWS:,} rows", path=path, remedy="Shorten it")
     columns = {

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sentiforge.release import Row
+from sentiforge.records import Row
 from sentiforge.templates import load_yaml
 
 _SOUNDS_LIKE_A_VOWEL = re.compile(

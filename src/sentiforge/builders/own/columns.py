@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sentiforge.builders.options import BuildOptions
+from sentiforge.builders.options import DatasetOptions
 from sentiforge.builders.own.labels import FLAGS, as_list
 from sentiforge.builders.own.limits import MAX_LABELS
 from sentiforge.builders.own.names import listed, name_key
 from sentiforge.errors import UsageError
+from sentiforge.options import values_of
 from sentiforge.tables import Table, as_text
 
 log = logging.getLogger(__name__)
@@ -27,16 +28,16 @@ class Columns:
     target: str | None
 
 
-def expected_names(options: BuildOptions) -> list[str]:
+def expected_names(options: DatasetOptions) -> list[str]:
     """Names that show the table reader where the header is."""
     labels = [part for name in _asked_labels(options) for part in {name, *name.split(",")}]
-    texts = [options.text] if options.text else _TEXT_NAMES
-    return [name for name in (*texts, *(labels or _LABEL_NAMES), options.target) if name]
+    texts = values_of(options.get("text")) or _TEXT_NAMES
+    return [name for name in (*texts, *(labels or _LABEL_NAMES), options.get("target")) if name]
 
 
-def choose_columns(table: Table, options: BuildOptions) -> Columns:
-    text = _find(table, "--text", options.text) if options.text else None
-    target = _find(table, "--target", options.target) if options.target else None
+def choose_columns(table: Table, options: DatasetOptions) -> Columns:
+    text = _find(table, "--text", name) if (name := options.get("text")) else None
+    target = _find(table, "--target", name) if (name := options.get("target")) else None
     labels = [
         _find(table, "--label", part)
         for name in _asked_labels(options)
@@ -55,14 +56,14 @@ def choose_columns(table: Table, options: BuildOptions) -> Columns:
     ]
     text = text or _guess_text(table, free)
     free = [name for name in free if name != text]
-    labels = labels or [_guess_label(table, free, options.label_separator)]
+    labels = labels or [_guess_label(table, free, options.get("label_separator"))]
     if target is None and any(name.casefold() == "target" for name in set(free) - set(labels)):
         log.warning("The column 'target' is not used. If the labels apply to it, pass --target.")
     return Columns(text, tuple(labels), target)
 
 
-def _asked_labels(options: BuildOptions) -> Sequence[str]:
-    return [options.label] if isinstance(options.label, str) else options.label or ()
+def _asked_labels(options: DatasetOptions) -> Sequence[str]:
+    return values_of(options.get("label"))
 
 
 def _find(table: Table, flag: str, name: str) -> str:

@@ -2,15 +2,16 @@
 
 import re
 import tempfile
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sentiforge.builders.downloads import file_sha256
-from sentiforge.builders.options import BuildOptions
+from sentiforge.builders.options import DatasetOptions
 from sentiforge.builders.own.limits import check_rows
 from sentiforge.builders.own.names import listed, name_key
 from sentiforge.errors import DataError, SentiforgeError, UsageError
-from sentiforge.tables import Cell, Table, read_table
+from sentiforge.tables import Cell, Table, frame_table, is_frame, read_table
 from sentiforge.tables.limits import check_bytes, check_shape
 
 _HUB_ID = re.compile(r"(?P<prefix>hf:)?(?P<id>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>\S+))?")
@@ -29,10 +30,16 @@ class Origin(NamedTuple):
     """None where there is no one file to hash."""
 
 
-def open_corpus(options: BuildOptions, expect: list[str]) -> Origin:
-    if not options.corpus:
-        raise UsageError("no corpus is named", remedy="Pass --corpus FILE")
-    given = str(options.corpus)
+def open_corpus(options: DatasetOptions, expect: list[str]) -> Origin:
+    corpus = options["corpus"]
+    if is_frame(corpus):
+        return _from_memory(corpus, options)
+    if not isinstance(corpus, str | PathLike) or not corpus:
+        raise UsageError(
+            f"a corpus cannot be this {type(corpus).__name__}",
+            remedy="Give a file, a Hub id, a DataFrame, or one split of a data set",
+        )
+    given = str(corpus)
     path, hub = Path(given).expanduser(), _HUB_ID.fullmatch(given)
     if given.startswith("hf:"):
         if not hub:
@@ -51,19 +58,28 @@ def open_corpus(options: BuildOptions, expect: list[str]) -> Origin:
                 path=given,
                 remedy="Check its name, --corpus-config and your access, or name a file",
             ) from error
-    if options.corpus_config or options.split:
+    if options.get("corpus_config") or options.get("split"):
         raise UsageError(
             "--corpus-config and --split are for data sets, not files",
             path=path,
             remedy="Leave them out",
         )
-    table = read_table(path, expect=expect)
+    table = read_table(path, expect=expect, encoding=options.get("encoding"))
     check_rows(path, len(table))
     sha256 = file_sha256(path) if path.is_file() else None  # A pipe cannot be read twice.
     return Origin(table, path.name, path.stem, sha256=sha256)
 
 
-def _from_hub(hub: re.Match[str], options: BuildOptions) -> Origin:
+def _from_memory(frame: Any, options: DatasetOptions) -> Origin:
+    if hasattr(type(frame), "features"):
+        table, _ = _as_table(Path("corpus"), {options.get("split") or "train": frame}, options)
+    else:
+        table = frame_table(frame, "corpus")
+        check_rows("corpus", len(table))
+    return Origin(table, "corpus", "corpus")
+
+
+def _from_hub(hub: re.Match[str], options: DatasetOptions) -> Origin:
     from huggingface_hub import HfApi
 
     repository = hub["id"]
@@ -74,12 +90,12 @@ def _from_hub(hub: re.Match[str], options: BuildOptions) -> Origin:
         )
     # Unless it is given a commit, `datasets` may quietly fall back on an older cached copy.
     commit = HfApi().dataset_info(repository, revision=hub["revision"]).sha
-    splits = _load(repository, options.corpus_config, revision=commit)
+    splits = _load(repository, options.get("corpus_config"), revision=commit)
     table, split = _as_table(Path(repository), splits, options)
     return Origin(table, repository, repository.split("/")[1], repository, str(commit), split)
 
 
-def _from_folder(path: Path, options: BuildOptions) -> Origin:
+def _from_folder(path: Path, options: DatasetOptions) -> Origin:
     import datasets
 
     folder = path.resolve()
@@ -89,7 +105,7 @@ def _from_folder(path: Path, options: BuildOptions) -> Origin:
             saved = datasets.load_from_disk(str(folder))
             splits = saved if isinstance(saved, dict) else {"train": saved}
         else:
-            splits = _load(str(folder), options.corpus_config, cache_dir=cache)
+            splits = _load(str(folder), options.get("corpus_config"), cache_dir=cache)
         table, split = _as_table(path, splits, options)
     return Origin(table, folder.name, folder.name, split=split)
 
@@ -102,9 +118,9 @@ def _load(name: str, config: str | None, **where: Any) -> Any:
     return datasets.load_dataset(name, config, **where)
 
 
-def _as_table(path: Path, splits: Any, options: BuildOptions) -> tuple[Table, str]:
+def _as_table(path: Path, splits: Any, options: DatasetOptions) -> tuple[Table, str]:
     names = [str(name) for name in splits]
-    split = options.split or (names[0] if len(names) == 1 else "train")
+    split = options.get("split") or (names[0] if len(names) == 1 else "train")
     if split not in names:
         raise UsageError(
             f"has no split {split!r}", path=path, remedy=f"Give --split one of {listed(names)}"
@@ -113,10 +129,10 @@ def _as_table(path: Path, splits: Any, options: BuildOptions) -> tuple[Table, st
     check_rows(path, len(data))
     check_shape(path, len(data), len(data.column_names))
     check_bytes(path, data.data.nbytes)
-    mapped = [name_key(str(value)) for value in options.label_map or ()]
+    mapped = [name_key(str(value)) for value in options.get("label_map") or ()]
     maps_ids = bool(mapped) and all(value.lstrip("-").isdecimal() for value in mapped)
     arrow = data.with_format("arrow")[:]
-    target = name_key(options.target or "")
+    target = name_key(options.get("target") or "")
     values = [
         _with_names(arrow[column].to_pylist(), feature, maps_ids and name_key(column) != target)
         for column, feature in data.features.items()

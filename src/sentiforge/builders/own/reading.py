@@ -13,7 +13,7 @@ from itertools import chain
 from operator import attrgetter
 
 from sentiforge.builders.corpus import Corpus, Entry, LabelSchema, Pool, clean
-from sentiforge.builders.options import BuildOptions
+from sentiforge.builders.options import DatasetOptions
 from sentiforge.builders.own.columns import choose_columns, expected_names
 from sentiforge.builders.own.labels import read_labels, read_targets
 from sentiforge.builders.own.limits import MAX_TEXT_LENGTH
@@ -21,7 +21,7 @@ from sentiforge.builders.own.names import listed, tidy
 from sentiforge.builders.own.origin import open_corpus
 from sentiforge.entry_lines import one_line
 from sentiforge.errors import DataError, UsageError
-from sentiforge.release import Row
+from sentiforge.records import Row
 from sentiforge.tables import Table
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ class OwnCorpus:
         return index
 
 
-def read_own_corpus(options: BuildOptions) -> OwnCorpus:
+def read_own_corpus(options: DatasetOptions) -> OwnCorpus:
     # Rows hold no cycles, but the collector would walk all of them again and again.
     collecting = gc.isenabled()
     gc.disable()
@@ -68,11 +68,13 @@ def read_own_corpus(options: BuildOptions) -> OwnCorpus:
             gc.enable()
 
 
-def _read(options: BuildOptions) -> OwnCorpus:
+def _read(options: DatasetOptions) -> OwnCorpus:
     origin = open_corpus(options, expected_names(options))
     table = origin.table
     columns = choose_columns(table, options)
-    labels = read_labels(table, columns.labels, options.label_separator, options.label_map)
+    labels = read_labels(
+        table, columns.labels, options.get("label_separator"), options.get("label_map")
+    )
     if labels.several and columns.target:
         raise UsageError(
             "--target needs exactly one label a row, but this corpus allows several",
@@ -100,7 +102,10 @@ def _read(options: BuildOptions) -> OwnCorpus:
             remedy="Check that --text and --label name the right columns",
         )
     schema = LabelSchema(
-        family, tuple(sorted(counts)), _sentence(options.description), targets=_top_targets(pool)
+        family,
+        tuple(sorted(counts)),
+        _sentence(options.get("description")),
+        targets=_top_targets(pool),
     )
     source = {
         "repository": origin.repository,
@@ -118,11 +123,13 @@ def _read(options: BuildOptions) -> OwnCorpus:
         "text": columns.text,
         "label": list(columns.labels),
         "target": columns.target,
-        "label_separator": options.label_separator,
-        "label_map": {str(key): name for key, name in (options.label_map or {}).items()} or None,
-        "description": options.description,
-        "corpus_config": options.corpus_config,
+        "label_separator": options.get("label_separator"),
+        "label_map": {str(key): name for key, name in (options.get("label_map") or {}).items()}
+        or None,
+        "description": options.get("description"),
+        "corpus_config": options.get("corpus_config"),
         "split": origin.split,
+        **({"encoding": name} if (name := options.get("encoding")) else {}),
     }
     corpus = Corpus(_slug(origin.stem), schema, pool, "The corpus's owner")
     return OwnCorpus(corpus, source, resolved, rows)

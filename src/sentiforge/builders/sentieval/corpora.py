@@ -14,7 +14,7 @@ from sentiforge.builders.sentieval.tasks import (
     draw_example_sets,
 )
 from sentiforge.builders.sources import Sources
-from sentiforge.release import Row
+from sentiforge.records import Row
 from sentiforge.seeding import Draws
 from sentiforge.tables import Table, read_table
 from sentiforge.templates import load_yaml

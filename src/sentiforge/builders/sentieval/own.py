@@ -19,7 +19,7 @@ def own_dataset(own: OwnCorpus, shots: int, rows: int, draws: Draws) -> Dataset:
     if schema.family == "multi_label":
         raise UsageError(
             "sentieval asks for one label a text, and this corpus gives texts several",
-            remedy="Name one 0/1 column as --label, or build aggregation instead",
+            remedy="Name one 0/1 column as --label, or build a benchmark that counts labels",
         )
     by_label: dict[tuple[str, ...], list[Entry]] = {}
     for entry in entries:

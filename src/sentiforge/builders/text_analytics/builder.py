@@ -18,9 +18,10 @@ from sentiforge.builders.text_analytics.checking import (
     readings_of,
     released_value,
 )
+from sentiforge.builders.text_analytics.published import DATASETS
 from sentiforge.entry_lines import one_line
-from sentiforge.published_names import DATASETS
-from sentiforge.release import Progress, Row
+from sentiforge.records import EntryRow, Item
+from sentiforge.release import Progress
 
 VERSION = "1.0.0"
 
@@ -28,8 +29,8 @@ VERSION = "1.0.0"
 def import_published(mirror: Path | str | None, recompute: bool, progress: Progress) -> Draft:
     sources = Sources(mirror)
     questions = list(published.read_questions(sources))
-    items: list[Row] = []
-    entries: list[Row] = []
+    items: list[Item] = []
+    entries: list[EntryRow] = []
     datasets = {}
     for done, (folder, name) in enumerate(DATASETS.items(), 1):
         about = catalogue(demo=False)[name]
@@ -99,7 +100,9 @@ def import_published(mirror: Path | str | None, recompute: bool, progress: Progr
 Candidates = Sequence[set[tuple[str, ...]]]
 
 
-def _entry_rows(sample_id: str, lines: Sequence[published.Line], found: Candidates) -> list[Row]:
+def _entry_rows(
+    sample_id: str, lines: Sequence[published.Line], found: Candidates
+) -> list[EntryRow]:
     return [
         {
             "sample_id": sample_id,

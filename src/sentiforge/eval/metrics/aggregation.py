@@ -1,5 +1,6 @@
 """Macro-F1, NRMSE and RNRMSE, as the scorer of Shi et al. 2026 computes them."""
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,7 +16,8 @@ from sentiforge.eval.metrics.base import (
     mean_of_defined,
     ratio,
 )
-from sentiforge.release import Release, Row
+from sentiforge.records import Item
+from sentiforge.release import Release
 
 PERCENTAGE_TOLERANCE = 0.5
 # Replies are mostly short, and repeat across items and systems.
@@ -25,8 +27,6 @@ _extract = lru_cache(maxsize=CACHED_REPLIES)(extract)
 
 
 class AggregationRubric(Rubric):
-    headline = ("macro_f1", "nrmse", "rnrmse")
-
     def __init__(self, release: Release) -> None:
         golds: dict[str, list[float]] = {}
         for item in release.items:
@@ -34,40 +34,37 @@ class AggregationRubric(Rubric):
                 golds.setdefault(self.stratum(item), []).append(float(item["answer"]))
         self._ranges = {key: max(gold) - min(gold) or 100.0 for key, gold in golds.items()}
         self.metrics = (
-            Metric(
-                "macro_f1",
-                _count_yes_no,
-                _macro_f1,
-                applies=lambda item: item["answer_type"] == "yes_no",
-                mean_over="dataset",
-            ),
-            Metric(
-                "nrmse",
-                _count_number,
-                _root_mean,
-                applies=lambda item: item["answer_type"] == "number",
-                mean_over="dataset",
-                kind="error",
-            ),
-            Metric(
-                "rnrmse",
-                self._count_percentage,
-                _root_mean,
-                applies=lambda item: item["answer_type"] == "percentage",
-                mean_over="dataset",
-                kind="error",
-            ),
+            _headline("macro_f1", "Macro-F1", "yes_no", _count_yes_no),
+            _headline("nrmse", "NRMSE", "number", _count_number),
+            _headline("rnrmse", "RNRMSE", "percentage", self._count_percentage),
         )
 
-    def stratum(self, item: Row) -> str:
+    def stratum(self, item: Item) -> str:
         return f"{item['dataset']}/{item['size']}"
 
-    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
         return _judge(reply, item["answer_type"], item["answer"], item["size"], strict)
 
-    def _count_percentage(self, item: Row, verdicts: Verdicts) -> tuple[float, float]:
+    def _count_percentage(self, item: Item, verdicts: Verdicts) -> tuple[float, float]:
         error = _error(item, verdicts[item["id"]], top=100)
         return 1, (error / self._ranges[self.stratum(item)]) ** 2
+
+
+def _headline(
+    name: str, title: str, answer_type: str, count: Callable[[Item, Verdicts], Sequence[float]]
+) -> Metric:
+    is_error = answer_type != "yes_no"
+    return Metric(
+        name,
+        count,
+        _root_mean if is_error else _macro_f1,
+        applies=lambda item: item["answer_type"] == answer_type,
+        mean_over="dataset",
+        kind="error" if is_error else "rate",
+        lower_is_better=is_error,
+        headline=True,
+        long_name=title,
+    )
 
 
 @lru_cache(maxsize=CACHED_REPLIES)
@@ -89,11 +86,11 @@ def _judge(reply: str, answer_type: str, answer: str, size: int, strict: bool) -
     return Verdict("answered", parsed, abs(error) <= tolerance, error)
 
 
-def _count_number(item: Row, verdicts: Verdicts) -> tuple[float, float]:
+def _count_number(item: Item, verdicts: Verdicts) -> tuple[float, float]:
     return 1, (_error(item, verdicts[item["id"]], top=item["size"]) / item["size"]) ** 2
 
 
-def _error(item: Row, verdict: Verdict, top: float) -> float:
+def _error(item: Item, verdict: Verdict, top: float) -> float:
     """An invalid reply counts as the end of 0..top that is further from the gold."""
     if verdict.error is not None:
         return verdict.error
@@ -105,7 +102,7 @@ def _root_mean(totals: Floats) -> Floats:
     return np.sqrt(mean(totals))
 
 
-def _count_yes_no(item: Row, verdicts: Verdicts) -> tuple[float, ...]:
+def _count_yes_no(item: Item, verdicts: Verdicts) -> tuple[float, ...]:
     """1, right yes, right no, wrong. A mistake counts against both classes' F1."""
     correct, yes = verdicts[item["id"]].correct, item["answer"] == "yes"
     return 1, correct and yes, correct and not yes, not correct

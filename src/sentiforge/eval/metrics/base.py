@@ -4,14 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sentiforge.release import Row
+from sentiforge.records import Item
 
 Floats = NDArray[np.float64]
+T = TypeVar("T", float, Floats)
 
 
 class Overlap(NamedTuple):
@@ -41,42 +42,57 @@ Verdicts = Mapping[str, Verdict]
 @dataclass(frozen=True)
 class Metric:
     name: str
-    count: Callable[[Row, Verdicts], Sequence[float]]
+    count: Callable[[Item, Verdicts], Sequence[float]]
     """An item's counts, which add up over items. The first adds up to the reported `n`."""
     score: Callable[[Floats], Floats]
     """The value from summed counts, which lie along the last axis. NaN where undefined."""
-    applies: Callable[[Row], bool] = lambda item: True
+    applies: Callable[[Item], bool] = lambda item: True
     mean_over: str | None = None
     """Score each value of this column apart, then take the mean."""
     kind: Literal["rate", "error", "count"] = "rate"
-    """A rate lies in 0..1 and higher is better. An error is at least 0 and lower is better.
-    A count is a whole number, and gets no interval."""
+    """Its unit. A rate lies in 0..1, an error is at least 0, and a count gets no interval."""
+    lower_is_better: bool = False
+    headline: bool = False
+    """Whether systems are ranked and compared on it."""
+    checks_file: bool = False
+    """Whether it describes the file more than the system, so that tables leave out its interval."""
+    long_name: str = ""
     whole_groups_only: bool = False
     """Give no row, not even a null one, to a group with an item that this does not apply to."""
-    reported_with: Callable[[Row], bool] | None = None
+    reported_with: Callable[[Item], bool] | None = None
     """Give no row to a group without such an item."""
+
+    @property
+    def title(self) -> str:
+        return self.long_name or self.name.replace("_", " ").capitalize().replace("f1", "F1")
+
+    def loss(self, value: T) -> T:
+        """A value, or a gap between two, in the direction in which lower is better."""
+        return value if self.lower_is_better else -value
 
 
 class Rubric(ABC):
     """How one release is scored."""
 
     metrics: Sequence[Metric]
-    headline: tuple[str, ...]
-    """The names of the metrics that systems are ranked and compared on."""
     aliases: Mapping[str, str] = MappingProxyType({})
     """Other names by which a breakdown may call a column."""
     settings: Mapping[str, str] = MappingProxyType({})
     """Options that change the scores, for the signature."""
 
+    @property
+    def headlines(self) -> list[Metric]:
+        return [metric for metric in self.metrics if metric.headline]
+
     @abstractmethod
-    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
         """An `answered` or `unparsed` verdict on a raw reply."""
 
     @abstractmethod
-    def stratum(self, item: Row) -> str:
+    def stratum(self, item: Item) -> str:
         """Clusters are resampled within strata. All items of a cluster must share one."""
 
-    def scope(self, items: Sequence[Row], named: Collection[str]) -> Sequence[int]:
+    def scope(self, items: Sequence[Item], named: Collection[str]) -> Sequence[int]:
         """The places of the items that a breakdown covers, if it and the filter name these."""
         return range(len(items))
 
@@ -97,9 +113,21 @@ def mean(totals: Floats) -> Floats:
     return ratio(totals[..., 1], totals[..., 0])
 
 
-def _share_of(name: str, *outcomes: str) -> Metric:
-    return Metric(name, lambda item, verdicts: (1, verdicts[item["id"]].outcome in outcomes), mean)
+def count_right(item: Item, verdicts: Verdicts) -> tuple[float, float]:
+    return 1, verdicts[item["id"]].correct
 
 
-COVERAGE = _share_of("coverage", "answered", "unparsed")
-COMMON_METRICS = (_share_of("valid_rate", "answered"), COVERAGE)
+def _file_check(name: str, title: str, passes: Callable[[Verdict], bool]) -> Metric:
+    def count(item: Item, verdicts: Verdicts) -> tuple[float, float]:
+        return 1, passes(verdicts[item["id"]])
+
+    return Metric(name, count, mean, checks_file=True, long_name=title)
+
+
+FORMAT_RATE = _file_check("format_rate", "Well formed", lambda each: each.well_formed)
+VALID_RATE = _file_check("valid_rate", "Valid", lambda each: each.outcome == "answered")
+COVERAGE = _file_check(
+    "coverage", "Coverage", lambda each: each.outcome in ("answered", "unparsed")
+)
+COMMON_METRICS = (VALID_RATE, COVERAGE)
+FILE_CHECKS = (FORMAT_RATE, *COMMON_METRICS)

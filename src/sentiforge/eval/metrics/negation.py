@@ -6,37 +6,50 @@ from dataclasses import replace
 
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.extract.polarity import extract_polarity
-from sentiforge.eval.metrics.base import Floats, Metric, Rubric, Verdict, Verdicts, mean, ratio
-from sentiforge.release import Release, Row
+from sentiforge.eval.metrics.base import (
+    Floats,
+    Metric,
+    Rubric,
+    Verdict,
+    Verdicts,
+    count_right,
+    mean,
+    ratio,
+)
+from sentiforge.records import Item
+from sentiforge.release import Release
 
 # Places in the counts of `_count_cells`, after n.
 TP, FN, TN, FP = 1, 2, 3, 4
 
 
 class NegationRubric(Rubric):
-    headline = ("accuracy",)
-
     def __init__(self, release: Release, neutral_band: float = 0.0) -> None:
         if not 0 <= neutral_band < math.inf:
             raise UsageError(
                 f"the neutral band cannot be {neutral_band}",
                 remedy="Give a number of 0 or more, such as 0.05",
             )
-        _require_controls(release)
+        for item in without_control(release):
+            raise DataError(
+                f"the control of {item['id']!r} is not in the release",
+                path=release.path,
+                remedy="Build the release again",
+            )
         self._neutral_band = abs(float(neutral_band))
         self.settings = {"neutral_band": repr(self._neutral_band).removesuffix(".0")}
         self.aliases = {"template": "template_id"}
         self.metrics = _metrics()
 
-    def stratum(self, item: Row) -> str:
+    def stratum(self, item: Item) -> str:
         # Not the phenomenon: a cue with one template in some phenomenon would get no interval.
         return str(item["subset"])
 
-    def scope(self, items: Sequence[Row], named: Collection[str]) -> Sequence[int]:
+    def scope(self, items: Sequence[Item], named: Collection[str]) -> Sequence[int]:
         core = [place for place, item in enumerate(items) if _is_core(item)]
         return core if core and "subset" not in named else range(len(items))
 
-    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
         label = extract_polarity(
             reply, item["choices"], neutral_band=self._neutral_band, strict=strict
         )
@@ -45,15 +58,9 @@ class NegationRubric(Rubric):
         return Verdict("answered", label, label in item["accepted"])
 
 
-def _require_controls(release: Release) -> None:
+def without_control(release: Release) -> list[Item]:
     controls = {item["id"] for item in release.items if item["subset"] == "control"}
-    for item in filter(_is_core, release.items):
-        if item["control_id"] not in controls:
-            raise DataError(
-                f"the control of {item['id']!r} is not in the release",
-                path=release.path,
-                remedy="Build the release again",
-            )
+    return [x for x in release.items if _is_core(x) and x["control_id"] not in controls]
 
 
 def _metrics() -> tuple[Metric, ...]:
@@ -63,24 +70,31 @@ def _metrics() -> tuple[Metric, ...]:
         _of_cells("precision", lambda totals: _share(totals, TP, FP)),
         _of_cells("f1", _f1),
         _of_cells("balanced_accuracy", _balanced_accuracy),
-        Metric("negation_error_rate", _count_negation_errors, mean, applies=_is_core),
+        Metric(
+            "negation_error_rate",
+            _count_negation_errors,
+            mean,
+            applies=_is_core,
+            lower_is_better=True,
+            long_name="Negation errors",
+        ),
         *map(_total, ("tp", "fn", "tn", "fp"), (TP, FN, TN, FP)),
     ]
-    accuracy = Metric("accuracy", _count_right, mean)
+    accuracy = Metric("accuracy", count_right, mean, headline=True)
     return accuracy, *(replace(metric, reported_with=_is_binary) for metric in binary)
 
 
-def _is_core(item: Row) -> bool:
+def _is_core(item: Item) -> bool:
     return bool(item["subset"] == "core")
 
 
-def _is_binary(item: Row) -> bool:
+def _is_binary(item: Item) -> bool:
     return bool(item["subset"] != "litotes")
 
 
 def _recall(name: str, label: str) -> Metric:
     return Metric(
-        name, _count_right, mean, applies=lambda item: _is_binary(item) and item["answer"] == label
+        name, count_right, mean, applies=lambda item: _is_binary(item) and item["answer"] == label
     )
 
 
@@ -89,14 +103,14 @@ def _of_cells(name: str, score: Callable[[Floats], Floats]) -> Metric:
 
 
 def _total(name: str, cell: int) -> Metric:
-    return replace(_of_cells(name, lambda totals: totals[..., cell]), kind="count")
+    return replace(
+        _of_cells(name, lambda totals: totals[..., cell]),
+        kind="count",
+        lower_is_better=cell in (FN, FP),
+    )
 
 
-def _count_right(item: Row, verdicts: Verdicts) -> tuple[float, float]:
-    return 1, verdicts[item["id"]].correct
-
-
-def _count_cells(item: Row, verdicts: Verdicts) -> tuple[float, ...]:
+def _count_cells(item: Item, verdicts: Verdicts) -> tuple[float, ...]:
     """A neutral or invalid reply is an error against the true class."""
     right = verdicts[item["id"]].correct
     if item["answer"] == "positive":
@@ -104,8 +118,8 @@ def _count_cells(item: Row, verdicts: Verdicts) -> tuple[float, ...]:
     return 1, 0, 0, right, not right
 
 
-def _count_negation_errors(item: Row, verdicts: Verdicts) -> tuple[float, float]:
-    knows_the_word = verdicts[item["control_id"]].correct
+def _count_negation_errors(item: Item, verdicts: Verdicts) -> tuple[float, float]:
+    knows_the_word = verdicts[str(item["control_id"])].correct
     return knows_the_word, knows_the_word and not verdicts[item["id"]].correct
 
 

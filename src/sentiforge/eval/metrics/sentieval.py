@@ -7,42 +7,40 @@ from sentiforge.answers import read_tuples
 from sentiforge.errors import DataError
 from sentiforge.eval.extract import extract
 from sentiforge.eval.metrics.base import (
+    FORMAT_RATE,
     Floats,
     Metric,
     Overlap,
     Rubric,
     Verdict,
     Verdicts,
+    count_right,
     mean,
     mean_of_defined,
     ratio,
 )
-from sentiforge.release import Release, Row
+from sentiforge.records import Item
+from sentiforge.release import Release
 
 ACCURACY_TASKS = ("document", "sentence", "aspect", "implicit", "comparative")
 MACRO_F1_TASKS = ("hate", "offensive", "emotion")
 SCORED_CLASSES = {"irony": ("irony",), "stance": ("against", "favor")}
 
-EXACT_MATCH = Metric("exact_match", lambda item, verdicts: (1, verdicts[item["id"]].correct), mean)
-FORMAT_RATE = Metric(
-    "format_rate", lambda item, verdicts: (1, verdicts[item["id"]].well_formed), mean
-)
+EXACT_MATCH = Metric("exact_match", count_right, mean, headline=True)
 
 
 class SentiEvalRubric(Rubric):
-    headline = (EXACT_MATCH.name,)
-
     def __init__(self, release: Release) -> None:
-        parts: dict[tuple[str, ...], list[Row]] = {}
+        parts: dict[tuple[str, ...], list[Item]] = {}
         for item in release.items:
             parts.setdefault(_part(item), []).append(item)
         own = [_confined(metric, part) for part in parts for metric in _metrics_of(parts[part])]
         self.metrics = (EXACT_MATCH, *own, FORMAT_RATE)
 
-    def stratum(self, item: Row) -> str:
+    def stratum(self, item: Item) -> str:
         return str(item["dataset"])
 
-    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
         answer_type, choices = item["answer_type"], item["choices"]
         parsed = extract(reply, answer_type, choices, strict=True)
         well_formed = parsed is not None
@@ -57,7 +55,7 @@ class SentiEvalRubric(Rubric):
         return Verdict("answered", parsed, given == gold, well_formed=well_formed, overlap=overlap)
 
 
-def _part(item: Row) -> tuple[str, ...]:
+def _part(item: Item) -> tuple[str, ...]:
     return item["dataset"], item["task"], item["answer_type"]
 
 
@@ -65,24 +63,24 @@ def _confined(metric: Metric, part: tuple[str, ...]) -> Metric:
     return replace(metric, applies=lambda item: _part(item) == part, whole_groups_only=True)
 
 
-def _metrics_of(items: Sequence[Row]) -> Iterator[Metric]:
+def _metrics_of(items: Sequence[Item]) -> Iterator[Metric]:
     """The metrics of one data set."""
     task = items[0]["task"]
     if items[0]["answer_type"] == "tuples":
-        yield Metric("micro_f1", _count_tuples, _mean_f1)
+        yield Metric("micro_f1", _count_tuples, _mean_f1, long_name="Micro-F1")
         return
     classes = {label for item in items for label in (item["answer"], *item["choices"])}
     if task in SCORED_CLASSES and classes.issuperset(SCORED_CLASSES[task]):
         yield _f1_of_classes(f"{task}_f1", SCORED_CLASSES[task])
         return
     if task not in MACRO_F1_TASKS:
-        yield replace(EXACT_MATCH, name="accuracy")
+        yield Metric("accuracy", count_right, mean)
     if task not in ACCURACY_TASKS:
-        yield _f1_of_classes("macro_f1", sorted(classes))
+        yield replace(_f1_of_classes("macro_f1", sorted(classes)), long_name="Macro-F1")
 
 
 def _f1_of_classes(name: str, classes: Sequence[str]) -> Metric:
-    def count(item: Row, verdicts: Verdicts) -> list[float]:
+    def count(item: Item, verdicts: Verdicts) -> list[float]:
         # An invalid reply equals no class, so it is only a miss for the gold one.
         given = verdicts[item["id"]].parsed
         counts: list[float] = [1]
@@ -94,7 +92,7 @@ def _f1_of_classes(name: str, classes: Sequence[str]) -> Metric:
     return Metric(name, count, _mean_f1)
 
 
-def _count_tuples(item: Row, verdicts: Verdicts) -> tuple[float, float, float]:
+def _count_tuples(item: Item, verdicts: Verdicts) -> tuple[float, float, float]:
     overlap = verdicts[item["id"]].overlap
     if overlap is None:
         # One wrong tuple: were it none, an invalid reply would cost nothing on an empty gold.
@@ -113,7 +111,7 @@ def _as_set(rows: Iterable[Sequence[str]], strict: bool) -> set[tuple[str, ...]]
     return {tuple(" ".join(field.casefold().split()) for field in row) for row in rows}
 
 
-def _gold_tuples(item: Row) -> list[list[str]]:
+def _gold_tuples(item: Item) -> list[list[str]]:
     if (rows := read_tuples(item["answer"])) is not None:
         return rows
     raise DataError(

@@ -5,26 +5,25 @@ import logging
 from sentiforge.eval.extract import extract
 from sentiforge.eval.extract.polarity import extract_polarity
 from sentiforge.eval.metrics.base import Rubric, Verdict
-from sentiforge.release import Release, Row
+from sentiforge.records import Item
 
 log = logging.getLogger(__name__)
 
 
 class WithheldRubric(Rubric):
     metrics = ()
-    headline = ()
 
-    def __init__(self, release: Release) -> None:
-        self._takes_numbers = release.benchmark == "negation"
+    def __init__(self, signed_scores: bool) -> None:
+        self._takes_numbers = signed_scores
         log.warning(
             "This release's answers are withheld, so it cannot score a file: only format and "
             "coverage are checked. Send the file to the release's maintainer."
         )
 
-    def stratum(self, item: Row) -> str:
+    def stratum(self, item: Item) -> str:
         return ""
 
-    def judge(self, item: Row, reply: str, *, strict: bool) -> Verdict:
+    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
         parsed: str | list[list[str]] | None
         if self._takes_numbers:
             parsed = extract_polarity(reply, item["choices"], neutral_band=0, strict=strict)

@@ -7,7 +7,7 @@ from sentiforge.models.api.endpoint import Endpoint
 from sentiforge.models.api.fields import check_options, request_fields
 from sentiforge.models.api.sizes import TEMPLATE_TOKENS, estimated_tokens
 from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
-from sentiforge.release import Row
+from sentiforge.records import Row
 
 
 class ApiModel(Model):

@@ -16,7 +16,7 @@ from sentiforge.models.local.loading import Checkpoint
 from sentiforge.models.local.memory import Limits, fit_limits, is_out_of_memory, release_memory
 from sentiforge.models.local.packing import Packer
 from sentiforge.models.local.prompts import PromptEncoder
-from sentiforge.release import Row
+from sentiforge.records import Row
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Any
 from sentiforge.errors import SentiforgeError
 from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
 from sentiforge.models.tools.outputs import NoAnswer, TooLong, is_polarity, write_score
-from sentiforge.release import Row
+from sentiforge.records import Item
 
 # Enough to isolate a bad text or two, without restarting a broken tool for every text.
 CALLS_PER_BATCH = 40
@@ -26,7 +26,7 @@ class Tool(Model):
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name, self.options = name, options
 
-    def can_answer(self, item: Row) -> bool:
+    def can_answer(self, item: Item) -> bool:
         return item.get("answer_type") == "label" and is_polarity(item.get("choices") or ())
 
     def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
@@ -38,7 +38,7 @@ class Tool(Model):
 
     def write(self, output: Any, request: Request) -> str:
         """The prediction that an output stands for. Raises `NoAnswer` if there is none."""
-        return write_score(output, request.item)
+        return write_score(output, request)
 
     def batches(self, requests: Sequence[Request]) -> Iterable[Sequence[Request]]:
         size = self.options.batch_size or self.batch_size

@@ -11,7 +11,7 @@ from sentiforge.errors import UsageError
 from sentiforge.models.base import ModelOptions, Request, require_local_extra
 from sentiforge.models.tools.base import Tool
 from sentiforge.models.tools.outputs import NoAnswer, TooLong, as_choice, folded, is_polarity
-from sentiforge.release import Row
+from sentiforge.records import Item, Row
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Classifier(Tool):
         log.info("Labels of %s: %s", self.name, ", ".join(pairs))
         return labels
 
-    def can_answer(self, item: Row) -> bool:
+    def can_answer(self, item: Item) -> bool:
         labels, choices = self.labels, item.get("choices") or ()
         if item.get("answer_type") == "labels":
             return self.checkpoint.multi_label and folded(labels) == folded(choices)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from sentiforge.errors import UsageError
 from sentiforge.models.base import ModelOptions, Request
 from sentiforge.models.tools.base import Tool
-from sentiforge.release import Row
+from sentiforge.records import Row
 
 PACKAGES = {"vader": "vaderSentiment", "textblob": "textblob", "afinn": "afinn"}
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from sentiforge.models.base import Request
+
 Item = Mapping[str, Any]
-NEGATION_KEYS = ("accepted", "cue", "domain")
 NO_VALUE = ("", "na", "n/a", "<na>", "null", "none")
 
 
@@ -35,21 +36,22 @@ def as_choice(label: str, item: Item) -> str:
     return next((choice for choice in choices if choice.casefold() == label.casefold()), label)
 
 
-def write_score(score: float | None, item: Item) -> str:
+def write_score(score: float | None, request: Request) -> str:
     if score is None or not math.isfinite(score):
         raise NoAnswer("The tool gave no score (NA) for this text")
-    if any(key in item for key in NEGATION_KEYS):
-        # The number stays, so that scoring can apply any neutral band.
+    if request.keeps_score:
         return format(Decimal(repr(float(score))), "f")
-    return as_choice("positive" if score > 0 else "negative" if score < 0 else "neutral", item)
+    return as_choice(
+        "positive" if score > 0 else "negative" if score < 0 else "neutral", request.item
+    )
 
 
-def write_own(output: Any, item: Item, label_map: Mapping[str, str]) -> str:
+def write_own(output: Any, request: Request, label_map: Mapping[str, str]) -> str:
     """A score, a label or a list from the user's tool."""
     output = plain(output)
-    answer_type = item.get("answer_type")
+    answer_type = request.item.get("answer_type")
     if output is None:
-        return write_score(None, item)
+        return write_score(None, request)
     if answer_type == "tuples":
         if not isinstance(output, list | str):
             raise NoAnswer("This item needs a list of tuples from the tool")
@@ -59,8 +61,8 @@ def write_own(output: Any, item: Item, label_map: Mapping[str, str]) -> str:
             raise NoAnswer("The tool's tuples cannot be written as JSON") from error
     if answer_type == "labels":
         values = output if isinstance(output, list) else [output]
-        return json.dumps([_label(plain(value), item, label_map) for value in values])
-    return _label(output, item, label_map)
+        return json.dumps([_label(plain(value), request, label_map) for value in values])
+    return _label(output, request, label_map)
 
 
 def plain(value: Any) -> Any:
@@ -70,10 +72,10 @@ def plain(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _label(value: Any, item: Item, label_map: Mapping[str, str]) -> str:
+def _label(value: Any, request: Request, label_map: Mapping[str, str]) -> str:
     if not isinstance(value, str | int | float):
         raise NoAnswer(f"The tool gave a {type(value).__name__}, not one score or label")
-    text = str(value).strip()
+    text, item = str(value).strip(), request.item
     try:
         number = float(text)
     except ValueError:
@@ -87,5 +89,5 @@ def _label(value: Any, item: Item, label_map: Mapping[str, str]) -> str:
         if spelling.casefold() in folded(item.get("choices") or ()):
             return as_choice(spelling, item)
     if number is not None or text.casefold() in NO_VALUE:
-        return write_score(number, item)
+        return write_score(number, request)
     return text

@@ -17,18 +17,18 @@ from sentiforge.models.base import ModelOptions, Reply, Request
 from sentiforge.models.tools.base import BatchError, Tool, describe
 from sentiforge.models.tools.outputs import plain, write_own
 from sentiforge.models.tools.process import run_program
-from sentiforge.release import Row
+from sentiforge.records import Item, Row
 
 
 class OwnTool(Tool):
-    def can_answer(self, item: Row) -> bool:
+    def can_answer(self, item: Item) -> bool:
         return True
 
     def settings(self) -> Row:
         return {"label_map": dict(self.options.label_map or {})}
 
     def write(self, output: Any, request: Request) -> str:
-        return write_own(output, request.item, self.options.label_map or {})
+        return write_own(output, request, self.options.label_map or {})
 
 
 class PythonTool(OwnTool):

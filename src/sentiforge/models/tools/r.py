@@ -12,7 +12,7 @@ from sentiforge.models.base import ModelOptions, Request
 from sentiforge.models.tools.base import BatchError, Tool
 from sentiforge.models.tools.outputs import NoAnswer
 from sentiforge.models.tools.process import ProgramError, run_program
-from sentiforge.release import Row
+from sentiforge.records import Row
 
 BRIDGE = Path(__file__).with_name("bridge.R")
 NAMES = (

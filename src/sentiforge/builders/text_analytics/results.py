@@ -2,8 +2,8 @@
 
 import re
 
+from sentiforge.builders.text_analytics.published import DATASETS
 from sentiforge.errors import DataError
-from sentiforge.published_names import DATASETS
 from sentiforge.release import Release
 from sentiforge.tables import Table
 

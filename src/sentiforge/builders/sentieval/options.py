@@ -1,0 +1,16 @@
+"""The options of a sentieval build."""
+
+from typing import Annotated
+
+from sentiforge.builders.options import OWN_DATA, DatasetOptions
+from sentiforge.options import Flag
+
+
+class SentiEvalOptions(DatasetOptions, total=False):
+    shots: Annotated[
+        int | None, Flag("0, 1, 5 or 10 for all items. Default: half 0, half 1.", "K", "sentieval")
+    ]
+    instructions: Annotated[
+        str | None, Flag("mixed (default): one for each row. all: each.", "HOW", "sentieval")
+    ]
+    rows: Annotated[int | None, Flag("Test rows for sentieval. Default: 5000.", "N", OWN_DATA)]

@@ -1,0 +1,106 @@
+"""Judges each reply once. Scores, comparisons and reports all start from these verdicts."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from sentiforge.errors import DataError
+from sentiforge.eval.intervals import Tally
+from sentiforge.eval.metrics import rubric_for
+from sentiforge.eval.metrics.base import Metric, Verdict, Verdicts
+from sentiforge.eval.predictions import Predictions
+from sentiforge.release import Release, Where, filters_of
+
+log = logging.getLogger(__name__)
+
+SCORER_VERSION = 1
+"""Raise this with any change to extraction, metrics or intervals that can change a number."""
+
+
+class Judged:
+    """The `items` that `where` and `limit` select, and the verdicts of each system added."""
+
+    def __init__(
+        self,
+        release: Release,
+        *,
+        where: Where | None,
+        limit: int | None,
+        strict: bool,
+        neutral_band: float | None,
+    ) -> None:
+        self.release, self._strict = release, strict
+        self.rubric = rubric_for(release, neutral_band)
+        self.items = release.select(where, limit)
+        self._filters = filters_of(where)
+        self._strata = [self.rubric.stratum(item) for item in self.items]
+        self.signature = self._signature(limit, strict)
+        self.systems: dict[str, Predictions] = {}
+        self.verdicts: dict[str, Verdicts] = {}
+        # Over the whole release, since a metric may look at an item outside the selection.
+        self._whole: dict[str, Verdicts] = {}
+
+    def add(self, *systems: Predictions) -> None:
+        for each in systems:
+            name = each.system
+            self.systems[name], self._whole[name] = each, self._judge(each)
+            self.verdicts[name] = {x["id"]: self._whole[name][x["id"]] for x in self.items}
+            _warn_of_gaps(name, self.verdicts[name])
+
+    def scope(self, columns: Collection[str] = ()) -> Sequence[int]:
+        """The places in `items` that a breakdown by these columns covers."""
+        return self.rubric.scope(self.items, {*columns, *self._filters})
+
+    def tally(self, metric: Metric, systems: Iterable[str]) -> Tally:
+        return Tally(metric, self.items, self._strata, [self._whole[name] for name in systems])
+
+    def _judge(self, predictions: Predictions) -> Verdicts:
+        verdicts = {}
+        for item in self.release.items:
+            key = item["id"]
+            if key in predictions.outcomes:
+                verdicts[key] = Verdict(predictions.outcomes[key])
+            elif key in predictions.replies:
+                verdicts[key] = self.rubric.judge(
+                    item, predictions.replies[key], strict=self._strict
+                )
+            else:
+                verdicts[key] = Verdict("missing")
+        # Reading a file checks this, but predictions made in memory come straight here.
+        if unknown := (predictions.replies.keys() | predictions.outcomes.keys()) - verdicts.keys():
+            raise DataError(
+                f"{predictions.system!r} has ids that this release lacks, such as {min(unknown)!r}",
+                remedy="Score it against the build that it was made for",
+            )
+        return verdicts
+
+    def _signature(self, limit: int | None, strict: bool) -> str:
+        filters = (
+            f"{column}={','.join(values)}" for column, values in sorted(self._filters.items())
+        )
+        parts = {
+            "benchmark": self.release.benchmark,
+            "fingerprint": self.release.fingerprint[:16],
+            "scorer": SCORER_VERSION,
+            "mode": "strict" if strict else "default",
+            **self.rubric.settings,
+            "where": ";".join(filters) or "all",
+            **({"limit": limit} if limit else {}),
+        }
+        return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def _warn_of_gaps(system: str, verdicts: Verdicts) -> None:
+    outcomes = Counter(verdict.outcome for verdict in verdicts.values())
+    gaps = [
+        f"{outcomes[gap]:,} {gap}" for gap in ("missing", "too_long", "failed") if outcomes[gap]
+    ]
+    if gaps:
+        log.warning(
+            "%r has incomplete coverage: replies to %s of %s items (%s). "
+            "The rest score as invalid.",
+            system,
+            f"{outcomes['answered'] + outcomes['unparsed']:,}",
+            f"{len(verdicts):,}",
+            ", ".join(gaps),
+        )

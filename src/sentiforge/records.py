@@ -1,0 +1,113 @@
+"""The rows that pass from one step to the next. At run time each is a plain dict."""
+
+from collections.abc import Mapping
+from typing import Any, NotRequired, TypedDict
+
+Row = dict[str, Any]
+"""Free-form JSON, such as a manifest or a run's settings."""
+
+
+class Item(TypedDict, total=False):
+    """One question. Which columns a release has beyond the first seven, its schemas say."""
+
+    id: str
+    context: str
+    query: str
+    answer_type: str
+    answer: str
+    choices: list[str]
+    cluster: str
+    # Where it comes from.
+    dataset: str
+    family: str
+    task: str
+    row: int
+    domain: str
+    # A question about one text.
+    text: str
+    target: str | None
+    accepted: list[str]
+    control_id: str | None
+    # A question about a sample of entries.
+    size: int
+    sample: int
+    sample_id: str
+    question_id: str
+    question_type: str
+    question: str
+    sql: str | None
+    gold_status: str
+    released_answer: str
+    # How it is worded.
+    prompt_style: str
+    instruction_id: str
+    shots: int
+    subset: str
+    phenomenon: str
+    template_id: str
+    pattern: str
+    cue: str | None
+
+
+class EntryRow(TypedDict, total=False):
+    """One text of a sample. `labels` is null where they are unknown, and absent if withheld."""
+
+    sample_id: str
+    entry: int
+    text: str
+    target: str | None
+    labels: list[str] | None
+
+
+class ReplyRow(TypedDict):
+    """One line of a run's file."""
+
+    id: str
+    prediction: str | None
+    outcome: str
+    error: NotRequired[str]
+    usage: NotRequired[Mapping[str, int]]
+    sent: NotRequired[Row]
+    run: NotRequired[str]
+    settings: NotRequired[Row]
+
+
+class ScoreRow(TypedDict):
+    system: str
+    by: str
+    group: str
+    metric: str
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+    signature: str
+
+
+class DifferenceRow(TypedDict):
+    """`system` minus `other`. `better` names one of them only if the gap is real."""
+
+    system: str
+    other: str
+    metric: str
+    value: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    better: str | None
+    n: int
+    signature: str
+
+
+class DetailRow(TypedDict):
+    system: str
+    id: str
+    outcome: str
+    parsed: str | list[list[str]] | None
+    correct: bool | None
+    error: float | None
+
+
+def value_of(row: Mapping[str, Any], column: str) -> Any:
+    """A column whose name is known only at run time."""
+    return row[column]

@@ -1,0 +1,1 @@
+"""What each benchmark's page shows below its leaderboard."""

@@ -1,0 +1,55 @@
+"""Exact match by task, shots and instruction, and each data set on its own metric."""
+
+from sentiforge.reports.layout import Layout, heat_map
+from sentiforge.reports.parts import Cell, Column, Grid, Section, shade, value
+from sentiforge.reports.results import Results
+
+
+def _sections(results: Results) -> list[Section]:
+    own = {x.name for x in results.metrics.values() if not (x.headline or x.checks_file)}
+    shots = [
+        heat_map(results, "shots", ["exact_match"], "All tasks", _setting),
+        heat_map(results, "family,shots", ["exact_match"], "By family", _setting),
+    ]
+    sections = [
+        Section("task", [heat_map(results, "task", ["exact_match"])]),
+        Section("own_metric", [heat_map(results, "dataset", own)]),
+        Section("shots", shots) if len(shots[0].columns) > 1 else Section("one_shot_setting"),
+    ]
+    if results.release.manifest.get("options", {}).get("instructions") == "all":
+        sections.append(Section("instructions", [_sensitivity(results)]))
+    return sections
+
+
+def _setting(group: str) -> str:
+    return group.replace(",", " ") + "-shot"
+
+
+def _sensitivity(results: Results) -> Grid:
+    """For each task, the gap between a system's best and worst instruction."""
+    by = "task,instruction_id"
+    groups: dict[str, list[str]] = {}
+    for group, metric in results.measured(by):
+        if metric == "exact_match":
+            groups.setdefault(group.partition(",")[0], []).append(group)
+
+    def spread(system: str, task: str) -> Cell:
+        rows = (results.row(system, "exact_match", by, group) for group in groups[task])
+        values = [value(row) for row in rows if row]
+        if len(values) < 2:
+            return Cell()
+        low, high = min(values), max(values)
+        return Cell(f"{high - low:.2f}", high - low, f"{low:.2f}–{high:.2f}", shade(high - low))
+
+    columns = [Column(task, ascending=True) for task in groups]
+    return Grid("", columns, {x: [spread(x, task) for task in groups] for x in results.ranking})
+
+
+LAYOUT = Layout(
+    further=("format_rate",),
+    baselines=("constant", "random"),
+    breakdowns=("task", "dataset", "shots", "family,shots", "task,instruction_id"),
+    sections=_sections,
+    topic="task",
+    failure=lambda item: (item["text"], item["target"], item["answer"]),
+)

@@ -1,0 +1,18 @@
+# The wording of the report's page. `heat` adds how to read a heat map.
+baselines: The blind baseline gives each question its usual gold at the other sizes, so it scores high where samples share their label mix.
+sections:
+  size:
+    title: Sample size
+    note: Each metric against the number of entries in the prompt, with 95% bands where there are enough samples. The charts show the baselines and up to eight leading systems; the tables show all.
+  family:
+    title: Families
+    note: The mean over each family's data sets.
+    heat: true
+  question_type:
+    title: Question types
+    note: Macro-F1 covers yes/no answers, NRMSE counts, and RNRMSE percentages.
+    heat: true
+  dataset:
+    title: Data sets
+    note: Each data set, with its sizes pooled.
+    heat: true
