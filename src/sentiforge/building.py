@@ -1,6 +1,8 @@
 """Composes a benchmark's builder and baselines with the release writer."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -13,9 +15,11 @@ from sentiforge.builders.secrecy import make_opaque, resolve_seed
 from sentiforge.catalog import BENCHMARKS, BuildOptions
 from sentiforge.declaration import Benchmark
 from sentiforge.errors import UsageError
-from sentiforge.options import fields_of, flag, given_options, pick
+from sentiforge.options import fields_of, flag, given_options, pick, require_range
 from sentiforge.records import Row
 from sentiforge.release import Progress, Release, no_progress
+
+log = logging.getLogger(__name__)
 
 
 def share_options(benchmarks: Sequence[str], options: Mapping[str, object]) -> dict[str, Row]:
@@ -31,8 +35,8 @@ def share_options(benchmarks: Sequence[str], options: Mapping[str, object]) -> d
                 f"{flag(key)} does not apply to {' or '.join(names)}",
                 remedy=f"It belongs to {' and '.join(takers)}",
             )
-    if "datasets" in given and len(names) > 1:
-        raise UsageError("--datasets applies to one benchmark", remedy="Name that benchmark")
+        if key in ("datasets", "templates") and len(names) > 1:
+            raise UsageError(f"{flag(key)} applies to one benchmark", remedy="Name that benchmark")
     if "corpus" not in given:
         for key in fields_of(CorpusOptions):
             if given.get(key):
@@ -50,11 +54,20 @@ def build(
     **options: Unpack[BuildOptions],
 ) -> Release:
     """Build and validate one benchmark at `out/benchmark`. `options` are the command's flags."""
-    chosen = {"demo": False} | share_options([benchmark], options)[benchmark]
+    chosen: Row = {"demo": False} | share_options([benchmark], options)[benchmark]
     seed = resolve_seed(chosen.get("seed", 0))
     declaration, folder = BENCHMARKS[benchmark], Path(out) / benchmark
+    edition = chosen.setdefault("edition", 1)
+    require_range("--edition", edition, declaration.editions)
     check_replaceable(folder, seed)
     draft = declaration.build(chosen | {"seed": seed}, progress)
+    if edition > 1:
+        draft = replace(draft, options={"edition": edition, **draft.options})
+    if edition < declaration.editions:
+        log.info(
+            "This is edition %d of %s. For new work, --edition %d is the sounder test.",
+            *(edition, benchmark, declaration.editions),
+        )
     if isinstance(seed, str):
         draft = make_opaque(draft, seed, declaration.link_columns)
     return release_draft(declaration, seed, draft, folder, progress)

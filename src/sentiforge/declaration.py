@@ -28,6 +28,8 @@ class Benchmark(ABC):
     """A TypedDict of flags."""
     by_default = False
     """Whether a `build-benchmark` that names none builds it."""
+    editions = 1
+    """How many there are. Each keeps its rows for good; the first is the default."""
 
     public_columns: Sequence[str]
     """What a release without answers shows, beside the columns that every item has."""

@@ -107,6 +107,10 @@ class Release:
         return str(self.manifest["fingerprint"])
 
     @property
+    def edition(self) -> int:
+        return int(self.manifest.get("options", {}).get("edition", 1))
+
+    @property
     def withheld(self) -> bool:
         """Whether this is the public half of a release, without its gold."""
         return bool(self.manifest.get("withheld"))

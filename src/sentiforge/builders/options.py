@@ -21,6 +21,11 @@ class CommonOptions(TypedDict, total=False):
     demo: Annotated[bool, Flag("Use the synthetic corpus.")]
 
 
+class EditionOptions(TypedDict, total=False):
+    edition: Annotated[int | None, Flag("1 (default), or 2, which is best for new work.", "N")]
+    templates: Annotated[Path | str | None, Flag("Your own wording, as YAML.", "FILE")]
+
+
 class TableOptions(TypedDict, total=False):
     encoding: Annotated[str | None, Flag("A file's code page, such as cp1251.", "NAME", OWN_DATA)]
 
@@ -50,5 +55,5 @@ class DatasetOptions(CommonOptions, CorpusOptions, TableOptions, total=False):
 
 
 class SampleOptions(DatasetOptions, total=False):
-    sizes: Annotated[Numbers, Flag("Entries in a sample.", "N,M", SAMPLES)]
+    sizes: Annotated[Numbers, Flag("Entries in a sample, such as 10,100,1000.", "N,M", SAMPLES)]
     samples: Annotated[int | None, Flag("Samples of each size.", "N", SAMPLES)]

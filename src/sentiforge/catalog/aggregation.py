@@ -26,6 +26,7 @@ class Aggregation(Benchmark):
     )
     options = Options
     by_default = True
+    editions = 2
     public_columns = (
         *("dataset", "family", "size", "sample", "sample_id", "question_id", "question_type"),
         *("question", "sql", "prompt_style"),

@@ -24,6 +24,7 @@ class Negation(Benchmark):
     )
     options = Options
     by_default = True
+    editions = 2
     public_columns = ("text", "domain")
     summary_columns = ("subset", "phenomenon")
     spread_columns = (("phenomenon", 2),)

@@ -24,6 +24,7 @@ class SentiEval(Benchmark):
     )
     options = Options
     by_default = True
+    editions = 2
     public_columns = ("dataset", "task", "family", "text", "target", "instruction_id", "shots")
     summary_columns = ("dataset", "task", "shots")
     spread_columns = (("dataset", 5), ("answer_type", 3), ("shots", 1))

@@ -80,6 +80,7 @@ class Judged:
         )
         parts = {
             "benchmark": self.release.benchmark,
+            **({"edition": self.release.edition} if self.release.edition > 1 else {}),
             "fingerprint": self.release.fingerprint[:16],
             "scorer": SCORER_VERSION,
             "mode": "strict" if strict else "default",

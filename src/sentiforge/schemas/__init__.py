@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sentiforge.records import Row
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 _LONG_TEXT = 1_000
 
@@ -33,11 +36,18 @@ def schema_faults(name: str, rows: Iterable[Mapping[str, Any]]) -> Iterator[tupl
             yield place, _explain(name, row)
 
 
-def _explain(name: str, row: Mapping[str, Any]) -> str:
+def first_error(name: str, value: Any) -> "ValidationError | None":
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
-    error = best_match(Draft202012Validator(load_schema(name)).iter_errors(row))
+    error: ValidationError | None = best_match(
+        Draft202012Validator(load_schema(name)).iter_errors(value)
+    )
+    return error
+
+
+def _explain(name: str, row: Mapping[str, Any]) -> str:
+    error = first_error(name, row)
     if error is None:
         return f"does not satisfy {name}.schema.json"
     field = ".".join(map(str, error.absolute_path))

@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from sentiforge.builders.options import SampleOptions
+from sentiforge.builders.options import EditionOptions, SampleOptions
 from sentiforge.options import Flag, Names
 
 _STYLES = "standard (default), no-instruction, one-shot, explain, labels-shown."
 _MIXES = "source: the pool's label shares. varied (default with --corpus): each sample's own."
 
 
-class AggregationOptions(SampleOptions, total=False):
+class AggregationOptions(SampleOptions, EditionOptions, total=False):
     prompt_style: Annotated[Names, Flag(_STYLES, "A,B", "aggregation")]
     mix: Annotated[str | None, Flag(_MIXES, "HOW", "aggregation")]
     questions: Annotated[int | None, Flag("Questions for each data set.", "N", "aggregation")]

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from sentiforge.builders.options import CommonOptions, TableOptions
+from sentiforge.builders.options import CommonOptions, EditionOptions, TableOptions
 from sentiforge.options import Flag
 
 
-class NegationOptions(CommonOptions, TableOptions, total=False):
+class NegationOptions(CommonOptions, TableOptions, EditionOptions, total=False):
     per_template: Annotated[
         int | None, Flag("Sentences from each template. Default: 35.", "N", "negation")
     ]

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from sentiforge.builders.options import OWN_DATA, DatasetOptions
+from sentiforge.builders.options import OWN_DATA, DatasetOptions, EditionOptions
 from sentiforge.options import Flag
 
 
-class SentiEvalOptions(DatasetOptions, total=False):
+class SentiEvalOptions(DatasetOptions, EditionOptions, total=False):
     shots: Annotated[
         int | None, Flag("0, 1, 5 or 10 for all items. Default: half 0, half 1.", "K", "sentieval")
     ]
