@@ -14,7 +14,7 @@ from sentiforge.release import Progress, Release
 if TYPE_CHECKING:
     from sentiforge.builders.items import Draft
     from sentiforge.eval.metrics.base import Rubric
-    from sentiforge.models.baselines.trivial import Guesser
+    from sentiforge.models.baselines.trivial import Guesser, Reader
     from sentiforge.reports.layout import Layout
     from sentiforge.tables import Table
 
@@ -69,14 +69,22 @@ class Benchmark(ABC):
     @abstractmethod
     def page(self) -> "Layout": ...
 
-    def baselines(self) -> Mapping[str, "Guesser"]:
+    def baselines(self) -> Mapping[str, "Guesser | Reader"]:
         from sentiforge.models.baselines.trivial import TRIVIAL
 
         return TRIVIAL
 
     def floors(self, release: Release) -> Row:
         """Fields for the manifest and the card that come from scoring baselines."""
-        return {}
+        from sentiforge.models.baselines.floors import score_baselines
+
+        return score_baselines(release, ["prior"])
+
+    def floor(self, release: Release) -> str:
+        """The scores that a system must beat, and whose they are."""
+        from sentiforge.models.baselines.floors import prior_floor
+
+        return prior_floor(release)
 
     def hide(self, release: Release, items: list[Item]) -> list[Item]:
         """Take out of the public items what would still give the gold away, or refuse."""

@@ -1,8 +1,9 @@
 """Runs an item's `sql` over one sample. A release may come from a stranger, so it is fenced in."""
 
 import math
+import secrets
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from sentiforge.answers import format_answer
@@ -26,20 +27,15 @@ class QueryError(Exception):
     """A query that was refused, failed, or did not return one value of its answer type."""
 
 
-def _allow_reading(action: int, _table: str | None, name: str | None, *_: str | None) -> int:
-    allowed = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ) or (
-        action == sqlite3.SQLITE_FUNCTION and name in _FUNCTIONS
-    )
-    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
-
-
 class SampleDatabase:
     """The tables `entries(entry, ...columns)` and `labels(entry, label)` of one sample."""
 
     def __init__(self, entries: Sequence[EntryRow], columns: Sequence[str] = ("target",)) -> None:
         self._step_limit = BASE_STEPS + STEPS_PER_ENTRY * len(entries)
         self._steps = 0
-        self._db = db = sqlite3.connect(":memory:")
+        # A cached statement is not authorised again, so no query may be able to spell ours.
+        self._mark = f"/* {secrets.token_hex()} */"
+        self._db = db = sqlite3.connect(":memory:", cached_statements=1024)
         db.executescript(_TABLES.format(columns=", ".join(f"{name} TEXT" for name in columns)))
         db.executemany(
             f"INSERT INTO entries VALUES (?{', ?' * len(columns)})",
@@ -47,15 +43,28 @@ class SampleDatabase:
         )
         for name in columns:
             db.execute(f"CREATE INDEX by_{name} ON entries ({name})")
-        db.executemany(
-            "INSERT OR IGNORE INTO labels VALUES (?, ?)",
-            ((n, label) for n, entry in enumerate(entries) for label in entry.get("labels") or ()),
-        )
-        db.commit()
+        self.relabel(entry.get("labels") or () for entry in entries)
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_QUERY_BYTES)
         db.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, MAX_QUERY_BYTES)
-        db.set_authorizer(_allow_reading)
+        db.set_authorizer(self._authorise)
         db.set_progress_handler(self._past_step_limit, _STEPS_PER_CHECK)
+
+    def relabel(self, labels: Iterable[Sequence[str]]) -> None:
+        """Give the entries other labels. Queries stay prepared, which halves their time."""
+        self._steps, self._writing = 0, True
+        pairs = [(n, label) for n, own in enumerate(labels) for label in own]
+        try:
+            with self._db as db:
+                db.execute(f"{self._mark} DELETE FROM labels")
+                db.executemany(f"{self._mark} INSERT OR IGNORE INTO labels VALUES (?, ?)", pairs)
+        finally:
+            self._writing = False
+
+    def _authorise(self, action: int, _table: str | None, name: str | None, *_: str | None) -> int:
+        reads = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ) or (
+            action == sqlite3.SQLITE_FUNCTION and name in _FUNCTIONS
+        )
+        return sqlite3.SQLITE_OK if reads or self._writing else sqlite3.SQLITE_DENY
 
     def _past_step_limit(self) -> bool:
         self._steps += _STEPS_PER_CHECK

@@ -165,7 +165,7 @@ def test_command_line(cli, small_release, tmp_path):
     assert (found["sensitivity"], found["specificity"], found["valid_rate"]) == (1, 0, 1)
 
     table = cli(*command, "--by", "subset", "--by", "template", env={"COLUMNS": "100"}).stdout
-    assert max(map(len, table.splitlines()[:-1])) <= 100
+    assert max(map(len, table.splitlines()[:-2])) <= 100
     assert str(found["tp"]) in table.split()
     refusal = cli("score", small_release.path, file, "--neutral-band", "0", code=2)
     assert "only to negation" in refusal.stderr

@@ -17,6 +17,7 @@ def write_card(release: Release) -> str:
     repositories = {source["repository"]: source for source in manifest["sources"]}
     return render(
         "cards/withheld.md.j2" if release.withheld else declaration.card,
+        headlines=[] if release.withheld else declaration.rubric(release, 0.0).headlines,
         pitch=declaration.pitch,
         manifest=manifest,
         front_matter=yaml.safe_dump(_front_matter(release), sort_keys=False),

@@ -12,7 +12,7 @@ from sentiforge.release import Progress, Release
 if TYPE_CHECKING:
     from sentiforge.builders.items import Draft
     from sentiforge.eval.metrics.base import Rubric
-    from sentiforge.models.baselines.trivial import Guesser
+    from sentiforge.models.baselines.trivial import Guesser, Reader
     from sentiforge.reports.layout import Layout
 
 Options = AggregationOptions
@@ -34,6 +34,10 @@ class Aggregation(Benchmark):
     summary_columns = ("dataset", "size", "question_type", "prompt_style", "gold_status")
     spread_columns = (("dataset", 5), ("size", 4), ("answer_type", 3))
     has_entries = True
+    on_card: Sequence[str] = (
+        *("prior", "skim", "reader/80", "reader/90", "reader/95"),
+        *("blind", "majority", "paper"),
+    )
 
     def build(self, options: Options, progress: Progress) -> "Draft":
         from sentiforge.builders.aggregation.builder import build_aggregation
@@ -55,15 +59,15 @@ class Aggregation(Benchmark):
 
         return LAYOUT
 
-    def baselines(self) -> Mapping[str, "Guesser"]:
-        from sentiforge.models.baselines.aggregation import GUESSERS
+    def baselines(self) -> Mapping[str, "Guesser | Reader"]:
+        from sentiforge.models.baselines.aggregation import GUESSERS, READERS
 
-        return GUESSERS
+        return GUESSERS | READERS
 
     def floors(self, release: Release) -> Row:
         from sentiforge.models.baselines.floors import score_baselines
 
-        return {"baselines": score_baselines(release, ("blind", "majority", "paper"))}
+        return score_baselines(release, self.on_card, by="size")
 
     def hide(self, release: Release, items: list[Item]) -> list[Item]:
         from sentiforge.builders.aggregation.prompts import LABELS_SHOWN

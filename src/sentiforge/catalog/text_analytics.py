@@ -1,6 +1,7 @@
 """The questions, samples and gold that Shi et al. 2026 released."""
 
 import csv
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from sentiforge.release import Progress, Release
 
 if TYPE_CHECKING:
     from sentiforge.builders.items import Draft
+    from sentiforge.models.baselines.trivial import Guesser, Reader
     from sentiforge.tables import Table
 
 CORRECTIONS = "text-analytics-corrections.csv"
@@ -30,6 +32,13 @@ _FINDINGS = ("confirmed", "corrected", "fits_no_reading", "undefined", "labels_m
 class TextAnalytics(Import, Aggregation):
     published_as = "text-analytics"
     filter_columns = ("dataset", "gold_status")
+    on_card = ("prior", "blind", "majority", "paper")
+
+    def baselines(self) -> Mapping[str, "Guesser | Reader"]:
+        """No readers, since some entries have no labels and some questions no sql."""
+        from sentiforge.models.baselines.aggregation import GUESSERS
+
+        return GUESSERS
 
     def fetch(self, sources: str | Path | None, recompute: bool, progress: Progress) -> "Draft":
         from sentiforge.builders.text_analytics.builder import import_published

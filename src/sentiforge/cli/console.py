@@ -10,8 +10,9 @@ import typer
 
 from sentiforge.cli.flags import split_commas
 from sentiforge.errors import UsageError
+from sentiforge.escaping import printable
 from sentiforge.records import ScoreRow
-from sentiforge.release import Progress
+from sentiforge.release import Progress, Release
 
 ReleaseArgument = Annotated[
     str,
@@ -55,10 +56,12 @@ def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
-def print_scores(rows: list[ScoreRow], style: Style) -> None:
+def print_scores(release: Release, rows: list[ScoreRow], style: Style) -> None:
     from sentiforge.reports.formats import format_scores
 
     typer.echo(format_scores(rows, style, width=shutil.get_terminal_size((100, 24)).columns))
+    if style == "table" and not release.withheld:
+        typer.echo(printable(f"Floor of this release: {release.declaration.floor(release)}."))
 
 
 def parse_where(filters: list[str] | None) -> dict[str, list[str]]:

@@ -37,10 +37,11 @@ def score(
     encoding: EncodingOption = None,
 ) -> None:
     """Score prediction files against a release, with 95% intervals."""
-    from sentiforge.eval import scoring
+    import sentiforge
 
-    scores = scoring.score(
-        release,
+    opened = sentiforge.open_release(release, entries=False)
+    scores = sentiforge.score(
+        opened,
         files,
         by=by or (),
         where=parse_where(where),
@@ -51,4 +52,4 @@ def score(
     )
     if details is not None:
         scores.write_details(details)
-    print_scores(scores.rows, style)
+    print_scores(opened, scores.rows, style)

@@ -14,6 +14,7 @@ from sentiforge.eval.files import refuse_to_overwrite
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.submissions import Sources, read_submissions, unused_name
+from sentiforge.models.baselines import baseline_replies
 from sentiforge.release import Release, Where
 from sentiforge.reports.failures import sample_failures
 from sentiforge.reports.layout import Layout
@@ -55,10 +56,10 @@ def report(
     if examples and isinstance(release.manifest.get("seed"), str):
         log.warning("This release is private, and the page shows its gold. Add --no-examples.")
     layout = Layout() if release.withheld else release.declaration.page()
-    guessers, baselines = release.declaration.baselines(), []
-    for guesser in layout.baselines:
+    baselines, known = [], release.declaration.baselines()
+    for guesser, replies in baseline_replies(release, filter(known.get, layout.baselines)).items():
         baselines.append(name := unused_name(f"{guesser} baseline", systems))
-        judged.add(Predictions(name, guessers[guesser].guess(release)))
+        judged.add(Predictions(name, replies))
     results = Results(judged, baselines, layout.breakdowns)
     style, script = _asset("page.css"), _asset("page.js")
     page = render(

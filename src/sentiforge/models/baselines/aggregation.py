@@ -1,12 +1,36 @@
-"""Guessers that know each question's usual answer, and read no entry."""
+"""Guessers that know each question's usual answer, and the reference readers."""
 
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from sentiforge.models.baselines.trivial import TRIVIAL, Guesser, Replies
-from sentiforge.records import Item
+from sentiforge.models.baselines.readers import SKIM, count_with, reader, scale_up
+from sentiforge.models.baselines.trivial import TRIVIAL, Guesser, Labels, Reader, Replies, Sample
+from sentiforge.records import EntryRow, Item
 from sentiforge.release import Release, grouped
+
+
+def prior(release: Release) -> Replies:
+    """Each question's best answer over fresh draws from the pool, which the build worked out."""
+    if not (priors := release.manifest.get("priors")):
+        return blind(release) | _like_other_samples(release)
+    return {item["id"]: priors[item["question_id"]][str(item["size"])] for item in release.items}
+
+
+def _like_other_samples(release: Release) -> Replies:
+    """For a release that holds no such answers: the label shares of its other samples."""
+    datasets = {item["sample_id"]: item["dataset"] for item in release.items}
+    pools: dict[str, list[EntryRow]] = {}
+    for entry in release.entries:
+        if entry["labels"] is not None:
+            pools.setdefault(datasets[entry["sample_id"]], []).append(entry)
+
+    def label(sample: Sample) -> Labels:
+        own = sample.entries[0]["sample_id"]
+        others = [x for x in pools.get(datasets[own], ()) if x["sample_id"] != own]
+        return scale_up(others, sample.entries) if others else [()] * len(sample.entries)
+
+    return count_with(release, {"prior": label})["prior"]
 
 
 def paper(release: Release) -> Replies:
@@ -50,9 +74,11 @@ def _usual(item: Item, seen: Sequence[Item]) -> str:
     return str(round(share * item["size"]))
 
 
-GUESSERS = {
+GUESSERS: dict[str, Guesser | Reader] = {
     **TRIVIAL,
+    "prior": Guesser(prior),
     "paper": Guesser(paper, needs_gold=False),
     "blind": Guesser(blind),
     "majority": Guesser(majority),
 }
+READERS = {"skim": SKIM, "reader/90": reader(90)}

@@ -4,22 +4,20 @@ from collections.abc import Generator, Sequence
 
 from sentiforge.errors import UsageError
 from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
+from sentiforge.models.baselines import baseline_replies, find_baseline
 from sentiforge.records import Row
 from sentiforge.release import Release
 
 
 class Baseline(Model):
     def __init__(self, name: str, options: ModelOptions) -> None:
-        self._name, self._seed = name, options.seed
+        self._name, self._seed, self._per_entry = name, options.seed, options.per_entry
 
     def prepare(self, release: Release) -> None:
-        guessers = release.declaration.baselines()
-        if self._name not in guessers:
-            raise UsageError(
-                f"{release.benchmark} has no baseline {self._name!r}",
-                remedy=f"Choose from: {', '.join(guessers)}",
-            )
-        self._guesser = guessers[self._name]
+        self._guesser = find_baseline(release, self._name)
+        if self._per_entry and self._name not in ("constant", "random", "gold"):
+            problem = f"baseline:{self._name} answers questions, and labels no single entry"
+            raise UsageError(problem, remedy="Leave out --per-entry")
         if release.withheld and self._guesser.needs_gold:
             raise UsageError(f"baseline:{self._name} needs the answers, which are withheld")
         self._release = release
@@ -28,7 +26,7 @@ class Baseline(Model):
         return {"seed": self._seed} if self._guesser.seeded else {}
 
     def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        replies = self._guesser.guess(self._release, **self.settings())
+        replies = baseline_replies(self._release, [self._name], self._seed)[self._name]
         return (Reply(request.id, replies[request.id]) for request in requests)
 
     def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:

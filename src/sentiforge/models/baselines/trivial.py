@@ -1,11 +1,15 @@
 """Systems that never read a text. Each maps a release to a reply for every item id."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from sentiforge.records import Item
+from sentiforge.records import (
+    EntryRow,
+    Item,
+    Row,
+)
 from sentiforge.release import Release
 from sentiforge.seeding import Draws
 
@@ -16,6 +20,25 @@ class Guesser(NamedTuple):
     guess: Callable[..., Replies]
     """Takes a release and, if `seeded`, may take a `seed`."""
     seeded: bool = False
+    needs_gold: bool = True
+
+
+class Sample(NamedTuple):
+    entries: Sequence[EntryRow]
+    about: Row
+    """Its data set in the manifest."""
+    draws: Draws
+
+
+Labels = Sequence[Sequence[str]]
+Labeller = Callable[[Sample], Labels]
+
+
+class Reader(NamedTuple):
+    """Labels a sample's entries, over which each item's `sql` then runs."""
+
+    label: Labeller
+    seeded: bool = True
     needs_gold: bool = True
 
 
@@ -67,6 +90,7 @@ def random(
 
 TRIVIAL = {
     "constant": Guesser(constant),
+    "prior": Guesser(constant),
     "random": Guesser(random, seeded=True, needs_gold=False),
     "gold": Guesser(gold),
 }

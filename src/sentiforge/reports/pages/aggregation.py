@@ -5,10 +5,13 @@ from sentiforge.reports.layout import Layout, heat_map
 from sentiforge.reports.parts import Chart, Section, metric_title
 from sentiforge.reports.results import Results
 
+DRAWN = ("prior", "skim", "reader/90")
+
 
 def _sections(results: Results) -> list[Section]:
     headlines = {metric.name: metric for metric in results.headlines}
-    drawn = [*list(results.submissions)[: charts.MAX_SYSTEMS], *results.baselines]
+    references = [name for name in results.baselines if name.split()[0] in DRAWN]
+    drawn = [*list(results.submissions)[: charts.MAX_SYSTEMS], *references]
     pens = charts.pens(drawn, results.baselines)
     families = sorted({item["family"] for item in results.items})
     panels = [("All data sets", "size", "")]
@@ -36,7 +39,7 @@ def _sections(results: Results) -> list[Section]:
 
 
 LAYOUT = Layout(
-    baselines=("constant", "random", "blind", "paper"),
+    baselines=("constant", "random", "blind", "paper", *DRAWN),
     breakdowns=("size", "family", "family,size", "question_type", "dataset"),
     sections=_sections,
     topic="question_type",

@@ -1,9 +1,11 @@
 # The wording of the report's page. `heat` adds how to read a heat map.
-baselines: The blind baseline gives each question its usual gold at the other sizes, so it scores high where samples share their label mix.
+baselines: >-
+  A score shows reading only if it beats prior, which reads nothing but knows the corpus. Skim has the right labels of 30 entries,
+  and reader/90 of 90% of them. Blind gives each question its usual gold at the other sizes.
 sections:
   size:
     title: Sample size
-    note: Each metric against the number of entries in the prompt, with 95% bands where there are enough samples. The charts show the baselines and up to eight leading systems; the tables show all.
+    note: Each metric against the number of entries in the prompt, with 95% bands where there are enough samples. The charts show prior, skim, reader/90 and up to eight leading systems; the tables show all.
   family:
     title: Families
     note: The mean over each family's data sets.

@@ -1,0 +1,72 @@
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sentiforge
+from sentiforge import UsageError
+from sentiforge.models.baselines import baseline_replies
+from sentiforge.models.baselines.readers import reader, scale_up
+from sentiforge.models.baselines.trivial import Sample, gold
+from sentiforge.seeding import Draws
+from sentiforge.sql import QueryError, SampleDatabase
+
+
+def entries(labels, target=None):
+    return [{"entry": n, "target": target, "labels": [x]} for n, x in enumerate(labels)]
+
+
+@given(st.lists(st.sampled_from("abc"), min_size=1, max_size=30), st.integers(1, 300))
+def test_scaling_up_keeps_each_share_to_within_one_entry(known, size):
+    scaled = Counter(x for (x,) in scale_up(entries(known), entries("?" * size)))
+    assert all(abs(scaled[x] - known.count(x) * size / len(known)) <= 1 for x in "abc")
+
+
+@pytest.mark.parametrize("family", ["single_label", "multi_label"])
+def test_a_reader_is_right_as_often_as_it_says(family):
+    about = {"family": family, "label_set": list("abc")}
+    wrong = {}
+    for percent in (0, 80, 90, 100):
+        labels = reader(percent).label(Sample(entries("a" * 4000), about, Draws(0)))
+        wrong[percent] = {n for n, found in enumerate(labels) if found != ["a"]}
+        assert len(wrong[percent]) / 40 == pytest.approx(100 - percent, abs=1.5)
+    assert wrong[90] < wrong[80]
+
+
+def test_a_perfect_reader_and_a_skim_of_a_small_sample_give_the_gold(small_release):
+    replies = baseline_replies(small_release, ["reader/100", "skim"])
+    assert replies["reader/100"] == gold(small_release)
+    wrong = {x["size"] for x in small_release.items if replies["skim"][x["id"]] != x["answer"]}
+    assert wrong == {50}
+
+
+@pytest.mark.parametrize("name", ["prior", "skim", "reader/80"])
+def test_a_run_scores_what_the_card_says(small_release, name, tmp_path):
+    path = sentiforge.run(small_release, f"baseline:{name}", tmp_path / "run.jsonl").path
+    rows = sentiforge.score(small_release, path, by="size", intervals=False).rows
+    _, *by_size = (f"{round(x['value'], 4):.3f}" for x in rows if x["metric"] == "macro_f1")
+    assert f"| `{name}` | {' | '.join(by_size)} |" in (small_release.path / "README.md").read_text()
+
+
+def test_mistaken_baselines_are_refused(small_release, tmp_path):
+    for spec, options in (("reader/101", {}), ("reader", {}), ("skim", {"per_entry": True})):
+        with pytest.raises(UsageError, match=r"Choose from|--per-entry"):
+            sentiforge.run(small_release, f"baseline:{spec}", tmp_path / "a.jsonl", **options)
+
+
+@pytest.mark.parametrize("name", ["aggregation", "sentieval", "negation"])
+def test_a_table_ends_with_the_floor_even_of_an_old_release(cli, name):
+    folder = Path(__file__).parents[1] / "formats/1" / name
+    last = cli("score", folder, folder.with_suffix(".jsonl")).stdout.splitlines()[-1]
+    assert last.startswith("Floor of this release: ")
+    assert " 0." in last
+
+
+def test_relabelling_lets_no_query_write():
+    database = SampleDatabase(entries("ab"))
+    database.relabel([["b"], ["b"]])
+    with pytest.raises(QueryError, match="read-only"):
+        database.answer("DELETE FROM labels", "number")
+    assert database.answer("SELECT COUNT(*) FROM labels WHERE label = 'b'", "number") == "2"
