@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sentiforge.builders.own.limits import MAX_LABELS, MAX_NAME_LENGTH
-from sentiforge.builders.own.names import listed, merge_spellings, name_key, tidy
+from sentiforge.builders.own.names import listed, merge_spellings, name_key, tidy, warn_of_typos
 from sentiforge.errors import DataError, UsageError
 from sentiforge.tables import Cell, Table, as_text
 
@@ -98,6 +98,7 @@ def _name_labels(
             f"a label is over the limit of {MAX_NAME_LENGTH} characters",
             f"Check that --label names the right column. {_SPLIT_HINT}",
         )
+    warn_of_typos(counts, spelling)
     if not several and not label_map:
         _warn_if_joined(set(spelling.values()))
     final: dict[Cell, tuple[str, ...] | None] = {}

@@ -36,9 +36,10 @@ class SentiEvalRubric(Rubric):
             parts.setdefault(_part(item), []).append(item)
         own = [_confined(metric, part) for part in parts for metric in _metrics_of(parts[part])]
         self.metrics = (EXACT_MATCH, *own, FORMAT_RATE)
+        self._strata = _linked_datasets(release.items)
 
     def stratum(self, item: Item) -> str:
-        return str(item["dataset"])
+        return self._strata[item["dataset"]]
 
     def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
         answer_type, choices = item["answer_type"], item["choices"]
@@ -53,6 +54,19 @@ class SentiEvalRubric(Rubric):
         given, gold = _as_set(parsed, strict), _as_set(_gold_tuples(item), strict)
         overlap = Overlap(len(given & gold), len(given), len(gold))
         return Verdict("answered", parsed, given == gold, well_formed=well_formed, overlap=overlap)
+
+
+def _linked_datasets(items: Iterable[Item]) -> dict[str, str]:
+    """Each data set's stratum, which it shares with those that have a cluster in common with it."""
+    strata: dict[str, str] = {}
+    first_seen: dict[str, str] = {}
+    for item in items:
+        here = strata.setdefault(item["dataset"], item["dataset"])
+        there = strata[first_seen.setdefault(item["cluster"], item["dataset"])]
+        if here != there:
+            kept, merged = sorted((here, there))
+            strata = {name: kept if old == merged else old for name, old in strata.items()}
+    return strata
 
 
 def _part(item: Item) -> tuple[str, ...]:
