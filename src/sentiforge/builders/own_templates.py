@@ -1,6 +1,8 @@
 """Reads the file of `--templates`, which has the shape of a benchmark's own YAML."""
 
 import hashlib
+import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +16,12 @@ from sentiforge.errors import DataError
 from sentiforge.records import Row
 from sentiforge.schemas import first_error
 
+log = logging.getLogger(__name__)
+
 MAX_BYTES = 2**20
 MAX_DEPTH = 10
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
+_HASHTAG = re.compile(r" +#\w")
 _SANDBOX = SandboxedFormatter(SandboxedEnvironment())
 
 
@@ -87,6 +93,8 @@ def read_own_templates(name: Path | str | None, benchmark: str) -> OwnTemplates 
     if fault := first_error(f"{benchmark}-templates", data):
         remedy = fault.schema.get("description") if isinstance(fault.schema, dict) else None
         keys, problem = list(fault.absolute_path), f"{fault.message:.200}"
+        if "propertyNames" in fault.absolute_schema_path:
+            keys, problem = [*keys, str(fault.instance)], "is no name that can stand here"
         raise _error(path, lines, keys, problem, remedy or "Follow the example in the manual")
     sha256 = hashlib.sha256(content).hexdigest()
     return OwnTemplates(path, data, only.lower() == "true", sha256, lines)
@@ -100,8 +108,10 @@ def _plain(
     seen: set[int],
 ) -> Any:
     """Every scalar as text, since YAML would read the wording `no` as false."""
-    if node is None or isinstance(node, yaml.ScalarNode):
-        return node and node.value
+    if node is None:
+        return None
+    if isinstance(node, yaml.ScalarNode):
+        return _text(path, node, keys, lines)
     if id(node) in seen or len(keys) > MAX_DEPTH:
         raise _error(path, lines, keys, "is an alias, or nested too deeply", "Write it out")
     seen.add(id(node))
@@ -117,6 +127,19 @@ def _plain(
             raise _error(path, lines, (*keys, key.value), "comes twice", "Rename or merge them")
         found[key.value] = _plain(path, value, (*keys, key.value), lines, seen)
     return found
+
+
+def _text(
+    path: Path, node: yaml.ScalarNode, keys: tuple[str, ...], lines: Mapping[tuple[str, ...], int]
+) -> str:
+    # JSON writes an emoji as two escapes, which YAML leaves apart.
+    text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    if _NO_TEXT.search(text):
+        raise _error(path, lines, keys, "has an escape that is no character", "Delete it")
+    end = node.end_mark
+    if not node.style and _HASHTAG.match(end.buffer or "", end.pointer):
+        log.warning("%s", _error(path, lines, keys, "ends at the #", "Quote it to keep the rest"))
+    return text
 
 
 def _error(

@@ -63,7 +63,7 @@ def warn_of_typos(counts: Mapping[str, int], names: Mapping[str, str]) -> None:
     for value, count in counts.items():
         rows[names[value]] += count
     ranked = sorted(filter(None, rows), key=lambda name: (-rows[name], name))
-    meant = {}
+    meant: dict[str, str] = {}
     for rare in ranked:
         for common in ranked:
             if rows[rare] * _TIMES_RARER <= rows[common] and _is_slip(rare, common):
