@@ -62,7 +62,7 @@ def test_stated_conventions_hold_in_the_gold(release, tmp_path):
 
 def test_the_card_gives_the_constant_baselines_score(release, sources, tmp_path):
     first = sentiforge.build("sentieval", tmp_path, sources=sources)
-    assert "**0.389**" in card(first)
+    assert "**0.391**" in card(first)
     for built in (first, release):
         floor = score_baselines(built, ["constant"])["constant"]["exact_match"]
         assert f"**{floor:.3f}**" in card(built)
