@@ -96,8 +96,10 @@ def scores_of(judged: Judged, by: Iterable[str], intervals: bool = True) -> Scor
         real = [rubric.aliases.get(column, column) for column in columns]
         for group, places in _groups(judged.items, judged.scope(real), real):
             for tally in tallies:
-                if tally.is_reported_for(places):
-                    estimate = tally.estimate(places, resampled=intervals)
+                widened = tally.metric.beyond_scope and not columns
+                covered = range(len(judged.items)) if widened else places
+                if tally.is_reported_for(covered):
+                    estimate = tally.estimate(covered, resampled=intervals)
                     place = ",".join(columns) or "all", group
                     rows += score_rows(systems, tally.metric, estimate, judged.signature, *place)
     rows.sort(key=lambda row: systems.index(row["system"]))

@@ -13,6 +13,10 @@ _SOUNDS_LIKE_A_VOWEL = re.compile(
 )
 
 
+PLAIN_LISTS = ("part", "fact")
+"""A group's lists that hold no sentiment: second aspects, and properties to deny."""
+
+
 def word_lists() -> Any:
     return load_yaml("negation/words.yaml")
 
@@ -70,6 +74,7 @@ def make_group(domain: str, spec: Row) -> Group:
     words = {
         **{name: about["words"] for name, about in shared["lists"].items() if "words" in about},
         **{name: [x for x in good if x in takers] for name, takers in shared["prefixes"].items()},
+        **{name: spec.get(name, []) for name in PLAIN_LISTS},
         "good": good,
         "bad": bad,
     }
@@ -81,6 +86,14 @@ def make_group(domain: str, spec: Row) -> Group:
     )
 
 
-def built_in_groups() -> list[Group]:
+def built_in_groups(edition: int = 1) -> list[Group]:
     domains = load_yaml("negation/domains.yaml")
+    if edition > 1:
+        changes = load_yaml("negation/edition2/domains.yaml")
+        domains = {
+            domain: [a | b for a, b in zip(specs, changes["extend"][domain], strict=True)]
+            for domain, specs in domains.items()
+        }
+        for domain, specs in changes["add"].items():
+            domains.setdefault(domain, []).extend(specs)
     return [make_group(domain, spec) for domain, specs in domains.items() for spec in specs]

@@ -61,6 +61,8 @@ class Metric:
     """Give no row, not even a null one, to a group with an item that this does not apply to."""
     reported_with: Callable[[Item], bool] | None = None
     """Give no row to a group without such an item."""
+    beyond_scope: bool = False
+    """Whether its `all` row covers every selected item, even those out of the rubric's scope."""
 
     @property
     def title(self) -> str:

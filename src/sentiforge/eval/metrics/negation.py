@@ -81,25 +81,30 @@ def _metrics() -> tuple[Metric, ...]:
         *map(_total, ("tp", "fn", "tn", "fp"), (TP, FN, TN, FP)),
     ]
     accuracy = Metric("accuracy", count_right, mean, headline=True)
-    return accuracy, *(replace(metric, reported_with=_is_binary) for metric in binary)
+    neutral = Metric("neutral_accuracy", count_right, mean, applies=_is_neutral, reported_with=_is_neutral, beyond_scope=True)
+    return accuracy, neutral, *(replace(metric, reported_with=is_binary) for metric in binary)
 
 
 def _is_core(item: Item) -> bool:
     return bool(item["subset"] == "core")
 
 
-def _is_binary(item: Item) -> bool:
-    return bool(item["subset"] != "litotes")
+def _is_neutral(item: Item) -> bool:
+    return bool(item["subset"] == "neutral")
+
+
+def is_binary(item: Item) -> bool:
+    return item["subset"] not in ("litotes", "neutral")
 
 
 def _recall(name: str, label: str) -> Metric:
     return Metric(
-        name, count_right, mean, applies=lambda item: _is_binary(item) and item["answer"] == label
+        name, count_right, mean, applies=lambda item: is_binary(item) and item["answer"] == label
     )
 
 
 def _of_cells(name: str, score: Callable[[Floats], Floats]) -> Metric:
-    return Metric(name, _count_cells, score, applies=_is_binary)
+    return Metric(name, _count_cells, score, applies=is_binary)
 
 
 def _total(name: str, cell: int) -> Metric:

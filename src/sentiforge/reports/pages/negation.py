@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from sentiforge.eval.metrics.negation import is_binary
 from sentiforge.reports.layout import Layout, heat_map
 from sentiforge.reports.parts import Cell, Column, Grid, Section, shade
 from sentiforge.reports.results import Results
@@ -11,7 +12,7 @@ POLARITIES = ("positive", "negative")
 
 def _sections(results: Results) -> list[Section]:
     sections = [Section("phenomenon", [heat_map(results, "phenomenon", ["accuracy"])])]
-    if any(item["subset"] != "litotes" for item in results.items):
+    if any(is_binary(item) for item in results.items):
         sections.append(Section("confusion", [_confusion(results, x) for x in results.submissions]))
     return sections
 
@@ -21,7 +22,7 @@ def _confusion(results: Results, system: str) -> Grid:
     counts = Counter(
         (item["answer"], str(verdicts[item["id"]].parsed or "invalid"))
         for item in results.items
-        if item["subset"] != "litotes"
+        if is_binary(item)
     )
     replies = (*POLARITIES, "neutral", "invalid")
     rows = {}
@@ -32,7 +33,7 @@ def _confusion(results: Results, system: str) -> Grid:
 
 
 LAYOUT = Layout(
-    further=("balanced_accuracy", "f1", "negation_error_rate"),
+    further=("neutral_accuracy", "balanced_accuracy", "f1", "negation_error_rate"),
     baselines=("constant", "random"),
     breakdowns=("phenomenon",),
     sections=_sections,
