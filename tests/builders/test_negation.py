@@ -44,7 +44,9 @@ def test_no_shortcut_wins(tmp_path, options):
     assert 0.40 <= kept <= 0.60
     assert len({item["phenomenon"] for item in keeping}) >= 8
     expected = [positive, 1 - positive, kept, 1 - kept, 1 - positive]
-    assert list(built.manifest["shortcuts"].values()) == pytest.approx(expected, abs=1e-4)
+    *simple, by_clause = built.manifest["shortcuts"].values()
+    assert by_clause >= 0.69
+    assert simple == pytest.approx(expected, abs=1e-4)
     assert f"| {kept:.3f} |" in (built.path / "README.md").read_text(encoding="utf-8")
 
 

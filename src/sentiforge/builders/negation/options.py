@@ -9,7 +9,8 @@ from sentiforge.options import Flag
 
 class NegationOptions(CommonOptions, TableOptions, EditionOptions, total=False):
     per_template: Annotated[
-        int | None, Flag("Sentences from each template. Default: 35, or 24 in edition 2.", "N", "negation")
+        int | None,
+        Flag("Sentences from each template. Default: 35, or 24 in edition 2.", "N", "negation"),
     ]
     vocabulary: Annotated[
         Path | str | None,

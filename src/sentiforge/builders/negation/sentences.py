@@ -2,19 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from string import Formatter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from string import Formatter
 
 from sentiforge.builders.negation.vocabulary import PLAIN_LISTS, Group, Word, article, word_lists
 from sentiforge.builders.own_templates import fill
+from sentiforge.errors import DataError
 from sentiforge.records import Row
 from sentiforge.templates import load_yaml
 
 _SLOT = re.compile(r"\{([a-z]+2?)(?:\.\w+)?\}")
-_TOKEN = re.compile(r"(\w*)\{([a-z]+)2?(?:\.\w+)?\}(\w*)|([\w'’]+)(?:/([A-Z]+)\b)?")
-_OVERRIDE = re.compile(r"(?<=[\w'’])/[A-Z]+\b")
+_TAG = "|".join(load_yaml("negation/tags.yaml"))
+_TOKEN = re.compile(r"(\w*)\{([a-z]+)2?(?:\.\w+)?\}(\w*)|([\w'’]+)" + rf"(?:/({_TAG})\b)?")
+_OVERRIDE = re.compile(rf"(?<=[\w'’])/(?:{_TAG})\b")
 _CLAUSE_END = re.compile(
     r"[,;:.!?](?![^{]*\})|\b(?:but|although|because|if|that|which|who|how)\b(?:/[A-Z]+)?", re.I
 )
@@ -26,7 +28,7 @@ UNKNOWN_TAG = "X"
 # Plain braces hide as control characters while the slots are worked on.
 _HIDE_BRACES = str.maketrans("{}", "\0\1")
 _ESCAPE_BRACES = str.maketrans({"\0": "{{", "\1": "}}"})
-_ARTICLE = re.compile(r"\ba (\{[^}]+\})")
+_ARTICLE = re.compile(r"\b([Aa]) (\{[^}]+\})")
 # In these, "it" stands for the noun, so the noun must not be a person.
 _IT_IS_THE_NOUN = re.compile(r"\{noun\}.*\bit\b(?<!about it)")
 _PLURAL_DETERMINERS = {"the": "the", "this": "these", "that": "those"}
@@ -40,6 +42,8 @@ class Template:
     phenomenon: str
     answer: str
     text: str
+    error: Callable[[str, str], DataError] | None = field(default=None, compare=False)
+    """For a user's template: makes the error that names it, from a problem and a remedy."""
 
     @cached_property
     def _source(self) -> str:
@@ -91,7 +95,7 @@ class Template:
         text = _OVERRIDE.sub("", self._source)
         text = text.replace("{the} {noun.s}", f"{_PLURAL_DETERMINERS[words['the']]} {{noun.s}}")
         text = text.replace("{the}", words["the"])
-        text = _ARTICLE.sub(lambda m: f"{article(fill(m[1], words))} {m[1]}", text)
+        text = _ARTICLE.sub(lambda m: f"{m[1]}{article(fill(m[2], words))[1:]} {m[2]}", text)
         # A text without a closing mark is informal, and keeps its small letters.
         if not re.search(r"[\w}]$", self.text):
             text = re.sub(r"(?:^|(?<=[.?!] ))\w", lambda m: m[0].upper(), text)
@@ -165,6 +169,8 @@ def all_templates(edition: int = 1) -> tuple[Template, ...]:
         changes = load_yaml("negation/edition2/sentences.yaml")
         templates = [replace(x, text=changes["reword"].get(x.id, x.text)) for x in templates]
         templates += read_templates(changes["add"], after=templates)
+        # "I feared that that lamp..." is correct, but nobody writes it.
+        templates = [replace(x, text=x.text.replace("/IN {the}", "/IN the")) for x in templates]
     return tuple(templates)
 
 

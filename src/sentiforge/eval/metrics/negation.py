@@ -81,7 +81,14 @@ def _metrics() -> tuple[Metric, ...]:
         *map(_total, ("tp", "fn", "tn", "fp"), (TP, FN, TN, FP)),
     ]
     accuracy = Metric("accuracy", count_right, mean, headline=True)
-    neutral = Metric("neutral_accuracy", count_right, mean, applies=_is_neutral, reported_with=_is_neutral, beyond_scope=True)
+    neutral = Metric(
+        "neutral_accuracy",
+        count_right,
+        mean,
+        applies=_is_neutral,
+        reported_with=_is_neutral,
+        beyond_scope=True,
+    )
     return accuracy, neutral, *(replace(metric, reported_with=is_binary) for metric in binary)
 
 

@@ -11,6 +11,7 @@ TO: to
 CC: but and or either
 EX: there
 WP: who what which
+WDT: whichever
 WRB: how why
 RP: out on across up
 UH: wow omg btw tbh
