@@ -169,8 +169,8 @@ def all_templates(edition: int = 1) -> tuple[Template, ...]:
         changes = load_yaml("negation/edition2/sentences.yaml")
         templates = [replace(x, text=changes["reword"].get(x.id, x.text)) for x in templates]
         templates += read_templates(changes["add"], after=templates)
-        # "I feared that that lamp..." is correct, but nobody writes it.
-        templates = [replace(x, text=x.text.replace("/IN {the}", "/IN the")) for x in templates]
+        for old, new in changes["everywhere"].items():
+            templates = [replace(x, text=x.text.replace(old, new)) for x in templates]
     return tuple(templates)
 
 

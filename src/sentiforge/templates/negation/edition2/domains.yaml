@@ -64,7 +64,7 @@ add:
       part: [grip, guarantee]
       fact: [yellow, orange, in the basement, my uncle's]
   garden:
-    - nouns: [lawnmower, wheelbarrow, sprinkler, rake, shovel, trowel, hosepipe, strimmer, barbecue, greenhouse]
+    - nouns: [lawnmower, wheelbarrow, sprinkler, rake, shovel, trowel, strimmer, barbecue, greenhouse]
       positive: [sturdy, practical, durable, reliable]
       negative: [rusty, rickety, shoddy, defective]
       part: [design, warranty]
@@ -89,7 +89,7 @@ add:
     - nouns: [album, song, ballad, melody, soundtrack, concert, chorus, remix, symphony, anthem, recital, duet]
       positive: [catchy, enjoyable, memorable, inspiring, moving]
       negative: [grating, monotonous, dreary, irritating, forgettable]
-      part: [tempo, arrangement]
+      part: [production, arrangement]
       fact: [in French, from the seventies, in a minor key]
     - nouns: [guitar, piano, violin, cello, trumpet, flute, clarinet, ukulele, banjo, saxophone, harmonica]
       positive: [well made, reliable, playable, responsive]
@@ -104,12 +104,12 @@ add:
       fact: [about pirates, set in space, in Italian]
   education:
     - nouns: [course, lecture, seminar, workshop, lesson, webinar, syllabus, presentation, curriculum, briefing]
-      positive: [informative, stimulating, worthwhile, organised, useful]
+      positive: [informative, stimulating, worthwhile, well organised, useful]
       negative: [superficial, confusing, boring, chaotic, muddled]
       part: [structure, handout]
       fact: [about geology, in Dutch, about astronomy, for undergraduates]
   health:
-    - nouns: [hospital, pharmacy, surgery, dental practice, laboratory, nursing home, ward, hospice]
+    - nouns: [hospital, pharmacy, surgery, dental practice, laboratory, nursing home, ward, care centre]
       positive: [clean, efficient, welcoming, professional, hygienic]
       negative: [grimy, chaotic, overcrowded, appalling]
       part: [reception, atmosphere]
@@ -132,7 +132,7 @@ add:
       fact: [near the station, in Glasgow, on the east side]
   travel:
     - nouns: [tour, cruise, excursion, safari, holiday, trip, hike, voyage, festival, getaway]
-      positive: [enjoyable, relaxing, worthwhile, memorable, organised]
+      positive: [enjoyable, relaxing, worthwhile, memorable, well organised]
       negative: [stressful, miserable, overpriced, chaotic]
       part: [itinerary, schedule]
       fact: [in September, in Norway, in autumn, in Kenya]

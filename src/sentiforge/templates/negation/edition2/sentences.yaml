@@ -14,6 +14,29 @@ reword:
   other_clause-02: "I am no expert, but {the} {noun} is {adj}."
   other_clause-09: "believe it or not, {the} {noun} is {adj}."
   other_clause-12: "I don't usually leave feedback, but {the} {noun} was {adj}."
+  approximate-02: "I would hardly describe {the} {noun} as {good}."
+  subclausal-02: "this is a {noun} with nothing {good} about it."
+  subclausal-03: "sadly, we got a not particularly {good} {noun}."
+  subclausal-05: "at last, a {noun} without any {flaw.s}."
+  subclausal-06: "I can recommend {the} {noun} without a single {regret}."
+  negated_verb-02: "I did not {like} {the} {noun} one bit."
+  negated_verb-03: "we do not {recommend} {the} {noun}, and we never will."
+  negated_verb-04: "{the} {noun} did not {disappoint} me in the slightest."
+  negated_noun-01: "no part of {the} {noun} is {good}."
+  negated_noun-02: "I see no reason to {recommend} {the} {noun}."
+  double-03: "I never said {the} {noun} wasn't {adj}. it clearly is."
+  double-05: "you can't tell me {the} {noun} isn't {adj}."
+  double-06: "it is impossible not to notice how {adj} {the} {noun} is."
+  contrast-01: "{the} {noun} is not {good}; if anything, it is {bad}."
+  contrast-03: "{the} {noun} is not {bad} at all; in fact, it is very {good}."
+  contrast-09: "I would call {the} {noun} {adj}, certainly not {opposite}."
+  rhetorical-07: "why couldn't {the} {noun} just be {good}?"
+  rhetorical-08: "why can't I get a {good} {noun} for once?"
+
+# Replacements in every template: "that that" is stiff, and a ladle has no "shortcomings".
+everywhere:
+  "that/IN {the}": that/IN the
+  "{flaw": "{fault"
 
 add:
   core:
@@ -36,14 +59,14 @@ add:
         {the} {noun} would have been {good} if anyone had made an effort.
         {the} {noun} could have been {superb}, if only somebody had cared.
         if only {the} {noun} had been {good}!
-        I would not be asking for a refund if {the} {noun} had been {good}.
+        I would not be complaining if {the} {noun} had been {good}.
         if {the} {noun} were {good}, I wouldn't be giving one star.
         I might have stayed a customer if {the} {noun} hadn't been so {bad}.
         had {the} {noun} been {good}, I would not have complained.
       positive: |
         I would not have given five stars if {the} {noun} had been {bad}.
         if {the} {noun} were {bad}, I wouldn't be recommending it to all my friends.
-        I would have gone elsewhere long ago if {the} {noun} weren't so {good}.
+        I would have lost interest long ago if {the} {noun} weren't so {good}.
         had {the} {noun} been {bad}, I would never have become such a fan.
     informal:
       negative: |
@@ -63,7 +86,7 @@ add:
       negative: |
         there ain't nothing {good} about {the} {noun}.
         {the} {noun} ain't never been {good}.
-        I don't see no {merit} in {the} {noun}.
+        I don't see nothing {good} in {the} {noun}.
         ain't nobody gonna call {the} {noun} {good}.
         ain't no way {the} {noun} is {good}.
         {the} {noun} ain't {good} no more.
@@ -81,7 +104,7 @@ add:
       positive: |
         I have no {complaint.s} about the {part}, or about {the} {noun} in general.
         {the} {noun} is {good}, and I can't fault the {part} either.
-        I was warned about a {bad} {noun} and a poor {part}, but neither was true and I am delighted.
+        I was warned about a {bad} {noun} and a poor {part}, but I found neither and I am delighted.
       same: |
         I can't comment on the {part}, but {the} {noun} is {adj}.
         never mind the {part}, {the} {noun} is {adj}.
@@ -92,8 +115,8 @@ add:
         is {the} {noun} {good}? not in the slightest.
         everyone says {the} {noun} is {good}, but I don't agree at all.
         I wanted to {love} {the} {noun}, but I just couldn't.
-        would I {recommend} {the} {noun}? never.
-        the advert promised a {good} {noun}, which is not what we got.
+        do I {recommend} {the} {noun}? no way.
+        we were promised a {good} {noun}, which is not what we got.
         a {good} {noun}? hardly.
         some people call {the} {noun} {good}. nothing could be further from the truth.
       positive: |
@@ -105,8 +128,8 @@ add:
         some reviewers call {the} {noun} {bad}. nothing could be further from the truth.
     comparative:
       same: |
-        I have never known such a {adj} {noun}.
-        {the} {noun} has never been so {adj}.
+        I have never come across such a {adj} {noun}.
+        never before has a {noun} been so {adj}.
         rarely have I come across such a {adj} {noun}.
         few {noun.s} are as {adj} as this one.
     emphatic:
@@ -126,7 +149,7 @@ add:
         I never imagined a {noun} could be so {adj}.
         honestly, {noun.s} don't come any {adj.more} than this one.
         I am not joking when I say {the} {noun} is {adj}.
-        I can't stop telling people about this {adj} {noun}.
+        I can't stop telling people {the} {noun} is {adj}.
     no_doubt:
       same: |
         words cannot express how {adj} {the} {noun} is.
@@ -134,10 +157,10 @@ add:
         I can't help noticing how {adj} {the} {noun} is.
         no wonder everyone finds {the} {noun} so {adj}.
       positive: |
-        I can't praise this {good} {noun} enough.
-        I can't wait to tell my friends about this {good} {noun}.
+        I can't speak highly enough of such a {good} {noun}.
+        I can't wait to tell my friends about such a {good} {noun}.
       negative: |
-        I can't stand this {bad} {noun}.
+        I can't put up with such a {bad} {noun}.
         there is no excuse for such a {bad} {noun}.
 
   neutral:
