@@ -33,7 +33,7 @@ VB: >-
   is was are were be been being am has have had having do does did call called describe describing find finds
   found choose choosing see deny denying fails known goes think believe seem seems imagine expect says let tell
   miss forget underestimate make come mention agree stress write add know turned told exaggerating read confirm
-  joking recommend said notice put speak lost complaining  asked become cared comment complained discuss ended express fault feared get given
+  ask go say heard joking recommend said notice put speak lost complaining asked become cared comment complained discuss ended express fault feared get given
   giving gonna got help hesitate hoped ignore leave lie listed looked made mentioned mind noticing
   overstate pretend promised realise recommending seen stayed talking thought used wait wanted
   warned need admitting calling finding remember prepared imagined joking stop telling
