@@ -59,6 +59,12 @@ class Negation(Benchmark):
 
         return LAYOUT
 
+    def floor(self, release: Release) -> str:
+        if not (shortcuts := release.manifest.get("shortcuts")):
+            return super().floor(release)
+        best = max(shortcuts, key=shortcuts.get)
+        return f"accuracy {shortcuts[best]:.3f}, by the best shortcut ({best})"
+
     def hide(self, release: Release, items: list[Item]) -> list[Item]:
         # Even an opaque cluster groups a template's sentences, which mostly share one answer.
         return [{**item, "cluster": item["id"]} for item in items]
