@@ -4,14 +4,17 @@ import heapq
 import logging
 import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import repeat
 
 from sentiforge.builders.aggregation.expressions import Tally
+from sentiforge.builders.aggregation.expressions.batch import Batch
+from sentiforge.builders.aggregation.fresh import leans
+from sentiforge.builders.aggregation.own_questions import check_gold
 from sentiforge.builders.aggregation.probes import make_probes
-from sentiforge.builders.aggregation.questions import Question, all_templates, draw_questions
+from sentiforge.builders.aggregation.questions import Question, Template, draw_questions
 from sentiforge.builders.corpus import LabelSchema
 from sentiforge.errors import UsageError
 from sentiforge.seeding import Draws
@@ -29,6 +32,7 @@ KINDS = (
 
 _COMPARISON = KINDS[1]
 _FILLINGS = 10
+_FILLINGS_TO_BALANCE = 2
 _BANDS = 5
 _QUESTIONS_PER_LABEL_FREE_ONE = 20
 # Costs are whole numbers, so that no platform's rounding can change a choice.
@@ -42,7 +46,26 @@ _COST_PER_POINT_SET_BY_SIZE = 12
 _COST_PER_POINT_OF_SAMENESS = 12
 _WIDE_SPREAD = 25  # in points of the range, as a mean distance from the median
 _IMBALANCE_COST = 2_000
+_COST_PER_MILLE_OF_FRESH_LEAN = 3
+_COST_PER_MENTION_TOO_MANY = 1_500
 _LAST_RESORT_COST = 1_000_000
+_UNASKED_OWN_COST = -10 * _LAST_RESORT_COST
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What to choose from, and what to judge it by."""
+
+    schema: LabelSchema
+    templates: Sequence[Template]
+    edition: int
+    samples: Sequence[Tally]
+    varied: bool
+    """Whether to seek answers that differ from sample to sample."""
+    fresh: Batch | None = None
+    """More draws of the mix, on which yes and no should be even at every size."""
+    labels: Mapping[str, int] | None = None
+    """The pool's label counts, if questions should follow them."""
 
 
 @dataclass(eq=False)
@@ -64,23 +87,21 @@ def scale_quotas(quotas: Sequence[int], total: int) -> list[int]:
     return scaled
 
 
-def choose_questions(
-    schema: LabelSchema, samples: Sequence[Tally], quotas: Sequence[int], varied: bool, draws: Draws
-) -> list[Question]:
-    """`quotas[i]` questions of `KINDS[i]`, chosen by their answers on these samples.
-
-    With `varied`, it seeks questions whose answers differ from sample to sample.
-    """
-    label_free = 0 if varied else sum(quotas) // _QUESTIONS_PER_LABEL_FREE_ONE
-    chooser = _Chooser(schema, samples, label_free, varied, draws)
+def choose_questions(brief: Brief, quotas: Sequence[int], draws: Draws) -> list[Question]:
+    """`quotas[i]` questions of `KINDS[i]`."""
+    label_free = 0 if brief.varied else sum(quotas) // _QUESTIONS_PER_LABEL_FREE_ONE
+    chooser = _Chooser(brief, label_free, draws)
     chosen: dict[tuple[str, str], list[Question]] = {kind: [] for kind in KINDS}
     wanted = dict(zip(KINDS, quotas, strict=True))
+    only_own = all(template.source for template in brief.templates)
+    candidates = {}
     # Comparisons have thresholds to spare, so they go last and make up for any kind that runs out.
     for kind in sorted(KINDS, key=lambda kind: kind == _COMPARISON):
-        candidates = chooser.candidates(kind, _FILLINGS * (1 + varied) + wanted[kind] // 4)
-        while len(chosen[kind]) < wanted[kind] and (question := chooser.take(candidates)):
+        fillings = _FILLINGS * (1 + brief.varied) + wanted[kind] // 4
+        candidates[kind] = chooser.candidates(kind, fillings + sum(quotas) * only_own)
+        while len(chosen[kind]) < wanted[kind] and (question := chooser.take(candidates[kind])):
             chosen[kind].append(question)
-        if short := wanted[kind] - len(chosen[kind]):
+        if (short := wanted[kind] - len(chosen[kind])) and not only_own:
             if kind == _COMPARISON:
                 raise UsageError(
                     f"these labels and sizes give only {sum(quotas) - short} questions",
@@ -88,36 +109,46 @@ def choose_questions(
                 )
             log.info("The labels give too few %s questions: %d become comparisons.", kind[0], short)
             wanted[_COMPARISON] += short
+    # A user's file may lack whole kinds, whose places go to the others in turn.
+    while candidates and sum(map(len, chosen.values())) < sum(quotas):
+        kind = min(candidates, key=lambda kind: len(chosen[kind]))
+        if question := chooser.take(candidates[kind]):
+            chosen[kind].append(question)
+        else:
+            del candidates[kind]
     # The order of choosing alternates yes and no, which the order of asking must not show.
     return [question for questions in chosen.values() for question in draws.shuffled(questions)]
 
 
 class _Chooser:
-    def __init__(
-        self,
-        schema: LabelSchema,
-        samples: Sequence[Tally],
-        label_free: int,
-        varied: bool,
-        draws: Draws,
-    ) -> None:
-        self._schema, self._samples, self._draws = schema, samples, draws
-        self._label_free_left, self._varied = label_free, varied
-        self._probes = make_probes(schema)
+    def __init__(self, brief: Brief, label_free: int, draws: Draws) -> None:
+        self._brief, self._samples, self._varied = brief, brief.samples, brief.varied
+        self._label_free_left, self._draws = label_free, draws
+        self._probes = make_probes(brief.schema)
         self._meanings: set[tuple[object, ...]] = set()
         self._uses: Counter[str] = Counter()
         self._bands: Counter[tuple[str, int]] = Counter()
+        self._mentions: Counter[str] = Counter()
+        self._overasked: dict[str, int] = {}
         self._lean = 0
 
     def candidates(self, kind: tuple[str, str], fillings: int) -> list[_Candidate]:
-        sizes = [sample.size for sample in self._samples]
+        brief, sizes = self._brief, [sample.size for sample in self._samples]
+        fresh = brief.fresh if kind[1] == "yes_no" else None
+        fillings *= _FILLINGS_TO_BALANCE if fresh else 1
         found = []
-        for template in all_templates():
-            if (template.question_type, template.answer_type) == kind:
-                cost = self._draws.below(_SHUFFLE_COST)
-                cost += _GENERAL_TEMPLATE_COST * (len(template.families) > 1)
-                questions = draw_questions(template, self._schema, sizes, fillings, self._draws)
-                found += [_Candidate(question, cost) for question in questions]
+        for template in brief.templates:
+            if (template.question_type, template.answer_type) != kind:
+                continue
+            cost = self._draws.below(_SHUFFLE_COST)
+            cost += _GENERAL_TEMPLATE_COST * (len(template.families) > 1)
+            for question in draw_questions(
+                template, brief.schema, sizes, fillings, self._draws, brief.edition, brief.labels
+            ):
+                check_gold(question, (*self._probes, *self._samples))
+                by_size = leans(question, fresh) if fresh else [0]
+                lean = sum(by_size) // len(by_size) + max(by_size)
+                found.append(_Candidate(question, cost + _COST_PER_MILLE_OF_FRESH_LEAN * lean))
         return found
 
     def _assess(self, candidate: _Candidate) -> None:
@@ -148,6 +179,7 @@ class _Chooser:
 
     def take(self, candidates: list[_Candidate]) -> Question | None:
         """Remove the cheapest candidate with a new meaning; failing that, with an old one."""
+        self._overasked = self._mention_costs()
         queue = [(self._cost(candidate), place) for place, candidate in enumerate(candidates)]
         heapq.heapify(queue)
         while queue:
@@ -159,7 +191,8 @@ class _Chooser:
             else:
                 best.meaning = best.meaning or self._meaning(best)
                 meaning, varies = best.meaning
-                if not (self._label_free_left if template.ignores_labels else varies):
+                allowed = self._label_free_left > 0 if template.ignores_labels else varies
+                if not (allowed or template.source):
                     heapq.heappop(queue)
                     continue
                 if meaning not in self._meanings or best.cost >= _LAST_RESORT_COST:
@@ -172,13 +205,29 @@ class _Chooser:
         self._meanings.add(meaning)
         self._uses[template.name] += 1
         self._bands[template.answer_type, best.band] += 1
+        self._mentions.update(best.question.labels)
         self._lean += best.lean
         self._label_free_left -= template.ignores_labels
         return best.question
 
+    def _mention_costs(self) -> dict[str, int]:
+        """For each label, how far one more mention would take it past its share of them."""
+        counts = self._brief.labels or {}
+        pool, mentions = sum(counts.values()) or 1, self._mentions.total() + 2
+        return {
+            label: max((self._mentions[label] + 1) * pool - count * mentions, 0)
+            * _COST_PER_MENTION_TOO_MANY
+            // pool
+            for label, count in counts.items()
+        }
+
     def _cost(self, candidate: _Candidate) -> int:
         template = candidate.question.template
         cost = candidate.cost + _REUSE_COST * self._uses[template.name]
+        if template.source and not self._uses[template.name]:
+            cost += _UNASKED_OWN_COST
+        if self._overasked:
+            cost += sum(self._overasked[label] for label in candidate.question.labels)
         if not candidate.gold:
             return cost
         if template.answer_type != "yes_no":
