@@ -7,8 +7,6 @@ from sentiforge.options import Flag, Names
 
 _STYLES = "standard (default), no-instruction, one-shot, explain, labels-shown."
 _MIXES = "source: the pool's shares. varied (default in edition 2 or --corpus): a sample's own."
-    "source: the pool's shares. varied (default in edition 2 or with --corpus): each sample's own."
-)
 
 
 class AggregationOptions(SampleOptions, EditionOptions, total=False):

@@ -38,9 +38,6 @@ existence:
   some-label-ahead:
     ask: Is any label more common than {a}?
     gold: any(count(x) > count(a) for x in labels)
-  some-other-label-common:
-    ask: Apart from {a}, does any one label cover over {p}% of entries?
-    gold: any(share(x) > p for x in labels if x != a)
   any-together:
     for: multi_label
     ask: Is any entry labelled both {a} and {b}?
