@@ -5,6 +5,8 @@ import hashlib
 import pytest
 
 import sentiforge
+from sentiforge.builders.aggregation.own_questions import merge_templates
+from sentiforge.builders.own_templates import OwnTemplates
 
 ADDED = """\
 comparison:
@@ -47,9 +49,6 @@ def test_templates_are_added_replaced_and_recorded(tmp_path, edition):
 
 
 def test_a_template_of_our_name_takes_its_place():
-    from sentiforge.builders.aggregation.own_questions import merge_templates
-    from sentiforge.builders.own_templates import OwnTemplates
-
     content = {"calculation": {"count": {"ask": "Tally {a}.", "gold": "count(a)"}}}
     merged = merge_templates(2, OwnTemplates("mine.yaml", content, False, "", {}))
     assert [template.wording for template in merged if template.name == "count"] == ["Tally {a}."]

@@ -131,13 +131,15 @@ def draw_questions(
         template.counts_labels and len(schema.labels) > min(sizes)
     ):
         return []
+    # A range such as 2% to 80% would be even-handed, but nobody asks it.
+    steps = range(10, 100, 5) if "q" in template.slots else _FINE_STEPS
     # Slots of one group take different values.
     groups: dict[str, Sequence[str | int]] = {
         "abc": schema.labels,
         "tu": schema.targets,
         "z": schema.absent_targets,
         "km": [count for count in _ENTRY_COUNTS if 2 * count <= max(sizes)],
-        "pq": _PERCENTAGES if edition == 1 else _FINE_STEPS,
+        "pq": _PERCENTAGES if edition == 1 else steps,
         "g": _GAPS if edition == 1 else _FINE_STEPS,
         "r": (2, 3, 4, 5),
         "j": range(2, min(len(schema.labels), 4) + 1),

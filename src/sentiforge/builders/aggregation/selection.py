@@ -38,6 +38,7 @@ _QUESTIONS_PER_LABEL_FREE_ONE = 20
 # Costs are whole numbers, so that no platform's rounding can change a choice.
 _SHUFFLE_COST = 100
 _GENERAL_TEMPLATE_COST = 40
+_GENERAL_TEMPLATE_COST_IN_BALANCE = 500  # or questions about targets, which lean more, lose out
 _REUSE_COST = 200
 _CROWDED_BAND_COST = 40
 _FLAT_COST = 150
@@ -136,12 +137,13 @@ class _Chooser:
         brief, sizes = self._brief, [sample.size for sample in self._samples]
         fresh = brief.fresh if kind[1] == "yes_no" else None
         fillings *= _FILLINGS_TO_BALANCE if fresh else 1
+        general_cost = _GENERAL_TEMPLATE_COST_IN_BALANCE if fresh else _GENERAL_TEMPLATE_COST
         found = []
         for template in brief.templates:
             if (template.question_type, template.answer_type) != kind:
                 continue
             cost = self._draws.below(_SHUFFLE_COST)
-            cost += _GENERAL_TEMPLATE_COST * (len(template.families) > 1)
+            cost += general_cost * (len(template.families) > 1)
             for question in draw_questions(
                 template, brief.schema, sizes, fillings, self._draws, brief.edition, brief.labels
             ):

@@ -296,10 +296,6 @@ calculation:
   points-over-mark:
     ask: How many percentage points above {p}% is the share of {a} (0 if not above)?
     gold: max(share(a) - p, 0)
-  percent-excluding:
-    for: one_label
-    ask: Excluding {b} entries, what percentage are labelled {a} (0 if none remain)?
-    gold: share(a, ~b) if count(~b) > 0 else 0
   percent-either:
     for: multi_label
     ask: What percentage of entries are labelled {a}, {b} or both?
