@@ -274,3 +274,14 @@ def test_a_source_file_comes_from_the_hub(hub, client):
     assert client(f"from_hub('org/corpus', 'data/train.jsonl', {commit!r}).read_text()") == "{}\n"
     missing = client(f"from_hub('org/corpus', 'train.jsonl', {commit!r})")
     assert "It holds: .gitattributes, data/train.jsonl" in missing
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("aggregation", {"sizes": 10}), ("sentieval", {}), ("negation", {"per_template": 1})],
+)
+def test_edition_2_is_published_without_its_answers(client, send, name, options, tmp_path):
+    built = sentiforge.build(name, tmp_path, edition=2, demo=True, seed="random", **options)
+    assert send(built.path, f"org/{name}-2", withhold_answers=True)["outcome"] == "published"
+    assert client(f"open_release('org/{name}-2').edition") == 2
+    assert not {"priors", "baselines"} & set(client(f"open_release('org/{name}-2').manifest"))
