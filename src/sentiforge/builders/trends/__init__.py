@@ -1,0 +1,1 @@
+"""An analyst's questions about a dated feed of posts."""
