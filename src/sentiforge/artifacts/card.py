@@ -27,11 +27,17 @@ def write_card(release: Release) -> str:
     )
 
 
+def open_licence(manifest: Row) -> str | None:
+    """The Hub's id of the open licence that every source is under, if there is one."""
+    licences = {source.get("open_licence") for source in manifest["sources"]}
+    return licences.pop() if len(licences) == 1 else None
+
+
 def _front_matter(release: Release) -> Row:
     manifest = release.manifest
     return {
         "pretty_name": f"Sentiforge {release.benchmark}",
-        "license": "unknown" if manifest["sources"] else "mit",
+        "license": (open_licence(manifest) or "unknown") if manifest["sources"] else "mit",
         **({} if "corpus" in manifest["options"] else {"language": ["en"]}),
         "task_categories": ["text-classification"],
         "size_categories": [_SIZES[min(max(len(str(manifest["counts"]["items"])) - 3, 0), 4)]],

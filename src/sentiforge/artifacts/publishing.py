@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from sentiforge.artifacts import hub, layout
+from sentiforge.artifacts.card import open_licence
 from sentiforge.artifacts.publishing_check import check_loads
 from sentiforge.artifacts.publishing_remote import Remote, State, explained
 from sentiforge.artifacts.validation import validate
@@ -66,7 +67,9 @@ def publish(
         plan = Publication(
             "dry-run", repository, manifest["fingerprint"], files, _licences(manifest), public
         )
-        needs_consent = bool(manifest["sources"]) and not accept_source_terms
+        needs_consent = bool(manifest["sources"]) and not (
+            accept_source_terms or open_licence(manifest)
+        )
         if public and needs_consent:
             if not dry_run:
                 raise _terms_error(plan, "--public")

@@ -52,4 +52,7 @@ class Sources:
             "stand_in": stand_in,
             **{key: about[key] for key in ("licence", "terms", "citation")},
         }
+        # The licence is known only for the published bytes, not for whatever a mirror holds.
+        if "open_licence" in about and sha256 == pinned:
+            self._records[repository, name]["open_licence"] = about["open_licence"]
         return path
