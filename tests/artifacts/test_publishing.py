@@ -156,6 +156,17 @@ def test_public_third_party_text_needs_consent(hub, send, copy):
     assert send(copy, "org/closed")["public"] is False
 
 
+def test_text_under_an_open_licence_needs_no_consent(send, copy):
+    manifest = json.loads((copy / "manifest.json").read_text())
+    closed = dict.fromkeys(("repository", "path", "revision", "licence", "terms", "citation"), "x")
+    closed |= {"sha256": "0" * 64, "verified": True}
+    free = closed | {"open_licence": "cc-by-4.0"}
+    (copy / "manifest.json").write_text(json.dumps({**manifest, "sources": [free, closed]}))
+    assert "--accept-source-terms" in send(copy, "org/licensed", public=True)
+    (copy / "manifest.json").write_text(json.dumps({**manifest, "sources": [free, free]}))
+    assert send(copy, "org/licensed", public=True)["public"] is True
+
+
 def test_a_secret_seed_is_withheld_or_revealed_only_on_request(hub, send, tmp_path):
     secret = sentiforge.build("negation", tmp_path, per_template=1, seed="random")
     assert "--reveal-answers" in send(secret.path, "org/secret")

@@ -28,7 +28,7 @@ class _Review(NamedTuple):
     text: str
     group: str
     votes: dict[str, list[str]]
-    """By aspect, in the file's order, which is sorted by neither worker nor vote."""
+    """By aspect, in the file's order, which is unexplained: neither sorted by id nor random."""
 
 
 def cebab_posts(path: Path, about: Row) -> Iterator[Post | str]:
