@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sentiforge.builders.options import DatasetOptions
@@ -26,6 +26,8 @@ class Columns:
     text: str
     labels: tuple[str, ...]
     target: str | None
+    others: Mapping[str, str]
+    """By flag, the further columns that a benchmark asked for."""
 
 
 def expected_names(options: DatasetOptions) -> list[str]:
@@ -35,7 +37,8 @@ def expected_names(options: DatasetOptions) -> list[str]:
     return [name for name in (*texts, *(labels or _LABEL_NAMES), options.get("target")) if name]
 
 
-def choose_columns(table: Table, options: DatasetOptions) -> Columns:
+def choose_columns(table: Table, options: DatasetOptions, asked: Mapping[str, str]) -> Columns:
+    others = {flag: _find(table, flag, name) for flag, name in asked.items()}
     text = _find(table, "--text", name) if (name := options.get("text")) else None
     target = _find(table, "--target", name) if (name := options.get("target")) else None
     labels = [
@@ -43,11 +46,12 @@ def choose_columns(table: Table, options: DatasetOptions) -> Columns:
         for name in _asked_labels(options)
         for part in ([name] if table.find(name) else filter(str.strip, name.split(",")))
     ]
-    taken = [name for name in (text, target, *labels) if name]
+    taken = [name for name in (text, target, *labels, *others.values()) if name]
     if repeated := [name for name in taken if taken.count(name) > 1]:
+        *flags, last = "--text", "--label", "--target", *others
         raise UsageError(
             f"the column {repeated[0]!r} is named twice",
-            remedy="Give --text, --label and --target different columns",
+            remedy=f"Give {', '.join(flags)} and {last} different columns",
         )
     free = [
         name
@@ -59,7 +63,7 @@ def choose_columns(table: Table, options: DatasetOptions) -> Columns:
     labels = labels or [_guess_label(table, free, options.get("label_separator"))]
     if target is None and any(name.casefold() == "target" for name in set(free) - set(labels)):
         log.warning("The column 'target' is not used. If the labels apply to it, pass --target.")
-    return Columns(text, tuple(labels), target)
+    return Columns(text, tuple(labels), target, others)
 
 
 def _asked_labels(options: DatasetOptions) -> Sequence[str]:
@@ -76,7 +80,7 @@ def _find(table: Table, flag: str, name: str) -> str:
     return found
 
 
-def _probe(table: Table, name: str) -> list[str]:
+def probe(table: Table, name: str) -> list[str]:
     """Filled cells from all over the column, which may be sorted."""
     cells = [cell for cell in table.column(name) if cell is not None and cell != ""]
     spread = map(as_text, cells[:: len(cells) // _PROBED_ROWS + 1])
@@ -91,7 +95,7 @@ def _guess_text(table: Table, free: list[str]) -> str:
 
 
 def _is_prose(name: str, table: Table) -> bool:
-    cells = _probe(table, name)
+    cells = probe(table, name)
     if name.casefold() in _LABEL_NAMES or len(set(cells)) * 2 <= len(cells):
         return False
     # Some scripts put no spaces between words.
@@ -108,9 +112,9 @@ def _guess_label(table: Table, free: list[str], separator: str | None) -> str:
     choices = [name for name in free if name.casefold() in ("label", "labels")] or [
         name
         for name in free
-        if name.casefold() in _LABEL_NAMES or _is_categorical(_probe(table, name), separator)
+        if name.casefold() in _LABEL_NAMES or _is_categorical(probe(table, name), separator)
     ]
-    flags = [name for name in choices if set(map(name_key, _probe(table, name))) <= FLAGS.keys()]
+    flags = [name for name in choices if set(map(name_key, probe(table, name))) <= FLAGS.keys()]
     hint = ", or all the 0/1 columns, joined by commas" if len(flags) > 1 else ""
     return _only(table, "--label", choices or (free if len(free) == 1 else []), hint)
 

@@ -108,17 +108,17 @@ def _name_labels(
     return Labels([final[cell] for cell in cells], several)
 
 
-def read_targets(table: Table, column: str) -> list[str]:
-    """A row without a target has the empty one."""
+def read_names(table: Table, column: str, kind: str) -> list[str]:
+    """Each row's target or segment, as `kind` says. A row without one has the empty name."""
     cells = table.text(column)
     counts = Counter(cells)
-    spelling = merge_spellings(counts, "target")
+    spelling = merge_spellings(counts, kind)
     for cell, name in spelling.items():
         if len(name) > MAX_NAME_LENGTH or cell.startswith(('["', "['", '{"', "[{")):
             raise table.error(
                 cells.index(cell),
-                f"a target has to be one name of at most {MAX_NAME_LENGTH} characters",
-                "Check that --target names the right column, and give each target its own row",
+                f"a {kind} has to be one name of at most {MAX_NAME_LENGTH} characters",
+                f"Check that --{kind} names the right column, and give each {kind} its own row",
             )
     return [spelling[cell] for cell in cells]
 

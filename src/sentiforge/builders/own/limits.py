@@ -7,8 +7,9 @@ from sentiforge.errors import DataError
 MAX_ROWS = 2_000_000
 MAX_TEXT_LENGTH = 100_000
 MAX_LABELS = 200
+MAX_SEGMENTS = 200
 MAX_NAME_LENGTH = 100
-"""For a label or a target."""
+"""For a label, a target or a segment."""
 
 
 def check_rows(path: Path | str, rows: int) -> None:

@@ -132,9 +132,9 @@ def _as_table(path: Path, splits: Any, options: DatasetOptions) -> tuple[Table, 
     mapped = [name_key(str(value)) for value in options.get("label_map") or ()]
     maps_ids = bool(mapped) and all(value.lstrip("-").isdecimal() for value in mapped)
     arrow = data.with_format("arrow")[:]
-    target = name_key(options.get("target") or "")
+    named = {name_key(str(options.get(key) or "")) for key in ("target", "segment", "date")}
     values = [
-        _with_names(arrow[column].to_pylist(), feature, maps_ids and name_key(column) != target)
+        _with_names(arrow[column].to_pylist(), feature, maps_ids and name_key(column) not in named)
         for column, feature in data.features.items()
     ]
     return Table(path, tuple(data.features), values, range(1, len(data) + 1)), split

@@ -7,18 +7,21 @@ import logging
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
+from typing import NamedTuple
 
 from sentiforge.builders.corpus import Corpus, Entry, LabelSchema, Pool, clean
 from sentiforge.builders.options import DatasetOptions
-from sentiforge.builders.own.columns import choose_columns, expected_names
-from sentiforge.builders.own.labels import read_labels, read_targets
+from sentiforge.builders.own.columns import Columns, choose_columns, expected_names
+from sentiforge.builders.own.labels import read_labels, read_names
 from sentiforge.builders.own.limits import MAX_TEXT_LENGTH
 from sentiforge.builders.own.names import listed, tidy
-from sentiforge.builders.own.origin import open_corpus
+from sentiforge.builders.own.origin import Origin, open_corpus
 from sentiforge.entry_lines import one_line
 from sentiforge.errors import DataError, UsageError
 from sentiforge.records import Row
@@ -30,6 +33,8 @@ _ASKED_TARGETS = 8
 _WHY_DROPPED = {
     "unlabelled": "without a label",
     "no_target": "without a target",
+    "undated": "without a date",
+    "no_segment": "without a segment",
     "empty": "without a text",
     "repeated": "repeating another row",
     "conflicting": "with the same text but different labels",
@@ -57,21 +62,38 @@ class OwnCorpus:
         return index
 
 
+class OwnRows(NamedTuple):
+    origin: Origin
+    columns: Columns
+    family: str
+    entries: list[Entry | None]
+    """One for each row of the table. None where it lacks a label or a target."""
+    dropped: dict[str, int]
+
+
 def read_own_corpus(options: DatasetOptions) -> OwnCorpus:
-    # Rows hold no cycles, but the collector would walk all of them again and again.
+    with collector_paused():
+        rows = read_rows(options, {})
+        return as_corpus(rows, clean(filter(None, rows.entries)), options)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, but the collector would walk all of them again and again."""
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return _read(options)
+        yield
     finally:
         if collecting:
             gc.enable()
 
 
-def _read(options: DatasetOptions) -> OwnCorpus:
-    origin = open_corpus(options, expected_names(options))
+def read_rows(options: DatasetOptions, others: Mapping[str, str]) -> OwnRows:
+    """`others` names further columns by their flags. They are never guessed as text or label."""
+    origin = open_corpus(options, [*expected_names(options), *others.values()])
     table = origin.table
-    columns = choose_columns(table, options)
+    columns = choose_columns(table, options, others)
     labels = read_labels(
         table, columns.labels, options.get("label_separator"), options.get("label_map")
     )
@@ -81,7 +103,7 @@ def _read(options: DatasetOptions) -> OwnCorpus:
             path=table.path,
             remedy="Leave out --target, or give each text and target a single label",
         )
-    targets = read_targets(table, columns.target) if columns.target else [None] * len(table)
+    targets = read_names(table, columns.target, "target") if columns.target else [None] * len(table)
     rows = [
         None if found is None or target == "" else Entry(text, target, found)
         for text, target, found in zip(
@@ -89,16 +111,24 @@ def _read(options: DatasetOptions) -> OwnCorpus:
         )
     ]
     unlabelled = labels.rows.count(None)
-    pool = clean(filter(None, rows))
-    pool.dropped.update(unlabelled=unlabelled, no_target=rows.count(None) - unlabelled)
+    dropped = {"unlabelled": unlabelled, "no_target": rows.count(None) - unlabelled}
     family = "multi_label" if labels.several else "targeted" if columns.target else "single_label"
+    return OwnRows(origin, columns, family, rows, dropped)
+
+
+def as_corpus(
+    read: OwnRows, pool: Pool, options: DatasetOptions, *others: Sequence[object]
+) -> OwnCorpus:
+    """`pool` is what was kept of the rows, and `others` the further columns, for the checksum."""
+    origin, columns, family, rows, dropped = read
+    pool.dropped.update(dropped)
     counts = Counter(chain.from_iterable(map(attrgetter("labels"), pool.entries)))
     _report(origin.name, family, pool, counts)
     if len(counts) < 2:
         raise DataError(
             f"needs at least 2 different labels, but its {len(pool.entries):,} usable rows have "
             f"{f'only {listed(counts)}' if counts else 'none'}",
-            path=table.path,
+            path=origin.table.path,
             remedy="Check that --text and --label name the right columns",
         )
     schema = LabelSchema(
@@ -111,7 +141,7 @@ def _read(options: DatasetOptions) -> OwnCorpus:
         "repository": origin.repository,
         "path": origin.name,
         "revision": origin.revision,
-        "sha256": origin.sha256 or _rows_sha256(rows),
+        "sha256": origin.sha256 or _rows_sha256(rows, *others),
         "verified": False,
         "stand_in": False,
         "licence": "unknown",
@@ -173,16 +203,17 @@ def _slug(stem: str) -> str:
     return "corpus" if slug in ("", "all") else slug
 
 
-def _rows_sha256(rows: list[Entry | None]) -> str:
+def _rows_sha256(*columns: Sequence[object]) -> str:
     digest = hashlib.sha256()
-    for start in range(0, len(rows), 10_000):
-        digest.update(json.dumps(rows[start : start + 10_000]).encode())
+    for rows in columns:
+        for start in range(0, len(rows), 10_000):
+            digest.update(json.dumps(rows[start : start + 10_000], default=str).encode())
     return digest.hexdigest()
 
 
 def _report(name: str, family: str, pool: Pool, counts: Counter[str]) -> None:
     log.info("%s: read %s rows and kept %s.", name, f"{pool.rows_read:,}", f"{len(pool.entries):,}")
-    dropped = [f"{n:,} {why}" for key, why in _WHY_DROPPED.items() if (n := pool.dropped[key])]
+    dropped = [f"{n:,} {why}" for key, why in _WHY_DROPPED.items() if (n := pool.dropped.get(key))]
     if dropped:
         log.info("Dropped: %s.", ", ".join(dropped))
     if counts:

@@ -1,0 +1,246 @@
+"""A column of dates, as people save them. The day is the one written, in the row's own zone."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from functools import cache
+from typing import NamedTuple
+
+from dateutil import parser
+
+from sentiforge.errors import DataError, UsageError
+from sentiforge.tables.table import Table
+
+YEARS = range(1900, 2100)
+_GAPS = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "-"}
+_MAX_LENGTH = 100
+_CLOCK = re.compile(
+    r"""(?: (?:[T\s]|^) (?:[01]?\d|2[0-3]) :[0-5]\d (?::[0-6]\d)? | (?<=\d)T\d\d(?:\d\d){0,2} )
+    (?:[.,]\d{1,9}(?![\d./]))? (?:\s?[AaPp]\.?[Mm]\b\.?)?
+    (?:\s?(?:Z|UTC?|MSK|[A-Z]{2,3}T)\b)? (?:\s?[+-][01]?\d(?::?[0-5]\d)?\b)?
+    (?:\s?(?:UTC|[A-Z]{2,3}T|\[[\w/+-]+\]|\([A-Za-z ]+\))$)? (?![\d:])""",
+    re.VERBOSE,
+)
+_CLOCK_FORMAT = re.compile(r"[T\s]?%[HI]:%M(:%S([.,]%f)?)?(\s?(%[pzZ]|Z))*")
+_NUMBER = re.compile(r"(\d{5}|\d{9,10}|\d{12,13})(?:[.,]\d+)?")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{6}|\.0+)?")
+_COMPACT_HOUR = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d([0-5]\d)?")
+_FIGURES = re.compile(r"(?:([A-Za-z]+),? )?(\d{1,4})([-/. ]) ?(\d\d?)\3 ?(\d{1,4})\.?")
+_EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
+_ASK = "Correct or empty the cell, or pass --date-format, such as '%d/%m/%Y'"
+
+
+class _English(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """As `strptime` does it. The library's own rule moves with today's date."""
+        if year >= 100 or century_specified:
+            return year
+        return year + (1900 if year >= 69 else 2000)
+
+
+_ENGLISH = _English()
+
+
+class _Readings(NamedTuple):
+    """What one value could mean. None is no date."""
+
+    day_first: date | None = None
+    month_first: date | None = None
+    year_first: date | None = None
+    """Only where the year has two digits."""
+
+
+def read_dates(table: Table, column: str, date_format: str | None = None) -> list[date | None]:
+    """Each row's day, or None for a gap. Whatever would need a guess is an error."""
+    cells = table.text(column)
+    if date_format is not None:
+        return _read_as_told(table, column, cells, date_format)
+    days = list(map(_without_clock, cells))
+    readings = {day: _readings(day) for day in dict.fromkeys(days) if day.casefold() not in _GAPS}
+
+    def error(day: str, problem: str, remedy: str) -> DataError:
+        row = days.index(day)
+        return table.error(row, f"the date {cells[row][:_MAX_LENGTH]!r} {problem}", remedy)
+
+    def quoted(day: str) -> str:
+        row = days.index(day)
+        return f"{cells[row]!r} on line {table.lines[row]}"
+
+    for day, found in readings.items():
+        if not (found.day_first or found.month_first):
+            raise error(
+                day, f"is not a day, a month and a year from {YEARS[0]} to {YEARS[-1]}", _ASK
+            )
+    filled = (cell.strip() for cell in cells if cell.strip().casefold() not in _GAPS)
+    if readings and all(map(_COMPACT_HOUR.fullmatch, filled)):
+        remedy = "Pass --date-format '%Y%m%d%H' or '%Y%m%d%H%M', or save the dates as 2015-02-24"
+        raise error(next(iter(readings)), "could be a Unix time, or a date and an hour", remedy)
+    day_first = next((day for day, found in readings.items() if not found.month_first), None)
+    month_first = next((day for day, found in readings.items() if not found.day_first), None)
+    if day_first and month_first:
+        problem = f"has the month first, but {quoted(day_first)} has the day first"
+        raise error(month_first, problem, "Write the whole column in one order, best as 2015-02-24")
+    open_ = [day for day, found in readings.items() if found.day_first != found.month_first]
+    if open_ and not (day_first or month_first):
+        day, found = open_[0], readings[open_[0]]
+        raise error(
+            day,
+            f"could be {_spelled(found.day_first)} or {_spelled(found.month_first)}, "
+            "and no other row settles it",
+            f"Pass --date-format {_format_of(day, 'dmy')!r} for the first, "
+            f"or {_format_of(day, 'mdy')!r} for the second",
+        )
+    chosen = {day: found[bool(month_first)] for day, found in readings.items()}
+    # 15-02-24 to 15-02-28 would otherwise be one day in each of five years.
+    others = [found.year_first for found in readings.values()]
+    if others and all(others) and _span(others) < _span(chosen.values()):
+        day = next(day for day in chosen if chosen[day] != readings[day].year_first)
+        raise error(
+            day,
+            f"could be {_spelled(chosen[day])} or {_spelled(readings[day].year_first)}",
+            "Pass --date-format, such as '%d-%m-%y' or '%y-%m-%d'",
+        )
+    if open_ and all(None in readings[day][:2] for day in open_):
+        real = {cell for cell in table.column(column) if isinstance(cell, date)}
+        if all(cell.day <= 12 for cell in real) and any(cell.day != cell.month for cell in real):
+            raise error(
+                open_[0],
+                "is text while days up to the 12th are date cells, so a spreadsheet may have "
+                "swapped their day and month",
+                "Use the file as it was before the spreadsheet opened it",
+            )
+    return list(map(chosen.get, days))
+
+
+def looks_like_date(cell: str) -> bool:
+    found = _readings(_without_clock(cell))
+    return bool(found.day_first or found.month_first)
+
+
+def _without_clock(cell: str) -> str:
+    """A million moments fall on few days, so only the days are parsed."""
+    cell = " ".join(cell.split())
+    if len(cell) > _MAX_LENGTH:
+        return cell
+    if number := _NUMBER.fullmatch(cell):
+        whole = number[1]
+        if len(whole) == 5:
+            return str(_EXCEL_EPOCH + timedelta(int(whole)))
+        return _unix_day(int(whole) // (86_400 if len(whole) < 12 else 86_400_000))
+    if compact := _COMPACT.fullmatch(cell):
+        return "-".join(compact.groups())
+    return _cut(_CLOCK, cell) or cell
+
+
+@cache
+def _unix_day(days: int) -> str:
+    return str(_UNIX_EPOCH + timedelta(days))
+
+
+def _cut(clock: re.Pattern[str], text: str) -> str:
+    return clock.sub("", text, count=1).removesuffix(" at").strip(" ,-")
+
+
+def _readings(day: str) -> _Readings:
+    if len(day) > _MAX_LENGTH:
+        return _Readings()
+    if compact := _COMPACT.fullmatch(day):
+        day = "-".join(compact.groups())
+    figures = _FIGURES.fullmatch(day)
+    if not figures or (figures[1] and _ENGLISH.weekday(figures[1]) is None):
+        named = _with_month_name(day, year_first=False)
+        short = re.fullmatch(r"\d\d\W?[A-Za-z]+\W?\d\d", day)
+        return _Readings(named, named, _with_month_name(day, year_first=True) if short else None)
+    # The library would swap day and month wherever the order that it is given fails.
+    first, second, third = figures.group(2, 4, 5)
+    if len(first) == 4:
+        return _Readings(*[_date(first, second, third)] * 2)
+    year_first = _date(first, second, third) if len(third) == 2 else None
+    return _Readings(_date(third, second, first), _date(third, first, second), year_first)
+
+
+def _date(year: str, month: str, day: str) -> date | None:
+    with suppress(ValueError):
+        found = date(_ENGLISH.convertyear(int(year), len(year) != 2), int(month), int(day))
+        return found if found.year in YEARS else None
+    return None
+
+
+def _with_month_name(day: str, year_first: bool) -> date | None:
+    if len(re.findall(r"\d+", day)) != 2 or not any(map(_ENGLISH.month, _words(day))):
+        return None
+    with suppress(ValueError, OverflowError):
+        # A part that the value lacks comes from the default, so the two then differ.
+        one, other = (
+            parser.parse(day, _ENGLISH, default=default, ignoretz=True, yearfirst=year_first).date()
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 15))
+        )
+        return one if one == other and one.year in YEARS else None
+    return None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall("[A-Za-z]+", text)
+
+
+def _span(days: Iterable[date | None]) -> timedelta:
+    known = list(filter(None, days))
+    return max(known) - min(known)
+
+
+def _spelled(day: date | None) -> str:
+    assert day
+    return f"{day.day} {_ENGLISH.MONTHS[day.month - 1][-1]} {day.year}"
+
+
+def _format_of(day: str, order: str) -> str:
+    codes = iter(order)
+    shape = re.sub("[A-Za-z]+", "%a", day)
+    return re.sub(r"\d+", lambda n: "%" + (next(codes).upper() if n[0][2:] else next(codes)), shape)
+
+
+def _read_as_told(table: Table, column: str, cells: list[str], told: str) -> list[date | None]:
+    codes = re.findall("%(.?)", told.replace("%%", ""))
+    used = set(codes)
+    whole = used & {*"Yy"} and ("j" in used or ("d" in used and used & {*"mbB"}))
+    if not whole or used - {*"YymbBdjaAHIMSfpzZ"} or len(used) < len(codes):
+        raise UsageError(
+            f"--date-format {told!r} does not give one day, month and year in known codes",
+            remedy="Write it with %d, %m or %b, and %Y or %y, such as '%d/%m/%Y'",
+        )
+    told = " ".join(told.split())
+    day_format = _cut(_CLOCK_FORMAT, told)
+    read_day = cache(lambda day: _strptime(day, day_format))
+    days: list[date | None] = []
+    for row, (cell, text) in enumerate(zip(table.column(column), cells, strict=True)):
+        text = " ".join(text.split())
+        if isinstance(cell, date):
+            found: date | None = date(cell.year, cell.month, cell.day)
+        elif text.casefold() in _GAPS:
+            days.append(None)
+            continue
+        else:
+            found = read_day(_cut(_CLOCK, text)) or _strptime(text, told)
+        if not found or found.year not in YEARS:
+            raise table.error(
+                row,
+                f"the date {text[:_MAX_LENGTH]!r} is not a day from {YEARS[0]} to {YEARS[-1]} as {told!r}",
+                "Correct or empty the cell, or change --date-format",
+            )
+        days.append(found)
+    return days
+
+
+def _strptime(text: str, form: str) -> date | None:
+    """Names are turned into numbers first, since `strptime` takes them from the locale."""
+    names = {"%[bB]": _ENGLISH.month, "%[aA]": _ENGLISH.weekday, "%p": _ENGLISH.ampm}
+    for code, value in names.items():
+        word = next((word for word in _words(text) if value(word) is not None), None)
+        if word and re.search(code, form):
+            month = code == "%[bB]"
+            form = re.sub(code, "%m" if month else "_", form)
+            text = text.replace(word, f"{value(word):02}" if month else "_", 1)
+    with suppress(ValueError, re.error):
+        return datetime.strptime(text, form).date()
+    return None
