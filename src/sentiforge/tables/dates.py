@@ -13,6 +13,7 @@ from sentiforge.errors import DataError, UsageError
 from sentiforge.tables.table import Table
 
 YEARS = range(1900, 2100)
+_IN_YEARS = f"from {YEARS[0]} to {YEARS[-1]}"
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "-"}
 _MAX_LENGTH = 100
 _CLOCK = re.compile(
@@ -69,9 +70,7 @@ def read_dates(table: Table, column: str, date_format: str | None = None) -> lis
 
     for day, found in readings.items():
         if not (found.day_first or found.month_first):
-            raise error(
-                day, f"is not a day, a month and a year from {YEARS[0]} to {YEARS[-1]}", _ASK
-            )
+            raise error(day, f"is not a day, a month and a year {_IN_YEARS}", _ASK)
     filled = (cell.strip() for cell in cells if cell.strip().casefold() not in _GAPS)
     if readings and all(map(_COMPACT_HOUR.fullmatch, filled)):
         remedy = "Pass --date-format '%Y%m%d%H' or '%Y%m%d%H%M', or save the dates as 2015-02-24"
@@ -94,8 +93,9 @@ def read_dates(table: Table, column: str, date_format: str | None = None) -> lis
     chosen = {day: found[bool(month_first)] for day, found in readings.items()}
     # 15-02-24 to 15-02-28 would otherwise be one day in each of five years.
     others = [found.year_first for found in readings.values()]
-    if others and all(others) and _span(others) < _span(chosen.values()):
-        day = next(day for day in chosen if chosen[day] != readings[day].year_first)
+    differing = [day for day in chosen if chosen[day] != readings[day].year_first]
+    if differing and all(others) and _span(others) <= _span(chosen.values()):
+        day = differing[0]
         raise error(
             day,
             f"could be {_spelled(chosen[day])} or {_spelled(readings[day].year_first)}",
@@ -225,7 +225,7 @@ def _read_as_told(table: Table, column: str, cells: list[str], told: str) -> lis
         if not found or found.year not in YEARS:
             raise table.error(
                 row,
-                f"the date {text[:_MAX_LENGTH]!r} is not a day from {YEARS[0]} to {YEARS[-1]} as {told!r}",
+                f"the date {text[:_MAX_LENGTH]!r} is not a day {_IN_YEARS} as {told!r}",
                 "Correct or empty the cell, or change --date-format",
             )
         days.append(found)

@@ -1,0 +1,92 @@
+import logging
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from sentiforge.builders.trends.own import read_own_stock
+from sentiforge.errors import DataError, UsageError
+
+HEADER = "body,mood,sent,Airline"
+ROWS = [
+    "thanks!,good,24/02/2015 09:00,Delta",
+    "thanks!,good,24/02/2015 10:00,delta ",
+    "thanks!,bad,03/02/2015 10:00,United",
+    "Late again,bad,03/02/2015 11:00,Delta",
+    "No date here,bad,,Delta",
+    "No airline here,good,25/02/2015 08:00,",
+    "No label here,,25/02/2015 08:00,Delta",
+    " ,good,25/02/2015 08:00,Delta",
+]
+
+
+@pytest.fixture
+def read(tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+
+    def read(rows=ROWS, **options):
+        path = tmp_path / "feed.csv"
+        path.write_text("\n".join([HEADER, *rows]), encoding="utf-8")
+        return read_own_stock({"corpus": path, "text": "body", "label": "mood", **options})
+
+    return read
+
+
+def test_a_dated_feed_keeps_every_post(read, caplog):
+    stock, source, options = read(date="SENT", segment="airline", label=None)
+    assert [(post.date, post.segment, post.text, *post.labels) for post in stock.posts] == [
+        (date(2015, 2, 3), "Delta", "Late again", "bad"),
+        (date(2015, 2, 3), "United", "thanks!", "bad"),
+        *[(date(2015, 2, 24), "Delta", "thanks!", "good")] * 2,
+    ]
+    assert len({post.group for post in stock.posts}) == 4
+    dropped = {why: count for why, count in stock.dropped.items() if count}
+    assert dropped == {"undated": 1, "no_segment": 1, "unlabelled": 1, "empty": 1}
+    assert (stock.segment_noun, stock.period, source["path"]) == ("airline", None, "feed.csv")
+    assert (options["date"], options["segment"], options["label"]) == ("sent", "Airline", ["mood"])
+    for note in ("read 8 rows and kept 4", "1 without a date", "in the same segment: 1."):
+        assert note in caplog.text
+
+
+def test_row_order_has_no_effect(read):
+    options = {"date": "sent", "segment": "airline"}
+    assert read(ROWS[::-1], **options)[0] == read(**options)[0]
+
+
+def test_without_dates_copies_are_dropped_and_the_column_is_pointed_out(read, caplog):
+    stock = read()[0]
+    assert {(post.date, post.segment) for post in stock.posts} == {(None, None)}
+    assert (stock.dropped["conflicting"], stock.segment_noun) == (3, "segment")
+    assert "'sent' looks like dates" in caplog.text
+    posts = read(segment="airline")[0].posts
+    assert [post.segment for post in posts if post.text == "thanks!"] == ["Delta", "United"]
+
+
+def test_a_frames_checksum_covers_its_dates():
+    def checksum(start):
+        days = pd.date_range(start, periods=2)
+        frame = pd.DataFrame({"text": ["a", "b"], "label": ["x", "y"], "day": days})
+        return read_own_stock({"corpus": frame, "date": "day"})[1]["sha256"]
+
+    assert checksum("2015-01-01") == checksum("2015-01-01") != checksum("2016-01-01")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"date_format": "%d/%m/%Y"}, "needs --date"),
+        ({"date": "created"}, "Give --date one of"),
+        ({"segment": "mood"}, "named twice"),
+    ],
+)
+def test_wrong_options(read, options, message):
+    with pytest.raises(UsageError, match=message):
+        read(**options)
+
+
+def test_unusable_columns(read):
+    rows = [f"text {n},{n % 2},,shop {n}" for n in range(201)]
+    with pytest.raises(DataError, match="201 different segments, over the limit of 200"):
+        read(rows, segment="airline")
+    with pytest.raises(DataError, match="'sent' is empty"):
+        read(rows, date="sent")

@@ -1,0 +1,141 @@
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, timezone
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentiforge.errors import DataError, UsageError
+from sentiforge.tables import Table, frame_table, read_table
+from sentiforge.tables.dates import read_dates
+
+DAY = date(2015, 2, 24)
+FORMS = [
+    "%Y-%m-%d",
+    "%Y-%m-%dT%H:%M:%S.%f%z",
+    "%Y/%m/%d %H:%M",
+    "%Y%m%d",
+    "%d-%m-%Y %H:%M",
+    "%d.%m.%Y",
+    "%m/%d/%y %I:%M %p",
+    "%d %b %Y",
+    "%A, %B %d, %Y",
+    "%a %b %d %H:%M:%S %z %Y",
+    "%a, %d %b %Y %H:%M:%S %z",
+]
+moments = st.datetimes(
+    datetime(2002, 1, 1),
+    datetime(2060, 1, 1),
+    timezones=st.integers(-48, 56).map(lambda n: timezone(timedelta(minutes=15 * n))),
+)
+
+
+def read(*cells, form=None):
+    table = Table(Path("feed.csv"), ("when",), [list(cells)], range(2, len(cells) + 2))
+    return read_dates(table, "when", form)
+
+
+@given(st.lists(moments, max_size=4), st.sampled_from(FORMS), st.booleans())
+def test_written_dates_read_back(some, form, told):
+    some = [*some, datetime(2015, 2, 24, tzinfo=UTC)]
+    cells = [moment.strftime(form) for moment in some]
+    assert read(*cells, form=form if told else None) == [moment.date() for moment in some]
+
+
+@given(moments)
+def test_unix_times_are_utc(moment):
+    seconds = int(moment.replace(microsecond=0).timestamp())
+    cells = seconds, f"{seconds}.5", seconds * 1000 + 999, DAY
+    assert read(*cells) == [moment.astimezone(UTC).date()] * 3 + [DAY]
+
+
+@given(st.text("0123456789-/.:, TZ+FebMon", max_size=24))
+def test_any_text_gives_a_date_or_a_clear_error(cell):
+    with suppress(DataError):
+        assert read(cell, "2015-02-24")[1] == DAY
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2015-02-24T23:59:59-08:00",
+        "2015-02-24T00:00:00.000Z",
+        "2015-02-24 11:35:52 -0800",
+        "2015-02-24 11:35:52 UTC",
+        "20150224T113552Z",
+        "20150224113552",
+        "2/24/15",
+        "2/24/2015, 1:05:00\u202fPM",
+        "11:35 AM - 24 Feb 2015",
+        "24. 2. 2015",
+        "February 24th, 2015 at 9:05pm",
+        "Tue Feb 24 2015 11:35:52 GMT-0800 (Pacific Standard Time)",
+        "Tue Feb 24 11:35:52 PST 2015",
+        42059,
+        "42059,99",
+        20150224.0,
+    ],
+)
+def test_forms(cell):
+    assert read(cell, " ", None, "NaT") == [DAY, None, None, None]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("Feb 2015", "24 Feb", "2015-02", "2015", "2/24", "11:35", "Tuesday", "Tue Feb 2015"),
+        *("today", "30/02/2015", "2015-24-02", "1.42478E+12", "0", "9999-12-31", "24 Feb 11:35"),
+    ],
+)
+def test_a_partial_or_unreadable_date_is_an_error(cell):
+    with pytest.raises(DataError, match="--date-format") as raised:
+        read("2015-02-24", cell)
+    assert raised.value.line == 3
+    assert repr(cell) in str(raised.value)
+
+
+def test_one_row_settles_the_order_for_all():
+    assert read("03/02/2015", "24/02/2015")[0] == date(2015, 2, 3)
+    assert read("03/02/2015", "02/24/2015")[0] == date(2015, 3, 2)
+    assert read("02/02/2015") == [date(2015, 2, 2)]
+    assert read("24-Feb-15", "25-Feb-15")[0] == DAY
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["03/02/2015 11:35"], "3 February 2015 or 2 March 2015.*'%d/%m/%Y'.*'%m/%d/%Y'"),
+        (["24/02/2015", "02/25/2015"], "month first, but '24/02/2015' on line 2"),
+        (["15-02-24", "15-02-25"], "15 February 2024 or 24 February 2015"),
+        (["201502241135"], "Unix time, or a date and an hour"),
+        ([datetime(2015, 3, 2), "24/02/2015"], "spreadsheet may have swapped"),
+    ],
+)
+def test_nothing_is_guessed(cells, message):
+    with pytest.raises(DataError, match=f"(?s){message}"):
+        read(*cells)
+
+
+def test_a_format_settles_it():
+    assert read("03/02/2015 11:35", "", DAY, form="%m/%d/%Y") == [date(2015, 3, 2), None, DAY]
+    assert read("201502241135", form="%Y%m%d%H%M") == [DAY]
+    with pytest.raises(DataError, match="'24/02/2015' is not"):
+        read("24/02/2015", form="%m/%d/%Y")
+    for form in ("DD/MM/YYYY", "%d/%m", "%d/%M/%Y", "%x", "%d/%m/%Y %d"):
+        with pytest.raises(UsageError):
+            read("24/02/2015", form=form)
+
+
+def test_typed_cells(tmp_path):
+    frame = pd.DataFrame({"when": [pd.Timestamp("2015-02-24 23:30", tz="-08:00"), pd.NaT]})
+    frame.to_parquet(tmp_path / "feed.parquet")
+    for table in (frame_table(frame, "feed"), read_table(tmp_path / "feed.parquet")):
+        assert read_dates(table, "when") == [DAY, None]
+    book = openpyxl.Workbook()
+    for cell in ("when", DAY, datetime(2015, 2, 24, 23, 30), 42059.5):
+        book.active.append([cell])
+    book.save(tmp_path / "feed.xlsx")
+    assert read_dates(read_table(tmp_path / "feed.xlsx"), "when") == [DAY] * 3
