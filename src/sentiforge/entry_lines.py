@@ -10,3 +10,11 @@ _LINE_BREAKS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 def one_line(text: str) -> str:
     """Replace each run of line breaks with a space, and change nothing else."""
     return _LINE_BREAKS.sub(" ", text)
+
+
+def end_marker(block: str) -> str:
+    """A closing line, lengthened until no entry holds it."""
+    marker = "=== End of the entries ==="
+    while marker in block:
+        marker = f"={marker}="
+    return marker

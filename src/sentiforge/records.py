@@ -38,6 +38,10 @@ class Item(TypedDict, total=False):
     sql: str | None
     gold_status: str
     released_answer: str
+    label: str
+    segment: str | None
+    period: str | None
+    tolerance: float | None
     # How it is worded.
     prompt_style: str
     instruction_id: str
@@ -56,7 +60,10 @@ class EntryRow(TypedDict, total=False):
     entry: int
     text: str
     target: str | None
+    date: str
+    segment: str | None
     labels: list[str] | None
+    human_labels: list[str] | None
 
 
 class ReplyRow(TypedDict):

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate, islice, pairwise
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -46,13 +47,27 @@ class Draws:
         """`count` options without replacement, in time that does not grow with `options`."""
         if count > len(options):
             raise ValueError(f"cannot draw {count} of {len(options)}")
+        return list(islice(self.in_turn(options), count))
+
+    def in_turn(self, options: Sequence[T]) -> Iterator[T]:
+        """The options in a random order, each drawn only when it is asked for."""
         moved: dict[int, int] = {}
-        drawn = []
-        for place in range(count):
+        for place in range(len(options)):
             pick = place + self.below(len(options) - place)
-            drawn.append(options[moved.get(pick, pick)])
+            yield options[moved.get(pick, pick)]
             moved[pick] = moved.get(place, place)
-        return drawn
 
     def shuffled(self, options: Sequence[T]) -> list[T]:
         return self.sample(options, len(options))
+
+
+def apportion(weights: Sequence[int], total: int, draws: Draws) -> list[int]:
+    """Split `total` by weight. Each part is its exact share, rounded up or down without bias.
+
+    Giving the spare places to the largest remainders instead would fill every small
+    multi-label sample with the same few label sets.
+    """
+    whole = sum(weights)
+    offset = draws.below(whole)
+    edges = [(reached * total + offset) // whole for reached in accumulate(weights, initial=0)]
+    return [after - before for before, after in pairwise(edges)]

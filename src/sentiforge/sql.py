@@ -27,6 +27,10 @@ class QueryError(Exception):
     """A query that was refused, failed, or did not return one value of its answer type."""
 
 
+def literal(value: str | int) -> str:
+    return str(value) if isinstance(value, int) else "'" + value.replace("'", "''") + "'"
+
+
 class SampleDatabase:
     """The tables `entries(entry, ...columns)` and `labels(entry, label)` of one sample."""
 
@@ -85,10 +89,11 @@ class SampleDatabase:
         if len(rows) != 1 or len(rows[0]) != 1:
             raise QueryError("must return one row with one column")
         value = rows[0][0]
-        if value is None:
-            return None
+        if value is None or (answer_type == "label" and isinstance(value, str)):
+            return value
         if (
             not isinstance(value, int | float)
+            or answer_type == "label"
             or not math.isfinite(value)
             or (answer_type == "yes_no" and value not in (0, 1))
             or (answer_type == "number" and value != int(value))

@@ -115,7 +115,8 @@ def test_a_vocabulary_fills_the_templates(tmp_path):
     texts = " ".join(item["text"] for item in release.items)
     assert all(word in texts for word in ("knives", "{axe}s", "sharp", "blunt"))
     assert not any(word in texts for word in ("knifes", "phone", "useless"))
-    assert max(release.manifest["shortcuts"].values()) <= 0.6
+    *others, clause_rule = release.manifest["shortcuts"].values()
+    assert max(others) <= 0.6 < clause_rule
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_the_card_gives_the_constant_baselines_score(release, sources, tmp_path)
     first = sentiforge.build("sentieval", tmp_path, sources=sources)
     assert "**0.391**" in card(first)
     for built in (first, release):
-        floor = score_baselines(built, ["constant"])["constant"]["exact_match"]
+        floor = score_baselines(built, ["constant"])["baselines"]["constant"]["exact_match"]
         assert f"**{floor:.3f}**" in card(built)
 
 

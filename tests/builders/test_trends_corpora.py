@@ -85,9 +85,9 @@ def test_four_votes_choose_and_the_fifth_is_held_out(tmp_path):
         ],
     )
     assert stock.posts == [
-        Post("KIND staff!", ("positive",), "a", human_labels=("no opinion",)),
+        Post("KIND staff!", ("positive",), "a", human_labels=("neutral",)),
         Post("Kind staff.", ("positive",), "a", human_labels=("negative",)),
-        Post("We ate.", ("no opinion",), "a", human_labels=("no opinion",)),
+        Post("We ate.", ("neutral",), "a", human_labels=("neutral",)),
     ]
     once = ("disputed", "unlabelled", "not_five_votes", "empty", "repeated")
     assert stock.dropped == dict.fromkeys(once, 1) | {"conflicting": 2}

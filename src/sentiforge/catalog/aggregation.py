@@ -67,7 +67,7 @@ class Aggregation(Benchmark):
     def floors(self, release: Release) -> Row:
         from sentiforge.models.baselines.floors import score_baselines
 
-        return score_baselines(release, self.on_card, by="size")
+        return score_baselines(release, self.on_card, by=["size"])
 
     def hide(self, release: Release, items: list[Item]) -> list[Item]:
         from sentiforge.builders.aggregation.prompts import LABELS_SHOWN

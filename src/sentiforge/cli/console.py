@@ -4,15 +4,17 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from sentiforge.cli.flags import split_commas
 from sentiforge.errors import UsageError
 from sentiforge.escaping import printable
-from sentiforge.records import ScoreRow
 from sentiforge.release import Progress, Release
+
+if TYPE_CHECKING:
+    from sentiforge.eval.scoring import Scores
 
 ReleaseArgument = Annotated[
     str,
@@ -56,11 +58,13 @@ def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
-def print_scores(release: Release, rows: list[ScoreRow], style: Style) -> None:
+def print_scores(release: Release, scores: "Scores", style: Style) -> None:
     from sentiforge.reports.formats import format_scores
 
-    typer.echo(format_scores(rows, style, width=shutil.get_terminal_size((100, 24)).columns))
+    typer.echo(format_scores(scores.rows, style, width=shutil.get_terminal_size((100, 24)).columns))
     if style == "table" and not release.withheld:
+        if scores.remarks:
+            typer.echo("\n".join(["", *map(printable, scores.remarks), ""]))
         typer.echo(printable(f"Floor of this release: {release.declaration.floor(release)}."))
 
 

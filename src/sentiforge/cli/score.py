@@ -52,4 +52,4 @@ def score(
     )
     if details is not None:
         scores.write_details(details)
-    print_scores(opened, scores.rows, style)
+    print_scores(opened, scores, style)

@@ -54,6 +54,8 @@ class Estimate:
 
 def interval(metric: Metric, estimate: Estimate) -> tuple[Floats, Floats]:
     value, margin = estimate.value, estimate.margin()
+    if metric.kind == "signed":
+        return value - margin, value + margin
     if metric.kind == "rate":
         return np.maximum(value - margin, 0), np.minimum(value + margin, 1)
     # The log scale, by the delta method: a resample without any error has no logarithm.

@@ -36,6 +36,7 @@ class Judged:
         self._strata = [self.rubric.stratum(item) for item in self.items]
         self.signature = self._signature(limit, strict)
         self.systems: dict[str, Predictions] = {}
+        self.baselines: list[str] = []
         self.verdicts: dict[str, Verdicts] = {}
         # Over the whole release, since a metric may look at an item outside the selection.
         self._whole: dict[str, Verdicts] = {}
@@ -45,7 +46,19 @@ class Judged:
             name = each.system
             self.systems[name], self._whole[name] = each, self._judge(each)
             self.verdicts[name] = {x["id"]: self._whole[name][x["id"]] for x in self.items}
-            _warn_of_gaps(name, self.verdicts[name])
+            if name not in self.baselines:
+                _warn_of_gaps(name, self.verdicts[name])
+
+    def add_baseline(self, baseline: Predictions) -> None:
+        """One may suit only some items. It gets no score for a group that it does not cover."""
+        if any(item["id"] in baseline.replies for item in self.items):
+            self.baselines.append(baseline.system)
+            self.add(baseline)
+
+    def uncovering(self, places: Iterable[int]) -> set[str]:
+        """The baselines that lack a reply to an item at these places."""
+        ids = {self.items[place]["id"] for place in places} if self.baselines else set()
+        return {name for name in self.baselines if not ids <= self.systems[name].replies.keys()}
 
     def scope(self, columns: Collection[str] = ()) -> Sequence[int]:
         """The places in `items` that a breakdown by these columns covers."""

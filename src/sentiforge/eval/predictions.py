@@ -47,6 +47,8 @@ class Predictions:
     system: str
     replies: dict[str, str] = field(repr=False)
     outcomes: dict[str, str] = field(default_factory=dict, repr=False)
+    cut: Collection[str] = field(default=frozenset(), repr=False)
+    """The ids of replies that a token budget cut off."""
 
 
 def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:

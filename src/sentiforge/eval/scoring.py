@@ -32,6 +32,8 @@ class Scores:
     """The release folder and prediction files, which no output may replace."""
     withheld: bool = False
     metrics: dict[str, Metric] = field(default_factory=dict, repr=False)
+    remarks: Sequence[str] = field(default=(), repr=False)
+    """What the rows say, in words, where the benchmark has any."""
 
     def to_pandas(self) -> "DataFrame":
         return as_frame(self.rows)
@@ -95,16 +97,19 @@ def scores_of(judged: Judged, by: Iterable[str], intervals: bool = True) -> Scor
     for columns in breakdowns:
         real = [rubric.aliases.get(column, column) for column in columns]
         for group, places in _groups(judged.items, judged.scope(real), real):
+            absent = judged.uncovering(places)
             for tally in tallies:
                 widened = tally.metric.beyond_scope and not columns
                 covered = range(len(judged.items)) if widened else places
                 if tally.is_reported_for(covered):
                     estimate = tally.estimate(covered, resampled=intervals)
                     place = ",".join(columns) or "all", group
-                    rows += score_rows(systems, tally.metric, estimate, judged.signature, *place)
+                    found = score_rows(systems, tally.metric, estimate, judged.signature, *place)
+                    rows += (row for row in found if row["system"] not in absent)
     rows.sort(key=lambda row: systems.index(row["system"]))
     metrics = {tally.metric.name: tally.metric for tally in tallies}
-    return Scores(rows, judged.signature, judged.verdicts, (), judged.release.withheld, metrics)
+    remarks, withheld = list(rubric.remarks(rows)), judged.release.withheld
+    return Scores(rows, judged.signature, judged.verdicts, (), withheld, metrics, remarks)
 
 
 def _breakdowns(release: Release, rubric: Rubric, by: Iterable[str]) -> list[tuple[str, ...]]:

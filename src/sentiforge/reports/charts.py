@@ -20,6 +20,7 @@ Pen = dict[str, Any]
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#222222")
 MAX_SYSTEMS = len(COLOURS)
+TRUTH: Pen = {"color": "#c4cad2", "linewidth": 5, "solid_capstyle": "round", "zorder": 2}
 _DASHES = ((1, 1.5), (4, 2), (6, 2, 1, 2), (10, 3))
 _SETTINGS = {
     "svg.hashsalt": "sentiforge",
@@ -79,6 +80,27 @@ def against_size(
         axes.set_ylim(0, 1.03 if metric.kind == "rate" else 1.2 * highest or 1)
         axes.grid(axis="y", color="#e6e9ed")
         return Chart(_source(figure), f"{heading} against sample size, a line for each system")
+
+
+def against_truth(
+    title: str,
+    truth: Mapping[str, float],
+    lines: Mapping[str, Sequence[float | None]],
+    styles: Mapping[str, Pen],
+) -> Chart:
+    """Percentages at each of the places that `truth` names."""
+    with _figure(3.9, 2.8) as figure:
+        axes = figure.add_axes((0.13, 0.24, 0.84, 0.65))
+        places = range(len(truth))
+        axes.plot(places, list(truth.values()), **TRUTH)
+        for system, values in lines.items():
+            axes.plot(places, [math.nan if x is None else x for x in values], **styles[system])
+        axes.set_xticks(places, list(truth), fontsize=7, rotation=35, ha="right")
+        axes.set_ylabel("Share of posts, %")
+        axes.set_ylim(bottom=0)
+        axes.set_title(printable(title), loc="left", fontsize=10)
+        axes.grid(axis="y", color="#e6e9ed")
+        return Chart(_source(figure), f"{printable(title)}: each system's share against the truth")
 
 
 def swatch(pen: Pen) -> Chart:

@@ -53,4 +53,5 @@ def _cell(row: ScoreRow | None) -> str:
         return str(row["value"])
     if row["low"] is None or any(row["metric"] == x.name for x in FILE_CHECKS):
         return f"{row['value']:.3f}"
-    return f"{row['value']:.3f} ({row['low']:.3f}-{row['high']:.3f})"
+    between = " to " if row["low"] < 0 else "-"
+    return f"{row['value']:.3f} ({row['low']:.3f}{between}{row['high']:.3f})"

@@ -1,9 +1,10 @@
-"""What a benchmark chooses about its page, and the heat map that most sections are."""
+"""What a benchmark chooses about its page, and the sections that several share."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from sentiforge.records import Item
+from sentiforge.reports import charts
 from sentiforge.reports.parts import Column, Grid, Section, heat_cell, metric_title
 from sentiforge.reports.results import Results
 
@@ -40,3 +41,29 @@ def heat_map(
         for system in results.ranking
     }
     return Grid(title, columns, rows)
+
+
+def drawn_pens(results: Results, references: Collection[str]) -> dict[str, charts.Pen]:
+    """For the leading systems, and for these baselines."""
+    baselines = [name for name in results.baselines if name.split()[0] in references]
+    return charts.pens([*list(results.submissions)[: charts.MAX_SYSTEMS], *baselines], baselines)
+
+
+def size_section(
+    results: Results, references: Collection[str], panels: Sequence[tuple[str, str, str]]
+) -> Section:
+    """Each headline by size. A panel is a title, a breakdown, and what its groups start with."""
+    pens, figures = drawn_pens(results, references), []
+    for title, by, prefix in panels:
+        groups = {group for group, _ in results.measured(by) if group.startswith(prefix)}
+        sizes = sorted(int(group.removeprefix(prefix)) for group in groups)
+        for metric in results.headlines:
+            lines = {
+                system: [results.row(system, metric.name, by, f"{prefix}{size}") for size in sizes]
+                for system in pens
+            }
+            if any(any(line) for line in lines.values()):
+                figures.append(charts.against_size(title, metric, sizes, lines, pens))
+    grids = [heat_map(results, "size", [x.name], metric_title(x)) for x in results.headlines]
+    legend = [(system, charts.swatch(pen)) for system, pen in pens.items()]
+    return Section("size", [grid for grid in grids if grid.columns], figures, legend)

@@ -56,11 +56,10 @@ def report(
     if examples and isinstance(release.manifest.get("seed"), str):
         log.warning("This release is private, and the page shows its gold. Add --no-examples.")
     layout = Layout() if release.withheld else release.declaration.page()
-    baselines, known = [], release.declaration.baselines()
+    known = release.declaration.baselines()
     for guesser, replies in baseline_replies(release, filter(known.get, layout.baselines)).items():
-        baselines.append(name := unused_name(f"{guesser} baseline", systems))
-        judged.add(Predictions(name, replies))
-    results = Results(judged, baselines, layout.breakdowns)
+        judged.add_baseline(Predictions(unused_name(f"{guesser} baseline", systems), replies))
+    results = Results(judged, layout.breakdowns)
     style, script = _asset("page.css"), _asset("page.js")
     page = render(
         "report/page.html.j2",

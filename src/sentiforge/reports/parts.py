@@ -55,7 +55,9 @@ def value(row: ScoreRow) -> float:
 
 
 def interval_text(row: ScoreRow) -> str:
-    return "" if row["low"] is None else f"{row['low']:.3f}–{row['high']:.3f}"
+    if row["low"] is None:
+        return ""
+    return f"{row['low']:.3f}{' to ' if row['low'] < 0 else '–'}{row['high']:.3f}"
 
 
 def shade(share: float) -> int:
@@ -67,9 +69,11 @@ def heat_cell(row: ScoreRow | None, metric: Metric) -> Cell:
     if row is None:
         return Cell()
     score, span = value(row), interval_text(row)
+    is_loss = metric.lower_is_better or metric.kind == "signed"
+    form = "+.1f" if metric.kind == "signed" else ".3f" if metric.kind == "error" else ".2f"
     return Cell(
-        f"{score:.3f}" if metric.kind == "error" else f"{score:.2f}",
+        format(score, form),
         score,
-        shade=shade(1 - score if metric.lower_is_better else score),
+        shade=shade(1 - abs(score) / metric.worst if is_loss else score),
         hint=f"{score:.3f}" + (f" ({span})" if span else "") + f", {row['n']:,} items",
     )

@@ -1,7 +1,7 @@
 """Everything measured for a page, arranged for look-up."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from sentiforge.eval.comparing import comparison_of
 from sentiforge.eval.judging import Judged
@@ -11,8 +11,9 @@ from sentiforge.records import ScoreRow
 
 
 class Results:
-    def __init__(self, judged: Judged, baselines: Collection[str], by: Sequence[str]) -> None:
-        self.release, self.baselines = judged.release, baselines
+    def __init__(self, judged: Judged, by: Sequence[str]) -> None:
+        self.release = judged.release
+        self.baselines = baselines = judged.baselines
         self.items = [judged.items[place] for place in judged.scope()]
         """Those that the headline scores cover."""
         self.scores = scores_of(judged, by)

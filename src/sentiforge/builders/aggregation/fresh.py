@@ -7,10 +7,10 @@ from itertools import tee
 from sentiforge.answers import format_answer
 from sentiforge.builders.aggregation.expressions.batch import Batch
 from sentiforge.builders.aggregation.questions import Question
-from sentiforge.builders.aggregation.sampling import Strata, apportion
+from sentiforge.builders.aggregation.sampling import Strata
 from sentiforge.builders.aggregation.varied import varied_counts, weightings
 from sentiforge.builders.corpus import LabelSchema
-from sentiforge.seeding import Draws
+from sentiforge.seeding import Draws, apportion
 
 _FEWEST_DRAWS = 25
 _MOST_DRAWS = 301

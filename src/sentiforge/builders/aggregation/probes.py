@@ -4,9 +4,8 @@ from collections import Counter
 
 from sentiforge.builders.aggregation.expressions import Tally
 from sentiforge.builders.aggregation.expressions.exact import Cell
-from sentiforge.builders.aggregation.sampling import apportion
 from sentiforge.builders.corpus import LabelSchema
-from sentiforge.seeding import Draws
+from sentiforge.seeding import Draws, apportion
 
 PROBES = 60
 _SIZES = (10, 12, 20, 60, 200, 1000)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sentiforge.builders.corpus import LabelSchema
-from sentiforge.entry_lines import BULLET
+from sentiforge.entry_lines import BULLET, end_marker
 from sentiforge.records import EntryRow
 from sentiforge.templates import quote, render
 
@@ -13,16 +13,13 @@ PROMPT_STYLES = ("standard", "no-instruction", "one-shot", "explain", LABELS_SHO
 
 def write_context(schema: LabelSchema, entries: Sequence[EntryRow], style: str) -> str:
     block = entry_block(entries, style)
-    end_marker = "=== End of the entries ==="
-    while end_marker in block:
-        end_marker = f"={end_marker}="
     return render(
         "aggregation/context.j2",
         schema=schema,
         style=style,
         size=len(entries),
         block=block,
-        end_marker=end_marker,
+        end_marker=end_marker(block),
     )
 
 

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from math import comb
 
 from sentiforge.builders.aggregation.expressions.exact import Cell
 from sentiforge.builders.corpus import Entry
-from sentiforge.seeding import Draws
+from sentiforge.seeding import Draws, apportion
 
 Strata = dict[Cell, list[Entry]]
 
@@ -18,18 +17,6 @@ def stratify(entries: Sequence[Entry]) -> Strata:
     for entry in entries:
         strata.setdefault((entry.target, entry.labels), []).append(entry)
     return dict(sorted(strata.items()))
-
-
-def apportion(weights: Sequence[int], total: int, draws: Draws) -> list[int]:
-    """Split `total` by weight. Each part is its exact share, rounded up or down without bias.
-
-    Giving the spare places to the largest remainders instead would fill every small
-    multi-label sample with the same few label sets.
-    """
-    whole = sum(weights)
-    offset = draws.below(whole)
-    edges = [(reached * total + offset) // whole for reached in accumulate(weights, initial=0)]
-    return [after - before for before, after in pairwise(edges)]
 
 
 def draw_like_source(strata: Strata, size: int, draws: Draws) -> list[Entry]:

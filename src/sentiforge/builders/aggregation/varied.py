@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from sentiforge.builders.aggregation.sampling import Strata, apportion, draw_counts
+from sentiforge.builders.aggregation.sampling import Strata, draw_counts
 from sentiforge.builders.corpus import Entry, LabelSchema
-from sentiforge.seeding import Draws
+from sentiforge.seeding import Draws, apportion
 
 _ABSENT_ONE_IN = 4
 _SCALE = 10**6

@@ -1,7 +1,7 @@
 """A metric is counts per item, then a score of their sums, so one resampler serves them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal, NamedTuple, TypeVar
@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sentiforge.records import Item
+from sentiforge.records import Item, ScoreRow
 
 Floats = NDArray[np.float64]
 T = TypeVar("T", float, Floats)
@@ -49,14 +49,17 @@ class Metric:
     applies: Callable[[Item], bool] = lambda item: True
     mean_over: str | None = None
     """Score each value of this column apart, then take the mean."""
-    kind: Literal["rate", "error", "count"] = "rate"
-    """Its unit. A rate lies in 0..1, an error is at least 0, and a count gets no interval."""
+    kind: Literal["rate", "error", "signed", "count"] = "rate"
+    """Its unit. A rate lies in 0..1, an error is at least 0, a signed error is best at 0,
+    and a count gets no interval."""
     lower_is_better: bool = False
     headline: bool = False
     """Whether systems are ranked and compared on it."""
     checks_file: bool = False
     """Whether it describes the file more than the system, so that tables leave out its interval."""
     long_name: str = ""
+    worst: float = 1.0
+    """For an error, the size at which a heat map is palest."""
     whole_groups_only: bool = False
     """Give no row, not even a null one, to a group with an item that this does not apply to."""
     reported_with: Callable[[Item], bool] | None = None
@@ -93,6 +96,10 @@ class Rubric(ABC):
     @abstractmethod
     def stratum(self, item: Item) -> str:
         """Clusters are resampled within strata. All items of a cluster must share one."""
+
+    def remarks(self, rows: Sequence[ScoreRow]) -> Iterator[str]:
+        """Lines that say in words what some of the rows show."""
+        return iter(())
 
     def scope(self, items: Sequence[Item], named: Collection[str]) -> Sequence[int]:
         """The places of the items that a breakdown covers, if it and the filter name these."""

@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 from sentiforge.errors import UsageError
 from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
 from sentiforge.models.baselines import baseline_replies, find_baseline
-from sentiforge.records import Row
+from sentiforge.records import Item, Row
 from sentiforge.release import Release
 
 
@@ -20,14 +20,16 @@ class Baseline(Model):
             raise UsageError(problem, remedy="Leave out --per-entry")
         if release.withheld and self._guesser.needs_gold:
             raise UsageError(f"baseline:{self._name} needs the answers, which are withheld")
-        self._release = release
+        self._replies = baseline_replies(release, [self._name], self._seed)[self._name]
+
+    def can_answer(self, item: Item) -> bool:
+        return item["id"] in self._replies
 
     def settings(self) -> Row:
         return {"seed": self._seed} if self._guesser.seeded else {}
 
     def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        replies = baseline_replies(self._release, [self._name], self._seed)[self._name]
-        return (Reply(request.id, replies[request.id]) for request in requests)
+        return (Reply(request.id, self._replies[request.id]) for request in requests)
 
     def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
         return TokenCounts(0, 0, (), exact=True)

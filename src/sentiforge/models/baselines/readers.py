@@ -1,5 +1,6 @@
 """Reference readers: they label a sample's entries in a known way, and count without error."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import partial
@@ -26,7 +27,10 @@ def count_with(
         entries, about = samples[sample_id], release.manifest["datasets"][items[0]["dataset"]]
         with closing(SampleDatabase(entries, release.declaration.entry_columns)) as database:
             for name, label in labellers.items():
-                database.relabel(label(Sample(entries, about, Draws(seed, "reader", sample_id))))
+                labels = label(Sample(entries, about, Draws(seed, "reader", sample_id)))
+                if labels is None:
+                    continue
+                database.relabel(labels)
                 for item in items:
                     try:
                         answer = database.answer(str(item["sql"]), item["answer_type"])
@@ -37,15 +41,23 @@ def count_with(
     return replies
 
 
-def scale_up(
-    known: Sequence[EntryRow], entries: Sequence[EntryRow], like: str = "target"
-) -> Labels:
-    """Labels for `entries` in the shares that they have among the known ones of the same `like`."""
-    alike, labels = grouped(known, like), {}
-    for value, group in grouped(entries, like).items():
-        seen = sorted(entry["labels"] or [] for entry in alike.get(value, known))
-        for place, entry in enumerate(group):
-            labels[entry["entry"]] = seen[(2 * place + 1) * len(seen) // (2 * len(group))]
+def spread_over(
+    weights: Counter[tuple[str, ...]], entries: Sequence[EntryRow]
+) -> dict[int, tuple[str, ...]]:
+    """Each entry's labels by its number, in these proportions to within one entry."""
+    total, reached, labels = weights.total(), 0, list[tuple[str, ...]]()
+    for key, weight in sorted(weights.items()):
+        reached += weight
+        labels += [key] * ((2 * reached * len(entries) + total) // (2 * total) - len(labels))
+    return {entry["entry"]: key for entry, key in zip(entries, labels, strict=True)}
+
+
+def scale_up(known: Sequence[EntryRow], entries: Sequence[EntryRow]) -> Labels:
+    """Labels for `entries` in the shares that they have among the known ones of their target."""
+    alike, labels = grouped(known, "target"), dict[int, tuple[str, ...]]()
+    for value, group in grouped(entries, "target").items():
+        seen = Counter(tuple(entry["labels"] or ()) for entry in alike.get(value, known))
+        labels |= spread_over(seen, group)
     return [labels[entry["entry"]] for entry in entries]
 
 

@@ -31,7 +31,8 @@ class Sample(NamedTuple):
 
 
 Labels = Sequence[Sequence[str]]
-Labeller = Callable[[Sample], Labels]
+Labeller = Callable[[Sample], Labels | None]
+"""None leaves a sample's questions unanswered."""
 
 
 class Reader(NamedTuple):

@@ -6,13 +6,13 @@ service:
     repository: CEBaBing/CEBaB
     file: CEBaB-v1.1.zip
     credit: CEBaB, Abraham et al. 2022; edited and labelled by crowd workers
-    votes: {Negative: negative, Positive: positive, unknown: no opinion}
+    votes: {Negative: negative, Positive: positive, unknown: neutral}
   aspect: service
   description: The entries are restaurant reviews, and the labels give the writer's opinion of the service alone.
   labels:
     negative: the writer finds fault with the service
     positive: the writer praises the service
-    no opinion: the review does not show what the writer thought of the service
+    neutral: the review gives no opinion of the service
   period: week
   segment_noun: branch
   segment_names: [Ashford, Brookside, Cedarton, Dunmore, Elmhurst, Foxley]
@@ -24,7 +24,7 @@ food:
   labels:
     negative: the writer finds fault with the food
     positive: the writer praises the food
-    no opinion: the review does not show what the writer thought of the food
+    neutral: the review gives no opinion of the food
   period: month
   segment_noun: restaurant
   segment_names: [Juniper, Lantern, Magnolia, Orchard, Pebble, Willow]

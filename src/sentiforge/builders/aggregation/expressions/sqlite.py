@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sentiforge.builders.aggregation.expressions.tree import Kind, Node, Slots
+from sentiforge.sql import literal
 
 _INFIX = {
     "&": "AND",
@@ -42,10 +43,6 @@ def to_sql(node: Node, slots: Slots, labels: Sequence[str]) -> str:
     return f"SELECT {_Writer(slots, labels).write(node)}"
 
 
-def _literal(value: str | int) -> str:
-    return str(value) if isinstance(value, int) else "'" + value.replace("'", "''") + "'"
-
-
 @dataclass(frozen=True)
 class _Writer:
     slots: Slots
@@ -54,9 +51,9 @@ class _Writer:
     def write(self, node: Node) -> str:
         op, args = node.op, node.args
         if op == "literal":
-            return _literal(node.value)
+            return literal(node.value)
         if op == "slot":
-            return _literal(self.slots[str(node.value)])
+            return literal(self.slots[str(node.value)])
         if op == "variable":
             return f"{node.value}.column1"
         if op == "count":
@@ -96,7 +93,7 @@ class _Writer:
     def _loop(self, node: Node) -> str:
         variable, body, condition = node.args
         if variable.kind is Kind.LABEL:
-            names = "VALUES " + ", ".join(f"({_literal(label)})" for label in self.labels)
+            names = "VALUES " + ", ".join(f"({literal(label)})" for label in self.labels)
         else:
             names = "SELECT DISTINCT target AS column1 FROM entries"
         where = "" if condition.op == "literal" else f" WHERE {self.write(condition)}"

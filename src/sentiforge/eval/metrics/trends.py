@@ -1,0 +1,78 @@
+"""Accuracy within each question's tolerance, and how far and which way shares are off."""
+
+from collections.abc import Iterator, Sequence
+
+from sentiforge.eval.extract import extract
+from sentiforge.eval.metrics.base import Metric, Rubric, Verdict, Verdicts, count_right, mean
+from sentiforge.records import Item, ScoreRow
+
+
+def _count_bias(item: Item, verdicts: Verdicts) -> tuple[float, float]:
+    error = verdicts[item["id"]].error
+    return error is not None, error or 0.0
+
+
+def _count_error(item: Item, verdicts: Verdicts) -> tuple[float, float]:
+    answered, error = _count_bias(item, verdicts)
+    return answered, abs(error)
+
+
+def _is_share(item: Item) -> bool:
+    return item["question_type"] == "share"
+
+
+class TrendsRubric(Rubric):
+    metrics = (
+        Metric("accuracy", count_right, mean, headline=True),
+        Metric(
+            "error_points",
+            _count_error,
+            mean,
+            _is_share,
+            kind="error",
+            lower_is_better=True,
+            worst=25,
+        ),
+        Metric("bias_points", _count_bias, mean, _is_share, kind="signed", worst=25),
+    )
+
+    def stratum(self, item: Item) -> str:
+        return f"{item['dataset']}/{item['size']}"
+
+    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
+        parsed = extract(reply, item["answer_type"], item["choices"], strict=strict)
+        if not isinstance(parsed, str):
+            return Verdict("unparsed")
+        if item["answer_type"] == "label":
+            return Verdict("answered", parsed, parsed == item["answer"])
+        if not 0 <= float(parsed) <= (100 if _is_share(item) else 2 * item["size"]):
+            return Verdict("unparsed")
+        # Unrounded, 20.1 - 15.1 would be just over the tolerance.
+        error = round(float(parsed) - float(item["answer"]), 10)
+        return Verdict("answered", parsed, abs(error) <= (item["tolerance"] or 0), error)
+
+    def remarks(self, rows: Sequence[ScoreRow]) -> Iterator[str]:
+        several = len({row["system"] for row in rows}) > 1
+        for row in rows:
+            # Over all labels one's excess is another's lack, so only the error's size has meaning.
+            columns = row["by"].split(",")
+            told = "bias_points" if "label" in columns else "error_points"
+            if (
+                row["metric"] == told
+                and row["value"] is not None
+                and {"label", "segment"} & {*columns}
+            ):
+                group = "whole feed" if row["group"] == "None" else row["group"]
+                yield f"{row['system']}, " * several + f"{group}: {_in_words(row, row['value'])}"
+
+
+def _in_words(row: ScoreRow, points: float) -> str:
+    low, high = row["low"], row["high"]
+    if row["metric"] == "error_points":
+        span = "" if low is None else f" ({low:.1f} to {high:.1f})"
+        return f"shares are {points:.1f} points off on average{span}"
+    if low is not None and high is not None and low <= 0 <= high:
+        return f"neither clearly too high nor too low ({low:+.1f} to {high:+.1f} points)"
+    ends = sorted(abs(end) for end in (low, high) if end is not None)
+    span = f" ({ends[0]:.1f} to {ends[1]:.1f})" if ends else ""
+    return f"{abs(points):.1f} points too {'high' if points > 0 else 'low'}{span}"

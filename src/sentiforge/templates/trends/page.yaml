@@ -1,0 +1,27 @@
+# The wording of the report's page. `heat` adds how to read a heat map.
+baselines: >-
+  A score shows reading only if it beats prior, which reads nothing but knows the other feeds. Skim has the right labels of 30 posts,
+  and reader/90 of 90% of them. Human counts one person's labels, and is scored only where the source has them.
+sections:
+  over_time:
+    title: Shares over time
+    note: One feed for each of the commonest labels, the largest that the most systems answered. A gap is a missing or invalid reply.
+  size:
+    title: Feed size
+    note: Accuracy against the number of posts, with 95% bands, beside the reference readers. The charts show up to eight leading systems.
+  label:
+    title: Which way shares err
+    note: The mean of reply minus gold, in points, over the share questions. Above 0 is too high.
+    heat: true
+  segment:
+    title: Segments
+    note: How far shares are off, in points.
+    heat: true
+  question_type:
+    title: Question types
+    note: Accuracy on each type.
+    heat: true
+  dataset:
+    title: Data sets
+    note: Accuracy on each data set, with its sizes pooled.
+    heat: true
