@@ -37,7 +37,8 @@ class TrendsRubric(Rubric):
     )
 
     def stratum(self, item: Item) -> str:
-        return f"{item['dataset']}/{item['size']}"
+        # Not the size too: a label or segment with one small feed would get no interval.
+        return item["dataset"]
 
     def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
         parsed = extract(reply, item["answer_type"], item["choices"], strict=strict)
