@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sentiforge.records import EntryRow, Item, Row
-from sentiforge.release import Progress, Release
+from sentiforge.release import LimitRule, Progress, Release
 
 if TYPE_CHECKING:
     from sentiforge.builders.items import Draft
@@ -93,6 +93,10 @@ class Benchmark(ABC):
     def entry_block(self, entries: Sequence[EntryRow], item: Item) -> str:
         """The lines that this item's context must hold."""
         raise NotImplementedError
+
+    def limit_rule(self, release: Release) -> LimitRule:
+        """Builds that differ only in wording should keep the same questions under `--limit`."""
+        return LimitRule(self.spread_columns)
 
     def asks_for_reasons(self, item: Item) -> bool:
         return False

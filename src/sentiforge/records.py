@@ -77,6 +77,8 @@ class ReplyRow(TypedDict):
     sent: NotRequired[Row]
     run: NotRequired[str]
     settings: NotRequired[Row]
+    labelled: NotRequired[float]
+    """For a counted answer, the share of its sample's entries that had a usable label."""
 
 
 class ScoreRow(TypedDict):
@@ -104,6 +106,7 @@ class DifferenceRow(TypedDict):
     better: str | None
     n: int
     signature: str
+    coverage_differs: bool
 
 
 class DetailRow(TypedDict):

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain, islice, zip_longest
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from sentiforge.errors import DataError, UsageError
 from sentiforge.records import EntryRow, Item, Row, value_of
@@ -21,6 +22,16 @@ Where = Mapping[str, object]
 """For each column, a value or several."""
 Progress = Callable[[str, int, int], None]
 """Called with a step's name, the work done and the work in all."""
+
+
+class LimitRule(NamedTuple):
+    """How `--limit` picks from one release."""
+
+    spread: Sequence[tuple[str, int]]
+    question: Callable[[Item], str] = itemgetter("id")
+    """Items that agree on this are wordings of one question, and are kept or dropped together."""
+    seed: Callable[[Item], str] = itemgetter("id")
+    """Of a group's first item, what seeds the group's draws."""
 
 
 def no_progress(step: str, done: int, total: int) -> None:
@@ -140,7 +151,8 @@ class Release:
     def select(self, where: Where | None = None, limit: int | None = None) -> list[Item]:
         """The items whose value in every named column, read as text, is one of those given.
 
-        `limit` keeps a seeded spread of them, and a larger limit keeps those and more.
+        `limit` keeps a seeded spread of their questions, each in all its wordings, and a larger
+        limit keeps those and more.
         """
         if limit is not None and limit < 1:
             raise UsageError("--limit must be 1 or more")
@@ -160,9 +172,11 @@ class Release:
             raise UsageError("no item matches all the filters", remedy="Loosen one of them")
         if limit is None or limit >= len(selected):
             return selected
-        columns = [x for x in self.declaration.spread_columns if self.shows(x[0])]
-        kept = {item["id"] for item in islice(_spread(selected, columns), limit)}
-        return [item for item in selected if item["id"] in kept]
+        spread, question, seed = self.declaration.limit_rule(self)
+        columns = [x for x in spread if self.shows(x[0])]
+        once = list({question(item): item for item in selected}.values())
+        kept = set(map(question, islice(_spread(once, columns, seed), limit)))
+        return [item for item in selected if question(item) in kept]
 
     def samples(self) -> dict[str, list[EntryRow]]:
         """The entries by `sample_id`, in prompt order."""
@@ -180,11 +194,13 @@ class Release:
         return frame.drop(columns=list(shared)).infer_objects().assign(**shared)[list(frame)]
 
 
-def _spread(items: list[Item], columns: Sequence[tuple[str, int]]) -> Iterator[Item]:
+def _spread(
+    items: list[Item], columns: Sequence[tuple[str, int]], seed: Callable[[Item], str]
+) -> Iterator[Item]:
     """The items in an order that takes each column's values in turn."""
     if not columns:
-        return iter(Draws(0, "limit", items[0]["id"], 0).shuffled(items))
+        return iter(Draws(0, "limit", seed(items[0]), 0).shuffled(items))
     column, key = columns[0]
-    groups = Draws(0, "limit", items[0]["id"], key).shuffled(list(grouped(items, column).values()))
-    turns = [_spread(group, columns[1:]) for group in groups]
+    groups = Draws(0, "limit", seed(items[0]), key).shuffled(list(grouped(items, column).values()))
+    turns = [_spread(group, columns[1:], seed) for group in groups]
     return filter(None, chain.from_iterable(zip_longest(*turns)))

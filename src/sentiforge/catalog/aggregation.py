@@ -7,7 +7,7 @@ from sentiforge.builders.aggregation.options import AggregationOptions
 from sentiforge.declaration import Benchmark
 from sentiforge.errors import UsageError
 from sentiforge.records import EntryRow, Item, Row
-from sentiforge.release import Progress, Release
+from sentiforge.release import LimitRule, Progress, Release
 
 if TYPE_CHECKING:
     from sentiforge.builders.items import Draft
@@ -91,6 +91,13 @@ class Aggregation(Benchmark):
         from sentiforge.builders.aggregation.prompts import entry_block
 
         return entry_block(entries, item["prompt_style"])
+
+    def limit_rule(self, release: Release) -> LimitRule:
+        from sentiforge.builders.aggregation.wordings import question_key, standard_ids
+
+        if set(release.manifest.get("options", {}).get("prompt_style", ())) <= {"standard"}:
+            return super().limit_rule(release)
+        return LimitRule(self.spread_columns, question_key, standard_ids(release))
 
     def asks_for_reasons(self, item: Item) -> bool:
         return item["prompt_style"] == "explain"

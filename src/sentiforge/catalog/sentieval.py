@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from sentiforge.builders.sentieval.options import SentiEvalOptions
 from sentiforge.declaration import Benchmark
-from sentiforge.release import Progress, Release
+from sentiforge.records import Item
+from sentiforge.release import LimitRule, Progress, Release
 
 if TYPE_CHECKING:
     from sentiforge.builders.items import Draft
@@ -48,6 +49,17 @@ class SentiEval(Benchmark):
         from sentiforge.reports.pages.sentieval import LAYOUT
 
         return LAYOUT
+
+    def limit_rule(self, release: Release) -> LimitRule:
+        options = release.manifest.get("options", {})
+        if options.get("shots") is None and options.get("instructions") != "all":
+            return super().limit_rule(release)
+
+        def case(item: Item) -> str:
+            # Not `row`, which a release without answers lacks.
+            return f"{item['dataset']}\n{item['target']}\n{item['text']}"
+
+        return LimitRule([x for x in self.spread_columns if x[0] != "shots"], case, case)
 
     def baselines(self) -> Mapping[str, "Guesser"]:
         from sentiforge.models.baselines.sentieval import GUESSERS

@@ -1,6 +1,7 @@
 """`sentiforge compare`."""
 
 import shutil
+from typing import Annotated
 
 import typer
 
@@ -27,6 +28,9 @@ def compare(
     neutral_band: NeutralBandOption = None,
     style: FormatOption = "table",
     limit: LimitOption = None,
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Use only the items that every file has a row for.")
+    ] = False,
     encoding: EncodingOption = None,
 ) -> None:
     """Say which gaps between systems are real, with paired intervals and p-values."""
@@ -38,6 +42,7 @@ def compare(
         files,
         where=parse_where(where),
         limit=limit,
+        shared=shared,
         strict=strict,
         neutral_band=neutral_band,
         encoding=encoding,

@@ -79,6 +79,10 @@ def _print_summary(summary: "RunSummary") -> None:
     outcomes = [f"{count:,} {names.get(name, name)}" for name, count in summary.outcomes.items()]
     usage = [f"{count:,} {name.replace('_', ' ')}" for name, count in summary.usage.items()]
     typer.echo(f"{summary.path}: {', '.join(outcomes + usage)}", err=True)
+    if (share := summary.labelled) is not None:
+        # One label short of many must not read as 100%.
+        shown = "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+        typer.echo(f"Entries with a usable label: {shown}", err=True)
     for error, count in summary.errors.most_common(_ERRORS_SHOWN):
         typer.echo(f"  {count:,} x {error}", err=True)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ import numpy as np
 
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import UsageError
-from sentiforge.eval.intervals import Estimate
+from sentiforge.eval.intervals import Estimate, Tally
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COVERAGE, Metric
 from sentiforge.eval.scoring import defined, score_rows
@@ -32,7 +33,7 @@ class Comparison:
     scores: list[ScoreRow] = field(repr=False)
     """Each system's headline `all` rows, as `score` gives them."""
     leaders: dict[str, list[str]]
-    """By metric, the best system, then those not significantly worse. Empty without items."""
+    """By metric, the best system, then those that tie with it. Empty without items."""
     lower_is_better: tuple[str, ...]
     coverage: dict[str, float]
     """By system, the share of the compared items that have a reply."""
@@ -73,7 +74,8 @@ class Comparison:
         sentences = []
         if empty := [metric for metric, leaders in self.leaders.items() if not leaders]:
             sentences.append(f"No selected item counts towards {_listed(empty, 'or')}.")
-        if untested := [row["metric"] for row in self.rows if row["n"] and row["p"] is None]:
+        even = [row for row in self.rows if not row["coverage_differs"]]
+        if untested := [row["metric"] for row in even if row["n"] and row["p"] is None]:
             sentences.append(
                 f"There are too few clusters to test {_listed(untested, 'or')}: "
                 "there is no interval and no p-value, and no system is ruled out."
@@ -85,7 +87,24 @@ class Comparison:
                     f"{system} replied to only {min(share, 0.999):.1%} of the items; "
                     "the rest score as invalid."
                 )
-        return sentences
+        return sentences + self.coverage_notes()
+
+    def coverage_notes(self) -> list[str]:
+        """Where the files have rows for different items, what that leaves open."""
+        if not any(row["coverage_differs"] for row in self.rows):
+            return []
+        pairs: dict[tuple[str, str], list[str]] = {}
+        for row in filter(_is_open, self.rows):
+            pairs.setdefault((row["system"], row["other"]), []).append(row["metric"])
+        return [
+            *(
+                f"On {_listed(metrics, 'and')}, there is no verdict between {system} and {other}: "
+                "missing rows may decide it."
+                for (system, other), metrics in pairs.items()
+            ),
+            "Coverage differs: the files have rows for different items. "
+            "Use compare --shared for the items that all of them have.",
+        ]
 
 
 def compare(
@@ -94,12 +113,14 @@ def compare(
     *,
     where: Where | None = None,
     limit: int | None = None,
+    shared: bool = False,
     strict: bool = False,
     neutral_band: float | None = None,
     encoding: str | None = None,
 ) -> Comparison:
     """Test each pair of systems on each headline metric. The options are those of `score`.
 
+    `shared` keeps only the items that every system has a row for, `too_long` and `failed` included.
     A lone system gets scores, leads every metric, and has no rows.
     """
     release = open_release(release, entries=False)
@@ -111,15 +132,19 @@ def compare(
         )
     judged = Judged(release, where=where, limit=limit, strict=strict, neutral_band=neutral_band)
     systems = read_submissions(files, release, encoding).systems
+    if shared:
+        judged.keep_shared(systems.values())
     judged.add(*systems.values())
     return comparison_of(judged, list(systems))
 
 
 def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
     scope, signature, metrics = list(judged.scope()), judged.signature, judged.rubric.headlines
-    estimates = [(metric, judged.tally(metric, names).estimate(scope)) for metric in metrics]
+    tallies = [judged.tally(metric, names) for metric in metrics]
+    estimates = [(tally.metric, tally.estimate(scope)) for tally in tallies]
     coverage = judged.tally(COVERAGE, names).estimate(scope, resampled=False).value
     rows = differences(names, estimates, signature)
+    _check_on_shared_items(rows, judged, names, tallies)
     by_system = zip(*(score_rows(names, *each, signature) for each in estimates), strict=True)
     return Comparison(
         rows=rows,
@@ -132,11 +157,50 @@ def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
     )
 
 
+def _check_on_shared_items(
+    rows: Sequence[DifferenceRow], judged: Judged, names: Sequence[str], tallies: Sequence[Tally]
+) -> None:
+    """Withdraw each verdict that does not also hold on the items that both systems have."""
+    ids = {place: judged.items[place]["id"] for place in judged.scope()}
+    held = {
+        name: frozenset(at for at in ids if judged.verdicts[name][ids[at]].outcome != "missing")
+        for name in names
+    }
+    by_metric = {tally.metric.name: tally for tally in tallies}
+
+    @cache
+    def pairs_on(metric: str, places: frozenset[int]) -> dict[tuple[str, str], DifferenceRow]:
+        tally = by_metric[metric]
+        found = _pairs(names, tally.metric, tally.estimate(sorted(places)), "")
+        return {(row["system"], row["other"]): row for row in found}
+
+    def again(row: DifferenceRow) -> DifferenceRow:
+        both = held[row["system"]] & held[row["other"]]
+        if not both:
+            return {**row, "p": None}
+        return pairs_on(row["metric"], both)[row["system"], row["other"]]
+
+    for row in rows:
+        row["coverage_differs"] = held[row["system"]] != held[row["other"]]
+    if not any(row["coverage_differs"] for row in rows):
+        return
+    for row, check in zip(rows, _corrected([again(row) for row in rows]), strict=True):
+        if row["coverage_differs"] and (check["p"] is None or check["better"] != row["better"]):
+            row["p"] = row["better"] = None
+
+
+def _is_open(row: DifferenceRow) -> bool:
+    return row["coverage_differs"] and row["p"] is None and row["n"] > 0
+
+
 def differences(
     names: Sequence[str], estimates: Sequence[tuple[Metric, Estimate]], signature: str = ""
 ) -> list[DifferenceRow]:
     """A row for each metric and pair of systems. All the rows are one family of tests."""
-    rows = [row for each in estimates for row in _pairs(names, *each, signature)]
+    return _corrected([row for each in estimates for row in _pairs(names, *each, signature)])
+
+
+def _corrected(rows: list[DifferenceRow]) -> list[DifferenceRow]:
     tested = [row for row in rows if row["p"] is not None]
     for row, p in zip(tested, holm([row["p"] or 0.0 for row in tested]), strict=True):
         row["p"] = p
@@ -174,6 +238,7 @@ def _pairs(
             "better": None if p is None else names[ahead],
             "n": int(gap.n[0]),
             "signature": signature,
+            "coverage_differs": False,
         }
 
 
@@ -210,10 +275,14 @@ def _leaders(
 ) -> list[str]:
     losses = metric.loss(estimate.value)
     ranked = [names[at] for at in np.argsort(losses, kind="stable") if not np.isnan(losses[at])]
-    beaten = {
-        _loser(row) for row in rows if row["metric"] == metric.name and row["better"] in ranked[:1]
+    apart = {
+        row["other"] if row["system"] == best else row["system"]
+        for best in ranked[:1]
+        for row in rows
+        if row["metric"] == metric.name
+        and (row["better"] == best or (_is_open(row) and best in (row["system"], row["other"])))
     }
-    return [name for name in ranked if name not in beaten]
+    return [name for name in ranked if name not in apart]
 
 
 def _loser(row: DifferenceRow) -> str:

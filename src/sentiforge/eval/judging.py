@@ -4,12 +4,13 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from sentiforge.errors import DataError
+from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.intervals import Tally
 from sentiforge.eval.metrics import rubric_for
 from sentiforge.eval.metrics.base import Metric, Verdict, Verdicts
 from sentiforge.eval.predictions import Predictions
 from sentiforge.release import Release, Where, filters_of
+from sentiforge.seeding import digest
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +49,20 @@ class Judged:
             self.verdicts[name] = {x["id"]: self._whole[name][x["id"]] for x in self.items}
             if name not in self.baselines:
                 _warn_of_gaps(name, self.verdicts[name])
+
+    def keep_shared(self, systems: Iterable[Predictions]) -> None:
+        """Before `add`: drop the items that any of these has no row for."""
+        for each in systems:
+            self.items = [
+                x for x in self.items if x["id"] in each.replies or x["id"] in each.outcomes
+            ]
+        if not self.items:
+            raise UsageError(
+                "no selected item has a row in every file",
+                remedy="Run each system with the same --where and --limit",
+            )
+        self._strata = [self.rubric.stratum(item) for item in self.items]
+        self.signature += f"|shared:{len(self.items)}-{digest([x['id'] for x in self.items])[:8]}"
 
     def add_baseline(self, baseline: Predictions) -> None:
         """One may suit only some items. It gets no score for a group that it does not cover."""

@@ -96,7 +96,7 @@ def scores_of(judged: Judged, by: Iterable[str], intervals: bool = True) -> Scor
     rows: list[ScoreRow] = []
     for columns in breakdowns:
         real = [rubric.aliases.get(column, column) for column in columns]
-        for group, places in _groups(judged.items, judged.scope(real), real):
+        for group, places in groups_of(judged.items, judged.scope(real), real):
             absent = judged.uncovering(places)
             for tally in tallies:
                 widened = tally.metric.beyond_scope and not columns
@@ -123,7 +123,7 @@ def _breakdowns(release: Release, rubric: Rubric, by: Iterable[str]) -> list[tup
     return list(dict.fromkeys([(), *breakdowns]))
 
 
-def _groups(
+def groups_of(
     items: Sequence[Item], scope: Iterable[int], columns: Sequence[str]
 ) -> Iterator[tuple[str, list[int]]]:
     """Each group's name and its items' places. Numbers sort as numbers."""

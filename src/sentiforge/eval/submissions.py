@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.escaping import printable
 from sentiforge.eval.files import find_files
-from sentiforge.eval.predictions import Predictions, read_frame, read_systems
+from sentiforge.eval.predictions import NoPredictionsError, Predictions, read_frame, read_systems
 from sentiforge.release import Release
 from sentiforge.tables import is_frame
+from sentiforge.tables.errors import EmptyError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 log = logging.getLogger(__name__)
+
+_EMPTY = (EmptyError, NoPredictionsError)
 
 Source: TypeAlias = "str | Path | Predictions | DataFrame"
 Sources: TypeAlias = "Source | Iterable[Source] | Mapping[str, Source]"
@@ -33,7 +36,10 @@ class Submissions(NamedTuple):
 def read_submissions(
     sources: Sources, release: Release, encoding: str | None, *, for_page: bool = False
 ) -> Submissions:
-    """`for_page` keeps local paths out of names, and sets aside a file that cannot be read."""
+    """`for_page` keeps local paths out of names, and sets aside a file that cannot be read.
+
+    An empty file among several is always set aside.
+    """
     in_order = _listed(sources, release, encoding)
     files = [each for each in in_order if isinstance(each, Path)]
     read: list[tuple[Path | None, Predictions]] = []
@@ -45,7 +51,8 @@ def read_submissions(
             else:
                 read.append((None, source))
         except SentiforgeError as error:
-            if not (for_page and isinstance(source, Path)):
+            skips = for_page or (isinstance(error, _EMPTY) and len(in_order) > 1)
+            if not (skips and isinstance(source, Path)):
                 raise
             log.warning("Not scored: %s", error)
             broken.append((source, error))
@@ -75,7 +82,13 @@ def _listed(sources: Sources, release: Release, encoding: str | None) -> list[Pa
             if is_frame(source):
                 found.append(read_frame(source, str(name), release))
                 continue
-            systems = read_submissions(source, release, encoding).systems
+            try:
+                systems = read_submissions(source, release, encoding).systems
+            except _EMPTY as error:
+                if len(sources) == 1:
+                    raise
+                log.warning("Not scored: %s", error)
+                continue
             if len(systems) > 1:
                 raise UsageError(f"{name!r} names several systems", remedy="Give it one file")
             found += (replace(each, system=str(name)) for each in systems.values())

@@ -18,6 +18,11 @@ from sentiforge.templates import render
 
 log = logging.getLogger(__name__)
 
+MIN_LABELLED = 0.5
+"""A count over a sample with a smaller share of its entries labelled is no answer."""
+_TOO_FEW = "most entries of the sample got no usable label; see the .entries file, or --label-map"
+Labels = Mapping[str, list[str] | None]
+
 
 class EntryCounter:
     """`entry_items` are label items for the entries of the samples that `items` ask about."""
@@ -37,22 +42,36 @@ class EntryCounter:
                 self._samples.setdefault(entry["sample_id"], []).append((entry, key))
         self.entry_items = list(distinct.values())
 
-    def replies(
-        self, items: Sequence[Item], labelled: Mapping[str, ReplyRow]
-    ) -> Generator[Reply, None, None]:
-        """Each item's answer, from the latest row for each entry item."""
+    def read_labels(self, labelled: Mapping[str, ReplyRow]) -> Labels:
+        """Each entry item's labels, from its latest row. None where there is no usable one."""
         labels = {x["id"]: _read_labels(x, labelled[x["id"]]) for x in self.entry_items}
         if unreadable := sum(found is None for found in labels.values()):
             log.warning(
                 "%s of %s entries got no usable label, and count as having none.",
                 *(f"{unreadable:,}", f"{len(labels):,}"),
             )
+        return labels
+
+    def share_labelled(self, labels: Labels) -> dict[str, float]:
+        """By sample."""
+        return {
+            sample_id: sum(labels[key] is not None for _, key in entries) / len(entries)
+            for sample_id, entries in self._samples.items()
+        }
+
+    def replies(
+        self, items: Sequence[Item], labelled: Mapping[str, ReplyRow], labels: Labels
+    ) -> Generator[Reply, None, None]:
+        shares = self.share_labelled(labels)
         for sample_id, questions in grouped(items, "sample_id").items():
             entries = self._samples[sample_id]
             rows = (labelled[key] for _, key in entries)
             if failed := next((row for row in rows if row["outcome"] == "failed"), None):
                 error = f"an entry failed: {failed.get('error')}"
                 yield from (Reply(item["id"], None, "failed", error) for item in questions)
+                continue
+            if shares[sample_id] < MIN_LABELLED:
+                yield from (Reply(item["id"], None, "unparsed", _TOO_FEW) for item in questions)
                 continue
             table: list[EntryRow] = [{**entry, "labels": labels[key]} for entry, key in entries]
             with closing(SampleDatabase(table, self._columns)) as database:

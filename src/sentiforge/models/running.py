@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Unpack, cast
 from sentiforge.errors import UsageError
 from sentiforge.eval.files import entries_file
 from sentiforge.models.base import Reply, TokenCounts
+from sentiforge.models.counting import MIN_LABELLED, EntryCounter
 from sentiforge.models.jobs import Job, make_job, unfinished
 from sentiforge.models.ledger import Ledger, open_ledger, read_ledger
 from sentiforge.models.options import RunOptions
@@ -28,6 +29,8 @@ class RunSummary:
     outcomes: Counter[str]
     errors: Counter[str]
     usage: Counter[str]
+    labelled: float | None = None
+    """Where answers are counted, the share of the distinct entries that got a usable label."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ def run(
     """Append a reply for each item that `out` lacks. `options` are the command's flags."""
     job = make_job(release, model, where, limit, options)
     path = _checked_output(out, job.release)
+    share = None
     with open_ledger(path, job.settings) as ledger:
         if job.counter is None:
             _ask(job, ledger, "Running", progress)
@@ -66,14 +70,36 @@ def run(
         else:
             with open_ledger(entries_file(path), job.settings) as labelled:
                 _ask(job, labelled, "Labelling entries", progress)
-            asked, left = labelled.rows, unfinished(job.items, ledger.rows)
-            _record(job.counter.replies(left, asked), len(left), ledger, "Counting", progress)
+            asked = labelled.rows
+            share = _count(job, job.counter, asked, ledger, progress)
     rows = [ledger.rows[item["id"]] for item in job.items]
     usage: Counter[str] = Counter()
     for item in job.asked:
         usage.update(asked[item["id"]].get("usage"))
     errors = Counter(row["error"] for row in rows if "error" in row)
-    return RunSummary(path, Counter(row["outcome"] for row in rows), errors, usage)
+    return RunSummary(path, Counter(row["outcome"] for row in rows), errors, usage, share)
+
+
+def _count(
+    job: Job,
+    counter: EntryCounter,
+    asked: Mapping[str, ReplyRow],
+    ledger: Ledger,
+    progress: Progress,
+) -> float:
+    """Write the counted answers, and give the share of entries labelled."""
+    labels, left = counter.read_labels(asked), unfinished(job.items, ledger.rows)
+    by_sample = counter.share_labelled(labels)
+    shares = {item["id"]: by_sample[item["sample_id"]] for item in job.items}
+    _record(counter.replies(left, asked, labels), len(left), ledger, "Counting", progress, shares)
+    if any(
+        x < MIN_LABELLED and ledger.rows[key]["outcome"] == "answered" for key, x in shares.items()
+    ):
+        log.warning(
+            "The file holds counts over mostly unlabelled samples, which score as valid. "
+            "Delete it, keep its .entries file, and run again."
+        )
+    return sum(found is not None for found in labels.values()) / len(labels)
 
 
 def _ask(job: Job, ledger: Ledger, step: str, progress: Progress) -> None:
@@ -85,12 +111,19 @@ def _ask(job: Job, ledger: Ledger, step: str, progress: Progress) -> None:
 
 
 def _record(
-    replies: Generator[Reply, None, None], total: int, ledger: Ledger, step: str, progress: Progress
+    replies: Generator[Reply, None, None],
+    total: int,
+    ledger: Ledger,
+    step: str,
+    progress: Progress,
+    labelled: Mapping[str, float] | None = None,
 ) -> None:
     progress(step, 0, total)
     with closing(replies):
         for done, reply in enumerate(replies, 1):
             row = {k: v for k, v in reply._asdict().items() if v or k == "prediction"}
+            if labelled:
+                row["labelled"] = labelled[reply.id]
             ledger.append(cast(ReplyRow, row))
             progress(step, done, total)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sentiforge.records import Item
 from sentiforge.reports import charts
-from sentiforge.reports.parts import Column, Grid, Section, heat_cell, metric_title
+from sentiforge.reports.parts import UNANSWERED, Column, Grid, Section, heat_cell, metric_title
 from sentiforge.reports.results import Results
 
 
@@ -37,7 +37,12 @@ def heat_map(
         for group, metric in pairs
     ]
     rows = {
-        system: [heat_cell(results.row(system, x.name, by, group), x) for group, x in pairs]
+        system: [
+            UNANSWERED
+            if results.unanswered(system, x, by, group)
+            else heat_cell(results.row(system, x.name, by, group), x)
+            for group, x in pairs
+        ]
         for system in results.ranking
     }
     return Grid(title, columns, rows)
@@ -59,7 +64,9 @@ def size_section(
         sizes = sorted(int(group.removeprefix(prefix)) for group in groups)
         for metric in results.headlines:
             lines = {
-                system: [results.row(system, metric.name, by, f"{prefix}{size}") for size in sizes]
+                system: [
+                    results.answered_row(system, metric, by, f"{prefix}{size}") for size in sizes
+                ]
                 for system in pens
             }
             if any(any(line) for line in lines.values()):

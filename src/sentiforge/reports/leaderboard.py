@@ -6,6 +6,7 @@ from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
 from sentiforge.records import ScoreRow
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.parts import (
+    UNANSWERED,
     Cell,
     Column,
     interval_text,
@@ -68,6 +69,9 @@ def _scores(results: Results, metric: Metric, drawn: bool) -> dict[str, Score]:
         score, hint = value(row), f"{row['n']:,} items"
         if metric.checks_file:
             scores[system] = Score(Cell(_percentage(score), score, hint=hint))
+            continue
+        if results.unanswered(system, metric):
+            scores[system] = Score(UNANSWERED._replace(value=score))
             continue
         mark = "" if system not in leading else "best" if score == best else "tie"
         cell = Cell(f"{score:.3f}", score, interval_text(row), hint=hint)

@@ -18,6 +18,9 @@ class Cell(NamedTuple):
     hint: str = ""
 
 
+UNANSWERED = Cell("", note="none answered", hint="No item here has a usable reply")
+
+
 class Column(NamedTuple):
     title: str
     note: str = ""

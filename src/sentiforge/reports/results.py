@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from sentiforge.eval.comparing import comparison_of
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.metrics.base import COMMON_METRICS
-from sentiforge.eval.scoring import scores_of
+from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
+from sentiforge.eval.scoring import groups_of, scores_of
 from sentiforge.records import ScoreRow
 
 
@@ -28,10 +28,29 @@ class Results:
         """Submissions and baselines, best first."""
         self.submissions = {x: judged.systems[x] for x in self.ranking if x not in baselines}
         self.leaders: Mapping[str, Sequence[str]] = {}
+        self.coverage_notes: Sequence[str] = ()
         # Without the baselines, so that the ties are those that `compare` prints for these files.
         rivals = [name for name in judged.systems if name not in baselines]
         if len(rivals) > 1 and not self.release.withheld:
-            self.leaders = comparison_of(judged, rivals).leaders
+            comparison = comparison_of(judged, rivals)
+            self.leaders, self.coverage_notes = comparison.leaders, comparison.coverage_notes()
+        self._groups = {("all", "all"): judged.items}
+        for split in by:
+            columns = [judged.rubric.aliases.get(x, x) for x in split.split(",")]
+            for group, places in groups_of(judged.items, judged.scope(columns), columns):
+                self._groups[split, group] = [judged.items[place] for place in places]
+
+    def unanswered(self, system: str, metric: Metric, by: str = "all", group: str = "all") -> bool:
+        """Whether a score rests on no answered item, and so says nothing of the system."""
+        if metric.checks_file or not self.row(system, metric.name, by, group):
+            return False
+        verdicts, items = self.scores.verdicts[system], self._groups[by, group]
+        return not any(verdicts[x["id"]].outcome == "answered" and metric.applies(x) for x in items)
+
+    def answered_row(self, system: str, metric: Metric, by: str, group: str) -> ScoreRow | None:
+        if self.unanswered(system, metric, by, group):
+            return None
+        return self.row(system, metric.name, by, group)
 
     def row(self, system: str, metric: str, by: str = "all", group: str = "all") -> ScoreRow | None:
         return self._defined.get((system, metric, by, group))

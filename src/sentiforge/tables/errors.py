@@ -25,5 +25,9 @@ class TooLargeError(TableError):
     kind = "is over a limit of size"
 
 
+class EmptyError(TableError):
+    """Nothing but white space, or no rows and no header."""
+
+
 def empty(path: Path) -> TableError:
-    return TableError("is empty", path=path, remedy="Check that it is the right file")
+    return EmptyError("is empty", path=path, remedy="Check that it is the right file")

@@ -29,12 +29,13 @@ def _sensitivity(results: Results) -> Grid:
     """For each task, the gap between a system's best and worst instruction."""
     by = "task,instruction_id"
     groups: dict[str, list[str]] = {}
-    for group, metric in results.measured(by):
-        if metric == "exact_match":
+    for group, name in results.measured(by):
+        if name == "exact_match":
             groups.setdefault(group.partition(",")[0], []).append(group)
 
     def spread(system: str, task: str) -> Cell:
-        rows = (results.row(system, "exact_match", by, group) for group in groups[task])
+        metric = results.metrics["exact_match"]
+        rows = (results.answered_row(system, metric, by, group) for group in groups[task])
         values = [value(row) for row in rows if row]
         if len(values) < 2:
             return Cell()
