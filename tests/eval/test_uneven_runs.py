@@ -16,7 +16,13 @@ def gold(name, items):
 
 def test_a_limit_takes_the_default_builds_questions_in_every_style(tmp_path):
     def build(*styles):
-        options = {"demo": True, "sizes": [10], "questions": 8, "prompt_style": styles}
+        options = {
+            "demo": True,
+            "sizes": [10],
+            "questions": 8,
+            "prompt_style": styles,
+            "datasets": ["demo-sentiment", "demo-aspects"],
+        }
         return sentiforge.build("aggregation", tmp_path / "+".join(styles), **options)
 
     def asked(release, **where):

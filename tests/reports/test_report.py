@@ -155,7 +155,11 @@ def test_aggregation_has_charts_and_breakdowns_and_repeats_exactly(small_release
     where = {"dataset": [small_release.items[0]["dataset"]]}
     page = page_of(small_release, file, tmp_path / "a.html", where=where)
     assert page == page_of(small_release, file, tmp_path / "b.html", where=where)
-    assert cells(page, "size", ODD_NAME) == {"System": ODD_NAME, "10": "1.00", "50": "0.00"}
+    assert cells(page, "size", ODD_NAME) == {
+        "System": ODD_NAME,
+        "10": "1.00",
+        "50": "none answered",
+    }
     charts = re.findall(r'base64,([^"]+)" alt="[^"]+ against sample size', page)
     assert len(charts) == 3
     assert b"Entries in the sample" in base64.b64decode(charts[0])
@@ -173,7 +177,11 @@ def test_sentieval_has_tasks_shots_and_prompt_sensitivity(tmp_path):
     files = [write(tmp_path / "fussy.jsonl", fussy), write(tmp_path / "shy.jsonl", shy)]
     page = page_of(release, files, tmp_path / "a.html")
     assert cells(page, "task", "fussy")["aspect"] == "0.88"
-    assert cells(page, "shots", "shy") == {"System": "shy", "0-shot": "0.00", "1-shot": "1.00"}
+    assert cells(page, "shots", "shy") == {
+        "System": "shy",
+        "0-shot": "none answered",
+        "1-shot": "1.00",
+    }
     assert cells(page, "instructions", "fussy")["aspect"] == "1.00 0.00–1.00"
     assert cells(page, "instructions", "shy")["aspect"].startswith("0.00")
 
