@@ -29,13 +29,15 @@ def _sensitivity(results: Results) -> Grid:
     """For each task, the gap between a system's best and worst instruction."""
     by = "task,instruction_id"
     groups: dict[str, list[str]] = {}
-    for group, name in results.measured(by):
-        if name == "exact_match":
+    for group, metric in results.measured(by):
+        if metric == "exact_match":
             groups.setdefault(group.partition(",")[0], []).append(group)
 
     def spread(system: str, task: str) -> Cell:
-        metric = results.metrics["exact_match"]
-        rows = (results.answered_row(system, metric, by, group) for group in groups[task])
+        # An instruction that was never run is no 0; one that got only unusable replies is.
+        covered = (results.row(system, "coverage", by, group) for group in groups[task])
+        run = (row["group"] for row in covered if row and value(row))
+        rows = (results.row(system, "exact_match", by, group) for group in run)
         values = [value(row) for row in rows if row]
         if len(values) < 2:
             return Cell()
