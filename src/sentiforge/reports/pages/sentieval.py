@@ -34,7 +34,10 @@ def _sensitivity(results: Results) -> Grid:
             groups.setdefault(group.partition(",")[0], []).append(group)
 
     def spread(system: str, task: str) -> Cell:
-        rows = (results.row(system, "exact_match", by, group) for group in groups[task])
+        # An instruction that was never run is no 0; one that got only unusable replies is.
+        covered = (results.row(system, "coverage", by, group) for group in groups[task])
+        run = (row["group"] for row in covered if row and value(row))
+        rows = (results.row(system, "exact_match", by, group) for group in run)
         values = [value(row) for row in rows if row]
         if len(values) < 2:
             return Cell()
