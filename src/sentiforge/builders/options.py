@@ -41,6 +41,7 @@ class CorpusOptions(TypedDict, total=False):
         Names, Flag("The column of labels, or 0/1 columns.", "COLUMN", OWN_DATA, commas=False)
     ]
     target: Annotated[str | None, Flag("What each label is about.", "COLUMN", OWN_DATA)]
+    no_header: Annotated[bool, Flag("The first row is data; columns go by number.", "", OWN_DATA)]
     label_separator: Annotated[str | None, Flag("Splits a cell into labels.", "TEXT", OWN_DATA)]
     label_map: Annotated[Pairs, Flag("Names for stars or ids.", "1=bad,5=good", OWN_DATA)]
     description: Annotated[str | None, Flag("What the texts are.", "TEXT", OWN_DATA)]

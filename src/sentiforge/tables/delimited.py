@@ -10,10 +10,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from sentiforge.tables.bare_na import blank_bare_na
 from sentiforge.tables.errors import (
     TableError,
 )
-from sentiforge.tables.header import count_expected, extent, find_header, note_titles
+from sentiforge.tables.header import (
+    count_expected,
+    extent,
+    find_header,
+    first_filled,
+    note_titles,
+    numbered,
+)
 from sentiforge.tables.limits import HEADER_SEARCH_ROWS, MAX_BYTES, MAX_CELLS, check_shape
 from sentiforge.tables.table import Table
 from sentiforge.tables.text_file import TextFile
@@ -37,6 +45,9 @@ class _Layout:
     rows: list[list[str]]
     last_lines: list[int]
     header: int
+    """The index of the header, or of the first row if there is none."""
+    has_header: bool
+    first_line: int
 
     def fit(self, expect: Sequence[str]) -> tuple[int, bool, float]:
         names, body = self.rows[self.header], [row for row in self.rows[self.header :] if row]
@@ -44,9 +55,9 @@ class _Layout:
         return count_expected(names, expect), len(names) > 1, regular
 
 
-def read_delimited(file: TextFile, expect: Sequence[str]) -> Table:
+def read_delimited(file: TextFile, expect: Sequence[str], has_header: bool = True) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    layout = _find_layout(file, expect)
+    layout = _find_layout(file, expect, has_header)
     note_titles(file.path, layout.rows, layout.header, layout.last_lines[layout.header], expect)
     try:
         return _read_rows(file, layout, quoted=True)
@@ -65,9 +76,10 @@ def read_delimited(file: TextFile, expect: Sequence[str]) -> Table:
         raise
 
 
-def _find_layout(file: TextFile, expect: Sequence[str]) -> _Layout:
+def _find_layout(file: TextFile, expect: Sequence[str], has_header: bool) -> _Layout:
     declared = re.match(r'"?sep=([^\r\n"])"?[,;\t]*\s*$', file.open().readline(200), re.IGNORECASE)
-    usual = "\t,;|" if file.path.suffix.lower() in (".tsv", ".tab") else ",\t;|"
+    tabs_first = file.path.suffix.lower() in (".tsv", ".tab") or not has_header
+    usual = "\t,;|" if tabs_first else ",\t;|"
     layouts = []
     for delimiter in declared[1] if declared else usual:
         reader = csv.reader(file.open(), delimiter=delimiter, skipinitialspace=delimiter != " ")
@@ -75,12 +87,14 @@ def _find_layout(file: TextFile, expect: Sequence[str]) -> _Layout:
         for row in islice(reader, bool(declared), HEADER_SEARCH_ROWS):
             rows.append(row)
             last_lines.append(reader.line_num)
-        header = find_header(rows, expect)
+        header = find_header(rows, expect) if has_header else first_filled(rows)
         if header is not None:
             # A header typed as `id, prediction` shows that the spaces are layout, not text.
             line = next(islice(file.open(), last_lines[header] - 1, None))
             padded = line.count(delimiter) == line.count(delimiter + " ") > 0
-            layouts.append(_Layout(delimiter, padded, rows, last_lines, header))
+            layouts.append(
+                _Layout(delimiter, padded, rows, last_lines, header, has_header, 1 + bool(declared))
+            )
     if not layouts:
         raise TableError(
             f"has no header in its first {HEADER_SEARCH_ROWS} rows",
@@ -93,6 +107,11 @@ def _find_layout(file: TextFile, expect: Sequence[str]) -> _Layout:
 def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
     header, header_line = layout.rows[layout.header], layout.last_lines[layout.header]
     named = extent(header)
+    if not layout.has_header:
+        header, named = numbered(len(header)), len(header)
+        header_line = (
+            layout.last_lines[layout.header - 1] if layout.header else layout.first_line - 1
+        )
     check_shape(file.path, 1, named)
     reader = csv.reader(
         islice(file.open(), header_line, None),
@@ -103,13 +122,14 @@ def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
     )
     cells: list[str] = []
     lines, multiline = array("q"), []
+    last_name = header[-1] if layout.has_header else None
     width, next_line = None, header_line + 1
     try:
         for row in reader:
             line, next_line = next_line, header_line + reader.line_num + 1
             if not (row and row[0].strip()) and not extent(row):
                 continue
-            if row[-1] == header[-1] and [row[0].lstrip("\ufeff"), *row[1:]] == header:
+            if row[-1] == last_name and [row[0].lstrip("\ufeff"), *row[1:]] == header:
                 continue  # Joined files repeat their header.
             if len(row) != width or width != named:
                 if row == ["```"] and named > 1:
@@ -134,14 +154,19 @@ def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
         ) from None
     columns = tuple(name.strip() for name in header[:named])
     values = [cells[index::named] for index in range(named)]
-    table = Table(file.path, columns, values, lines, delimited=True)
+    table = Table(
+        file.path, columns, values, lines, delimited=True, has_header_row=layout.has_header
+    )
     _note_swallowed_rows(table, multiline, layout.delimiter)
-    return table
+    if not quoted or layout.padded:
+        return table
+    return blank_bare_na(table, file, header_line if layout.has_header else lines[0])
 
 
 def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) -> TableError:
     header = len(layout.rows[layout.header])
-    wanted = f"the header has {header}" if found != header else f"the rows above have {first}"
+    top = "header" if layout.has_header else "first row"
+    wanted = f"the {top} has {header}" if found != header else f"the rows above have {first}"
     return TableError(
         f"the row has {found} cell{'s' * (found != 1)}, but {wanted}",
         path=file.path,

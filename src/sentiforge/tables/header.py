@@ -1,6 +1,7 @@
 """Find the header among the first rows of a CSV file or a sheet."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,8 @@ from sentiforge.tables.table import fold
 logger = logging.getLogger(__name__)
 
 Rows = Sequence[Sequence[str]]
+
+_NUMBER_OR_SENTENCE = re.compile(r"[-+]?\d[\d.,]*|.*\s.*[.!]", re.DOTALL)
 
 
 def extent(row: Sequence[str]) -> int:
@@ -24,17 +27,42 @@ def count_expected(row: Sequence[str], expect: Sequence[str]) -> int:
     return len({fold(name) for name in expect} & {fold(cell) for cell in row})
 
 
+def numbered(width: int) -> list[str]:
+    """The columns' names where there is no header."""
+    return [str(number) for number in range(1, width + 1)]
+
+
+def first_filled(rows: Rows) -> int | None:
+    return next((index for index, row in enumerate(rows) if extent(row)), None)
+
+
 def find_header(rows: Rows, expect: Sequence[str]) -> int | None:
-    """The first row with the most expected names, else the first that is no title."""
+    """The first row with the most expected names that is no data, else the first after titles."""
     filled = [index for index, row in enumerate(rows) if extent(row)]
     if not filled:
         return None
-    best = max(filled, key=lambda index: count_expected(rows[index], expect))
-    if count_expected(rows[best], expect):
-        return best
+    counts = {index: count_expected(rows[index], expect) for index in filled}
+    for index in sorted(filled, key=lambda index: -counts[index]):
+        if counts[index] and not _is_data(rows, index, counts[index]):
+            return index
     widths = Counter(extent(rows[index]) for index in filled)
     usual = max(widths, key=lambda width: (widths[width], width))
     return next(index for index in filled if not _is_title(rows, index, usual))
+
+
+def _is_data(rows: Rows, index: int, expected: int) -> bool:
+    """A cell such as `rating` does not make a header of a row in the midst of the table."""
+    row = rows[index]
+    as_wide = [extent(above) >= extent(row) for above in rows[:index]]
+    if not any(as_wide):
+        return False
+    others = [other for other in rows if list(map(fold, other)) != list(map(fold, row))]
+    # Joined files repeat the header whole, some with a byte-order mark. Data repeats single cells.
+    others = [other for other in others if not "".join(other[:1]).startswith("\ufeff")]
+    recurs = any(a.strip() and a == b for other in others for a, b in zip(row, other, strict=False))
+    if recurs or expected > 1:
+        return recurs
+    return as_wide[-2:] == [True, True] or any(map(_NUMBER_OR_SENTENCE.fullmatch, row))
 
 
 def _is_title(rows: Rows, index: int, usual_width: int) -> bool:

@@ -8,6 +8,7 @@ from sentiforge.tables.errors import (
     TableError,
     empty,
 )
+from sentiforge.tables.fasttext import looks_like_fasttext, read_fasttext
 from sentiforge.tables.json_rows import looks_like_json, read_json
 from sentiforge.tables.limits import MAX_BYTES, check_bytes
 from sentiforge.tables.table import Table
@@ -22,13 +23,18 @@ _UNSUPPORTED = {
 
 
 def read_table(
-    path: Path | str, *, expect: Sequence[str] = (), encoding: str | None = None
+    path: Path | str,
+    *,
+    expect: Sequence[str] = (),
+    encoding: str | None = None,
+    has_header: bool = True,
 ) -> Table:
-    """Read a CSV, TSV, xlsx, JSON, JSONL or Parquet file, whatever its extension.
+    """Read a CSV, TSV, xlsx, JSON, JSONL, Parquet or fastText file, whatever its extension.
 
     `expect` names columns that help to find the header, the delimiter and the sheet; it requires
     none of them. A JSON object from keys to values becomes two columns, named by `expect` if it
     has two names, else `id` and `value`. `encoding` replaces detection for a text file.
+    Without `has_header`, the columns of a CSV file or a sheet are named `1`, `2` and so on.
     """
     if encoding is not None:
         check_encoding(encoding)
@@ -37,7 +43,7 @@ def read_table(
     if data.startswith(b"PK\x03\x04"):
         from sentiforge.tables.workbook import read_workbook
 
-        return read_workbook(path, data, expect)
+        return read_workbook(path, data, expect, has_header)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:4096]):
         from sentiforge.tables.parquet import read_parquet
 
@@ -50,7 +56,9 @@ def read_table(
         raise empty(path)
     if looks_like_json(file):
         return read_json(file, expect)
-    return read_delimited(file, expect)
+    if looks_like_fasttext(file):
+        return read_fasttext(file)
+    return read_delimited(file, expect, has_header)
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -63,6 +63,10 @@ class Table:
     """Whether the file is CSV or TSV, where a list can only be written as text."""
     lacking: Mapping[str, Container[int]] = field(default_factory=dict, repr=False)
     """By column, the JSON rows that leave its key out. Their cells are None, as for a null."""
+    has_header_row: bool = False
+    """Whether the names come from a row of a CSV file or a sheet, which may have been data."""
+    na_is_text: bool = False
+    """Whether a CSV file's quotes have shown that each `NA` left in it is text, and no gap."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -86,7 +90,7 @@ class Table:
             raise MissingColumnError(
                 f"has no column {name!r}, only {listed}{', ...' * (len(self.columns) > 20)}",
                 path=self.path,
-                remedy="Check the names in the header",
+                remedy="Check the names in the header, or add a header if there is none",
             )
         return self.values[self.columns.index(found)]
 

@@ -18,7 +18,7 @@ from sentiforge.tables.errors import (
     TableError,
     empty,
 )
-from sentiforge.tables.header import count_expected, extent, find_header, note_titles
+from sentiforge.tables.header import count_expected, extent, find_header, note_titles, numbered
 from sentiforge.tables.limits import HEADER_SEARCH_ROWS, check_bytes, check_shape
 from sentiforge.tables.table import Cell, Table, as_text
 
@@ -29,14 +29,14 @@ _FORMAT_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 
-def read_workbook(path: Path, data: bytes, expect: Sequence[str]) -> Table:
+def read_workbook(path: Path, data: bytes, expect: Sequence[str], has_header: bool = True) -> Table:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_bytes(path, sum(member.file_size for member in archive.infolist()))
         with warnings.catch_warnings():
             # openpyxl warns of styles and extensions that it drops; none holds a value.
             warnings.filterwarnings("ignore", module="openpyxl")
-            return _read_sheet(path, data, expect)
+            return _read_sheet(path, data, expect, has_header)
     except TableError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
@@ -58,7 +58,9 @@ def _rows(sheet: Any) -> Iterator[Any]:
     yield from sheet.iter_rows()
 
 
-def _choose_sheet(path: Path, book: Any, expect: Sequence[str]) -> tuple[Any, int, list[str]]:
+def _choose_sheet(
+    path: Path, book: Any, expect: Sequence[str], has_header: bool
+) -> tuple[Any, int, list[str]]:
     """The first visible sheet with the most expected names, its header's line, and its names."""
     found = []
     for sheet in book.worksheets:
@@ -74,12 +76,14 @@ def _choose_sheet(path: Path, book: Any, expect: Sequence[str]) -> tuple[Any, in
     best, sheet, rows, header = max(found, key=lambda candidate: candidate[0])
     if sum(fit[0] == best[0] for fit, *_ in found) > 1:
         logger.warning("%s has several sheets; only %r is read.", path, sheet.title)
+    if not has_header:
+        return sheet, 0, numbered(max(map(extent, rows)))
     note_titles(path, rows, header, header + 1, expect)
     return sheet, header + 1, [name.strip() for name in rows[header][: extent(rows[header])]]
 
 
-def _read_sheet(path: Path, data: bytes, expect: Sequence[str]) -> Table:
-    sheet, header_line, names = _choose_sheet(path, _open(data, results=False), expect)
+def _read_sheet(path: Path, data: bytes, expect: Sequence[str], has_header: bool) -> Table:
+    sheet, header_line, names = _choose_sheet(path, _open(data, results=False), expect, has_header)
     values: list[list[Cell]] = [[] for _ in names]
     lines = array("q")
     results = None
@@ -94,13 +98,13 @@ def _read_sheet(path: Path, data: bytes, expect: Sequence[str]) -> Table:
         if results is not None:
             row = map(_result_or_formula, row, next(results))
         cells = [_value(cell) for cell in row]
-        if cells == names or not any(as_text(cell).strip() for cell in cells):
+        if (has_header and cells == names) or not any(as_text(cell).strip() for cell in cells):
             continue
         cells += [None] * (len(names) - len(cells))
         for column, cell in zip(values, cells, strict=True):
             column.append(cell)
         lines.append(line)
-    return Table(path, tuple(names), values, lines)
+    return Table(path, tuple(names), values, lines, has_header_row=has_header)
 
 
 def _result_or_formula(formula: Any, result: Any) -> Any:

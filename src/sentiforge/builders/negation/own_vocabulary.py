@@ -2,11 +2,13 @@
 
 import logging
 import re
+from collections import Counter
 from pathlib import Path
 from unicodedata import normalize
 
 from sentiforge.builders.negation.sentences import has_negator
 from sentiforge.builders.negation.vocabulary import Group, Word, make_group, word_lists
+from sentiforge.builders.own.names import merge_spellings
 from sentiforge.errors import DataError
 from sentiforge.records import Row
 from sentiforge.tables import Table, read_table
@@ -32,9 +34,10 @@ def read_vocabulary(path: Path | str, encoding: str | None = None) -> list[Group
     }
     specs: dict[str, Row] = {}
     domain = Path(path).stem
+    spellings = merge_spellings(Counter(columns.get("domain", ())), "domain")
     for row in range(len(table)):
         cells = {name: values[row] for name, values in columns.items()}
-        domain = cells.get("domain") or domain
+        domain = spellings.get(cells.get("domain", "")) or domain
         spec = specs.setdefault(domain, {"nouns": [], "positive": [], "negative": []})
         _add_row(table, row, cells, spec)
     if not specs:

@@ -4,6 +4,7 @@ import ast
 import json
 import logging
 import re
+import shlex
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -23,6 +24,8 @@ FLAGS = {
 }
 _QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 _QUOTED_LIST = re.compile(rf"(?:(?:{_QUOTED.pattern})[\s,]*+)++")
+_CHOICES = re.compile(r"""\{\s*["']choices["']\s*:\s*(\[.*\])\s*\}""", re.DOTALL)
+_OBJECT = re.compile(r"""\s*\{\s*["'][^"']*["']\s*:""")
 _MAX_CELL_LENGTH = MAX_LABELS * MAX_NAME_LENGTH * 2
 _SPLIT_HINT = "If a cell holds several labels, pass --label-separator"
 
@@ -36,6 +39,8 @@ class Labels(NamedTuple):
 def as_list(cell: str) -> list[Cell] | None:
     """A list as JSON, Python or NumPy writes it, or typed without quotes. Otherwise None."""
     cell = cell.strip()
+    if choices := _CHOICES.fullmatch(cell):  # Label Studio wraps its lists.
+        cell = choices[1]
     if cell[:1] != "[" or cell[-1] != "]" or len(cell) > _MAX_CELL_LENGTH:
         return None
     with suppress(ValueError, RecursionError):
@@ -100,12 +105,51 @@ def _name_labels(
         )
     warn_of_typos(counts, spelling)
     if not several and not label_map:
+        if joined := _joined_by_hash(spelling):
+            raise table.error(
+                first_row(joined),
+                f"{listed([joined])} looks like several labels joined by '#'",
+                "Pass --label-separator '#', or keep them whole by naming each in --label-map",
+            )
         _warn_if_joined(set(spelling.values()))
+    if "NA" in counts and table.delimited and not (label_map or table.na_is_text):
+        pairs = ",".join(f"{name}={name * (name != 'NA')}" for name in sorted({*spelling.values()}))
+        log.warning(
+            "'NA' is kept as a label. If it marks a gap, as in R, empty those cells or pass "
+            "--label-map %s",
+            shlex.quote(pairs),
+        )
     final: dict[Cell, tuple[str, ...] | None] = {}
     for cell, found in parts.items():
         labels = tuple(sorted({spelling[part] for part in found or ()} - {""}))
         final[cell] = None if found is None or not (labels or several) else labels
     return Labels([final[cell] for cell in cells], several)
+
+
+def _joined_by_hash(spelling: Mapping[str, str]) -> str | None:
+    """doccano's `a#b`, where `a` is a label too. `C#` and `FOOD#PRICE` alone are plain names."""
+    known = set(map(name_key, spelling))
+    for value in spelling:
+        parts = value.split("#")
+        hashes = len(parts) > 1 and all(part and part == part.strip() for part in parts)
+        if hashes and not known.isdisjoint(map(name_key, parts)):
+            return value
+    return None
+
+
+def settle_short_lists(labels: Labels, as_single: bool) -> Labels:
+    """Labelling tools write lists even for one label a row, and `[]` for a row not yet seen."""
+    if not labels.several or any(len(found) > 1 for found in set(labels.rows) if found):
+        return labels
+    if as_single:
+        return Labels([found or None for found in labels.rows], False)
+    if empty := labels.rows.count(()):
+        log.warning(
+            "Rows with an empty list count as having no label that applies: %s. If they were "
+            "never labelled, delete them.",
+            f"{empty:,}",
+        )
+    return labels
 
 
 def read_names(table: Table, column: str, kind: str) -> list[str]:
@@ -126,10 +170,15 @@ def read_names(table: Table, column: str, kind: str) -> list[str]:
 def _split_cells(
     table: Table, column: str, cells: Sequence[str], separator: str | None
 ) -> tuple[dict[str, list[str] | None], bool]:
-    if dict in (types := set(map(type, table.column(column)))):
-        row = [type(cell) for cell in table.column(column)].index(dict)
-        raise table.error(row, "a label is an object", "Write a name, or a list of names")
+    types = set(map(type, table.column(column)))
     lists = {cell: as_list(cell) for cell in dict.fromkeys(cells)}
+    for cell, items in lists.items():
+        if items is None and (_OBJECT.match(cell) or (cell == "{}" and dict in types)):
+            raise table.error(
+                cells.index(cell),
+                "a label is an object",
+                f"Write a name or a list of names, or name a field, as in --label {column}.FIELD",
+            )
     # `[deleted]` is a label. Only an empty, quoted, numeric or longer list shows a list column.
     has_lists = list in types or any(
         items is not None and items != [cell.strip()[1:-1].strip()] for cell, items in lists.items()
@@ -213,7 +262,7 @@ def _check_count(table: Table, labels: set[str]) -> None:
 
 
 def _warn_if_joined(labels: set[str]) -> None:
-    for mark in ";|,/+":
+    for mark in ";|,/+#":
         split = {name: set(map(name_key, name.split(mark))) - {""} for name in sorted(labels)}
         uses = Counter(part for parts in split.values() for part in parts)
         for name, parts in split.items():

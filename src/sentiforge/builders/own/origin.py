@@ -64,7 +64,10 @@ def open_corpus(options: DatasetOptions, expect: list[str]) -> Origin:
             path=path,
             remedy="Leave them out",
         )
-    table = read_table(path, expect=expect, encoding=options.get("encoding"))
+    has_header = not options.get("no_header")
+    table = read_table(
+        path, expect=expect * has_header, encoding=options.get("encoding"), has_header=has_header
+    )
     check_rows(path, len(table))
     sha256 = file_sha256(path) if path.is_file() else None  # A pipe cannot be read twice.
     return Origin(table, path.name, path.stem, sha256=sha256)

@@ -17,8 +17,15 @@ from typing import NamedTuple
 
 from sentiforge.builders.corpus import Corpus, Entry, LabelSchema, Pool, clean
 from sentiforge.builders.options import DatasetOptions
-from sentiforge.builders.own.columns import Columns, choose_columns, expected_names
-from sentiforge.builders.own.labels import read_labels, read_names
+from sentiforge.builders.own.columns import (
+    Columns,
+    choose_columns,
+    expected_names,
+    with_asked_fields,
+)
+from sentiforge.builders.own.exports import unpack_export, without_rejected
+from sentiforge.builders.own.first_row import check_first_row
+from sentiforge.builders.own.labels import read_labels, read_names, settle_short_lists
 from sentiforge.builders.own.limits import MAX_TEXT_LENGTH
 from sentiforge.builders.own.names import listed, tidy
 from sentiforge.builders.own.origin import Origin, open_corpus
@@ -32,6 +39,7 @@ log = logging.getLogger(__name__)
 _ASKED_TARGETS = 8
 _WHY_DROPPED = {
     "unlabelled": "without a label",
+    "rejected": "rejected or ignored by the annotator",
     "no_target": "without a target",
     "undated": "without a date",
     "no_segment": "without a segment",
@@ -71,9 +79,10 @@ class OwnRows(NamedTuple):
     dropped: dict[str, int]
 
 
-def read_own_corpus(options: DatasetOptions) -> OwnCorpus:
+def read_own_corpus(options: DatasetOptions, *, prefer_single: bool = False) -> OwnCorpus:
+    """With `prefer_single`, lists that never hold two labels count as one label a row."""
     with collector_paused():
-        rows = read_rows(options, {})
+        rows = read_rows(options, {}, prefer_single)
         return as_corpus(rows, clean(filter(None, rows.entries)), options)
 
 
@@ -89,14 +98,23 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def read_rows(options: DatasetOptions, others: Mapping[str, str]) -> OwnRows:
+def read_rows(
+    options: DatasetOptions, others: Mapping[str, str], prefer_single: bool = False
+) -> OwnRows:
     """`others` names further columns by their flags. They are never guessed as text or label."""
     origin = open_corpus(options, [*expected_names(options), *others.values()])
-    table = origin.table
+    check_first_row(origin.table, options)
+    table, options = unpack_export(origin.table, options)
+    table = with_asked_fields(table, options, others.values())
     columns = choose_columns(table, options, others)
+    table, rejected = without_rejected(table, columns)
     labels = read_labels(
         table, columns.labels, options.get("label_separator"), options.get("label_map")
     )
+    for row in rejected:  # In 0/1 columns, blanks alone can mean that no label applies.
+        labels.rows[row] = None
+    if len(columns.labels) == 1:
+        labels = settle_short_lists(labels, prefer_single or bool(columns.target))
     if labels.several and columns.target:
         raise UsageError(
             "--target needs exactly one label a row, but this corpus allows several",
@@ -112,8 +130,10 @@ def read_rows(options: DatasetOptions, others: Mapping[str, str]) -> OwnRows:
     ]
     unlabelled = labels.rows.count(None)
     dropped = {"unlabelled": unlabelled, "no_target": rows.count(None) - unlabelled}
+    if rejected:
+        dropped |= {"unlabelled": unlabelled - len(rejected), "rejected": len(rejected)}
     family = "multi_label" if labels.several else "targeted" if columns.target else "single_label"
-    return OwnRows(origin, columns, family, rows, dropped)
+    return OwnRows(origin._replace(table=table), columns, family, rows, dropped)
 
 
 def as_corpus(
@@ -160,6 +180,7 @@ def as_corpus(
         "corpus_config": options.get("corpus_config"),
         "split": origin.split,
         **({"encoding": name} if (name := options.get("encoding")) else {}),
+        **({"no_header": True} if options.get("no_header") else {}),
     }
     corpus = Corpus(_slug(origin.stem), schema, pool, "The corpus's owner")
     return OwnCorpus(corpus, source, resolved, rows)
