@@ -117,6 +117,17 @@ def test_prodigy_keeps_only_accepted_rows(write):
     assert (dropped["rejected"], dropped["unlabelled"]) == (2, 0)
 
 
+def test_an_odd_verdict_does_not_let_rejected_rows_in(write, caplog):
+    path = write("text,label,answer\na,x,Accept.\nb,y,acept\nc,y,reject\nd,y,accept\n")
+    assert set(rows(path)) == {"a", "b", "d"}
+    assert "'acept'" in caplog.text
+
+
+def test_a_title_above_rows_without_a_header_is_refused(write):
+    with pytest.raises(DataError, match="line 2: the row has 2 cells, but the first row has 1"):
+        rows(write("Export\n" + TSV), **NUMBERS)
+
+
 def task(text, *choices, control="mood", **more):
     results = [{"from_name": control, "value": {"choices": [choice]}} for choice in choices]
     annotations = [{"result": [result], **more} for result in results]

@@ -51,6 +51,8 @@ class _Layout:
 
     def fit(self, expect: Sequence[str]) -> tuple[int, bool, float]:
         names, body = self.rows[self.header], [row for row in self.rows[self.header :] if row]
+        if not self.has_header:  # The first row may be a title, which says nothing of the rest.
+            names = max(body, key=lambda row: sum(len(other) == len(row) for other in body))
         regular = Counter(map(len, body))[len(names)] / len(body)
         return count_expected(names, expect), len(names) > 1, regular
 

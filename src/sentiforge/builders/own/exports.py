@@ -13,7 +13,7 @@ from sentiforge.tables import Cell, Table, as_text
 
 log = logging.getLogger(__name__)
 
-_VERDICTS = {"accept", "reject", "ignore", ""}
+_VERDICTS = {"accept", "reject", "ignore"}
 
 
 def unpack_export(table: Table, options: DatasetOptions) -> tuple[Table, DatasetOptions]:
@@ -48,6 +48,8 @@ def without_rejected(table: Table, columns: Columns) -> tuple[Table, set[int]]:
     refused = {"reject", "ignore"}
     if table.find("answer") in columns.labels:
         refused = {"ignore"} if table.find("_task_hash") else set()
+    elif odd := sorted(set(verdicts) - _VERDICTS - {""}):
+        log.warning("Rows whose 'answer' is %s are kept, as if it were accept.", listed(odd))
     if not (rows := {row for row, verdict in enumerate(verdicts) if verdict in refused}):
         return table, rows
     log.warning(
@@ -65,8 +67,11 @@ def without_rejected(table: Table, columns: Columns) -> tuple[Table, set[int]]:
 def _verdicts(table: Table) -> list[str]:
     if not table.find("answer"):
         return []
-    cells = [cell.strip().lower() for cell in table.text("answer")]
-    return cells if any(cells) and set(cells) <= _VERDICTS else []
+    written = table.text("answer")
+    keys = {cell: name_key(cell).rstrip(".") for cell in set(written)}
+    cells = [keys[cell] for cell in written]
+    # One mistyped verdict must not turn every rejected row into gold.
+    return cells if sum(cell in _VERDICTS for cell in cells) * 2 > sum(map(bool, cells)) else []
 
 
 def _label_studio_controls(table: Table) -> list[str]:
@@ -105,7 +110,7 @@ def _agreed(table: Table, control: str) -> list[Cell]:
     ]
     if split := sum(len(found) > 1 for found in answers):
         log.warning("Tasks whose annotations disagree count as unlabelled: %s.", f"{split:,}")
-    agreed = [list(*found) if len(found) == 1 else None for found in answers]
+    agreed: list[Cell] = [list(*found) if len(found) == 1 else None for found in answers]
     if any(len(names) > 1 for names in agreed if names):
         return agreed
     return [names[0] if names else None for names in agreed]
