@@ -10,6 +10,7 @@ from sentiforge import __version__
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.writing import check_replaceable, write_release
 from sentiforge.builders.items import Draft
+from sentiforge.builders.limits import check_size
 from sentiforge.builders.options import CorpusOptions
 from sentiforge.builders.secrecy import make_opaque, resolve_seed
 from sentiforge.catalog import BENCHMARKS, BuildOptions
@@ -77,6 +78,7 @@ def release_draft(
     declaration: Benchmark, seed: int | str, draft: Draft, folder: Path, progress: Progress
 ) -> Release:
     """Give a draft its manifest, and write it as a validated release."""
+    check_size("Ask for less", items=len(draft.items), entries=len(draft.entries))
     manifest = {
         "format_version": layout.FORMAT_VERSION,
         "benchmark": declaration.name,

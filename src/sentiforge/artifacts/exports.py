@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sentiforge.artifacts.reading import open_release
-from sentiforge.artifacts.writing import FILE_MANAGER_LITTER, copy_release, staged, write_release
+from sentiforge.artifacts.staging import staged
+from sentiforge.artifacts.writing import FILE_MANAGER_LITTER, copy_release, write_release
 from sentiforge.errors import DataError, UsageError
 from sentiforge.records import Row
 from sentiforge.release import Release, Where
@@ -19,10 +20,9 @@ _LITTER = {"__pycache__", *FILE_MANAGER_LITTER}
 @contextmanager
 def new_export(out: Path, release: Release, record: Row) -> Iterator[Path]:
     """An empty folder to fill, which then takes the place of `out`."""
-    _check_replaceable(out)
     if release.path is not None and out.resolve().is_relative_to(release.path.resolve()):
         raise UsageError("lies inside the release", path=out, remedy="Choose another --out")
-    with staged(out) as new:
+    with staged(out, lambda: _check_replaceable(out)) as new:
         yield new
         record = {"benchmark": release.benchmark, "fingerprint": release.fingerprint, **record}
         record["files"] = _files_in(new)

@@ -48,6 +48,15 @@ def as_manifest(content: bytes) -> Row | None:
     return dict(manifest) if is_ours else None
 
 
+def manifest_in(folder: Path) -> Row:
+    """Empty unless the folder has a release's manifest."""
+    path = folder / MANIFEST
+    try:
+        return (as_manifest(path.read_bytes()) or {}) if path.is_file() else {}
+    except OSError:
+        return {}
+
+
 def row_schemas(release: Release) -> dict[str, list[str]]:
     """The schemas that each config's rows satisfy."""
     name, withheld = release.benchmark, release.withheld

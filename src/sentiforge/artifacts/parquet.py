@@ -1,5 +1,6 @@
 """Rows to Parquet and back, without ever holding more than one copy of a context."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from pathlib import Path
@@ -36,19 +37,27 @@ def write_rows(
     """`by_sample` gives each sample a row group, whose dictionary holds only its own contexts."""
     schema = pa.schema([(name, types.get(name, pa.string())) for name in rows[0]])
     path.parent.mkdir(parents=True, exist_ok=True)
-    with pq.ParquetWriter(
-        path,
-        schema,
-        compression="zstd",
-        # Without Arrow's own schema, other readers see `context` as a plain string column.
-        store_schema=False,
-        dictionary_pagesize_limit=2**30,
-        write_page_index=True,
-        write_statistics=[name for name in schema.names if name != "context"],
-    ) as writer:
+    with (
+        _open(path, "wb") as file,
+        pq.ParquetWriter(
+            file,
+            schema,
+            compression="zstd",
+            # Without Arrow's own schema, other readers see `context` as a plain string column.
+            store_schema=False,
+            dictionary_pagesize_limit=2**30,
+            write_page_index=True,
+            write_statistics=[name for name in schema.names if name != "context"],
+        ) as writer,
+    ):
         for group in _row_groups(rows, by_sample):
             columns = [_array([row[field.name] for row in group], field.type) for field in schema]
             writer.write_table(pa.Table.from_arrays(columns, schema=schema))
+
+
+def _open(path: Path, mode: str = "rb") -> Any:
+    """By the path's bytes, since Arrow takes no other name that is not UTF-8."""
+    return pa.OSFile(os.fsencode(path), mode)
 
 
 def _row_groups(rows: Sequence[Mapping[str, Any]], by_sample: bool) -> Iterator[list[Any]]:
@@ -67,7 +76,8 @@ def _array(values: list[Any], arrow_type: Any) -> Any:
 
 def read_rows(path: Path) -> list[Any]:
     try:
-        metadata = pq.read_metadata(path)
+        with _open(path) as source:
+            metadata = pq.read_metadata(source)
         groups = range(metadata.num_row_groups)
         unpacked = sum(metadata.row_group(group).total_byte_size for group in groups)
         if metadata.num_rows > MAX_ROWS or unpacked > MAX_UNPACKED_BYTES:
@@ -79,7 +89,10 @@ def read_rows(path: Path) -> list[Any]:
         names = metadata.schema.to_arrow_schema().names
         shared = [name for name in names if name == "context"]
         rows: list[Row] = []
-        with pq.ParquetFile(path, metadata=metadata, read_dictionary=shared) as file:
+        with (
+            _open(path) as source,
+            pq.ParquetFile(source, metadata=metadata, read_dictionary=shared) as file,
+        ):
             for group in groups:
                 columns = map(_values, file.read_row_group(group, use_threads=False).columns)
                 rows += (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))

@@ -19,6 +19,10 @@ from sentiforge.schemas import schema_faults
 MAX_MANIFEST_BYTES = 16 * 2**20
 MAX_FAULTS_SHOWN = 10
 _REMEDY = "Build or download the release again"
+MANIFEST_REMEDY = (
+    "Move its folder away, then build or download the release again. "
+    "If this file shows a secret seed, keep it and pass that as --seed"
+)
 
 
 def open_release(release: str | Path | Release, *, entries: bool = True) -> Release:
@@ -71,14 +75,16 @@ def read_manifest(folder: Path) -> Row:
             else "Name a folder that build-benchmark wrote, such as artifacts/BENCHMARK",
         )
     if path.stat().st_size > MAX_MANIFEST_BYTES:
-        raise DataError("is larger than 16 MiB", path=path, remedy=_REMEDY)
+        raise DataError("is larger than 16 MiB", path=path, remedy=MANIFEST_REMEDY)
     try:
         manifest = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         line = getattr(error, "lineno", None)
-        raise DataError("is not valid JSON", path=path, line=line, remedy=_REMEDY) from error
+        raise DataError(
+            "is not valid JSON", path=path, line=line, remedy=MANIFEST_REMEDY
+        ) from error
     if not isinstance(manifest, dict):
-        raise DataError("is not a JSON object", path=path, remedy=_REMEDY)
+        raise DataError("is not a JSON object", path=path, remedy=MANIFEST_REMEDY)
     if isinstance(found := manifest.get("format_version"), int) and found > layout.FORMAT_VERSION:
         raise DataError(
             f"has format_version {found}, newer than the {layout.FORMAT_VERSION} "
@@ -87,7 +93,7 @@ def read_manifest(folder: Path) -> Row:
             remedy="Upgrade Sentiforge",
         )
     for _, fault in schema_faults("manifest", [manifest]):
-        raise DataError(fault, path=path, remedy=_REMEDY)
+        raise DataError(fault, path=path, remedy=MANIFEST_REMEDY)
     return manifest
 
 

@@ -2,9 +2,6 @@
 
 import json
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -12,9 +9,10 @@ from pathlib import Path
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.card import write_card
 from sentiforge.artifacts.parquet import column_types, write_rows
+from sentiforge.artifacts.reading import MANIFEST_REMEDY
+from sentiforge.artifacts.staging import claimed, staged
 from sentiforge.artifacts.validation import validate
 from sentiforge.errors import DataError
-from sentiforge.records import Row
 from sentiforge.release import Progress, Release, no_progress
 from sentiforge.schemas import schema_text
 
@@ -22,6 +20,13 @@ FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def check_replaceable(folder: Path, seed: object) -> None:
+    """Refuse before the work what `write_release` would refuse after it."""
+    if folder.resolve().parent.is_dir():
+        with claimed(folder):
+            _check_contents(folder, seed)
+
+
+def _check_contents(folder: Path, seed: object) -> None:
     """Refuse a folder that holds anything but a release, since replacing it would lose that."""
     if not folder.exists():
         return
@@ -33,7 +38,11 @@ def check_replaceable(folder: Path, seed: object) -> None:
         for path in folder.rglob("*")
         if not path.is_dir() and path.name not in FILE_MANAGER_LITTER
     )
-    manifest = _manifest_in(folder)
+    manifest = layout.manifest_in(folder)
+    only_ours = layout.data_file("items") in held and all(map(layout.is_release_file, held))
+    if only_ours and layout.MANIFEST in held and not manifest:
+        problem = "is damaged and may hold a secret seed, so its release is not replaced"
+        raise DataError(problem, path=folder / layout.MANIFEST, remedy=MANIFEST_REMEDY)
     if held and not manifest:
         raise DataError("is not a release, so it is not replaced", path=folder, remedy=remedy)
     if isinstance(manifest.get("seed"), str) and manifest["seed"] != seed:
@@ -45,14 +54,6 @@ def check_replaceable(folder: Path, seed: object) -> None:
             raise DataError(problem, path=folder / name, remedy=remedy)
 
 
-def _manifest_in(folder: Path) -> Row:
-    """Empty unless the folder has a release's manifest."""
-    try:
-        return layout.as_manifest((folder / layout.MANIFEST).read_bytes()) or {}
-    except OSError:
-        return {}
-
-
 def copy_release(source: Path, folder: Path) -> None:
     """Copy a release's own files, and nothing that lies beside them."""
     for name in layout.release_files(source):
@@ -60,28 +61,8 @@ def copy_release(source: Path, folder: Path) -> None:
         shutil.copyfile(source / name, folder / name)
 
 
-@contextmanager
-def staged(folder: Path) -> Iterator[Path]:
-    """An empty folder that takes the place of `folder` if the block ends without an error."""
-    place = folder.resolve()
-    place.parent.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=f".{place.name}-", dir=place.parent))
-    new, old = staging / "new", staging / "old"
-    try:
-        new.mkdir()
-        yield new
-        if place.exists():
-            place.rename(old)
-        new.rename(place)
-    finally:
-        if old.exists() and not place.exists():
-            old.rename(place)
-        shutil.rmtree(staging)
-
-
 def write_release(release: Release, folder: Path, progress: Progress = no_progress) -> Release:
-    check_replaceable(folder, release.manifest["seed"])
-    with staged(folder) as new:
+    with staged(folder, lambda: _check_contents(folder, release.manifest["seed"])) as new:
         _write_files(release, new)
         validate(new, progress=progress)
     return replace(release, path=folder)
@@ -101,4 +82,5 @@ def _write_files(release: Release, folder: Path) -> None:
         texts[layout.schema_file(schema)] = schema_text(schema)
     (folder / "schemas").mkdir()
     for name, text in texts.items():
-        (folder / name).write_bytes(text.encode())
+        # The name of a user's file need not be UTF-8.
+        (folder / name).write_bytes(text.encode(errors="replace"))

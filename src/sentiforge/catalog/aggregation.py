@@ -46,8 +46,10 @@ class Aggregation(Benchmark):
 
     def faults(self, release: Release, progress: Progress) -> Iterator[str]:
         from sentiforge.artifacts.checks import sample_faults
+        from sentiforge.artifacts.dataset_checks import sampled_dataset_faults
 
-        return sample_faults(release, progress)
+        yield from sample_faults(release, progress)
+        yield from sampled_dataset_faults(release)
 
     def rubric(self, release: Release, neutral_band: float) -> "Rubric":
         from sentiforge.eval.metrics.aggregation import AggregationRubric

@@ -36,8 +36,10 @@ class SentiEval(Benchmark):
 
     def faults(self, release: Release, progress: Progress) -> Iterator[str]:
         from sentiforge.artifacts.checks import text_faults
+        from sentiforge.artifacts.dataset_checks import text_dataset_faults
 
-        return text_faults(release)
+        yield from text_faults(release)
+        yield from text_dataset_faults(release)
 
     def rubric(self, release: Release, neutral_band: float) -> "Rubric":
         from sentiforge.eval.metrics.sentieval import SentiEvalRubric

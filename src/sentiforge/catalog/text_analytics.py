@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sentiforge.catalog.aggregation import Aggregation
 from sentiforge.declaration import Import
 from sentiforge.release import Progress, Release
+from sentiforge.whole_files import write_whole
 
 if TYPE_CHECKING:
     from sentiforge.builders.items import Draft
@@ -46,7 +47,7 @@ class TextAnalytics(Import, Aggregation):
         return import_published(sources, recompute, progress)
 
     def write_corrections(self, release: Release, out: Path) -> None:
-        with (out / CORRECTIONS).open("w", encoding="utf-8-sig", newline="") as file:
+        with write_whole(out / CORRECTIONS, "utf-8-sig") as file:
             writer = csv.DictWriter(file, _COLUMNS, extrasaction="ignore")
             writer.writeheader()
             writer.writerows(item for item in release.items if item["gold_status"] == "corrected")

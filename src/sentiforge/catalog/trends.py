@@ -42,9 +42,11 @@ class Trends(Benchmark):
 
     def faults(self, release: Release, progress: Progress) -> Iterator[str]:
         from sentiforge.artifacts.checks import sample_faults
+        from sentiforge.artifacts.dataset_checks import sampled_dataset_faults
         from sentiforge.builders.trends.questions import tolerance
 
         yield from sample_faults(release, progress)
+        yield from sampled_dataset_faults(release, all_asked=False)
         for sample_id, entries in release.samples().items():
             if (dates := [entry["date"] for entry in entries]) != sorted(dates):
                 yield f"sample {sample_id}: its entries are not in date order"

@@ -1,9 +1,11 @@
 """Which prediction files a command reads, and whether its output would replace one."""
 
+import os
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+from sentiforge.artifacts.layout import manifest_in
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.predictions import Predictions
 
@@ -51,11 +53,16 @@ def _in_folder(folder: Path) -> list[Path]:
 
 
 def refuse_to_overwrite(out: Path, inputs: Iterable[Path | None], what: str) -> None:
-    """Refuse an `out` that exists and is an input or lies in one, under any spelling or link."""
-    real = out.resolve()
-    places = (real, *real.parents) if real.exists() else ()
-    for source in inputs:
-        if source and source.exists() and any(place.samefile(source) for place in places):
-            raise UsageError(
-                f"{what} would overwrite an input", path=out, remedy="Name another file"
-            )
+    """Refuse an `out` that is an input or lies in a release, under any spelling or link."""
+    real = Path(os.path.realpath(out))
+    # A release in the Hub's cache is made of links, so where the link itself lies counts too.
+    link = Path(os.path.realpath(out.parent)) / out.name
+    folders = {folder for folder in (*real.parents, *link.parents) if folder.exists()}
+    sources = [source for source in inputs if source and source.exists()]
+    inside = any(folder.samefile(source) for folder in folders for source in sources)
+    if real.exists() and (inside or any(map(real.samefile, sources))):
+        raise UsageError(f"{what} would overwrite an input", path=out, remedy="Name another file")
+    if inside or any(map(manifest_in, folders)):
+        raise UsageError(
+            f"{what} would lie inside a release", path=out, remedy="Name a file outside it"
+        )

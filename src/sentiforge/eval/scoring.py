@@ -17,6 +17,7 @@ from sentiforge.eval.submissions import Sources, read_submissions
 from sentiforge.options import values_of
 from sentiforge.records import DetailRow, Item, ScoreRow, value_of
 from sentiforge.release import Release, Where, as_frame
+from sentiforge.whole_files import write_whole
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -55,8 +56,7 @@ class Scores:
         path = Path(path)
         try:
             refuse_to_overwrite(path, self.inputs, "the details")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("w", encoding="utf-8", newline="\n") as file:
+            with write_whole(path) as file:
                 file.writelines(json.dumps(row) + "\n" for row in self.details())
         except OSError as error:
             raise DataError(

@@ -3,14 +3,15 @@
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from sentiforge.errors import DataError
+from sentiforge.locks import locked
 from sentiforge.records import ReplyRow, Row
 from sentiforge.seeding import digest
 
@@ -40,10 +41,9 @@ class Ledger:
 @contextmanager
 def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    place = path.resolve()
-    lock = FileLock(place.with_name(f".{place.name}.lock"), blocking=False)
+    lock = ExitStack()
     try:
-        lock.acquire()
+        lock.enter_context(locked(path.resolve(), wait=False))
     except Timeout:
         remedy = "Wait for it, or choose another --out"
         raise DataError("another run is writing this file", path=path, remedy=remedy) from None
@@ -60,7 +60,7 @@ def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
     finally:
         if path.is_file() and not path.stat().st_size:
             path.unlink()
-        lock.release()
+        lock.close()
 
 
 def read_ledger(path: Path, settings: Row) -> tuple[dict[str, ReplyRow], int]:

@@ -21,6 +21,7 @@ from sentiforge.reports.layout import Layout
 from sentiforge.reports.leaderboard import leaderboard
 from sentiforge.reports.results import Results
 from sentiforge.templates import load_yaml, render
+from sentiforge.whole_files import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -78,8 +79,8 @@ def report(
         f"style-src {_allow(style)}; script-src {_allow(script)}",
     )
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(page.encode(errors="replace"))
+        with write_whole(out) as file:
+            file.write(page)
     except OSError as error:
         raise DataError(
             f"cannot write the report: {error.strerror}", path=out, remedy="Name another file"

@@ -31,7 +31,7 @@ def read_vocabulary(path: Path | str, encoding: str | None = None) -> list[Group
         for name in (*_COLUMNS, *filter(table.find, ("plural", "domain", "person")))
     }
     specs: dict[str, Row] = {}
-    domain = Path(path).stem
+    domain = Path(path).stem.encode(errors="replace").decode()
     for row in range(len(table)):
         cells = {name: values[row] for name, values in columns.items()}
         domain = cells.get("domain") or domain

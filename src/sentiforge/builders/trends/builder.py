@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sentiforge.builders.corpus import describe_schema
 from sentiforge.builders.items import Draft, make_item
+from sentiforge.builders.limits import check_size
 from sentiforge.builders.sources import Sources
 from sentiforge.builders.trends.corpora import catalogue, load_stock
 from sentiforge.builders.trends.feeds import Feeds
@@ -29,7 +30,6 @@ DEFAULT_SAMPLES = {100: 12, 250: 12, 1_000: 12, 4_000: 6, 16_000: 3}
 """By default size. Large feeds are few, since each costs a model as much as many small ones."""
 MAX_SIZE = 100_000
 MAX_SAMPLES = 100
-MAX_ENTRIES = 5_000_000
 
 
 def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
@@ -40,9 +40,8 @@ def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
     period = next(iter(pick("--period", options.get("period"), UNITS)), None)
     stocks, sources, own_options = _read_stocks(options)
     grids = {stock.name: _grid(stock, sizes, count) for stock in stocks}
-    if sum(size * n for grid in grids.values() for size, n in grid.items()) > MAX_ENTRIES:
-        problem = f"these sizes and samples come to more than {MAX_ENTRIES:,} entries"
-        raise UsageError(problem, remedy="Ask for fewer --samples")
+    posts = sum(size * n for grid in grids.values() for size, n in grid.items())
+    check_size("Ask for fewer --samples or --sizes", entries=posts)
 
     items: list[Item] = []
     entries: list[EntryRow] = []

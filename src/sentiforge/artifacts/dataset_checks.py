@@ -1,0 +1,82 @@
+"""Checks what a manifest says of each data set against the rows and prompts."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from sentiforge.answers import read_tuples
+from sentiforge.records import EntryRow, Item, Row
+from sentiforge.release import Release, grouped
+from sentiforge.templates import quote
+
+_LABELS_HEADING = "\nThe label set:\n"
+_FAMILY_WORDS = {"multi_label": " has any number of labels from", "targeted": " has a target, "}
+_ONE_LABEL_WORDS = " has exactly one label from"
+
+
+def sampled_dataset_faults(release: Release, *, all_asked: bool = True) -> Iterator[str]:
+    """Without `all_asked`, a data set that gave no item may still be described."""
+    samples = release.samples()
+
+    def wrong_fields(about: Row, items: Sequence[Item]) -> Iterator[str]:
+        for context in grouped(items, "context"):
+            yield from _against_prompt(about, context)
+        for sample_id in grouped(items, "sample_id"):
+            yield from _against_entries(about, samples.get(sample_id, []))
+
+    return _faults(release, wrong_fields, all_asked)
+
+
+def text_dataset_faults(release: Release) -> Iterator[str]:
+    return _faults(release, _against_answers, all_asked=True)
+
+
+def _faults(
+    release: Release, wrong_fields: Callable[[Row, Sequence[Item]], Iterator[str]], all_asked: bool
+) -> Iterator[str]:
+    described, asked = release.manifest.get("datasets"), grouped(release.items, "dataset")
+    described = described if isinstance(described, dict) else {}
+    for name in described:
+        if all_asked and name not in asked:
+            yield f"data set {name}: the manifest describes it, but it has no items"
+    for name, items in asked.items():
+        if not isinstance(about := described.get(name), dict):
+            yield f"data set {name}: it has items, but the manifest does not describe it"
+            continue
+        wrong = set(wrong_fields(about, items))
+        for column in {"family", "task"} & items[0].keys():
+            if list(grouped(items, column)) != [about.get(column)]:
+                wrong.add(column)
+        for field in sorted(wrong):
+            yield f"data set {name}: the manifest's {field} disagrees with its rows or prompts"
+
+
+def _against_prompt(about: Row, context: str) -> Iterator[str]:
+    if _LABELS_HEADING not in context:
+        return
+    meanings = about.get("meanings", {})
+    lines = "".join(
+        f"* {quote(label)}{f': {meanings[label]}' if label in meanings else ''}\n"
+        for label in about["label_set"]
+    )
+    instructions, found, _ = context.partition(f"{_LABELS_HEADING}{lines}\n")
+    if not found:
+        yield "label_set (with its meanings)"
+    elif _FAMILY_WORDS.get(about["family"], _ONE_LABEL_WORDS) not in instructions:
+        yield "family"
+
+
+def _against_entries(about: Row, entries: Sequence[EntryRow]) -> Iterator[str]:
+    used = {label for entry in entries for label in entry.get("labels") or ()}
+    if not used.issubset(about["label_set"]):
+        yield "label_set"
+
+
+def _against_answers(about: Row, items: Sequence[Item]) -> Iterator[str]:
+    labels = about.get("label_set")
+    for item in items:
+        if item["answer_type"] == "label":
+            agrees = item["choices"] == labels
+        else:
+            tuples = read_tuples(item.get("answer", "[]")) or ()
+            agrees = isinstance(labels, list) and all(x[-1] in labels for x in tuples if x)
+        if not agrees:
+            yield "label_set"
