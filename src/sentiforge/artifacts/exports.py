@@ -20,6 +20,7 @@ _LITTER = {"__pycache__", *FILE_MANAGER_LITTER}
 @contextmanager
 def new_export(out: Path, release: Release, record: Row) -> Iterator[Path]:
     """An empty folder to fill, which then takes the place of `out`."""
+    _check_replaceable(out)
     if release.path is not None and out.resolve().is_relative_to(release.path.resolve()):
         raise UsageError("lies inside the release", path=out, remedy="Choose another --out")
     with staged(out, lambda: _check_replaceable(out)) as new:
