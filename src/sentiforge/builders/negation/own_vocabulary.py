@@ -33,8 +33,8 @@ def read_vocabulary(path: Path | str, encoding: str | None = None) -> list[Group
         for name in (*_COLUMNS, *filter(table.find, ("plural", "domain", "person")))
     }
     specs: dict[str, Row] = {}
-    domain = Path(path).stem
     spellings = merge_spellings(Counter(columns.get("domain", ())), "domain")
+    domain = Path(path).stem.encode(errors="replace").decode()
     for row in range(len(table)):
         cells = {name: values[row] for name, values in columns.items()}
         domain = spellings.get(cells.get("domain", "")) or domain
