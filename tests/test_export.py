@@ -12,6 +12,7 @@ from chat_server import ChatServer
 import sentiforge
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.harness import open_export
+from sentiforge.eval.predictions import read_predictions
 from sentiforge.exporting import export
 
 LIMIT = 9
@@ -129,6 +130,9 @@ def test_the_real_tool_reports_our_scores(to, module, run, cases, server, tmp_pa
         for row in rows:
             value = reported[name][row["metric"]]
             assert (None if value is None or math.isnan(value) else value) == row["value"], row
+        task = name.replace("_", "[-_]")
+        [log] = tmp_path.glob(f"logs/**/*{task}_*.json*")
+        assert read_predictions(log, release).replies == dict(zip(ids, replies, strict=False))
 
 
 def test_a_filter_on_subset_still_widens_the_headline(cases, tmp_path):

@@ -32,14 +32,14 @@ def read(tmp_path_factory):
 @pytest.mark.parametrize(
     "text",
     [
-        jsonl((A, "NA")),
-        json.dumps({A: "NA"}),
-        json.dumps([{"ID": A, "Prediction": "NA", "seconds": 2}]),
-        f"Run 7\n\nPrediction;seconds;Id\r\nNA;2; {A} \r\n",
+        jsonl((A, "None")),
+        json.dumps({A: "None"}),
+        json.dumps([{"ID": A, "Prediction": "None", "seconds": 2}]),
+        f"Run 7\n\nPrediction;seconds;Id\r\nNone;2; {A} \r\n",
     ],
 )
 def test_one_row_in_each_layout(read, text):
-    assert read(text) == Predictions("model-1.5", {A: "NA"}, {})
+    assert read(text) == Predictions("model-1.5", {A: "None"}, {})
 
 
 def test_other_json_values_become_text(read):

@@ -8,6 +8,7 @@ from sentiforge.cli.console import (
     EncodingOption,
     FilesArgument,
     FormatOption,
+    LabelMapOption,
     LimitOption,
     NeutralBandOption,
     ReleaseArgument,
@@ -15,6 +16,7 @@ from sentiforge.cli.console import (
     WhereOption,
     parse_where,
 )
+from sentiforge.cli.flags import read_pairs
 from sentiforge.errors import UsageError
 from sentiforge.escaping import printable
 
@@ -28,6 +30,7 @@ def compare(
     style: FormatOption = "table",
     limit: LimitOption = None,
     encoding: EncodingOption = None,
+    label_map: LabelMapOption = None,
 ) -> None:
     """Say which gaps between systems are real, with paired intervals and p-values."""
     from sentiforge.eval import comparing
@@ -41,6 +44,7 @@ def compare(
         strict=strict,
         neutral_band=neutral_band,
         encoding=encoding,
+        label_map=read_pairs("--label-map", label_map),
     )
     if not comparison.rows:
         raise UsageError(

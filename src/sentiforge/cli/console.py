@@ -47,6 +47,10 @@ LimitOption = Annotated[
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The files' code page, such as cp1251.")
 ]
+LabelMapOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="A=B,C=D", help="Rename the systems' labels, as in LABEL_0=negative."),
+]
 Style = Literal["table", "json", "csv", "markdown", "latex"]
 FormatOption = Annotated[
     Style,

@@ -8,6 +8,7 @@ import typer
 from sentiforge.cli.console import (
     EncodingOption,
     FilesArgument,
+    LabelMapOption,
     LimitOption,
     NeutralBandOption,
     ReleaseArgument,
@@ -15,6 +16,7 @@ from sentiforge.cli.console import (
     WhereOption,
     parse_where,
 )
+from sentiforge.cli.flags import read_pairs
 
 
 def report(
@@ -31,6 +33,7 @@ def report(
     strict: StrictOption = False,
     neutral_band: NeutralBandOption = None,
     encoding: EncodingOption = None,
+    label_map: LabelMapOption = None,
 ) -> None:
     """Write a leaderboard as one HTML page that works offline."""
     from sentiforge.reports.page import report as write_report
@@ -45,5 +48,6 @@ def report(
         strict=strict,
         neutral_band=neutral_band,
         encoding=encoding,
+        label_map=read_pairs("--label-map", label_map),
     )
     typer.echo(page)

@@ -9,6 +9,7 @@ from sentiforge.cli.console import (
     EncodingOption,
     FilesArgument,
     FormatOption,
+    LabelMapOption,
     LimitOption,
     NeutralBandOption,
     ReleaseArgument,
@@ -17,6 +18,7 @@ from sentiforge.cli.console import (
     parse_where,
     print_scores,
 )
+from sentiforge.cli.flags import read_pairs
 
 
 def score(
@@ -35,6 +37,7 @@ def score(
     style: FormatOption = "table",
     limit: LimitOption = None,
     encoding: EncodingOption = None,
+    label_map: LabelMapOption = None,
 ) -> None:
     """Score prediction files against a release, with 95% intervals."""
     import sentiforge
@@ -49,6 +52,7 @@ def score(
         strict=strict,
         neutral_band=neutral_band,
         encoding=encoding,
+        label_map=read_pairs("--label-map", label_map),
     )
     if details is not None:
         scores.write_details(details)

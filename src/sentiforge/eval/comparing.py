@@ -15,6 +15,7 @@ from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COVERAGE, Metric
 from sentiforge.eval.scoring import defined, score_rows
 from sentiforge.eval.submissions import Sources, read_submissions
+from sentiforge.options import Pairs
 from sentiforge.records import DifferenceRow, ScoreRow
 from sentiforge.release import Release, Where, as_frame
 
@@ -97,6 +98,7 @@ def compare(
     strict: bool = False,
     neutral_band: float | None = None,
     encoding: str | None = None,
+    label_map: Pairs = None,
 ) -> Comparison:
     """Test each pair of systems on each headline metric. The options are those of `score`.
 
@@ -109,7 +111,14 @@ def compare(
             path=release.path,
             remedy="Use the release that has the answers, or send the files to its maintainer",
         )
-    judged = Judged(release, where=where, limit=limit, strict=strict, neutral_band=neutral_band)
+    judged = Judged(
+        release,
+        where=where,
+        limit=limit,
+        strict=strict,
+        neutral_band=neutral_band,
+        label_map=label_map,
+    )
     systems = read_submissions(files, release, encoding).systems
     judged.add(*systems.values())
     return comparison_of(judged, list(systems))

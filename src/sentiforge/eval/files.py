@@ -7,7 +7,7 @@ from pathlib import Path
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.predictions import Predictions
 
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".xlsx", ".parquet")
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".eval")
 
 
 def entries_file(out: str | Path) -> Path:

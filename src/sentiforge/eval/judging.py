@@ -2,10 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sentiforge.errors import DataError
+from sentiforge.eval.diagnosis import warn_of_misreading
 from sentiforge.eval.intervals import Tally
+from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.metrics import rubric_for
 from sentiforge.eval.metrics.base import Metric, Verdict, Verdicts
 from sentiforge.eval.predictions import Predictions
@@ -28,10 +30,13 @@ class Judged:
         limit: int | None,
         strict: bool,
         neutral_band: float | None,
+        label_map: Mapping[str, str] | None = None,
     ) -> None:
         self.release, self._strict = release, strict
         self.rubric = rubric_for(release, neutral_band)
         self.items = release.select(where, limit)
+        self._label_map = LabelMap(label_map)
+        self._label_map.check(release.items)
         self._filters = filters_of(where)
         self._strata = [self.rubric.stratum(item) for item in self.items]
         self.signature = self._signature(limit, strict)
@@ -44,10 +49,13 @@ class Judged:
     def add(self, *systems: Predictions) -> None:
         for each in systems:
             name = each.system
-            self.systems[name], self._whole[name] = each, self._judge(each)
+            names = LabelMap(None) if name in self.baselines else self._label_map
+            whole = names.verdicts(each, self.release.items, self._judge, strict=self._strict)
+            self.systems[name], self._whole[name] = each, whole
             self.verdicts[name] = {x["id"]: self._whole[name][x["id"]] for x in self.items}
             if name not in self.baselines:
                 _warn_of_gaps(name, self.verdicts[name])
+                warn_of_misreading(self.release, self.items, each, whole, names)
 
     def add_baseline(self, baseline: Predictions) -> None:
         """One may suit only some items. It gets no score for a group that it does not cover."""
@@ -98,6 +106,7 @@ class Judged:
             "scorer": SCORER_VERSION,
             "mode": "strict" if strict else "default",
             **self.rubric.settings,
+            **self._label_map.settings,
             "where": ";".join(filters) or "all",
             **({"limit": limit} if limit else {}),
         }

@@ -1,17 +1,21 @@
 """Read one system's replies, and join them to a release by id."""
 
+import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sentiforge.errors import DataError
+from sentiforge.eval.completions import BROKEN_OFF, CUT, SeveralRepliesError, read_cell
+from sentiforge.eval.logs import as_predictions, read_rows
 from sentiforge.release import Release, declarations
-from sentiforge.tables import Table, as_text, frame_table, read_table
+from sentiforge.tables import Table, as_text, frame_table
 
-_COLUMNS = ("id", "prediction")
+log = logging.getLogger(__name__)
+
 _NO_REPLY = ("too_long", "failed")
-_ORDINARY = ("", "answered", "unparsed")
+_ORDINARY = ("", "na", "answered", "unparsed")
 _HASHED_ID = re.compile(r"(.+)-[0-9a-f]{8}")
 _CELL_BREAK = re.compile(r"[,;\t|\r\n]")
 
@@ -49,16 +53,18 @@ class Predictions:
     outcomes: dict[str, str] = field(default_factory=dict, repr=False)
     cut: Collection[str] = field(default=frozenset(), repr=False)
     """The ids of replies that a token budget cut off."""
+    tool_outputs: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The numbers that a run turned into polarities, for a label map to name otherwise."""
 
 
 def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:
     """Read a table of `id`, `prediction` and, optionally, `outcome`. Its stem names the system."""
-    return _from_table(read_table(path, expect=_COLUMNS, encoding=encoding), release)
+    return _from_table(read_rows(Path(path), encoding), release)
 
 
 def read_systems(path: Path, release: Release, encoding: str | None) -> list[Predictions]:
     """As `read_predictions`, but a benchmark's own layout may hold several systems."""
-    table = read_table(path, expect=_COLUMNS, encoding=encoding)
+    table = read_rows(path, encoding)
     for declaration in declarations().values():
         if (systems := declaration.read_results(table, release)) is not None:
             return [Predictions(name, replies) for name, replies in systems.items()]
@@ -66,23 +72,26 @@ def read_systems(path: Path, release: Release, encoding: str | None) -> list[Pre
 
 
 def read_frame(frame: object, system: str, release: Release) -> Predictions:
-    return replace(_from_table(frame_table(frame, system), release), system=system)
+    table = as_predictions(frame_table(frame, system))
+    return replace(_from_table(table, release), system=system)
 
 
 def _from_table(table: Table, release: Release) -> Predictions:
     ids = [item_id.strip() for item_id in table.text("id")]
-    answer_types = {item["id"]: item.get("answer_type") for item in release.items}
+    items = {item["id"]: item for item in release.items}
     if table.delimited:
-        _refuse_swallowed_rows(table, ids, answer_types)
+        _refuse_swallowed_rows(table, ids, items)
     lacking = table.lacking.get(table.find("prediction") or "", ())
     replies: dict[str, str] = {}
     outcomes: dict[str, str] = {}
+    cut, spent, tool_outputs = set(), set(), {}
+    reasons, numbers = _optional(table, "finish_reason"), _optional(table, "tool_output")
     rows = zip(ids, table.column("prediction"), _outcomes(table), strict=True)
     for row, (item_id, reply, outcome) in enumerate(rows):
-        if item_id not in answer_types:
+        if item_id not in items:
             if not any(as_text(column[row]).strip() for column in table.values):
                 continue
-            raise _unknown_id(table, ids, row, answer_types)
+            raise _unknown_id(table, ids, row, items)
         if reply is None and not outcome and row in lacking:
             raise table.error(
                 row,
@@ -90,10 +99,20 @@ def _from_table(table: Table, release: Release) -> Predictions:
                 "Add one; null is an empty reply",
                 IncompleteRowError,
             )
-        if type(reply) is bool and answer_types[item_id] == "yes_no":
-            reply = "yes" if reply else "no"
-        elif type(reply) is not str:
-            reply = as_text(reply)
+        try:
+            reply, reason = read_cell(
+                None if outcome else reply, items[item_id], delimited=table.delimited
+            )
+        except SeveralRepliesError:
+            problem, remedy = "the prediction holds several different replies", "Keep one"
+            raise table.error(row, problem, remedy, TwoRepliesError) from None
+        # A provider can bill a whole budget of reasoning, and send no reply.
+        if reason in CUT and not reply.strip():
+            outcome = "failed"
+            spent.add(item_id)
+        reason = (reason or reasons[row]).strip().lower()
+        if reason in BROKEN_OFF:
+            outcome = outcome or "failed"
 
         if item_id in replies or item_id in outcomes:
             earlier = outcomes.get(item_id, "")
@@ -111,18 +130,31 @@ def _from_table(table: Table, release: Release) -> Predictions:
             outcomes[item_id] = outcome
         else:
             replies[item_id] = reply
+            if reason in CUT:
+                cut.add(item_id)
+            if numbers[row]:
+                tool_outputs[item_id] = numbers[row]
     if not replies and not outcomes:
         raise NoPredictionsError(
             "has no predictions", path=table.path, remedy="Add a row for each item"
         )
-    return Predictions(table.path.stem, replies, outcomes)
+    if spent := spent - replies.keys():
+        log.warning(
+            "%s: %s requests spent their tokens before any reply, and count as failed. "
+            "Allow more tokens.",
+            table.path,
+            f"{len(spent):,}",
+        )
+    return Predictions(table.path.stem, replies, outcomes, frozenset(cut), tool_outputs)
+
+
+def _optional(table: Table, name: str) -> list[str]:
+    return [""] * len(table) if table.find(name) is None else table.text(name)
 
 
 def _outcomes(table: Table) -> list[str]:
     """`too_long` or `failed` for each row without a reply, and an empty string for the others."""
-    if table.find("outcome") is None:
-        return [""] * len(table)
-    written = table.text("outcome")
+    written = _optional(table, "outcome")
     meanings = {}
     for text in dict.fromkeys(written):
         outcome = re.sub(r"[ -]", "_", text.strip().lower())

@@ -14,7 +14,7 @@ from sentiforge.eval.intervals import Estimate, interval
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COMMON_METRICS, Metric, Rubric, Verdicts
 from sentiforge.eval.submissions import Sources, read_submissions
-from sentiforge.options import values_of
+from sentiforge.options import Pairs, values_of
 from sentiforge.records import DetailRow, Item, ScoreRow, value_of
 from sentiforge.release import Release, Where, as_frame
 
@@ -75,14 +75,23 @@ def score(
     intervals: bool = True,
     limit: int | None = None,
     encoding: str | None = None,
+    label_map: Pairs = None,
 ) -> Scores:
     """Score each file over all the items that `where` selects, whether it answers them or not.
 
     Each of `by` adds a breakdown by a column, or by several joined with commas.
     Where replies are signed scores, one no further from 0 than `neutral_band` is neutral.
+    `label_map` renames the systems' labels, as in `{"LABEL_0": "negative"}`.
     """
     release = open_release(release, entries=False)
-    judged = Judged(release, where=where, limit=limit, strict=strict, neutral_band=neutral_band)
+    judged = Judged(
+        release,
+        where=where,
+        limit=limit,
+        strict=strict,
+        neutral_band=neutral_band,
+        label_map=label_map,
+    )
     systems, paths, _ = read_submissions(files, release, encoding)
     judged.add(*systems.values())
     scores = scores_of(judged, values_of(by), intervals)

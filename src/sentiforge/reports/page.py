@@ -15,6 +15,7 @@ from sentiforge.eval.judging import Judged
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.submissions import Sources, read_submissions, unused_name
 from sentiforge.models.baselines import baseline_replies
+from sentiforge.options import Pairs
 from sentiforge.release import Release, Where
 from sentiforge.reports.failures import sample_failures
 from sentiforge.reports.layout import Layout
@@ -38,6 +39,7 @@ def report(
     strict: bool = False,
     neutral_band: float | None = None,
     encoding: str | None = None,
+    label_map: Pairs = None,
 ) -> Path:
     """Write a leaderboard of prediction files, folders of them or DataFrames to `out`.
 
@@ -48,7 +50,14 @@ def report(
     # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
     if out.suffix.lower() not in (".html", ".htm"):
         raise UsageError("a report is an HTML file", path=out, remedy="End its name with .html")
-    judged = Judged(release, where=where, limit=limit, strict=strict, neutral_band=neutral_band)
+    judged = Judged(
+        release,
+        where=where,
+        limit=limit,
+        strict=strict,
+        neutral_band=neutral_band,
+        label_map=label_map,
+    )
     systems, paths, broken = read_submissions(files, release, encoding, for_page=True)
     judged.add(*systems.values())
     refuse_to_overwrite(out, (release.path, *paths), "the report")

@@ -1,4 +1,4 @@
-"""JSONL, a JSON list of objects, or one JSON object from keys to values."""
+"""JSONL, a JSON list of rows, or one JSON object that holds a whole table."""
 
 import json
 import re
@@ -15,18 +15,16 @@ from sentiforge.tables.errors import (
     TooLargeError,
 )
 from sentiforge.tables.header import count_expected
+from sentiforge.tables.json_layouts import Records, frame_records, list_records
 from sentiforge.tables.limits import TOO_DEEP
 from sentiforge.tables.records import Batches, collect
 from sentiforge.tables.table import Table, fold
 from sentiforge.tables.text_file import TextFile
 
-Records = Iterator[tuple[int, Any]]
-"""Each row's line and JSON value."""
-
 _REMARKS = ("#", "//", "```")
 """Comment lines and Markdown fences may stand between rows."""
 _SPACE = re.compile(r"(?:[ \t\n\ufeff]+|(?:#|//|```)[^\n]*)*+")
-_JSON_START = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$)')
+_JSON_START = re.compile(r'\{\s*["}]|\[\s*(\{|\[\s*"|\]\s*$)')
 _COMMA_THEN_OBJECT = re.compile(r"[ \t\n]*,[ \t\n]*(?=\{)")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]+")
 _KEY_END = re.compile(r'"\s*:')
@@ -138,15 +136,18 @@ class _Document:
 
     def records(self, expect: Sequence[str]) -> Records:
         if self._take("["):
-            for _ in self._members("]"):
-                yield self.line, self._value()
-                while comma := _COMMA_THEN_OBJECT.match(self.text, self.position):
-                    self._advance(comma.end())
-                    yield self.line, self._value_here()
+            yield from list_records(self.path, self._list_members(), expect)
         elif self._take("{"):
             yield from self._object_records(expect)
         if self._peek():
             raise self._syntax_error("Text outside the list or object")
+
+    def _list_members(self) -> Records:
+        for _ in self._members("]"):
+            yield self.line, self._value()
+            while comma := _COMMA_THEN_OBJECT.match(self.text, self.position):
+                self._advance(comma.end())
+                yield self.line, self._value_here()
 
     def _object_records(self, expect: Sequence[str]) -> Records:
         start, start_line = self.position - 1, self.line
@@ -158,8 +159,11 @@ class _Document:
             if not self._take(":"):
                 raise self._syntax_error("Expecting ':'")
             members.append((line, key, self._value()))
+        if not self._peek() and (rows := frame_records(self.path, members, expect)) is not None:
+            yield from rows
+            return
         keys = [key for _, key, _ in members]
-        if self._peek() == "{" or count_expected(keys, [*expect, "id"]):
+        if self._peek() == "{" or count_expected(keys, [*expect, "id", "custom_id", "doc_id"]):
             # The object is itself a row: the only one, or the first of several indented ones.
             self.position, self.line = start, start_line
             while self._peek():

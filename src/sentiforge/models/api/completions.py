@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sentiforge.eval.completions import dig as dig
 from sentiforge.models.base import Reply
 
 USAGE_PATHS = {
@@ -13,16 +14,6 @@ USAGE_PATHS = {
 SPENT_ON_REASONING = (
     "the output budget was spent on reasoning. Raise --max-tokens, or lower --reasoning-effort"
 )
-
-
-def dig(value: Any, *path: str | int) -> Any:
-    """None where the path leads nowhere: servers leave out or reshape any part."""
-    for step in path:
-        try:
-            value = value[step]
-        except (LookupError, TypeError):
-            return None
-    return value
 
 
 def error_inside(body: Any) -> Any:

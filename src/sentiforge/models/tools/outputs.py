@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from sentiforge.eval.label_map import LabelMap
 from sentiforge.models.base import Request
 
 Item = Mapping[str, Any]
@@ -46,7 +47,7 @@ def write_score(score: float | None, request: Request) -> str:
     )
 
 
-def write_own(output: Any, request: Request, label_map: Mapping[str, str]) -> str:
+def write_own(output: Any, request: Request, label_map: LabelMap) -> str:
     """A score, a label or a list from the user's tool."""
     output = plain(output)
     answer_type = request.item.get("answer_type")
@@ -72,22 +73,34 @@ def plain(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _label(value: Any, request: Request, label_map: Mapping[str, str]) -> str:
+def signed_score(output: Any, request: Request, label_map: LabelMap) -> float | None:
+    """The number that `write_own` takes for a signed score, since it names no label."""
+    text = str(plain(output)).strip()
+    return _number(text) if _named(text, request.item, label_map) is None else None
+
+
+def _label(value: Any, request: Request, label_map: LabelMap) -> str:
     if not isinstance(value, str | int | float):
         raise NoAnswer(f"The tool gave a {type(value).__name__}, not one score or label")
-    text, item = str(value).strip(), request.item
-    try:
-        number = float(text)
-    except ValueError:
-        number = None
-    spellings = [text, str(int(number))] if number is not None and number.is_integer() else [text]
-    ignoring_case = {key.casefold(): label for key, label in label_map.items()}
-    for spelling in spellings:
-        if mapped := label_map.get(spelling) or ignoring_case.get(spelling.casefold()):
-            return as_choice(mapped, item)
-    for spelling in spellings:
-        if spelling.casefold() in folded(item.get("choices") or ()):
-            return as_choice(spelling, item)
-    if number is not None or text.casefold() in NO_VALUE:
+    text = str(value).strip()
+    if (label := _named(text, request.item, label_map)) is not None:
+        return label
+    if (number := _number(text)) is not None or text.casefold() in NO_VALUE:
         return write_score(number, request)
     return text
+
+
+def _named(text: str, item: Item, label_map: LabelMap) -> str | None:
+    if mapped := label_map.get(text):
+        return as_choice(mapped, item)
+    number = _number(text)
+    spellings = [text, str(int(number))] if number is not None and number.is_integer() else [text]
+    choices = folded(item.get("choices") or ())
+    return next((as_choice(each, item) for each in spellings if each.casefold() in choices), None)
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None

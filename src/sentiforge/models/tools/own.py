@@ -13,14 +13,22 @@ from pathlib import Path
 from typing import Any
 
 from sentiforge.errors import UsageError
+from sentiforge.eval.diagnosis import warn_of_class_numbers
+from sentiforge.eval.label_map import LabelMap
 from sentiforge.models.base import ModelOptions, Reply, Request
 from sentiforge.models.tools.base import BatchError, Tool, describe
-from sentiforge.models.tools.outputs import plain, write_own
+from sentiforge.models.tools.outputs import plain, signed_score, write_own
 from sentiforge.models.tools.process import run_program
 from sentiforge.records import Item, Row
+from sentiforge.release import Release
 
 
 class OwnTool(Tool):
+    _labels_entries = False
+
+    def prepare(self, release: Release) -> None:
+        self._labels_entries = release.declaration.has_entries
+
     def can_answer(self, item: Item) -> bool:
         return True
 
@@ -28,7 +36,29 @@ class OwnTool(Tool):
         return {"label_map": dict(self.options.label_map or {})}
 
     def write(self, output: Any, request: Request) -> str:
-        return write_own(output, request, self.options.label_map or {})
+        return write_own(output, request, self._label_map)
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        numbers = []
+        for reply in super().answer(requests):
+            if reply.tool_output:
+                numbers.append(reply.tool_output)
+            yield reply
+        # Scoring gives this warning elsewhere, but sees only the counts made from entries.
+        if self._labels_entries:
+            labels = {label for request in requests for label in request.item["choices"]}
+            warn_of_class_numbers(self.name, numbers, labels, "to a run with a new --out")
+
+    def _reply(self, request: Request, output: Any) -> Reply:
+        reply = super()._reply(request, output)
+        if reply.outcome != "answered" or request.keeps_score:
+            return reply
+        number = signed_score(output, request, self._label_map)
+        return reply if number is None else reply._replace(tool_output=repr(number))
+
+    @cached_property
+    def _label_map(self) -> LabelMap:
+        return LabelMap(self.options.label_map)
 
 
 class PythonTool(OwnTool):

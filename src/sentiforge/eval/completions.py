@@ -1,0 +1,174 @@
+"""Finds the reply in a prediction cell: an API's whole response, or a pipeline's output."""
+
+import ast
+import json
+import re
+import warnings
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from sentiforge.records import Item
+from sentiforge.tables import Cell, as_text
+from sentiforge.tables.table import mend_surrogates
+
+CUT = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
+BROKEN_OFF = ("content_filter", "refusal", "error", "abort", "failed", "cancelled")
+MAX_LITERAL = 2**20
+
+_WRITTEN_OUT = re.compile(r"""\s*(?:\[\s*){0,2}\{\s*["']""")
+_RESPONSE_KEY = re.compile(r"""["'](?:generated_text|finish_reason|stop_reason|output_text)["']""")
+_TURN_MARK = (
+    r"<\|(?:im_end|im_start|eot_id|start_header_id|end_header_id|end|start|assistant)\|>"
+    r"|<(?:start|end)_of_turn>|\[/INST\]"
+)
+_NEXT_TURN = re.compile(
+    rf"(?:\s|{_TURN_MARK})*+(?:(?:assistant|model)(?:<\|end_header_id\|>|(?=[\n<])))?"
+)
+
+
+class Content(NamedTuple):
+    text: str = ""
+    finish_reason: str = ""
+
+
+FAILED = Content(finish_reason="error")
+
+
+class SeveralRepliesError(ValueError):
+    pass
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """None where the path leads nowhere: servers leave out or reshape any part."""
+    for step in path:
+        try:
+            value = value[step]
+        except (LookupError, TypeError):
+            return None
+    return value
+
+
+def read_cell(cell: Cell, item: Item, *, delimited: bool) -> Content:
+    """A cell of no known shape is the reply itself."""
+    if type(cell) is bool and item.get("answer_type") == "yes_no":
+        return Content("yes" if cell else "no")
+    value = cell
+    if isinstance(cell, str):
+        if delimited and cell == "NA" and "na" not in map(str.lower, item.get("choices") or ()):
+            return Content()
+        # Elsewhere, text that looks like a classifier's output is what a language model wrote.
+        if _WRITTEN_OUT.match(cell) and (
+            _RESPONSE_KEY.search(cell) or (delimited and cell.lstrip().startswith("["))
+        ):
+            value = _literal(cell)
+    found = _content(value, item) if isinstance(value, list | dict) else None
+    if found is None:
+        return Content(_without_echo(as_text(cell), item))
+    return found._replace(text=mend_surrogates(found.text))
+
+
+def _literal(text: str) -> Any:
+    """JSON, or the Python spelling in which pandas writes an object to CSV."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    if len(text) <= MAX_LITERAL:
+        faults = ValueError, SyntaxError, TypeError, RecursionError, MemoryError
+        with suppress(*faults), warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text)
+    return None
+
+
+def _content(value: Any, item: Item) -> Content | None:
+    if isinstance(value, list):
+        return _of_list(value, item) if value else None
+    if not isinstance(value, dict):
+        return None
+    if value.get("error"):
+        return FAILED
+    if "generated_text" in value:
+        text = value["generated_text"]
+        if isinstance(text, list):
+            return _message(dig(text, -1))
+        return Content(_without_echo(as_text(text), item))
+    if isinstance(choices := value.get("choices"), list) and all(
+        isinstance(choice, dict) for choice in choices
+    ):
+        return _only([_choice(choice, item) for choice in choices] or [FAILED])
+    if value.get("object") == "response":
+        messages = [x for x in _listed(value.get("output")) if dig(x, "type") == "message"]
+        reason = dig(value, "incomplete_details", "reason") or value.get("status")
+        return _message(messages[-1] if messages else {}, reason)
+    if value.get("role") == "assistant":
+        return _message(value, value.get("stop_reason"))
+    if dig(value, "message", "role") == "assistant":
+        return _message(value["message"], value.get("finish_reason") or value.get("done_reason"))
+    if value.keys() == {"sequence", "labels", "scores"}:
+        return _best(list(zip(_listed(value["labels"]), _listed(value["scores"]), strict=False)))
+    return _of_list([value], item) if value.keys() == {"label", "score"} else None
+
+
+def _of_list(values: list[Any], item: Item) -> Content | None:
+    if len(values) == 1 and isinstance(dig(values, 0, 0), dict):
+        values = values[0]
+    if not all(isinstance(each, dict) for each in values):
+        return None
+    if all(each.keys() == {"label", "score"} for each in values):
+        return _best([(each["label"], each["score"]) for each in values])
+    if all("role" in each and "content" in each for each in values):
+        return _message(values[-1])
+    if all(each.get("type") in ("text", "thinking", "redacted_thinking") for each in values):
+        return _message({"content": values})
+    found = [_content(each, item) for each in values]
+    return _only([each for each in found if each]) if all(found) else None
+
+
+def _choice(choice: dict[str, Any], item: Item) -> Content:
+    reason = choice.get("finish_reason") or choice.get("stop_reason")
+    if choice.get("error"):
+        return FAILED
+    if "text" in choice:
+        return Content(_without_echo(as_text(choice["text"]), item), as_text(reason))
+    return _message(choice.get("message"), reason)
+
+
+def _message(message: Any, reason: Any = None) -> Content:
+    """Only the text blocks are the reply. Reasoning has blocks or keys of its own."""
+    if not isinstance(message, dict) or message.get("role") in ("user", "system", "tool"):
+        return FAILED
+    content = message.get("content")
+    blocks = _listed(content)
+    if message.get("refusal") or any(dig(x, "type") == "refusal" for x in blocks):
+        return FAILED
+    if isinstance(content, list):
+        texts = (dig(x, "text") for x in blocks if dig(x, "type") in ("text", "output_text"))
+        content = "".join(map(as_text, texts))
+    return Content(as_text(content), as_text(reason))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _only(replies: list[Content]) -> Content:
+    if len(set(replies)) > 1:
+        raise SeveralRepliesError
+    return replies[0]
+
+
+def _best(scored: list[tuple[Any, Any]]) -> Content | None:
+    """The label with the highest score. A tie is no answer."""
+    if not scored or not all(isinstance(score, int | float) for _, score in scored):
+        return None
+    top = max(score for _, score in scored)
+    labels = {as_text(label) for label, score in scored if score == top}
+    return Content(labels.pop() if len(labels) == 1 else "")
+
+
+def _without_echo(text: str, item: Item) -> str:
+    """What follows the item's own prompt, and the marks with which a chat template ends it."""
+    query = item.get("query") or ""
+    if not query.strip() or query.strip() not in text:
+        return text
+    _, echo, rest = text.partition((item.get("context", "") + query).strip())
+    turn = _NEXT_TURN.match(rest)
+    return rest[turn.end() :].lstrip() if echo and turn else text

@@ -1,0 +1,154 @@
+"""Warns where a low score is more likely a fault in how a system names its labels."""
+
+import logging
+import math
+import shlex
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+from sentiforge.eval.label_map import LabelMap, key_of, labels_of
+from sentiforge.eval.metrics.base import Verdicts
+from sentiforge.eval.predictions import Predictions
+from sentiforge.records import Item
+from sentiforge.release import Release
+
+log = logging.getLogger(__name__)
+
+FEWEST_REPLIES = 5
+MOST_CLASSES = 10
+QUOTED, QUOTED_LENGTH = 3, 40
+
+
+def warn_of_misreading(
+    release: Release,
+    items: Sequence[Item],
+    predictions: Predictions,
+    verdicts: Verdicts,
+    label_map: LabelMap,
+) -> None:
+    """`verdicts` cover the whole release, and `items` are the selected ones."""
+    replied = [x for x in items if x["id"] in predictions.replies]
+    scores = predictions.replies if release.declaration.signed_scores else predictions.tool_outputs
+    given = (scores[x["id"]].strip() for x in replied if x["id"] in scores)
+    unmapped = [text for text in given if label_map.get(text) is None]
+    labels = list(dict.fromkeys(label for x in replied for label in labels_of(x)))
+    remedy = "to score, compare or report, or to a run with a new --out"
+    if not warn_of_class_numbers(predictions.system, unmapped, labels, remedy):
+        uncut = [x for x in replied if x["id"] not in predictions.cut]
+        _warn_of_unparsed(predictions, uncut, verdicts)
+    if not release.withheld:
+        # A system may truly get every hard item backwards, but not their plain controls.
+        controls = {x.get("control_id") for x in release.items}
+        plain = [x for x in release.items if x["id"] in controls]
+        _warn_of_swaps(predictions.system, plain or replied, verdicts, bool(label_map.pairs))
+
+
+def warn_of_class_numbers(
+    system: str, scores: Collection[str], labels: Collection[str], where: str
+) -> bool:
+    """Whether what was read as signed scores is a few whole numbers, none of them negative."""
+    keys = {key_of(text) for text in set(scores) if text}
+    numbers = sorted(int(x) for x in keys if isinstance(x, float) and x >= 0 and x.is_integer())
+    if len(scores) < FEWEST_REPLIES or not 0 < len(numbers) == len(keys) <= MOST_CLASSES:
+        return False
+    polar = numbers == [0, 1] and {"negative", "positive"} <= set(labels)
+    log.warning(
+        "%r gives only %s, read as signed scores: 0 is neutral, and more is positive. "
+        "If they are classes, add --label-map %s %s.",
+        system,
+        ", ".join(map(str, numbers)),
+        "0=negative,1=positive" if polar else ",".join(f"{x}=NAME" for x in numbers),
+        where,
+    )
+    return True
+
+
+def _by_task(items: Iterable[Item]) -> Iterable[list[Item]]:
+    tasks: dict[object, list[Item]] = {}
+    for item in items:
+        task = item.get("dataset"), item.get("answer_type"), frozenset(labels_of(item))
+        tasks.setdefault(task, []).append(item)
+    return tasks.values()
+
+
+def _warn_of_unparsed(predictions: Predictions, items: list[Item], verdicts: Verdicts) -> None:
+    def unparsed(group: list[Item]) -> list[Item]:
+        return [x for x in group if verdicts[x["id"]].outcome == "unparsed"]
+
+    def is_poor(group: list[Item]) -> bool:
+        return FEWEST_REPLIES <= len(group) <= 2 * len(unparsed(group))
+
+    # One data set's labels may be misnamed among many that are sound.
+    poor = items if is_poor(items) else [x for xs in _by_task(items) if is_poor(xs) for x in xs]
+    if not (refused := unparsed(poor)):
+        return
+    counts = Counter(predictions.replies[x["id"]].strip() for x in refused)
+    common = counts.most_common(QUOTED)
+    labels = list(dict.fromkeys(label for x in refused for label in labels_of(x)))
+    names = [x for x, _ in common if 0 < len(x) <= QUOTED_LENGTH and _suits_the_flag(x)]
+    remedy = "Ask for the answer alone, and see what was read with score --details"
+    if labels and names:
+        shown = ", ".join(map(repr, labels[:MOST_CLASSES])) + ", ..." * (len(labels) > MOST_CLASSES)
+        pairs = shlex.quote(",".join(f"{name}=NAME" for name in sorted(names)))
+        remedy = f"If these are labels, score with --label-map {pairs}, where NAME is among {shown}"
+    log.warning(
+        "%r: only %s of %s replies%s hold an answer; the rest score as invalid. "
+        "The commonest are %s. %s.",
+        predictions.system,
+        f"{len(poor) - len(refused):,}",
+        f"{len(poor):,}",
+        "" if poor is items else " to some kinds of item",
+        ", ".join(f"{text[:QUOTED_LENGTH]!r} ({count:,})" for text, count in common),
+        remedy,
+    )
+
+
+def _suits_the_flag(name: str) -> bool:
+    return name.isprintable() and "," not in name and "=" not in name
+
+
+def _warn_of_swaps(system: str, items: list[Item], verdicts: Verdicts, mapped: bool) -> None:
+    for task in _by_task(x for x in items if labels_of(x)):
+        pairs = Counter(
+            (parsed, x["answer"])
+            for x in task
+            if isinstance(parsed := verdicts[x["id"]].parsed, str)
+        )
+        if found := _better_names(pairs):
+            names, right, swapped = found
+            swap = shlex.quote(",".join(map("=".join, names.items())))
+            log.warning(
+                "%r may have its labels swapped: of %s answers%s, %s are right, and %s would be "
+                "with %s. Check how the system names its classes, then %s --label-map.",
+                system,
+                f"{pairs.total():,}",
+                f" on {task[0]['dataset']!r}" if task[0].get("dataset") else "",
+                f"{right:,}",
+                f"{swapped:,}",
+                swap,
+                "correct" if mapped else "pass that as",
+            )
+            return
+
+
+def _better_names(pairs: Counter[tuple[str, str]]) -> tuple[dict[str, str], int, int] | None:
+    """A renaming that far beats the answers and any constant, with the hits before and after."""
+    labels = sorted({label for pair in pairs for label in pair})
+    if len(labels) < 2:
+        return None
+    counts = np.array([[pairs[given, gold] for gold in labels] for given in labels])
+    total, right = pairs.total(), int(counts.trace())
+    # Multiples of the root keep a guesser's luck on a few items from passing.
+    enough = max(
+        right + max(total / 4, 3 * math.sqrt(total)), counts.sum(axis=0).max() + total / 10
+    )
+    if counts.max(axis=1).sum() < enough:
+        return None
+    from scipy.optimize import linear_sum_assignment
+
+    rows, columns = linear_sum_assignment(counts, maximize=True)
+    swapped = int(counts[rows, columns].sum())
+    names = {labels[a]: labels[b] for a, b in zip(rows, columns, strict=True) if a != b}
+    return (names, right, swapped) if swapped >= enough else None

@@ -1,0 +1,103 @@
+"""`--label-map`: a system's own names for the labels, such as LABEL_0 or 1."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from urllib.parse import quote
+
+from sentiforge.errors import UsageError
+from sentiforge.eval.extract.decoration import unwrap
+from sentiforge.eval.metrics.base import Verdicts
+from sentiforge.eval.predictions import Predictions
+from sentiforge.records import Item
+
+log = logging.getLogger(__name__)
+
+MAX_DECORATED = 2**16
+
+
+def key_of(text: str) -> str | float:
+    """`1` and `1.0` are one key, and so are `POS` and `pos`."""
+    try:
+        number = float(text)
+    except ValueError:
+        return text.casefold()
+    return number if number == number else "nan"
+
+
+def labels_of(item: Item) -> Sequence[str]:
+    """What a reply to the item chooses from. Nothing, where it is a number or tuples."""
+    if item.get("answer_type") == "yes_no":
+        return "yes", "no"
+    return item["choices"] if item.get("answer_type") == "label" else ()
+
+
+class LabelMap:
+    def __init__(self, pairs: Mapping[str, str] | None) -> None:
+        if not isinstance(pairs, Mapping | None):
+            raise UsageError("label_map takes a mapping", remedy='Write {"0": "negative"}')
+        self.pairs = {str(old).strip(): str(new).strip() for old, new in (pairs or {}).items()}
+        self._loose = {key_of(old): new for old, new in self.pairs.items()}
+
+    def get(self, text: str) -> str | None:
+        return self.pairs[text] if text in self.pairs else self._loose.get(key_of(text))
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """Its part of the signature."""
+        pairs = (f"{quote(old)}={quote(new)}" for old, new in sorted(self.pairs.items()))
+        return {"label_map": ",".join(pairs)} if self.pairs else {}
+
+    def check(self, items: Sequence[Item]) -> None:
+        if not self.pairs:
+            return
+        for old, new in self.pairs.items():
+            if isinstance(key_of(old), float) and self._loose[key_of(old)] != new:
+                raise UsageError(f"--label-map gives {old!r} two names", remedy="Keep one")
+        known = {label.casefold() for item in items for label in labels_of(item)}
+        # A three-way classifier may meet a release with two classes.
+        for new in dict.fromkeys(self.pairs.values()):
+            if new.casefold() not in {*known, "neutral", ""}:
+                log.warning("--label-map gives %r, which no item has as a choice.", new)
+
+    def verdicts(
+        self,
+        predictions: Predictions,
+        items: Sequence[Item],
+        judge: Callable[[Predictions], Verdicts],
+        *,
+        strict: bool,
+    ) -> Verdicts:
+        """Rename each reply that is a key, or else the label that is read from it. Never both."""
+        if not self.pairs:
+            return judge(predictions)
+        replies = predictions.replies
+        asked = {x["id"]: labels_of(x) for x in items if x["id"] in replies and labels_of(x)}
+        renamed = {}
+        for key, labels in asked.items():
+            spellings = [predictions.tool_outputs.get(key, ""), replies[key].strip()]
+            if not strict and len(replies[key]) <= MAX_DECORATED:
+                spellings.append(unwrap(replies[key].strip()).removesuffix(".").strip("*`\"'"))
+            for text in filter(None, spellings):
+                if (new := self._rename(text, labels)) is not None:
+                    renamed[key] = new
+                    break
+        verdicts = dict(judge(replace(predictions, replies=replies | renamed)))
+        reread = {
+            key: new
+            for key in asked.keys() - renamed.keys()
+            if isinstance(parsed := verdicts[key].parsed, str)
+            and (new := self._rename(parsed, asked[key])) is not None
+        }
+        again = judge(Predictions(predictions.system, reread)) if reread else {}
+        for key in reread:
+            verdicts[key] = again[key]._replace(well_formed=verdicts[key].well_formed)
+        return verdicts
+
+    def _rename(self, text: str, labels: Sequence[str]) -> str | None:
+        """A choice stays as it is where the map is meant for another data set's labels."""
+        new = self.get(text)
+        choices = {label.casefold() for label in labels}
+        if new and text.casefold() in choices and new.casefold() not in {*choices, "neutral"}:
+            return None
+        return new
