@@ -64,7 +64,8 @@ def test_failing_at_negation_or_a_constant_is_no_swap(negation, caplog):
 
 def test_withheld_answers_give_no_hint(negation, caplog):
     withheld = replace(negation, manifest={**negation.manifest, "withheld": True})
-    assert value(withheld, spelled(negation, "positive", "negative"), "valid_rate") == 1
+    swapped = spelled(negation, "positive", "negative")
+    assert value(withheld, swapped, "valid_rate", where={"subset": ["core", "control"]}) == 1
     assert "swapped" not in caplog.text
 
 
