@@ -9,6 +9,7 @@ from sentiforge.cli.console import (
     EncodingOption,
     FilesArgument,
     FormatOption,
+    LabelMapOption,
     LimitOption,
     NeutralBandOption,
     ReleaseArgument,
@@ -16,6 +17,7 @@ from sentiforge.cli.console import (
     WhereOption,
     parse_where,
 )
+from sentiforge.cli.flags import read_pairs
 from sentiforge.errors import UsageError
 from sentiforge.escaping import printable
 
@@ -32,6 +34,7 @@ def compare(
         bool, typer.Option("--shared", help="Use only the items that every file has a row for.")
     ] = False,
     encoding: EncodingOption = None,
+    label_map: LabelMapOption = None,
 ) -> None:
     """Say which gaps between systems are real, with paired intervals and p-values."""
     from sentiforge.eval import comparing
@@ -46,6 +49,7 @@ def compare(
         strict=strict,
         neutral_band=neutral_band,
         encoding=encoding,
+        label_map=read_pairs("--label-map", label_map),
     )
     if not comparison.rows:
         raise UsageError(
