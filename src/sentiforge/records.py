@@ -75,6 +75,7 @@ class ReplyRow(TypedDict):
     error: NotRequired[str]
     usage: NotRequired[Mapping[str, int]]
     sent: NotRequired[Row]
+    finish_reason: NotRequired[str]
     run: NotRequired[str]
     settings: NotRequired[Row]
 

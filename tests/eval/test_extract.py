@@ -95,10 +95,12 @@ CASES = {
 }
 
 
-def test_reference_replies(reference):
-    for line in (reference / "replies.jsonl").read_text(encoding="utf-8").splitlines():
+@pytest.mark.parametrize("name", ["replies.jsonl", "replies_long.jsonl"])
+def test_reference_replies(reference, name):
+    for line in (reference / name).read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
-        parsed = extract(row["reply"], row["answer_type"], row.get("choices", ()))
+        cut = row.get("finish_reason") == "length"
+        parsed = extract(row["reply"], row["answer_type"], row.get("choices", ()), cut=cut)
         assert parsed == row["parsed"], row
 
 

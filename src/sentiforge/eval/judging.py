@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from sentiforge.errors import DataError
+from sentiforge.eval.cuts import warn_of_cuts
 from sentiforge.eval.intervals import Tally
 from sentiforge.eval.metrics import rubric_for
 from sentiforge.eval.metrics.base import Metric, Verdict, Verdicts
@@ -13,7 +14,7 @@ from sentiforge.release import Release, Where, filters_of
 
 log = logging.getLogger(__name__)
 
-SCORER_VERSION = 1
+SCORER_VERSION = 2
 """Raise this with any change to extraction, metrics or intervals that can change a number."""
 
 
@@ -48,6 +49,7 @@ class Judged:
             self.verdicts[name] = {x["id"]: self._whole[name][x["id"]] for x in self.items}
             if name not in self.baselines:
                 _warn_of_gaps(name, self.verdicts[name])
+                warn_of_cuts(each, self.verdicts[name])
 
     def add_baseline(self, baseline: Predictions) -> None:
         """One may suit only some items. It gets no score for a group that it does not cover."""
@@ -75,7 +77,7 @@ class Judged:
                 verdicts[key] = Verdict(predictions.outcomes[key])
             elif key in predictions.replies:
                 verdicts[key] = self.rubric.judge(
-                    item, predictions.replies[key], strict=self._strict
+                    item, predictions.replies[key], strict=self._strict, cut=key in predictions.cut
                 )
             else:
                 verdicts[key] = Verdict("missing")

@@ -82,6 +82,8 @@ class Reply(NamedTuple):
     """Any of prompt_tokens, completion_tokens, cached_tokens and reasoning_tokens."""
     sent: Mapping[str, Any] | None = None
     """The settings that really went with the request, where a server can force a change."""
+    finish_reason: str | None = None
+    """Why a language model stopped: "length" if the reply ended at its budget."""
 
 
 class TokenCounts(NamedTuple):

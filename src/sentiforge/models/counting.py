@@ -86,8 +86,12 @@ def _entry_item(key: str, entry: EntryRow, dataset: str, about: Row, context: st
 def _read_labels(item: Item, row: ReplyRow) -> list[str] | None:
     if (reply := row.get("prediction")) is None:
         return None
-    parts = _split_list(reply, item["choices"]) if item["answer_type"] == "labels" else [reply]
-    found = [extract(part, "label", item["choices"]) for part in parts]
+    cut, parts = row.get("finish_reason") == "length", [reply]
+    if item["answer_type"] == "labels":
+        if cut and not unwrap(reply).endswith("]"):
+            return None  # More labels might have followed.
+        cut, parts = False, _split_list(reply, item["choices"])
+    found = [extract(part, "label", item["choices"], cut=cut) for part in parts]
     return None if None in found else [str(label) for label in found]
 
 

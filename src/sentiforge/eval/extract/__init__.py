@@ -3,26 +3,42 @@
 It forgives decoration and never guesses between two answers. docs/replies.md lists the rules.
 """
 
+import re
 from collections.abc import Sequence
 
 from sentiforge.errors import UsageError
 from sentiforge.eval.extract import labels, numbers, tuples
-from sentiforge.eval.extract.decoration import unwrap, without_reasoning
-from sentiforge.eval.extract.prose import Finder, read_prose
+from sentiforge.eval.extract.decoration import (
+    flatten,
+    unwrap,
+    without_quotations,
+    without_reasoning,
+)
+from sentiforge.eval.extract.prose import Finder
+from sentiforge.eval.extract.reading import read_prose
 
 __all__ = ["ANSWER_TYPES", "MAX_REPLY_LENGTH", "extract"]
 
 ANSWER_TYPES = ("yes_no", "number", "percentage", "label", "tuples")
 MAX_REPLY_LENGTH = 2**20
 
+# At the very end of a cut-off reply, these show that its last value was written in full.
+_CLOSING = re.compile(r"(?:\n *|[.!] +|[}>]|\w\*\*|```|[^\W\d][.!])\Z")
+
 
 def extract(
-    reply: str, answer_type: str, choices: Sequence[str] = (), *, strict: bool = False
+    reply: str,
+    answer_type: str,
+    choices: Sequence[str] = (),
+    *,
+    strict: bool = False,
+    cut: bool = False,
 ) -> str | list[list[str]] | None:
     """The answer that `reply` gives, or None if it gives none or several.
 
     Numbers come as plain decimal text, and labels as spelled in `choices`. Ranges are not checked.
     `strict` forgives only outer whitespace and a label's letter case.
+    `cut` says that a token budget ended the reply, so only an answer finished by then counts.
     """
     if answer_type not in ANSWER_TYPES:
         raise UsageError(
@@ -34,15 +50,31 @@ def extract(
     if not text or len(text) > MAX_REPLY_LENGTH:
         return None
     if answer_type == "tuples":
-        return tuples.read_strict(text) if strict else tuples.read_lenient(text)
+        return tuples.read_strict(text) if strict else tuples.read_lenient(text, cut=cut)
 
+    is_open = cut and not _CLOSING.search(reply[-20:])
     answer = _plain(text, answer_type, choices)
+    if answer is not None and is_open and _could_go_on(text, answer_type, choices):
+        return None
     if answer is not None or strict:
         return answer
     if text.endswith(".") and (answer := _plain(text[:-1], answer_type, choices)) is not None:
-        return answer
+        return None if is_open and _could_go_on(text, answer_type, choices) else answer
     text = unwrap(text)
-    return _plain(text, answer_type, choices) or read_prose(text, _finder(answer_type, choices))
+    if answer := _plain(text, answer_type, choices):
+        return None if is_open and _could_go_on(text, answer_type, choices) else answer
+    text = flatten(without_quotations(text, choices))
+    if cut and not is_open:
+        text += "\n"
+    return read_prose(text, _finder(answer_type, choices), cut=cut, is_label=answer_type == "label")
+
+
+def _could_go_on(text: str, answer_type: str, choices: Sequence[str]) -> bool:
+    """Whether a bare answer is also the start of another, as 14 is of 140."""
+    if answer_type in ("number", "percentage"):
+        return not text.endswith("%")
+    start = text.casefold()
+    return any(len(x) > len(text) and x.casefold().startswith(start) for x in choices)
 
 
 def _plain(text: str, answer_type: str, choices: Sequence[str]) -> str | None:

@@ -7,19 +7,32 @@ only once in a run, so that time stays linear in the length of the reply.
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 
 MAX_JSON_LENGTH = 100_000
 MAX_JSON_DEPTH = 3
 
-_REASONING_END = re.compile(r"[<\[]/(?:think|thinking|thought|reasoning)[>\]]", re.I)
-_REASONING_START = re.compile(r"[<\[](?:think|thinking|thought|reasoning)[>\]]", re.I)
+_REASONING_END = re.compile(
+    r"[<\[]/(?:think|thinking|thought|reasoning)[>\]]"
+    r"|assistantfinal|<\|channel\|>final<\|message\|>|<channel\|>|<unused95>",
+    re.I,
+)
+# A server that drops special tokens leaves only the channel's name, as in "analysisWe need".
+_REASONING_START = re.compile(
+    r"(?i:[<\[](?:think|thinking|thought|reasoning)[>\]])|<\|channel\|>analysis|<\|channel>thought"
+    r"|<unused94>|assistantanalysis|\A\s*+(?:analysis(?=[^\s.,:;_-])|thought\n)"
+)
+_QUOTATION = re.compile(r'"[^"\n]*+"|“[^“”\n]*+”')
+_INTRODUCES_ANSWER = re.compile(r"answer(?: is)?[:*\s]*\Z", re.I)
+_WORD = re.compile(r"[^\W_]+")
 _FENCE = re.compile(r"```(?:(?:json|python|py|text|plaintext|markdown|latex)\b)?", re.I)
 _ANSWER_KEYS = (
     {"final_answer", "final answer", "finalanswer"},
     {"answer"},
     {"label", "prediction", "result", "tuples"},
-    {"sentiment", "polarity", "stance", "emotion", "count", "percentage", "value"},
+    {"sentiment", "polarity", "stance", "emotion", "count", "percentage", "percent", "value"},
 )
+_REASON_KEYS = {"reasoning", "reason", "explanation", "rationale", "steps", "analysis", "thought"}
 _OTHER_KEYS = {"error", "errors", "code", "status", "status_code", "confidence", "score", "id"}
 
 _CHARACTERS = {
@@ -95,9 +108,24 @@ def _answer_of(pairs: list[tuple[str, object]]) -> _Answer:
     for keys in _ANSWER_KEYS:
         if values := [value for key, value in pairs if key.lower() in keys]:
             return _Answer(values[0] if values.count(values[0]) == len(values) else None)
+    pairs = [pair for pair in pairs if pair[0].lower() not in _REASON_KEYS]
     if len(pairs) == 1 and pairs[0][0].lower() not in _OTHER_KEYS:
         return _Answer(pairs[0][1])
     return _Answer(None)
+
+
+def without_quotations(text: str, choices: Sequence[str]) -> str:
+    """Three or more words in quotation marks are the input's, unless they are the answer."""
+    if text.startswith("{") or not _WORD.search(_QUOTATION.sub("", text)):
+        return text
+    labels = {tuple(_WORD.findall(choice.casefold())) for choice in choices}
+
+    def replace(quoted: re.Match[str]) -> str:
+        words, start = tuple(_WORD.findall(quoted[0].casefold())), quoted.start()
+        is_answer = words in labels or _INTRODUCES_ANSWER.search(text, max(0, start - 20), start)
+        return quoted[0] if len(words) < 3 or is_answer else "the text"
+
+    return _QUOTATION.sub(replace, text)
 
 
 def flatten(text: str) -> str:

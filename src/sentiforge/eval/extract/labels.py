@@ -25,10 +25,17 @@ _UNDECIDED = re.compile(r"\b(?:maybe|perhaps|possibly|either|or|and) \Z|/ ?\Z")
 
 _SEPARATOR = re.compile(r"(?<=[^ _-])[ _-]++(?=[^ _-])")
 _INTRODUCTION = re.compile(
-    r"\b(?:is|it's|are|as|be|seems|expresses|conveys|has|contains) (?:an? )?"
+    r"\b(?:is|it's|are|as|be|seems|(?:assign|choose) the label|expresses|conveys|has|contains) (?:an? )?"
     r"(?:(?:\w{2,12}ly|very|somewhat) )?\Z"
 )
-_DEPENDENT = re.compile(r"(?:\b(?:of|or|and|from|less|lacks)|\/) ?\Z")
+_DEPENDENT = re.compile(
+    r"(?:\b(?:(?<!week )(?<!month )of|or|and|from|less|lacks|after|before|until)|\/) ?\Z"
+)
+# A label may be a verb: "the share rose from 20% to 30%".
+_MEASURE = re.compile(r"(?:\A|\. )(?:it|the (?:\w+ )?(?:share|proportion)(?: of \w+ \w+)?) \Z")
+_BY_HOW_MUCH = re.compile(
+    r" (?:from [\d.]+%? to|by|at) (?:about )?[\d.]+(?:%| [a-z ]{0,12}points)?\.?\Z"
+)
 _LABEL_NOUN = re.compile(r" (?:sentiment|polarity|stance|tone|speech|language|stars?|overall)\b")
 
 
@@ -92,6 +99,8 @@ def label_finder(choices: tuple[str, ...]) -> Finder:
             is_claim = preceded_by(_INTRODUCTION, text, start) or (
                 closed and not preceded_by(_DEPENDENT, text, start)
             )
+            if preceded_by(_MEASURE, text, start, reach=50) and _BY_HOW_MUCH.match(text, end):
+                is_claim = True
             is_clear = len(meant) == 1 and not text.startswith(("?", " of ", "-"), end)
             value = meant[0] if is_clear else None
             weight = Weight.CLAIM if is_claim else Weight.RIVAL

@@ -56,6 +56,11 @@ _REFERENCE = re.compile(
 )
 _CARRYING = re.compile(r"\b(?:with|have|has|carry|carries) (?:[a-z]+ ){0,2}\Z")
 _LABELS = re.compile(r" (?:[a-z]{1,12} ){0,3}(?:label|emotion|topic)s?\b")
+_THRESHOLD = re.compile(
+    r"\b(?:with|having|(?:that|which|labels?|topics?|emotions?) (?:have|has|(?:appear|occur)s?"
+    r"(?: in)?)) (?:at least|at most|(?:more|fewer|less) than|over|under) \Z"
+)
+_BREAKDOWN = re.compile(rf" (?:such|matching|qualifying) {_THINGS} ?[:(—–][^.\n]*+\.?\Z")
 _GIVEN = re.compile(r" (?:(?:were|are) )?(?:given|provided)\b")
 _REFERENCE_GAP = re.compile(r",? (?:and |or )?|,")
 _BOUND = re.compile(
@@ -89,7 +94,15 @@ def find_counts(text: str) -> list[Mention]:
     mentions = _find(text, is_percentage=False)
     if not mentions and _NONE_AT_ALL.fullmatch(text) and not _NOT_A_ZERO.search(text):
         return [Mention(0, len(text), "0", Weight.CLAIM, closed=True)]
-    return mentions
+    return mentions[:1] if _is_total(text, mentions) else mentions
+
+
+def _is_total(text: str, mentions: list[Mention]) -> bool:
+    """As in "15 such entries: 9 angry and 6 sad"."""
+    if len(mentions) < 3 or not _BREAKDOWN.match(text, mentions[0].end):
+        return False
+    total, *parts = (Decimal(mention.value or "NaN") for mention in mentions)
+    return total == sum(parts)
 
 
 def find_percentages(text: str) -> list[Mention]:
@@ -131,7 +144,7 @@ def _restates_question(text: str, start: int, end: int) -> bool:
     """As in "with exactly two labels" or "50 entries were given"."""
     if _LABELS.match(text, end) and preceded_by(_CARRYING, text, start):
         return not text[start:end].endswith(("entries", "entry"))
-    return _GIVEN.match(text, end) is not None
+    return preceded_by(_THRESHOLD, text, start, reach=40) or _GIVEN.match(text, end) is not None
 
 
 def _continues_list(text: str, previous_end: int, start: int, end: int) -> bool:

@@ -14,17 +14,23 @@ _SIGNED = re.compile(r"[-+−]?(?:[0-9]++(?:[.,][0-9]++)?|[.,][0-9]++)(?:[eE][-+
 
 
 def extract_polarity(
-    reply: str, choices: Sequence[str], *, neutral_band: float = 0.0, strict: bool = False
+    reply: str,
+    choices: Sequence[str],
+    *,
+    neutral_band: float = 0.0,
+    strict: bool = False,
+    cut: bool = False,
 ) -> str | None:
     """The label that `reply` gives. A number no further from 0 than `neutral_band` is neutral."""
     number = _signed_number(reply.strip())
     if number is None:
-        label = extract(reply, "label", choices, strict=strict)
+        label = extract(reply, "label", choices, strict=strict, cut=cut)
         if isinstance(label, str):
             return label
         if not strict and len(reply) <= MAX_REPLY_LENGTH:
             number = _signed_number(unwrap(reply).removesuffix(".").strip("*`\"'"))
-    if number is None:
+    # Cut off, "0" may be the start of "0.8".
+    if number is None or (cut and not reply[-1].isspace() and reply[-1] != "}"):
         return None
     if number.copy_abs() <= Decimal(str(neutral_band)):
         return "neutral"

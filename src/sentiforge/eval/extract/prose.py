@@ -1,4 +1,4 @@
-"""Decides which of the values that a reply mentions is its answer, whatever their type."""
+"""The values that a reply mentions, whatever their type, and those that it sets out as answers."""
 
 import re
 from bisect import bisect_left
@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from itertools import islice, pairwise
 from typing import NamedTuple
-
-from sentiforge.eval.extract.decoration import flatten
 
 MAX_CANDIDATES = 10_000
 
@@ -34,7 +32,7 @@ _LINK = r"(?: ?[:=]| (?:is|would be|should be|must be)\b:?|\n| [-–—] )\s?"
 FINAL_MARKER = re.compile(rf"\bfinal[ _](?:answer|label|count|result|verdict){_LINK}", re.I)
 MARKER = re.compile(
     rf"(?<!if the )(?<!whether the )\banswer(?: to (?:the|this|your) question)?{_LINK}"
-    r"|^(?:label|prediction|output|sentiment|stance|emotion|verdict|conclusion) ?:\s?",
+    r"|^(?:label|prediction|output|sentiment|stance|emotion|verdict|conclusion|a) ?:\s?",
     re.I | re.M,
 )
 REFUSAL = re.compile(
@@ -49,16 +47,19 @@ _CLOSER = re.compile(
     r" ?(?:\Z|[\n,;:!()\]}—–…|]|\.(?!\w)|- |[\u2600-\u27bf\U0001f300-\U0001faff])"
     r"| (?:because|since)\b"
 )
-_PREFACE = re.compile(
+PREFACE = re.compile(
     r"(?:[ \n(\[{~≈:]|(?:about|approximately|approx\.|around|roughly|exactly|definitely) ){0,8}"
 )
 _LIST_GAP = re.compile(
     r"(?:[ ,;/|&()\[\]–—-]|\b(?:or|and|to|but|also|maybe|perhaps|possibly|vs)\b){1,12}"
 )
-_SENTENCE_END = re.compile(r"\n|[.!?](?: |\n|\Z)")
-_CONCLUSION = re.compile(r"(?:so|thus|therefore|hence|overall|in (?:total|conclusion|summary))\b")
-_SUM = re.compile(r"[\d)%] ?[=≈] ?\Z")
-_CORRECTION = re.compile(r"\b(?:actually|wait|correction|i meant?|on second thought)\b")
+SENTENCE_END = re.compile(r"\n|[.!?](?: |\n|\Z)")
+CORRECTION = re.compile(r"\b(?:actually|wait|correction|i meant?|on second thought)\b")
+# What shows that a value in a cut-off reply was not about to go on as "140", a sum or a list.
+_FINISHED = re.compile(
+    r"[.!]?\n|(?<!\b1)\. |! |,? (?:because|since) "
+    r"|[,;] (?!(?:or|and|if|unless|maybe|perhaps|but|plus|minus|then)\b)[a-z]+ "
+)
 _NEGATED = re.compile(
     r"(?:\b(?:not|no|never|neither|nor|hardly|without|than|instead of|far from|anything but"
     r"|if|whether|unless)|n't) (?:(?!but |so )[^,.;:!?\n—(])*+\Z|\b(?:non|not|anti|un)[ _-]\Z"
@@ -80,73 +81,70 @@ def is_negated(text: str, start: int) -> bool:
     return preceded_by(_NEGATED, text, start, reach=60)
 
 
+def is_finished(text: str, mention: Mention) -> bool:
+    return _FINISHED.match(text, mention.end) is not None
+
+
 def preceded_by(pattern: re.Pattern[str], text: str, start: int, reach: int = 30) -> bool:
     return pattern.search(text, max(0, start - reach), start) is not None
 
 
-def read_prose(reply: str, find: Finder) -> str | None:
-    """Try, in order: final answers; marked and leading answers; a conclusion; the sole claim."""
-    text = flatten(reply)
-    mentions = find(text)
-    if not mentions:
-        return None
-    if answers := _marked(FINAL_MARKER, text, mentions):
-        return _only(answers)
-    if answers := _marked(MARKER, text, mentions) | _leading(text, 0, mentions):
-        return _only(answers)
-    return _concluding(text, mentions) or _sole_claim(text, mentions, 0, len(text))
-
-
-def _only(values: set[str | None]) -> str | None:
+def only(values: set[str | None]) -> str | None:
     return next(iter(values)) if len(values) == 1 else None
 
 
-def _marked(marker: re.Pattern[str], text: str, mentions: list[Mention]) -> set[str | None]:
+def marked(
+    marker: re.Pattern[str], text: str, mentions: list[Mention], cut: bool = False
+) -> set[str | None]:
     """What each "answer:" introduces, with None where that is not one value."""
     starts = [mention.start for mention in mentions]
     places = [match.span() for match in marker.finditer(text)] + [(len(text), len(text))]
     answers: set[str | None] = set()
     for (head, start), (stop, _) in pairwise(places):
         following = mentions[bisect_left(starts, start) : bisect_left(starts, stop)]
-        if leading := _leading(text, start, following):
-            answers |= leading
+        if first := leading(text, start, following, cut):
+            answers |= first
             continue
-        sentence_end = _SENTENCE_END.search(text, start, stop)
+        sentence_end = SENTENCE_END.search(text, start, stop)
         end = sentence_end.start() if sentence_end else stop
         inside = [m for m in following if m.start < end and m.weight is not Weight.ASIDE]
         # "Answer: mixed" is an answer that we cannot use; "Answer: let me count them" is not one.
         is_short = 0 < len(text[start:end].split()) <= 2 and (end + 1 < stop or stop == len(text))
         is_unusable = is_short and _EXPLICIT.match(text, head, start)
         if inside or is_unusable or REFUSAL.search(text, start, end):
-            answers.add(_sole_claim(text, inside, start, end))
+            # "Answer: there are 20 positive entries. Next" may be the start of the working.
+            is_open = cut and not (inside and is_finished(text, inside[-1]))
+            answers.add(None if is_open else sole_claim(text, inside, start, end))
     return answers
 
 
-def _leading(text: str, start: int, mentions: Sequence[Mention]) -> set[str | None]:
+def leading(
+    text: str, start: int, mentions: Sequence[Mention], cut: bool = False
+) -> set[str | None]:
     """The answer that stands by itself at `start`, with any that contest it."""
     if not mentions:
         return set()
     first = mentions[0]
-    if not (first.closed and _PREFACE.fullmatch(text, start, first.start)):
+    if not (first.closed and PREFACE.fullmatch(text, start, first.start)):
         return set()
     if first.value is None and first.weight is Weight.ASIDE:
         return set()
-    answers = {first.value}
-    correction = _CORRECTION.search(text, first.end, mentions[-1].end)
+    answers = {None if cut and not is_finished(text, first) else first.value}
+    correction = CORRECTION.search(text, first.end, mentions[-1].end)
     for before, other in pairwise(mentions):
         if other.value == first.value:
             continue
         corrects = correction and other.start > correction.start()
         if (
             (corrects and other.weight is Weight.CLAIM)
-            or (before is first and _is_listed(text, first, other))
-            or _stands_like(text, first, other)
+            or (before is first and is_listed(text, first, other))
+            or stands_like(text, first, other)
         ):
             answers.add(other.value)
     return answers
 
 
-def _is_listed(text: str, first: Mention, second: Mention) -> bool:
+def is_listed(text: str, first: Mention, second: Mention) -> bool:
     """As in "3, 8 and 40" or "positive (or neutral)", but not "12 (20 - 8)"."""
     if not _LIST_GAP.fullmatch(text, first.end, second.start):
         return False
@@ -155,7 +153,7 @@ def _is_listed(text: str, first: Mention, second: Mention) -> bool:
     return True
 
 
-def _stands_like(text: str, first: Mention, other: Mention) -> bool:
+def stands_like(text: str, first: Mention, other: Mention) -> bool:
     """Whether `other` is set out as an answer too: alone, or as the next row of a table."""
     if other.value is None or not other.closed:
         return False
@@ -167,32 +165,11 @@ def _stands_like(text: str, first: Mention, other: Mention) -> bool:
     return after_other == after_first or after_other[:1] in ("", "\n", ".", "!")
 
 
-def _concluding(text: str, mentions: list[Mention]) -> str | None:
-    """The answer in a last sentence that is bare, a sum, or starts like "Therefore"."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text)]
-    if not ends:
-        return None
-    start = ends[-1]
-    inside = [mention for mention in mentions if mention.start >= start]
-    if not inside:
-        return None
-    last = inside[-1]
-    ends_reply = last.closed and len(text) - last.end <= 1
-    if ends_reply and _PREFACE.fullmatch(text, start, last.start):
-        # The last line of a bare list is no conclusion.
-        is_listed = any(_stands_like(text, last, m) for m in mentions if m.value != last.value)
-        return None if is_listed else last.value
-    is_sum = ends_reply and preceded_by(_SUM, text, last.start)
-    if is_sum or _CONCLUSION.match(text, start):
-        return _sole_claim(text, inside, start, len(text))
-    return None
-
-
-def _sole_claim(text: str, mentions: Sequence[Mention], start: int, end: int) -> str | None:
+def sole_claim(text: str, mentions: Sequence[Mention], start: int, end: int) -> str | None:
     if not any(mention.weight is Weight.CLAIM for mention in mentions):
         return None
     # A word such as "unclear" is no refusal where it is a label.
     starts = {mention.start for mention in mentions}
     if any(match.start() not in starts for match in REFUSAL.finditer(text, start, end)):
         return None
-    return _only({mention.value for mention in mentions if mention.weight is not Weight.ASIDE})
+    return only({mention.value for mention in mentions if mention.weight is not Weight.ASIDE})

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from sentiforge.eval.extract.decoration import unwrap
 from sentiforge.eval.extract.prose import FINAL_MARKER, MARKER, REFUSAL
+from sentiforge.eval.extract.reading import before_next_question
 
 MAX_LENGTH = 100_000
 
@@ -30,6 +31,7 @@ _LOOSE_ROW = _row(_LOOSE_STRING)
 _LOOSE_LIST = re.compile(_list(_LOOSE_ROW))
 _BARE_ROWS = re.compile(rf"{_LOOSE_ROW}(?:[\s,]*+(?:(?:[-*]|\d{{1,3}}\.) )?{_LOOSE_ROW})*+")
 _OPENING = re.compile(r"""\[\s*+[\[(\]]|\(\s*+['"“‘]""")
+_POLARITIES = {"positive", "negative", "neutral", "conflict"}
 _TOKEN = re.compile(rf"{_LOOSE_STRING}|[)\]]")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
@@ -41,11 +43,33 @@ def read_strict(text: str) -> Rows | None:
     return _decode(text)
 
 
-def read_lenient(text: str) -> Rows | None:
+def read_lenient(text: str, *, cut: bool = False) -> Rows | None:
     rows = read_strict(text)
-    if rows is None:
-        rows = _search(unwrap(text))
+    if rows is None and len(text := unwrap(text)) <= MAX_LENGTH:
+        text = before_next_question(text) or text
+        if cut and not _LOOSE_LIST.match(_after_marker(text)):
+            return None  # More bare tuples might have followed, and a list in prose may be a draft.
+        rows = _search(text)
+        if rows is None:
+            rows = _bare_lists(_after_marker(text).removesuffix("."))
     return None if rows is None else _with_lower_polarity(rows)
+
+
+def _after_marker(text: str) -> str:
+    unstyled = text.replace("**:", ":  ")
+    marker = FINAL_MARKER.search(unstyled) or MARKER.search(unstyled)
+    is_marked = marker and not _OPENING.search(text, 0, marker.start())
+    return (text[marker.end() :] if marker and is_marked else text).lstrip("*-` \n")
+
+
+def _bare_lists(text: str) -> Rows | None:
+    """["soup", "positive"] is a row, and not a list of spans, if it alone ends in a polarity."""
+    rows = _decode(f"({text})") if _BARE_ROWS.fullmatch(text) else None
+    for row in rows or ():
+        *spans, polarity = (field.strip().lower() for field in row)
+        if polarity not in _POLARITIES or _POLARITIES.intersection(spans):
+            return None
+    return rows
 
 
 def _with_lower_polarity(rows: Rows) -> Rows:
@@ -54,8 +78,6 @@ def _with_lower_polarity(rows: Rows) -> Rows:
 
 def _search(text: str) -> Rows | None:
     """The list that follows every "answer:", or else the one list in the text."""
-    if len(text) > MAX_LENGTH:
-        return None
     # Blanking emphasis keeps positions, so spans are still cut from the text as written.
     unstyled = text.replace("**:", ":  ")
     for marker in (FINAL_MARKER, MARKER):

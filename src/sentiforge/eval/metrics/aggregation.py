@@ -42,8 +42,8 @@ class AggregationRubric(Rubric):
     def stratum(self, item: Item) -> str:
         return f"{item['dataset']}/{item['size']}"
 
-    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
-        return _judge(reply, item["answer_type"], item["answer"], item["size"], strict)
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
+        return _judge(reply, item["answer_type"], item["answer"], item["size"], strict, cut)
 
     def _count_percentage(self, item: Item, verdicts: Verdicts) -> tuple[float, float]:
         error = _error(item, verdicts[item["id"]], top=100)
@@ -68,8 +68,10 @@ def _headline(
 
 
 @lru_cache(maxsize=CACHED_REPLIES)
-def _judge(reply: str, answer_type: str, answer: str, size: int, strict: bool) -> Verdict:
-    parsed = _extract(reply, answer_type, strict=strict)
+def _judge(
+    reply: str, answer_type: str, answer: str, size: int, strict: bool, cut: bool
+) -> Verdict:
+    parsed = _extract(reply, answer_type, strict=strict, cut=cut)
     if not isinstance(parsed, str):
         return Verdict("unparsed")
     if answer_type == "yes_no":

@@ -90,8 +90,8 @@ class Rubric(ABC):
         return [metric for metric in self.metrics if metric.headline]
 
     @abstractmethod
-    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
-        """An `answered` or `unparsed` verdict on a raw reply."""
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
+        """An `answered` or `unparsed` verdict on a raw reply, which a budget may have `cut`."""
 
     @abstractmethod
     def stratum(self, item: Item) -> str:

@@ -49,9 +49,9 @@ class NegationRubric(Rubric):
         core = [place for place, item in enumerate(items) if _is_core(item)]
         return core if core and "subset" not in named else range(len(items))
 
-    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
         label = extract_polarity(
-            reply, item["choices"], neutral_band=self._neutral_band, strict=strict
+            reply, item["choices"], neutral_band=self._neutral_band, strict=strict, cut=cut
         )
         if label is None:
             return Verdict("unparsed")

@@ -41,12 +41,12 @@ class SentiEvalRubric(Rubric):
     def stratum(self, item: Item) -> str:
         return self._strata[item["dataset"]]
 
-    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
         answer_type, choices = item["answer_type"], item["choices"]
-        parsed = extract(reply, answer_type, choices, strict=True)
+        parsed = extract(reply, answer_type, choices, strict=True, cut=cut)
         well_formed = parsed is not None
         if not strict:
-            parsed = extract(reply, answer_type, choices)
+            parsed = extract(reply, answer_type, choices, cut=cut)
         if parsed is None:
             return Verdict("unparsed")
         if isinstance(parsed, str):

@@ -39,8 +39,8 @@ class TrendsRubric(Rubric):
     def stratum(self, item: Item) -> str:
         return f"{item['dataset']}/{item['size']}"
 
-    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
-        parsed = extract(reply, item["answer_type"], item["choices"], strict=strict)
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
+        parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
         if not isinstance(parsed, str):
             return Verdict("unparsed")
         if item["answer_type"] == "label":

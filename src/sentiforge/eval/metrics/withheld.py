@@ -23,10 +23,12 @@ class WithheldRubric(Rubric):
     def stratum(self, item: Item) -> str:
         return ""
 
-    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
         parsed: str | list[list[str]] | None
         if self._takes_numbers:
-            parsed = extract_polarity(reply, item["choices"], neutral_band=0, strict=strict)
+            parsed = extract_polarity(
+                reply, item["choices"], neutral_band=0, strict=strict, cut=cut
+            )
         else:
-            parsed = extract(reply, item["answer_type"], item["choices"], strict=strict)
+            parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
         return Verdict("unparsed") if parsed is None else Verdict("answered", parsed)

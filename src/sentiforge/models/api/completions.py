@@ -51,6 +51,10 @@ def read_reply(item: str, body: Any, budget: int) -> Reply:
     # A lone surrogate is valid JSON, but cannot be written as UTF-8.
     text = str(content).encode(errors="replace").decode()
 
+    finish = finish if isinstance(finish, str) and finish.isidentifier() else None
+    if finish and finish.lower() in ("length", "max_tokens", "model_length"):
+        finish = "length"
+
     error = None
     if finish == "content_filter":
         error = "the provider's content filter stopped the reply"
@@ -59,5 +63,5 @@ def read_reply(item: str, body: Any, budget: int) -> Reply:
         if not answer or "<think>" in answer or usage.get("reasoning_tokens", 0) * 2 > budget:
             error = SPENT_ON_REASONING
     if error:
-        return Reply(item, outcome="failed", error=error, usage=usage or None)
-    return Reply(item, text, usage=usage or None)
+        return Reply(item, outcome="failed", error=error, usage=usage or None, finish_reason=finish)
+    return Reply(item, text, usage=usage or None, finish_reason=finish)

@@ -15,6 +15,8 @@ REASONING_MARKS = (
     ("<think>", "</think>"),
     ("[THINK]", "[/THINK]"),
     ("<|channel|>analysis", "<|channel|>final<|message|>"),
+    ("<|channel>thought", "<channel|>"),
+    ("<unused94>", "<unused95>"),
 )
 
 
@@ -71,6 +73,7 @@ def read_reply(job: Job, tokenizer: Any, template_tail: str) -> Reply:
         "completion_tokens": len(job.output),
         "cached_tokens": job.cached,
     }
+    finish = "stop" if job.ended else "length"
     tokens = job.output[:-1] if job.ended else job.output
     for opening, closing in REASONING_MARKS:
         raw = tokenizer.decode(tokens)
@@ -82,7 +85,9 @@ def read_reply(job: Job, tokenizer: Any, template_tail: str) -> Reply:
         usage["reasoning_tokens"], tokens = spent, tokens[spent:]
         if not job.ended and not tokenizer.decode(tokens).strip():
             error = "Reasoning used up the output budget. Raise --max-tokens."
-            return Reply(job.request.id, outcome="failed", error=error, usage=usage)
+            return Reply(
+                job.request.id, outcome="failed", error=error, usage=usage, finish_reason=finish
+            )
         break
     text = tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-    return Reply(job.request.id, text, usage=usage)
+    return Reply(job.request.id, text, usage=usage, finish_reason=finish)
