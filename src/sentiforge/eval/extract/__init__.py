@@ -59,7 +59,9 @@ def extract(
     if answer is not None or strict:
         return answer
     if text.endswith(".") and (answer := _plain(text[:-1], answer_type, choices)) is not None:
-        return None if is_open and _could_go_on(text, answer_type, choices) else answer
+        is_list_number = cut and answer == "1" and answer_type != "label"
+        is_unfinished = is_open and _could_go_on(text, answer_type, choices)
+        return None if is_list_number or is_unfinished else answer
     text = unwrap(text)
     if answer := _plain(text, answer_type, choices):
         return None if is_open and _could_go_on(text, answer_type, choices) else answer

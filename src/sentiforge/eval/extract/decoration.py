@@ -23,7 +23,10 @@ _REASONING_START = re.compile(
     r"|<unused94>|assistantanalysis|\A\s*+(?:analysis(?=[^\s.,:;_-])|thought\n)"
 )
 _QUOTATION = re.compile(r'"[^"\n]*+"|“[^“”\n]*+”')
-_INTRODUCES_ANSWER = re.compile(r"answer(?: is)?[:*\s]*\Z", re.I)
+_CITES = re.compile(
+    r"(?:\A|[(\n]|\. |\b(?:sentence|text|review|tweet|entry|phrase|words|says|such as|like):? )\Z",
+    re.I,
+)
 _WORD = re.compile(r"[^\W_]+")
 _FENCE = re.compile(r"```(?:(?:json|python|py|text|plaintext|markdown|latex)\b)?", re.I)
 _ANSWER_KEYS = (
@@ -115,15 +118,15 @@ def _answer_of(pairs: list[tuple[str, object]]) -> _Answer:
 
 
 def without_quotations(text: str, choices: Sequence[str]) -> str:
-    """Three or more words in quotation marks are the input's, unless they are the answer."""
+    """Drops three or more words that are cited from the input, as in: the sentence "..." is."""
     if text.startswith("{") or not _WORD.search(_QUOTATION.sub("", text)):
         return text
     labels = {tuple(_WORD.findall(choice.casefold())) for choice in choices}
 
     def replace(quoted: re.Match[str]) -> str:
         words, start = tuple(_WORD.findall(quoted[0].casefold())), quoted.start()
-        is_answer = words in labels or _INTRODUCES_ANSWER.search(text, max(0, start - 20), start)
-        return quoted[0] if len(words) < 3 or is_answer else "the text"
+        is_cited = words not in labels and _CITES.search(text, max(0, start - 20), start)
+        return "the text" if is_cited and len(words) >= 3 else quoted[0]
 
     return _QUOTATION.sub(replace, text)
 

@@ -25,8 +25,8 @@ _UNDECIDED = re.compile(r"\b(?:maybe|perhaps|possibly|either|or|and) \Z|/ ?\Z")
 
 _SEPARATOR = re.compile(r"(?<=[^ _-])[ _-]++(?=[^ _-])")
 _INTRODUCTION = re.compile(
-    r"\b(?:is|it's|are|as|be|seems|(?:assign|choose) the label|expresses|conveys|has|contains) (?:an? )?"
-    r"(?:(?:\w{2,12}ly|very|somewhat) )?\Z"
+    r"\b(?:is|it's|are|as|be|seems|(?:assign|choose) the label|expresses|conveys|has|contains)"
+    r" (?:an? )?(?:(?:\w{2,12}ly|very|somewhat) )?\Z"
 )
 _DEPENDENT = re.compile(
     r"(?:\b(?:(?<!week )(?<!month )of|or|and|from|less|lacks|after|before|until)|\/) ?\Z"
@@ -34,7 +34,8 @@ _DEPENDENT = re.compile(
 # A label may be a verb: "the share rose from 20% to 30%".
 _MEASURE = re.compile(r"(?:\A|\. )(?:it|the (?:\w+ )?(?:share|proportion)(?: of \w+ \w+)?) \Z")
 _BY_HOW_MUCH = re.compile(
-    r" (?:from [\d.]+%? to|by|at) (?:about )?[\d.]+(?:%| [a-z ]{0,12}points)?\.?\Z"
+    r" (?:from [\d.]+%? to|by|at) (?:about )?"
+    r"[\d.]+(?:%| [a-z ]{0,12}points)?\.?\Z"
 )
 _LABEL_NOUN = re.compile(r" (?:sentiment|polarity|stance|tone|speech|language|stars?|overall)\b")
 

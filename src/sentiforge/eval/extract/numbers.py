@@ -61,6 +61,8 @@ _THRESHOLD = re.compile(
     r"(?: in)?)) (?:at least|at most|(?:more|fewer|less) than|over|under) \Z"
 )
 _BREAKDOWN = re.compile(rf" (?:such|matching|qualifying) {_THINGS} ?[:(—–][^.\n]*+\.?\Z")
+_OPERANDS_START = re.compile(r"\bdifference between (?:[\d.%]+ and )?\Z")
+_OPERANDS_END = re.compile(r"(?: and [\d.%]{1,9})? is \d")
 _GIVEN = re.compile(r" (?:(?:were|are) )?(?:given|provided)\b")
 _REFERENCE_GAP = re.compile(r",? (?:and |or )?|,")
 _BOUND = re.compile(
@@ -111,9 +113,12 @@ def find_percentages(text: str) -> list[Mention]:
 
 def _find(text: str, is_percentage: bool) -> list[Mention]:
     mentions = []
-    reference_end = None
+    reference_end, threshold_end = None, 0
     for match in candidates(_NUMBER, text):
         start, end = match.span()
+        if preceded_by(_THRESHOLD, text, start, reach=40):
+            threshold_end = end
+            continue
         if _WORKING.match(text, end) or _restates_question(text, start, end):
             continue
         # "Entries 3, 8 and 40" and "of the 100" point at the data.
@@ -134,7 +139,11 @@ def _find(text: str, is_percentage: bool) -> list[Mention]:
                 weight = Weight.ASIDE
         elif match[0] == "one" and not closed:
             weight = Weight.RIVAL if text.startswith(" of ", end) else Weight.ASIDE
-        if _INEXACT.match(text, end) or preceded_by(_BOUND, text, start) or is_negated(text, start):
+        if (
+            _INEXACT.match(text, end)
+            or preceded_by(_BOUND, text, start)
+            or is_negated(text, start, threshold_end)
+        ):
             value = None
         mentions.append(Mention(start, end, value, weight, closed))
     return mentions
@@ -142,9 +151,11 @@ def _find(text: str, is_percentage: bool) -> list[Mention]:
 
 def _restates_question(text: str, start: int, end: int) -> bool:
     """As in "with exactly two labels" or "50 entries were given"."""
+    if _OPERANDS_END.match(text, end) and preceded_by(_OPERANDS_START, text, start, reach=40):
+        return True
     if _LABELS.match(text, end) and preceded_by(_CARRYING, text, start):
         return not text[start:end].endswith(("entries", "entry"))
-    return preceded_by(_THRESHOLD, text, start, reach=40) or _GIVEN.match(text, end) is not None
+    return _GIVEN.match(text, end) is not None
 
 
 def _continues_list(text: str, previous_end: int, start: int, end: int) -> bool:

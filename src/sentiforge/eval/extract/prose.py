@@ -32,7 +32,8 @@ _LINK = r"(?: ?[:=]| (?:is|would be|should be|must be)\b:?|\n| [-–—] )\s?"
 FINAL_MARKER = re.compile(rf"\bfinal[ _](?:answer|label|count|result|verdict){_LINK}", re.I)
 MARKER = re.compile(
     rf"(?<!if the )(?<!whether the )\banswer(?: to (?:the|this|your) question)?{_LINK}"
-    r"|^(?:label|prediction|output|sentiment|stance|emotion|verdict|conclusion|a) ?:\s?",
+    r"|^(?:label|prediction|output|sentiment|stance|emotion|verdict|conclusion) ?:\s?"
+    r"|^a:\s?(?![^\n]{0,200}+\nb:)",
     re.I | re.M,
 )
 REFUSAL = re.compile(
@@ -57,7 +58,7 @@ SENTENCE_END = re.compile(r"\n|[.!?](?: |\n|\Z)")
 CORRECTION = re.compile(r"\b(?:actually|wait|correction|i meant?|on second thought)\b")
 # What shows that a value in a cut-off reply was not about to go on as "140", a sum or a list.
 _FINISHED = re.compile(
-    r"[.!]?\n|(?<!\b1)\. |! |,? (?:because|since) "
+    r"!?\n|(?<!\b1)\.\s|! |,? (?:because|since) "
     r"|[,;] (?!(?:or|and|if|unless|maybe|perhaps|but|plus|minus|then)\b)[a-z]+ "
 )
 _NEGATED = re.compile(
@@ -76,12 +77,14 @@ def is_closed(text: str, end: int) -> bool:
     return _CLOSER.match(text, end) is not None
 
 
-def is_negated(text: str, start: int) -> bool:
+def is_negated(text: str, start: int, since: int = 0) -> bool:
     """Whether the clause so far denies or supposes what comes at `start`."""
-    return preceded_by(_NEGATED, text, start, reach=60)
+    return preceded_by(_NEGATED, text, start, reach=min(60, start - since))
 
 
 def is_finished(text: str, mention: Mention) -> bool:
+    if text.endswith(("entries", "tweets", "reviews"), 0, mention.end):
+        return False  # "20 entries." may be the first step.
     return _FINISHED.match(text, mention.end) is not None
 
 

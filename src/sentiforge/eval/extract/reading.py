@@ -1,7 +1,9 @@
 """Decides which of the values that a reply mentions is its answer."""
 
 import re
+from decimal import Decimal
 
+from sentiforge.eval.extract.numbers import plain_number
 from sentiforge.eval.extract.prose import (
     CORRECTION,
     FINAL_MARKER,
@@ -35,6 +37,9 @@ _CONCLUSION = re.compile(
 )
 _LAST_CLAUSE = re.compile(r"[,;] (?:and )?(?:so|thus|therefore|hence|for a total of) ")
 _REMAINDER = re.compile(r"\b(?:rest|remain\w*|others?|not)\b")
+_TOTAL = re.compile(r"in total|(?:al)?together|combined")
+_PLEASANTRY = re.compile(r"(?:sure|certainly|okay|ok|of course)[.!,]?", re.I)
+_GUESS = re.compile(r"\b(?:maybe|perhaps|possibly|might|could|does)\b")
 _SUM = re.compile(r"[\d)%] ?[=≈] ?\Z")
 
 _TEXT = r"(?:review|text|tweet|sentence|post|statement|comment)"
@@ -79,7 +84,8 @@ def before_next_question(text: str) -> str | None:
     """The part before a base model runs on to a question of its own, if it does."""
     question = NEXT_QUESTION.search(text)
     own = text[: question.start()].strip() if question else ""
-    return own if own and not own.endswith(":") else None
+    is_preface = own.endswith(":") or _PLEASANTRY.fullmatch(own)
+    return own if own and not is_preface else None
 
 
 def _stated(text: str, mentions: list[Mention]) -> set[str | None]:
@@ -91,7 +97,7 @@ def _stated(text: str, mentions: list[Mention]) -> set[str | None]:
     if not answers or not mentions:
         return answers
     last = mentions[-1]
-    start = _conclusion_start(text, last)
+    start = _conclusion_start(text, mentions)
     if start is None or not _ends_reply(text, last):
         return answers
     concluded = sole_claim(text, [m for m in mentions if m.start >= start], start, len(text))
@@ -122,16 +128,30 @@ def _last_sentence(text: str) -> int:
     return max((m.end() for m in SENTENCE_END.finditer(text) if m.end() < len(text)), default=0)
 
 
-def _conclusion_start(text: str, last: Mention) -> int | None:
+def _conclusion_start(text: str, mentions: list[Mention]) -> int | None:
     """Where a closing "Therefore ..." or "..., so it is 14" starts."""
-    start = _last_sentence(text)
+    start, last = _last_sentence(text), mentions[-1]
     clauses = list(_LAST_CLAUSE.finditer(text, start, last.start))
     if clauses and _ends_reply(text, last):
         start = clauses[-1].start()
     elif not (start and _CONCLUSION.match(text, start)):
         return None
-    is_number = last.value is not None and last.value.replace(".", "").isdigit()
+    if _GUESS.search(text, start):
+        return None
+    is_number = last.value is not None and last.value.replace(".", "").isdecimal()
+    if is_number and _TOTAL.match(text, start) and not _adds_up(text, mentions, start):
+        return None
     return None if is_number and _REMAINDER.search(text, start) else start
+
+
+def _adds_up(text: str, mentions: list[Mention], start: int) -> bool:
+    """A total that is not the sum of what came before may be the size of the sample."""
+    parts = [m.value or "" for m in mentions if m.start < start and m.weight is Weight.CLAIM]
+    values = [*parts, mentions[-1].value or ""]
+    if not all(map(plain_number, values)):
+        return False
+    *terms, total = map(Decimal, values)
+    return total == sum(terms) or total in terms or preceded_by(_SUM, text, mentions[-1].start)
 
 
 def _concluding(text: str, mentions: list[Mention]) -> str | None:
@@ -139,7 +159,7 @@ def _concluding(text: str, mentions: list[Mention]) -> str | None:
     sentence, last = _last_sentence(text), mentions[-1]
     if last.start < sentence:
         return None
-    start = _conclusion_start(text, last)
+    start = _conclusion_start(text, mentions)
     if sentence and _ends_reply(text, last):
         if PREFACE.fullmatch(text, sentence, last.start):
             # The last line of a bare list is no conclusion.
