@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sentiforge.errors import DataError, UsageError
+from sentiforge.eval.cuts import warn_of_cuts
 from sentiforge.eval.diagnosis import warn_of_misreading
 from sentiforge.eval.intervals import Tally
 from sentiforge.eval.label_map import LabelMap
@@ -16,7 +17,7 @@ from sentiforge.seeding import digest
 
 log = logging.getLogger(__name__)
 
-SCORER_VERSION = 1
+SCORER_VERSION = 2
 """Raise this with any change to extraction, metrics or intervals that can change a number."""
 
 
@@ -56,6 +57,7 @@ class Judged:
             self.verdicts[name] = {x["id"]: self._whole[name][x["id"]] for x in self.items}
             if name not in self.baselines:
                 _warn_of_gaps(name, self.verdicts[name])
+                warn_of_cuts(each, self.verdicts[name])
                 warn_of_misreading(self.release, self.items, each, whole, names)
 
     def keep_shared(self, systems: Iterable[Predictions]) -> None:
@@ -98,7 +100,7 @@ class Judged:
                 verdicts[key] = Verdict(predictions.outcomes[key])
             elif key in predictions.replies:
                 verdicts[key] = self.rubric.judge(
-                    item, predictions.replies[key], strict=self._strict
+                    item, predictions.replies[key], strict=self._strict, cut=key in predictions.cut
                 )
             else:
                 verdicts[key] = Verdict("missing")

@@ -84,6 +84,8 @@ class Reply(NamedTuple):
     """The settings that really went with the request, where a server can force a change."""
     tool_output: str | None = None
     """The number from a user's tool that `prediction` reads as a signed score."""
+    finish_reason: str | None = None
+    """Why a language model stopped: "length" if the reply ended at its budget."""
 
 
 class TokenCounts(NamedTuple):

@@ -7,19 +7,35 @@ only once in a run, so that time stays linear in the length of the reply.
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 
 MAX_JSON_LENGTH = 100_000
 MAX_JSON_DEPTH = 3
 
-_REASONING_END = re.compile(r"[<\[]/(?:think|thinking|thought|reasoning)[>\]]", re.I)
-_REASONING_START = re.compile(r"[<\[](?:think|thinking|thought|reasoning)[>\]]", re.I)
+_REASONING_END = re.compile(
+    r"[<\[]/(?:think|thinking|thought|reasoning)[>\]]"
+    r"|assistantfinal|<\|channel\|>final<\|message\|>|<channel\|>|<unused95>",
+    re.I,
+)
+# A server that drops special tokens leaves only the channel's name, as in "analysisWe need".
+_REASONING_START = re.compile(
+    r"(?i:[<\[](?:think|thinking|thought|reasoning)[>\]])|<\|channel\|>analysis|<\|channel>thought"
+    r"|<unused94>|assistantanalysis|\A\s*+(?:analysis(?=[^\s.,:;_-])|thought\n)"
+)
+_QUOTATION = re.compile(r'"[^"\n]*+"|“[^“”\n]*+”')
+_CITES = re.compile(
+    r"(?:\A|[(\n]|\. |\b(?:sentence|text|review|tweet|entry|phrase|words|says|such as|like):? )\Z",
+    re.I,
+)
+_WORD = re.compile(r"[^\W_]+")
 _FENCE = re.compile(r"```(?:(?:json|python|py|text|plaintext|markdown|latex)\b)?", re.I)
 _ANSWER_KEYS = (
     {"final_answer", "final answer", "finalanswer"},
     {"answer"},
     {"label", "prediction", "result", "tuples"},
-    {"sentiment", "polarity", "stance", "emotion", "count", "percentage", "value"},
+    {"sentiment", "polarity", "stance", "emotion", "count", "percentage", "percent", "value"},
 )
+_REASON_KEYS = {"reasoning", "reason", "explanation", "rationale", "steps", "analysis", "thought"}
 _OTHER_KEYS = {"error", "errors", "code", "status", "status_code", "confidence", "score", "id"}
 
 _CHARACTERS = {
@@ -95,9 +111,24 @@ def _answer_of(pairs: list[tuple[str, object]]) -> _Answer:
     for keys in _ANSWER_KEYS:
         if values := [value for key, value in pairs if key.lower() in keys]:
             return _Answer(values[0] if values.count(values[0]) == len(values) else None)
+    pairs = [pair for pair in pairs if pair[0].lower() not in _REASON_KEYS]
     if len(pairs) == 1 and pairs[0][0].lower() not in _OTHER_KEYS:
         return _Answer(pairs[0][1])
     return _Answer(None)
+
+
+def without_quotations(text: str, choices: Sequence[str]) -> str:
+    """Drops three or more words that are cited from the input, as in: the sentence "..." is."""
+    if text.startswith("{") or not _WORD.search(_QUOTATION.sub("", text)):
+        return text
+    labels = {tuple(_WORD.findall(choice.casefold())) for choice in choices}
+
+    def replace(quoted: re.Match[str]) -> str:
+        words, start = tuple(_WORD.findall(quoted[0].casefold())), quoted.start()
+        is_cited = words not in labels and _CITES.search(text, max(0, start - 20), start)
+        return "the text" if is_cited and len(words) >= 3 else quoted[0]
+
+    return _QUOTATION.sub(replace, text)
 
 
 def flatten(text: str) -> str:

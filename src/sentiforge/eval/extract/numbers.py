@@ -56,6 +56,13 @@ _REFERENCE = re.compile(
 )
 _CARRYING = re.compile(r"\b(?:with|have|has|carry|carries) (?:[a-z]+ ){0,2}\Z")
 _LABELS = re.compile(r" (?:[a-z]{1,12} ){0,3}(?:label|emotion|topic)s?\b")
+_THRESHOLD = re.compile(
+    r"\b(?:with|having|(?:that|which|labels?|topics?|emotions?) (?:have|has|(?:appear|occur)s?"
+    r"(?: in)?)) (?:at least|at most|(?:more|fewer|less) than|over|under) \Z"
+)
+_BREAKDOWN = re.compile(rf" (?:such|matching|qualifying) {_THINGS} ?[:(—–][^.\n]*+\.?\Z")
+_OPERANDS_START = re.compile(r"\bdifference between (?:[\d.%]+ and )?\Z")
+_OPERANDS_END = re.compile(r"(?: and [\d.%]{1,9})? is \d")
 _GIVEN = re.compile(r" (?:(?:were|are) )?(?:given|provided)\b")
 _REFERENCE_GAP = re.compile(r",? (?:and |or )?|,")
 _BOUND = re.compile(
@@ -89,7 +96,15 @@ def find_counts(text: str) -> list[Mention]:
     mentions = _find(text, is_percentage=False)
     if not mentions and _NONE_AT_ALL.fullmatch(text) and not _NOT_A_ZERO.search(text):
         return [Mention(0, len(text), "0", Weight.CLAIM, closed=True)]
-    return mentions
+    return mentions[:1] if _is_total(text, mentions) else mentions
+
+
+def _is_total(text: str, mentions: list[Mention]) -> bool:
+    """As in "15 such entries: 9 angry and 6 sad"."""
+    if len(mentions) < 3 or not _BREAKDOWN.match(text, mentions[0].end):
+        return False
+    total, *parts = (Decimal(mention.value or "NaN") for mention in mentions)
+    return total == sum(parts)
 
 
 def find_percentages(text: str) -> list[Mention]:
@@ -98,9 +113,12 @@ def find_percentages(text: str) -> list[Mention]:
 
 def _find(text: str, is_percentage: bool) -> list[Mention]:
     mentions = []
-    reference_end = None
+    reference_end, threshold_end = None, 0
     for match in candidates(_NUMBER, text):
         start, end = match.span()
+        if preceded_by(_THRESHOLD, text, start, reach=40):
+            threshold_end = end
+            continue
         if _WORKING.match(text, end) or _restates_question(text, start, end):
             continue
         # "Entries 3, 8 and 40" and "of the 100" point at the data.
@@ -121,7 +139,11 @@ def _find(text: str, is_percentage: bool) -> list[Mention]:
                 weight = Weight.ASIDE
         elif match[0] == "one" and not closed:
             weight = Weight.RIVAL if text.startswith(" of ", end) else Weight.ASIDE
-        if _INEXACT.match(text, end) or preceded_by(_BOUND, text, start) or is_negated(text, start):
+        if (
+            _INEXACT.match(text, end)
+            or preceded_by(_BOUND, text, start)
+            or is_negated(text, start, threshold_end)
+        ):
             value = None
         mentions.append(Mention(start, end, value, weight, closed))
     return mentions
@@ -129,6 +151,8 @@ def _find(text: str, is_percentage: bool) -> list[Mention]:
 
 def _restates_question(text: str, start: int, end: int) -> bool:
     """As in "with exactly two labels" or "50 entries were given"."""
+    if _OPERANDS_END.match(text, end) and preceded_by(_OPERANDS_START, text, start, reach=40):
+        return True
     if _LABELS.match(text, end) and preceded_by(_CARRYING, text, start):
         return not text[start:end].endswith(("entries", "entry"))
     return _GIVEN.match(text, end) is not None

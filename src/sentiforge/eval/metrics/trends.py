@@ -40,8 +40,8 @@ class TrendsRubric(Rubric):
         # Not the size too: a label or segment with one small feed would get no interval.
         return item["dataset"]
 
-    def judge(self, item: Item, reply: str, *, strict: bool) -> Verdict:
-        parsed = extract(reply, item["answer_type"], item["choices"], strict=strict)
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
+        parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
         if not isinstance(parsed, str):
             return Verdict("unparsed")
         if item["answer_type"] == "label":
