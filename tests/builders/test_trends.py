@@ -31,7 +31,7 @@ def export(rows=600):
     posts = []
     for n in range(rows):
         day, airline = n % 6, ["Kite", "O'Heron [x]"][n // 6 % 2]
-        negative = n // 12 % 10 < (8 if day > 2 and airline == "Kite" else 3)
+        negative = n // 12 % 10 < (3 + day if airline == "Kite" else 3)
         text, label = ("awful", "negative") if negative else ("great", "positive")
         posts.append((f"{text} {n}", label, f"{17 + day}/02/2015 11:35", airline))
     return pd.DataFrame(posts, columns=["body", "sentiment", "created", "airline"])

@@ -18,7 +18,7 @@ from sentiforge.errors import SentiforgeError, UsageError
 from sentiforge.models.api import ApiModel
 from sentiforge.models.api.completions import error_inside, read_reply
 from sentiforge.models.api.faults import read_fault, retry_after
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.models.base import ModelOptions, Reply, Request
 
 KEY = "made-up-key-0123456789"
 AT_ONCE = {"Retry-After": "0"}
@@ -60,7 +60,7 @@ def test_sends_and_records_the_settings():
     sent = {"temperature": 0, "top_p": 0.9, "reasoning_effort": "low", "k": 1, "max_tokens": 20}
     assert body == {"model": "m", "messages": [{"role": "user", "content": "c q0"}], **sent}
     counts = {"prompt_tokens": 9, "cached_tokens": 4}
-    assert reply == ("0", "7", "answered", None, counts, sent, "stop")
+    assert reply == Reply("0", "7", usage=counts, sent=sent, finish_reason="stop")
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_closing_sends_nothing_more():
 def test_ctrl_c_does_not_wait_for_the_server():
     script = """import signal, sys
 from sentiforge.models.api import ApiModel
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.models.base import ModelOptions, Reply, Request
 signal.signal(signal.SIGINT, signal.default_int_handler)
 list(ApiModel("m", ModelOptions(base_url=sys.argv[1])).answer([Request("a", "", "q", 5)]))"""
     arrived, release = Event(), Event()

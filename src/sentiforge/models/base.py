@@ -82,10 +82,10 @@ class Reply(NamedTuple):
     """Any of prompt_tokens, completion_tokens, cached_tokens and reasoning_tokens."""
     sent: Mapping[str, Any] | None = None
     """The settings that really went with the request, where a server can force a change."""
-    tool_output: str | None = None
-    """The number from a user's tool that `prediction` reads as a signed score."""
     finish_reason: str | None = None
     """Why a language model stopped: "length" if the reply ended at its budget."""
+    tool_output: str | None = None
+    """The number from a user's tool that `prediction` reads as a signed score."""
 
 
 class TokenCounts(NamedTuple):
