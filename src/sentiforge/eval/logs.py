@@ -52,7 +52,7 @@ def _batch_reply(row: dict[str, Any]) -> Any:
         message = dig(result, "message")
         return {"role": "assistant", **message} if succeeded and type(message) is dict else _FAILED
     response = row.get("response")
-    if row.get("error") or not response or dig(response, "status_code") not in (200, None):
+    if row.get("error") or not response or dig(response, "status_code") not in (200, "200", None):
         return _FAILED
     if not isinstance(response, dict):
         return response
