@@ -1,37 +1,62 @@
-"""Writes a release as an lm-eval task, an Inspect task or plain prompts."""
+"""Writes a release as an lm-eval task, an Inspect task, plain prompts or batch requests."""
 
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Unpack
 
 from sentiforge.artifacts.exports import add_release, new_export
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.harness import MAX_TOKENS, Harness
+from sentiforge.models.batch import batch_job, file_name, write_batch
+from sentiforge.models.options import RunOptions
+from sentiforge.options import fields_of, flag, given_options
 from sentiforge.records import Item, Row
 from sentiforge.release import Release, Where, filters_of
 from sentiforge.templates import render
 
-MAIN_FILES = {"lm-eval": "task.yaml", "inspect": "task.py", "jsonl": "prompts.jsonl"}
+MAIN_FILES = {
+    "lm-eval": "task.yaml",
+    "inspect": "task.py",
+    "jsonl": "prompts.jsonl",
+    "openai-batch": file_name(1),
+}
 
 
 def export(
-    release: str | Path | Release, to: str, out: str | Path, *, where: Where | None = None
+    release: str | Path | Release,
+    to: str,
+    out: str | Path,
+    *,
+    where: Where | None = None,
+    model: str | None = None,
+    **options: Unpack[RunOptions],
 ) -> Path:
     """Export the items that `where` selects into the folder `out`, and return its main file.
 
-    `to` is `lm-eval`, `inspect` or `jsonl`. Only an earlier export is ever replaced.
+    `to` is `lm-eval`, `inspect`, `jsonl` or `openai-batch`. The last takes a `model` and the
+    `options` of `run` that shape a request. Only an earlier export is ever replaced.
     """
     if to not in MAIN_FILES:
         raise UsageError(f"cannot export to {to!r}", remedy=f"Choose from: {', '.join(MAIN_FILES)}")
+    filters = filters_of(where)
+    if to == "openai-batch":
+        job = batch_job(release, model, filters, options)
+        settings = {name: value for name, value in job.settings.items() if name != "base_url"}
+        record = {"to": to, "where": filters, "items": len(job.items), "settings": settings}
+        with new_export(Path(out), job.release, record) as new:
+            write_batch(job, new)
+        return Path(out) / MAIN_FILES[to]
+    for name in given_options({"model": model, **options}, ["model", *fields_of(RunOptions)]):
+        raise UsageError(f"{flag(name)} applies only to --to openai-batch", remedy="Leave it out")
     release = open_release(release)
     if to != "jsonl" and release.withheld:
         raise DataError(
             f"its answers are withheld, so {to} could not score it",
             path=release.path,
-            remedy="Export with --to jsonl, and send the predictions to its maintainer",
+            remedy="Export with --to jsonl or openai-batch, and send the replies to its maintainer",
         )
-    filters = filters_of(where)
     items = release.select(filters)
     with new_export(Path(out), release, {"to": to, "where": filters, "items": len(items)}) as new:
         if to == "jsonl":

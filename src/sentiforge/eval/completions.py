@@ -7,6 +7,7 @@ import warnings
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from sentiforge.eval.extract.decoration import without_reasoning
 from sentiforge.records import Item
 from sentiforge.tables import Cell, as_text
 from sentiforge.tables.table import mend_surrogates
@@ -17,6 +18,8 @@ MAX_LITERAL = 2**20
 
 _WRITTEN_OUT = re.compile(r"""\s*(?:\[\s*){0,2}\{\s*["']""")
 _RESPONSE_KEY = re.compile(r"""["'](?:generated_text|finish_reason|stop_reason|output_text)["']""")
+# Qwen3.5's template opens the think block, so the reply shows no tag until the block closes.
+_UNTAGGED_THINKING = re.compile(r"\s*(?:here(?:'s| is) a )?thinking process\b", re.I)
 _TURN_MARK = (
     r"<\|(?:im_end|im_start|eot_id|start_header_id|end_header_id|end|start|assistant)\|>"
     r"|<(?:start|end)_of_turn>|\[/INST\]"
@@ -142,7 +145,17 @@ def _message(message: Any, reason: Any = None) -> Content:
     if isinstance(content, list):
         texts = (dig(x, "text") for x in blocks if dig(x, "type") in ("text", "output_text"))
         content = "".join(map(as_text, texts))
-    return Content(as_text(content), as_text(reason))
+    text, reason = as_text(content), as_text(reason)
+    return Content("" if reason in CUT and spent_on_thinking(message, text) else text, reason)
+
+
+def spent_on_thinking(message: dict[str, Any], text: str) -> bool:
+    """Whether a reply that ended at its budget went on reasoning, and not on the answer."""
+    answer = without_reasoning(text)
+    apart = message.get("reasoning") or message.get("reasoning_content")
+    outweighed = isinstance(apart, str) and len(apart.strip()) >= len(answer)
+    reopened = "<think>" in text.rpartition("</think>")[2]
+    return not answer or outweighed or reopened or bool(_UNTAGGED_THINKING.match(answer))
 
 
 def _listed(value: Any) -> list[Any]:

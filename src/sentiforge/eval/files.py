@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sentiforge.artifacts.layout import manifest_in
 from sentiforge.errors import DataError, UsageError
+from sentiforge.eval.parts import holds_parts
 from sentiforge.eval.predictions import Predictions
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".eval")
@@ -24,7 +25,8 @@ def find_files(sources: Iterable[object]) -> list[Path | Predictions]:
         if isinstance(source, Predictions):
             found[len(found)] = source
         elif isinstance(source, str | PathLike):
-            for path in _in_folder(Path(source)) if Path(source).is_dir() else [Path(source)]:
+            lists = Path(source).is_dir() and not holds_parts(Path(source))
+            for path in in_folder(Path(source)) if lists else [Path(source)]:
                 found.setdefault(path.parent.resolve() / path.name, path)
         else:
             raise UsageError(
@@ -36,7 +38,7 @@ def find_files(sources: Iterable[object]) -> list[Path | Predictions]:
     return [each for each in found.values() if isinstance(each, Predictions) or each not in beside]
 
 
-def _in_folder(folder: Path) -> list[Path]:
+def in_folder(folder: Path) -> list[Path]:
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
@@ -44,7 +46,8 @@ def _in_folder(folder: Path) -> list[Path]:
     found = [
         path
         for path in paths
-        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
+        if not path.name.startswith(".")
+        and (holds_parts(path) or (path.suffix.lower() in SUFFIXES and path.is_file()))
     ]
     if not found:
         remedy = f"Name a file, or a folder with files that end in {', '.join(SUFFIXES)}"

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.escaping import printable
-from sentiforge.eval.files import find_files
+from sentiforge.eval.files import find_files, in_folder
+from sentiforge.eval.parts import holds_parts, read_parts
 from sentiforge.eval.predictions import NoPredictionsError, Predictions, read_frame, read_systems
 from sentiforge.release import Release
 from sentiforge.tables import is_frame
@@ -46,7 +47,9 @@ def read_submissions(
     broken = []
     for source in in_order:
         try:
-            if isinstance(source, Path):
+            if isinstance(source, Path) and holds_parts(source):
+                read.append((source, read_parts(source, in_folder(source), release, encoding)))
+            elif isinstance(source, Path):
                 read += [(source, each) for each in read_systems(source, release, encoding)]
             else:
                 read.append((None, source))

@@ -106,6 +106,8 @@ def _ask(job: Job, ledger: Ledger, step: str, progress: Progress) -> None:
     requests = job.requests(ledger.rows)
     if written := len(job.asked) - len(requests):
         log.info("%s of %s replies are already written.", f"{written:,}", f"{len(job.asked):,}")
+    # Earlier failures go last: if they fail again and end the run, the rest is done by then.
+    requests.sort(key=lambda request: request.id in ledger.rows)
     if requests:
         _record(job.model.answer(requests), len(requests), ledger, step, progress)
 

@@ -13,8 +13,8 @@ from sentiforge.errors import DataError, UsageError
 from sentiforge.models.api.completions import error_inside, read_reply, read_usage
 from sentiforge.models.api.endpoint import Endpoint
 from sentiforge.models.api.faults import Action, Fault, read_fault
-from sentiforge.models.api.fields import SAMPLING_FIELDS, TOKEN_FIELDS, request_fields
-from sentiforge.models.api.sizes import fewest_tokens, looks_like_a_window
+from sentiforge.models.api.fields import SAMPLING_FIELDS, TOKEN_FIELDS, body_fields, messages_of
+from sentiforge.models.api.sizes import fewest_prompt_tokens, looks_like_a_window, overflows
 from sentiforge.models.base import ModelOptions, Reply, Request
 
 ATTEMPTS = 6
@@ -38,8 +38,8 @@ class Chat:
         self._cuts_at: dict[int, bool] = {}
 
     def ask(self, request: Request, stop: Event) -> Reply | None:
-        floor = fewest_tokens(request.context) + fewest_tokens(request.query)
-        if self._overflows(floor, request):
+        floor = fewest_prompt_tokens(request)
+        if overflows(floor, request, self._options):
             return Reply(request.id, outcome="too_long", error=TOO_LONG)
         result, fields = self._complete(request, stop)
         if result is None:
@@ -58,16 +58,12 @@ class Chat:
             cut = too_few or (looks_like_a_window(read) and self._probe(request, read, stop))
             if cut is None:
                 return reply._replace(prediction=None, outcome="failed", error=UNCHECKED)
-            if cut or self._overflows(read, request):
+            if cut or overflows(read, request, self._options):
                 error = CUT if cut else TOO_LONG
                 return reply._replace(prediction=None, outcome="too_long", error=error)
         if reply.prediction:
             return reply._replace(prediction=self._endpoint.hide_known(reply.prediction))
         return reply
-
-    def _overflows(self, tokens: int, request: Request) -> bool:
-        window = self._options.context_window
-        return window is not None and tokens + request.max_tokens > window
 
     def _probe(self, request: Request, read: int, stop: Event) -> bool | None:
         """The count is a cap, and no coincidence, if a longer prompt gets the same one."""
@@ -89,8 +85,8 @@ class Chat:
         """The completion, the last fault, or None once stopped, and the fields last sent."""
         attempt = 1
         while True:
-            fields = {**request_fields(self._options), self._token_field: request.max_tokens}
-            result = self._post(request.context + request.query, fields, attempt == ATTEMPTS)
+            fields = body_fields(request, self._options, self._token_field)
+            result = self._post(request, fields, attempt == ATTEMPTS)
             if not isinstance(result, Fault):
                 return result, fields
             if result.action is Action.STOP:
@@ -126,10 +122,12 @@ class Chat:
             remedy = "Change --reasoning-effort, or leave it out"
         raise UsageError(f"the server refuses {field}. {self._tell(fault)}", remedy=remedy)
 
-    def _post(self, prompt: str, fields: Mapping[str, Any], last: bool) -> dict[str, Any] | Fault:
+    def _post(
+        self, request: Request, fields: Mapping[str, Any], last: bool
+    ) -> dict[str, Any] | Fault:
         try:
             response = self._completions.create(
-                model=self._name, messages=[{"role": "user", "content": prompt}], extra_body=fields
+                model=self._name, messages=messages_of(request), extra_body=fields
             ).http_response
         except openai.APIStatusError as error:
             response = error.response

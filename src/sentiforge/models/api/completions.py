@@ -3,6 +3,7 @@
 from typing import Any
 
 from sentiforge.eval.completions import dig as dig
+from sentiforge.eval.completions import spent_on_thinking
 from sentiforge.models.base import Reply
 
 USAGE_PATHS = {
@@ -12,8 +13,10 @@ USAGE_PATHS = {
     "reasoning_tokens": ("completion_tokens_details", "reasoning_tokens"),
 }
 SPENT_ON_REASONING = (
-    "the output budget was spent on reasoning. Raise --max-tokens, or lower --reasoning-effort"
+    "the output budget was spent on reasoning. Raise --max-tokens, lower --reasoning-effort, or "
+    """under vLLM pass --extra-body '{"chat_template_kwargs": {"enable_thinking": false}}'"""
 )
+FILTERED = "the provider's content filter stopped the reply"
 
 
 def error_inside(body: Any) -> Any:
@@ -21,11 +24,16 @@ def error_inside(body: Any) -> Any:
     choice = dig(body, "choices", 0)
     if error := dig(body, "error") or dig(choice, "error"):
         return error
-    if not isinstance(dig(choice, "message"), dict):
+    if not isinstance(dig(choice, "message"), dict) and not _is_filtered(choice):
         return "the response is not a chat completion"
     if choice.get("finish_reason") in ("error", "abort"):
         return "the server broke off the reply"
     return None
+
+
+def _is_filtered(choice: Any) -> bool:
+    """Gemini may add the cause to the reason, and leave out the message."""
+    return str(dig(choice, "finish_reason")).startswith("content_filter")
 
 
 def read_usage(body: Any) -> dict[str, int]:
@@ -35,7 +43,10 @@ def read_usage(body: Any) -> dict[str, int]:
 
 def read_reply(item: str, body: Any, budget: int) -> Reply:
     choice = body["choices"][0]
-    message, finish, usage = choice["message"], choice.get("finish_reason"), read_usage(body)
+    finish, usage = choice.get("finish_reason"), read_usage(body)
+    if _is_filtered(choice):
+        return Reply(item, None, "failed", FILTERED, usage or None, finish_reason="content_filter")
+    message = choice["message"]
     content = message.get("content") or message.get("refusal") or ""
     if isinstance(content, list):
         content = "".join(str(part.get("text")) for part in content if dig(part, "type") == "text")
@@ -46,13 +57,7 @@ def read_reply(item: str, body: Any, budget: int) -> Reply:
     if finish and finish.lower() in ("length", "max_tokens", "model_length"):
         finish = "length"
 
-    error = None
-    if finish == "content_filter":
-        error = "the provider's content filter stopped the reply"
-    elif finish == "length":
-        answer = text.rpartition("</think>")[2].strip()
-        if not answer or "<think>" in answer or usage.get("reasoning_tokens", 0) * 2 > budget:
-            error = SPENT_ON_REASONING
-    if error:
-        return Reply(item, outcome="failed", error=error, usage=usage or None, finish_reason=finish)
+    mostly_reasoning = usage.get("reasoning_tokens", 0) * 2 > budget
+    if finish == "length" and (mostly_reasoning or spent_on_thinking(message, text)):
+        return Reply(item, None, "failed", SPENT_ON_REASONING, usage or None, finish_reason=finish)
     return Reply(item, text, usage=usage or None, finish_reason=finish)

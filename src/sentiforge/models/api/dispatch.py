@@ -1,15 +1,43 @@
 """Keeps a fixed number of requests in flight, in an order that suits prefix caches."""
 
-from collections import deque
+import re
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Sequence
 from queue import SimpleQueue
 from threading import Event, Thread
 
+from sentiforge.errors import DataError
 from sentiforge.models.api.sizes import estimated_tokens
 from sentiforge.models.base import Reply, Request
 
 # OpenAI caches from 1,024 tokens. Half of that allows for a low estimate.
 LONG_CONTEXT = 512
+LIKE_FAILURES = 10
+ANY_FAILURES = 50
+
+
+class Streak:
+    """The failures since the last answer. A prompt that is too long says nothing either way."""
+
+    def __init__(self) -> None:
+        self._kinds: Counter[str] = Counter()
+
+    def add(self, reply: Reply) -> DataError | None:
+        """The error that ends the run, once going on would only pay for more of the same."""
+        if reply.outcome == "answered":
+            self._kinds.clear()
+        if reply.outcome != "failed":
+            return None
+        # Counts, request ids and a message's end differ from one item to the next.
+        kind = re.sub(r"\S*\d\S*", "", reply.error or "")[:80]
+        self._kinds[kind] += 1
+        if self._kinds[kind] < LIKE_FAILURES and self._kinds.total() < ANY_FAILURES:
+            return None
+        return DataError(
+            f"stopped after {self._kinds.total()} failures in a row: {reply.error}",
+            remedy="The same command goes on, with untried items first. "
+            "Other settings need a new --out",
+        )
 
 
 def dispatch(
@@ -40,12 +68,19 @@ def dispatch(
 
     in_flight = 0
     errors: list[Exception] = []
+    streak = Streak()
+    # Requests whose context has just failed go last, so that one bad sample cannot end the run.
+    failing: set[str] = set()
+    last: deque[Request] = deque()
     try:
         while True:
             # A slot is refilled only once its reply was taken, which bounds what a kill loses.
-            while ready and in_flight < concurrency and not stop.is_set():
+            while (ready or last) and in_flight < concurrency and not stop.is_set():
+                if ready and ready[0].context in failing:
+                    last.append(ready.popleft())
+                    continue
                 # A pool's threads are joined at exit, so Ctrl-C would wait for the server.
-                Thread(target=work, args=(ready.popleft(),), daemon=True).start()
+                Thread(target=work, args=((ready or last).popleft(),), daemon=True).start()
                 in_flight += 1
             if not in_flight:
                 break
@@ -57,6 +92,10 @@ def dispatch(
                 errors.append(result)
             elif result is not None:
                 yield result
+                (failing.add if result.outcome == "failed" else failing.discard)(request.context)
+                if (ended := streak.add(result)) and (ready or last or any(held.values())):
+                    stop.set()
+                    errors.append(ended)
     finally:
         stop.set()
     if errors:

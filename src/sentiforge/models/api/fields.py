@@ -1,9 +1,9 @@
-"""The settings that go into a request's body."""
+"""What goes into a request's body, whether it is sent or written to a batch file."""
 
 from typing import Any
 
 from sentiforge.errors import UsageError
-from sentiforge.models.base import ModelOptions
+from sentiforge.models.base import ModelOptions, Request
 
 TOKEN_FIELDS = ("max_tokens", "max_completion_tokens")
 SAMPLING_FIELDS = ("temperature", "top_p", "seed")
@@ -24,6 +24,15 @@ def check_options(options: ModelOptions) -> None:
         raise UsageError(f"--concurrency must be from 1 to {MOST_CONCURRENT}")
     if not 0 < options.timeout <= 86_400:
         raise UsageError("--timeout must be above 0 and at most 86400 seconds")
+
+
+def messages_of(request: Request) -> list[Any]:
+    return [{"role": "user", "content": request.context + request.query}]
+
+
+def body_fields(request: Request, options: ModelOptions, token_field: str) -> dict[str, Any]:
+    """All but the model and the messages."""
+    return {**request_fields(options), token_field: request.max_tokens}
 
 
 def request_fields(options: ModelOptions) -> dict[str, Any]:

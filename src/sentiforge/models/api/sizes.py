@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from sentiforge.models.base import ModelOptions, Request
+
 # Words, and punctuation that ends one. Tokenizers split at least here, in any script.
 PIECE = re.compile(r"\S*\w|(?<=\w)[.,;:!?]+(?=\s)")
 DENSE_SCRIPT = re.compile("[\u2e80-\ud7ff]")
@@ -21,6 +23,15 @@ def fewest_tokens(text: str) -> int:
     """A floor, with a margin for tokens that span words."""
     pieces = sum(len(PIECE.findall(word + " ")) for word in text.split() if len(word) < 100)
     return pieces * 3 // 4
+
+
+def fewest_prompt_tokens(request: Request) -> int:
+    return fewest_tokens(request.context) + fewest_tokens(request.query)
+
+
+def overflows(tokens: int, request: Request, options: ModelOptions) -> bool:
+    window = options.context_window
+    return window is not None and tokens + request.max_tokens > window
 
 
 def looks_like_a_window(tokens: int) -> bool:

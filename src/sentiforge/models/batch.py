@@ -1,0 +1,90 @@
+"""Writes the requests of a run as files for OpenAI's Batch API and `vllm run-batch`."""
+
+import json
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+from sentiforge.errors import DataError, UsageError
+from sentiforge.models.api.batch_options import BatchOptions
+from sentiforge.models.api.endpoint import Endpoint
+from sentiforge.models.api.fields import body_fields, messages_of, request_fields
+from sentiforge.models.api.sizes import fewest_prompt_tokens, overflows
+from sentiforge.models.base import Request
+from sentiforge.models.jobs import Job, make_job
+from sentiforge.models.options import RunOptions
+from sentiforge.options import fields_of, flag, given_options, require_range
+from sentiforge.release import Release, Where
+
+MOST_REQUESTS = 50_000
+MOST_BYTES = 200_000_000
+
+log = logging.getLogger(__name__)
+
+
+def file_name(number: int) -> str:
+    return f"requests-{number:04}.jsonl"
+
+
+def batch_job(
+    release: str | Path | Release, model: str | None, where: Where | None, options: RunOptions
+) -> Job:
+    if not (name := (model or "").removeprefix("openai:").strip()):
+        raise UsageError("batch requests must name a model", remedy="Add --model NAME")
+    given = given_options(options, fields_of(RunOptions))
+    for option in given:
+        if option not in fields_of(BatchOptions):
+            raise UsageError(f"{flag(option)} does not apply to batch files", remedy="Leave it out")
+    per_file = given.get("batch_size")
+    require_range("--batch-size", per_file, MOST_REQUESTS)
+    # The size of a file is no option of the model's.
+    job = make_job(release, f"openai:{name}", where, None, {**options, "batch_size": None})
+    fields = request_fields(job.options)
+    if Endpoint(job.options).public(fields) != fields:
+        raise UsageError(
+            "--extra-body holds a key, which would be written to the files", remedy="Take it out"
+        )
+    return replace(job, options=replace(job.options, batch_size=per_file))
+
+
+def write_batch(job: Job, folder: Path, most_bytes: int = MOST_BYTES) -> None:
+    asked = job.requests({})
+    requests = [x for x in asked if not overflows(fewest_prompt_tokens(x), x, job.options)]
+    if not requests:
+        raise UsageError("no prompt fits --context-window", remedy="Raise it, or leave it out")
+    if left_out := len(asked) - len(requests):
+        log.warning("%s prompts cannot fit --context-window, and are left out.", f"{left_out:,}")
+    for number, lines in groupby(_numbered(job, requests, most_bytes), key=lambda pair: pair[0]):
+        with (folder / file_name(number)).open("wb") as file:
+            file.writelines(line for _, line in lines)
+    log.info("Requests: %s. Files: %s.", f"{len(requests):,}", f"{number:,}")
+
+
+def _numbered(job: Job, requests: list[Request], most_bytes: int) -> Iterator[tuple[int, bytes]]:
+    """Each request's line, with the number of the file that has room for it."""
+    most_requests = job.options.batch_size or MOST_REQUESTS
+    number, count, size = 1, 0, 0
+    for request in requests:
+        line = _line(job, request)
+        if len(line) > most_bytes:
+            raise DataError(
+                f"the request for {request.id} exceeds the {most_bytes:,} bytes of a batch file",
+                remedy="Leave it out with --where",
+            )
+        if count == most_requests or size + len(line) > most_bytes:
+            number, count, size = number + 1, 0, 0
+        count, size = count + 1, size + len(line)
+        yield number, line
+
+
+def _line(job: Job, request: Request) -> bytes:
+    body = {
+        "model": job.settings["model"].removeprefix("openai:"),
+        "messages": messages_of(request),
+        # OpenAI and vLLM both read this name.
+        **body_fields(request, job.options, job.options.token_field or "max_completion_tokens"),
+    }
+    row = {"custom_id": request.id, "method": "POST", "url": "/v1/chat/completions", "body": body}
+    return json.dumps(row).encode() + b"\n"
