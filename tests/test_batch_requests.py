@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from chat_server import ChatServer, completion, prompt_of
+from chat_server import ChatServer, completion
 
 import sentiforge
 from sentiforge.artifacts.withholding import withhold
@@ -58,24 +58,25 @@ def test_the_bodies_are_those_of_a_run(small_release, where, tmp_path, options):
     assert rows == [{"custom_id": key, **route} for key in where["id"]]
 
 
-def test_a_withheld_release_comes_back_as_one_system(small_release, where, tmp_path):
-    out = tmp_path / "out"
-    public = withhold(small_release)
+def test_a_withheld_release_comes_back_as_one_system(tmp_path):
+    options = {"demo": True, "sizes": 10, "mix": "varied", "seed": "random"}
+    private = sentiforge.build("aggregation", tmp_path / "private", **options)
+    public, out = withhold(private), tmp_path / "out"
+    where = {"id": [item["id"] for item in public.items[:7]]}
     sentiforge.export(public, "openai-batch", out, where=where, model="m", batch_size=3)
     files = requests_in(out)
     assert list(map(len, files)) == [3, 3, 1]
-    gold = {x["context"] + x["query"]: x["answer"] for x in small_release.select(where)}
-    a, b, c = ([result(x["custom_id"], gold[prompt_of(x["body"])]) for x in f] for f in files)
+    gold = {x["id"]: x["answer"] for x in private.select(where)}
+    a, b, c = ([result(x["custom_id"], gold[x["custom_id"]]) for x in f] for f in files)
     keys = where["id"]
     errors = [expired(keys[0]), expired(keys[5]), expired(keys[6])]
     folder = results_folder(tmp_path / "m-4.1.batch", a=a[::-1], b=b[:2], errors=errors, no=[], z=c)
 
     for source in (folder, tmp_path):
-        [(name, system)] = read_submissions(source, small_release, None).systems.items()
+        [(name, system)] = read_submissions(source, private, None).systems.items()
         assert (name, system.outcomes) == ("m-4.1", {keys[5]: "failed"})
-    answers = {x["id"]: x["answer"] for x in small_release.select(where) if x["id"] != keys[5]}
-    assert system.replies == answers
-    verdicts = sentiforge.score(small_release, folder, where=where).verdicts["m-4.1"]
+    assert system.replies == {key: answer for key, answer in gold.items() if key != keys[5]}
+    verdicts = sentiforge.score(private, folder, where=where).verdicts["m-4.1"]
     assert [verdicts[key].outcome for key in keys] == [*["answered"] * 5, "failed", "answered"]
 
 

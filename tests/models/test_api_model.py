@@ -60,7 +60,7 @@ def test_sends_and_records_the_settings():
     sent = {"temperature": 0, "top_p": 0.9, "reasoning_effort": "low", "k": 1, "max_tokens": 20}
     assert body == {"model": "m", "messages": [{"role": "user", "content": "c q0"}], **sent}
     counts = {"prompt_tokens": 9, "cached_tokens": 4}
-    assert reply == ("0", "7", "answered", None, counts, sent, None, "stop")
+    assert reply == ("0", "7", "answered", None, counts, sent, "stop")
 
 
 @pytest.mark.parametrize(
