@@ -33,7 +33,8 @@ def run(
         str,
         typer.Option(
             metavar="SPEC",
-            help="Starts with hf:, openai:, lexicon:, r:, classifier:, python:, cmd: or baseline:",
+            help="Starts with hf:, openai:, chat:, lexicon:, r:, classifier:, python:, cmd: or "
+            "baseline:",
         ),
     ],
     out: Annotated[

@@ -9,6 +9,7 @@ from sentiforge.models.base import Model, ModelOptions
 BACK_ENDS = {
     "hf": ("local", "LocalModel"),
     "openai": ("api", "ApiModel"),
+    "chat": ("own_chat", "ChatModel"),
     "lexicon": ("tools.lexicon", "Lexicon"),
     "r": ("tools.r", "RTool"),
     "classifier": ("tools.classifier", "Classifier"),

@@ -2,15 +2,29 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from sentiforge.errors import UsageError
 from sentiforge.records import Item, Row
 from sentiforge.release import Release
+
+ChatFunction = Callable[..., str]
+"""Takes a prompt, and gives the reply."""
+
+# Groups of options for `Model.takes`.
+PROMPT_OPTIONS = ("system", "prompt_template", "max_tokens")
+DECODING_OPTIONS = ("temperature", "top_p", "seed", "context_window", "reasoning_effort")
+CHECKPOINT_OPTIONS = ("device", "dtype", "revision", "quantize", "trust_remote_code")
+SERVER_OPTIONS = (
+    *("base_url", "api_key_env", "concurrency", "timeout"),
+    *("token_field", "omit", "extra_body"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +38,8 @@ class ModelOptions:
     context_window: int | None = None
     batch_size: int | None = None
     per_entry: bool = False
+    system: str | None = None
+    prompt_template: str | Path | None = None
     # hf:
     device: str | None = None
     dtype: str | None = None
@@ -48,6 +64,11 @@ class ModelOptions:
                 raise UsageError(f"--{name.replace('_', '-')} must be above 0")
         if not 0 <= self.temperature < math.inf or not (self.top_p is None or 0 < self.top_p <= 1):
             raise UsageError("--temperature cannot be negative, and --top-p must lie in (0, 1]")
+        if not isinstance(self.prompt_template, str | Path | None):
+            raise UsageError("--prompt-template takes the path of a file")
+        system = self.system or ""
+        if not isinstance(system, str) or system.encode(errors="replace").decode() != system:
+            raise UsageError("--system takes text", remedy="Pass one string, in UTF-8")
 
 
 def require_local_extra(kind: str) -> None:
@@ -70,6 +91,27 @@ class Request(NamedTuple):
     """For tools, which read its `text`, `target` and `choices` instead of the prompt."""
     keeps_score: bool = False
     """Whether a tool's signed score stays a number, so that scoring can apply any neutral band."""
+    system: str | None = None
+
+    def messages(self) -> list[dict[str, str]]:
+        """As a chat API takes them."""
+        first = [{"role": "system", "content": self.system}] if self.system else []
+        return [*first, {"role": "user", "content": self.context + self.query}]
+
+
+def with_system(system: str | None, prompt: str) -> str:
+    """For a model that has no place for a system message."""
+    return f"{system}\n\n{prompt}" if system else prompt
+
+
+def public_columns(release: Release, per_entry: bool) -> tuple[str, ...]:
+    """What a user's template or function may see. Not `cluster`, which can share an answer."""
+    own = ("dataset", "text", "target") if per_entry else release.declaration.public_columns
+    return ("id", "context", "query", "answer_type", "choices", *own)
+
+
+def public_view(item: Mapping[str, Any], columns: Sequence[str]) -> Row:
+    return {name: copy(item[name]) for name in columns if name in item}
 
 
 class Reply(NamedTuple):
@@ -103,6 +145,8 @@ class Model(ABC):
 
     reads_text = False
     """Whether this is a tool, which labels a text, and not a language model."""
+    takes: Sequence[str] = ()
+    """The options that it heeds. A run warns of any other."""
 
     def prepare(self, release: Release) -> None:  # noqa: B027
         """Called first, with the release whose items will be asked. Most models need none of it."""

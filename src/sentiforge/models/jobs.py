@@ -1,20 +1,29 @@
 """What a run asks of a model: its items, their output budgets, and the run's identity."""
 
+import logging
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import UsageError
 from sentiforge.models import load_model
-from sentiforge.models.base import Model, ModelOptions, Request
+from sentiforge.models.base import ChatFunction, Model, ModelOptions, Request, public_columns
 from sentiforge.models.counting import EntryCounter
 from sentiforge.models.options import RunOptions
-from sentiforge.options import fields_of, given_options, values_of
+from sentiforge.options import fields_of, flag, given_options, values_of
 from sentiforge.records import Item, ReplyRow, Row, value_of
 from sentiforge.release import Release, Where
 
+if TYPE_CHECKING:
+    from sentiforge.models.own_prompts import PromptTemplate
+
+log = logging.getLogger(__name__)
+
+RUN_WIDE_OPTIONS = ("per_entry",)
+"""Those that the run itself heeds, whatever the model."""
 SHORT_ANSWER_TOKENS = 20
 LONG_ANSWER_TOKENS = 256
 REASONING_TOKENS = 8_192
@@ -29,6 +38,7 @@ class Job:
     settings: Row
     counter: EntryCounter | None
     """Set where the model labels entries, and the items are answered by counting."""
+    template: "PromptTemplate | None" = None
 
     @property
     def asked(self) -> Sequence[Item]:
@@ -37,10 +47,14 @@ class Job:
 
     def requests(self, written: Mapping[str, ReplyRow]) -> list[Request]:
         keeps_score = self.release.declaration.signed_scores
-        return [
-            Request(x["id"], x["context"], x["query"], self._budget(x), x, keeps_score)
-            for x in unfinished(self.asked, written)
+        system = self.options.system or None
+        # Retries go last, so that items which always fail cannot keep a run from the others.
+        left = sorted(unfinished(self.asked, written), key=lambda x: x["id"] in written)
+        requests = [
+            Request(x["id"], x["context"], x["query"], self._budget(x), x, keeps_score, system)
+            for x in left
         ]
+        return self.template.apply(requests) if self.template else requests
 
     def _budget(self, item: Item) -> int:
         if self.options.max_tokens:
@@ -60,14 +74,15 @@ def unfinished(items: Sequence[Item], written: Mapping[str, ReplyRow]) -> list[I
 
 def make_job(
     release: str | Path | Release,
-    spec: str,
+    named: str | ChatFunction,
     where: Where | None,
     limit: int | None,
     given: RunOptions,
 ) -> Job:
     options = ModelOptions(**given_options(given, fields_of(RunOptions)))
     options = replace(options, omit=values_of(options.omit))
-    model = load_model(spec, options)
+    spec, model = _load(named, options)
+    options = _heeded(options, spec, model)
     release = open_release(release, entries=False)
     has_entries = release.declaration.has_entries
     if options.per_entry and not has_entries:
@@ -104,7 +119,41 @@ def make_job(
         "max_tokens": options.max_tokens,
         "per_entry": counts,
     }
-    return Job(release, items, model, options, settings, counter)
+    # These two join only when given, so that the hashes of runs without them hold.
+    template = None
+    if options.system:
+        settings["system"] = options.system
+    if options.prompt_template is not None:
+        from sentiforge.models.own_prompts import PromptTemplate
+
+        example = (counter.entry_items if counter else release.items)[0]
+        columns = public_columns(release, counts)
+        template = PromptTemplate(Path(options.prompt_template), columns, example)
+        settings["prompt_template"] = template.text
+    return Job(release, items, model, options, settings, counter, template)
+
+
+def _load(named: str | ChatFunction, options: ModelOptions) -> tuple[str, Model]:
+    if isinstance(named, str):
+        return named, load_model(named, options)
+    if not callable(named):
+        raise UsageError(f"the model must be a SPEC or a function, not {type(named).__name__}")
+    from sentiforge.models.own_chat import ChatModel, function_name
+
+    name = function_name(named)
+    return f"chat:{name}", ChatModel(name, options, named)
+
+
+def _heeded(options: ModelOptions, spec: str, model: Model) -> ModelOptions:
+    """Warn of the options that the model ignores, and let no unused prompt mark the run."""
+    usual = replace(ModelOptions(), omit=[])
+    for name in fields_of(RunOptions):
+        changed = getattr(options, name) != getattr(usual, name)
+        if changed and name not in (*model.takes, *RUN_WIDE_OPTIONS):
+            log.warning("%s does not apply to %s: models.", flag(name), spec.partition(":")[0])
+    if "prompt_template" in model.takes:
+        return options
+    return replace(options, system=None, prompt_template=None)
 
 
 def _refuse_unsuited(

@@ -1,5 +1,6 @@
 """The options of a run, as flags and keywords. `ModelOptions` holds their defaults."""
 
+from pathlib import Path
 from typing import Annotated, TypedDict
 
 from sentiforge.options import Flag, JsonObject, Names, Pairs
@@ -12,6 +13,8 @@ class RunOptions(TypedDict, total=False):
     batch_size: Annotated[int | None, Flag("The most items at once.", "N")]
     label_map: Annotated[Pairs, Flag("Rename a tool's labels.", "A=B,C=D")]
     per_entry: Annotated[bool, Flag("Label each entry of a sample, then count.")]
+    system: Annotated[str | None, Flag("A system message.", "TEXT", _ANY)]
+    prompt_template: Annotated[str | Path | None, Flag("Your prompt, in Jinja.", "FILE", _ANY)]
     max_tokens: Annotated[int | None, Flag("Default: to suit the answer.", "N", _ANY)]
     temperature: Annotated[float, Flag("Default: 0, greedy.", "X", _ANY)]
     top_p: Annotated[float | None, Flag("For sampling.", "X", _ANY)]

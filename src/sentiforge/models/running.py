@@ -10,7 +10,7 @@ from typing import Unpack, cast
 
 from sentiforge.errors import UsageError
 from sentiforge.eval.files import entries_file
-from sentiforge.models.base import Reply, TokenCounts
+from sentiforge.models.base import ChatFunction, Reply, TokenCounts
 from sentiforge.models.counting import MIN_LABELLED, EntryCounter
 from sentiforge.models.jobs import Job, make_job, unfinished
 from sentiforge.models.ledger import Ledger, open_ledger, read_ledger
@@ -51,7 +51,7 @@ class RunEstimate:
 
 def run(
     release: str | Path | Release,
-    model: str,
+    model: str | ChatFunction,
     out: str | Path,
     *,
     where: Where | None = None,
@@ -130,7 +130,7 @@ def _record(
 
 def estimate_run(
     release: str | Path | Release,
-    model: str,
+    model: str | ChatFunction,
     out: str | Path | None = None,
     *,
     where: Where | None = None,

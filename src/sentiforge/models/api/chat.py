@@ -5,7 +5,7 @@ import logging
 import random
 from collections.abc import Mapping
 from threading import Event
-from typing import Any
+from typing import Any, cast
 
 import openai
 
@@ -38,7 +38,7 @@ class Chat:
         self._cuts_at: dict[int, bool] = {}
 
     def ask(self, request: Request, stop: Event) -> Reply | None:
-        floor = fewest_tokens(request.context) + fewest_tokens(request.query)
+        floor = sum(map(fewest_tokens, (request.system or "", request.context, request.query)))
         if self._overflows(floor, request):
             return Reply(request.id, outcome="too_long", error=TOO_LONG)
         result, fields = self._complete(request, stop)
@@ -90,7 +90,7 @@ class Chat:
         attempt = 1
         while True:
             fields = {**request_fields(self._options), self._token_field: request.max_tokens}
-            result = self._post(request.context + request.query, fields, attempt == ATTEMPTS)
+            result = self._post(request, fields, attempt == ATTEMPTS)
             if not isinstance(result, Fault):
                 return result, fields
             if result.action is Action.STOP:
@@ -126,10 +126,12 @@ class Chat:
             remedy = "Change --reasoning-effort, or leave it out"
         raise UsageError(f"the server refuses {field}. {self._tell(fault)}", remedy=remedy)
 
-    def _post(self, prompt: str, fields: Mapping[str, Any], last: bool) -> dict[str, Any] | Fault:
+    def _post(
+        self, request: Request, fields: Mapping[str, Any], last: bool
+    ) -> dict[str, Any] | Fault:
         try:
             response = self._completions.create(
-                model=self._name, messages=[{"role": "user", "content": prompt}], extra_body=fields
+                model=self._name, messages=cast(Any, request.messages()), extra_body=fields
             ).http_response
         except openai.APIStatusError as error:
             response = error.response

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 
+from sentiforge.models import base
 from sentiforge.models.api.dispatch import dispatch
 from sentiforge.models.api.endpoint import Endpoint
 from sentiforge.models.api.fields import check_options, request_fields
@@ -11,6 +12,8 @@ from sentiforge.records import Row
 
 
 class ApiModel(Model):
+    takes = (*base.PROMPT_OPTIONS, *base.DECODING_OPTIONS, *base.SERVER_OPTIONS)
+
     def __init__(self, name: str, options: ModelOptions) -> None:
         check_options(options)
         self._name, self._options = name, options
@@ -40,7 +43,7 @@ class ApiModel(Model):
         seen: set[str] = set()
         too_long = []
         for request in requests:
-            shared = estimated_tokens(request.context)
+            shared = estimated_tokens(request.context) + estimated_tokens(request.system or "")
             own = estimated_tokens(request.query) + TEMPLATE_TOKENS
             if window is not None and shared + own + request.max_tokens > window:
                 too_long.append(request.id)

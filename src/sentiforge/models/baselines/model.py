@@ -10,6 +10,8 @@ from sentiforge.release import Release
 
 
 class Baseline(Model):
+    takes = ("seed",)
+
     def __init__(self, name: str, options: ModelOptions) -> None:
         self._name, self._seed, self._per_entry = name, options.seed, options.per_entry
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sentiforge.errors import UsageError
+from sentiforge.models import base
 from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
 from sentiforge.models.local.architectures import abilities
 from sentiforge.models.local.batching import Batcher
@@ -30,6 +31,8 @@ OUT_OF_MEMORY = "Out of memory on one prompt. Try --quantize nf4, --dtype bfloat
 
 
 class LocalModel(Model):
+    takes = (*base.PROMPT_OPTIONS, *base.DECODING_OPTIONS, *base.CHECKPOINT_OPTIONS, "batch_size")
+
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.options = options
         self.checkpoint = Checkpoint(name, options)
@@ -88,7 +91,7 @@ class LocalModel(Model):
     def _groups(self, requests: Sequence[Request]) -> Iterator[tuple[list[Job], list[Job]]]:
         """Each group's jobs that fit, shortest first, and those that do not."""
         for group in _group(requests):
-            jobs = [Job(r, self._encoder.encode(r.context, r.query)) for r in group]
+            jobs = [Job(r, self._encoder.under(r.system).encode(r.context, r.query)) for r in group]
             jobs.sort(key=lambda job: len(job.prompt))
             if not jobs[0].prompt:
                 raise UsageError(f"The prompt of {jobs[0].request.id} is empty")

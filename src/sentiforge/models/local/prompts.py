@@ -6,11 +6,14 @@ import secrets
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from jinja2 import TemplateError
 from tokenizers import Tokenizer
 
 from sentiforge.errors import DataError
+from sentiforge.models.base import with_system
 
 PLACEHOLDER = "sentiforge0prompt0text"
+SYSTEM_PLACEHOLDER = "sentiforge0system0text"
 # In tokens: how far a joint is from the context's end, and from where the rest is read again.
 MARGIN = 32
 # How many tokens on each side of a joint must be the same in both readings.
@@ -29,9 +32,13 @@ class Stem(NamedTuple):
 
 
 class PromptEncoder:
-    def __init__(self, tokenizer: Any, encoder_decoder: bool) -> None:
+    def __init__(self, tokenizer: Any, encoder_decoder: bool, system: str | None = None) -> None:
         self._tokenizer = tokenizer
         self._today = datetime.now()
+        self._encoder_decoder, self._under = encoder_decoder, {system: self}
+        self._role: list[dict[str, str]] = []
+        self._system = self._place_system(system) if system else ""
+        self._folded = None if self._role else system
         self._head, found, self.tail = self._render(PLACEHOLDER).partition(PLACEHOLDER)
         if not found or PLACEHOLDER in self.tail:
             raise self._unusable_template()
@@ -44,11 +51,19 @@ class PromptEncoder:
         if hasattr(tokenizer, "backend_tokenizer"):
             self._backend, aliases = _with_aliases(tokenizer, self._head + self.tail)
             self._opening, self._closing = (_swap(t, aliases) for t in (self._head, self.tail))
+            self._opening = self._opening.replace(SYSTEM_PLACEHOLDER, self._system)
         self._context = ""
         self._stem: Stem | None = None
 
+    def under(self, system: str | None) -> "PromptEncoder":
+        """The encoder for prompts that follow this system message."""
+        if system not in self._under:
+            self._under[system] = PromptEncoder(self._tokenizer, self._encoder_decoder, system)
+        return self._under[system]
+
     def encode(self, context: str, query: str) -> list[int]:
         """Fastest when calls with one context follow each other."""
+        context = with_system(self._folded, context)
         text = self._body(context + query)
         if self._backend is None:
             ids = self._encode_in_python(text)
@@ -66,7 +81,7 @@ class PromptEncoder:
         if not self._tokenizer.chat_template:
             return text
         rendered: str = self._tokenizer.apply_chat_template(
-            [{"role": "user", "content": text}],
+            [*self._role, {"role": "user", "content": text}],
             tokenize=False,
             add_generation_prompt=True,
             enable_thinking=False,
@@ -74,6 +89,20 @@ class PromptEncoder:
             strftime_now=self._today.strftime,  # so that midnight does not change the template
         )
         return rendered
+
+    def _place_system(self, system: str) -> str:
+        """Use the template's system role, if it has one. Gives the text as that role leaves it."""
+        try:
+            self._role = [{"role": "system", "content": system}]
+            real = self._render(PLACEHOLDER)
+            self._role = [{"role": "system", "content": SYSTEM_PLACEHOLDER}]
+            before, _, after = self._render(PLACEHOLDER).partition(SYSTEM_PLACEHOLDER)
+        except TemplateError:  # how a template refuses the role
+            real = before = after = ""
+        if PLACEHOLDER not in after or SYSTEM_PLACEHOLDER in after:
+            self._role = []
+        trims = real == before + system.strip() + after
+        return system.strip() if trims else system
 
     def _body(self, text: str) -> str:
         """The text as the template leaves it: some trim it."""
@@ -122,9 +151,11 @@ class PromptEncoder:
         return [*stem.ids, *reading.ids[first:]]
 
     def _encode_in_python(self, text: str) -> list[int]:
-        parts = [(self._head + text + self.tail, False)]
-        if any(token in text for token in self._tokenizer.all_special_tokens):
-            parts = [(self._head, False), (text, True), (self.tail, False)]
+        before, role, after = self._head.partition(SYSTEM_PLACEHOLDER)
+        system = self._system if role else ""
+        parts = [(before, False), (system, True), (after, False), (text, True), (self.tail, False)]
+        if not any(token in system + text for token in self._tokenizer.all_special_tokens):
+            parts = [("".join(part for part, _ in parts), False)]
         encode = self._tokenizer.encode
         return [
             token

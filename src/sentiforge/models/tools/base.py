@@ -7,6 +7,7 @@ from typing import Any
 from sentiforge.errors import SentiforgeError
 from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
 from sentiforge.models.tools.outputs import NoAnswer, TooLong, is_polarity, write_score
+from sentiforge.models.user_code import describe
 from sentiforge.records import Item
 
 # Enough to isolate a bad text or two, without restarting a broken tool for every text.
@@ -21,6 +22,7 @@ class Tool(Model):
     """The defaults suit a polarity tool, which gives each text one signed score."""
 
     reads_text = True
+    takes: Sequence[str] = ("batch_size",)
     batch_size = 256
 
     def __init__(self, name: str, options: ModelOptions) -> None:
@@ -81,8 +83,3 @@ class Tool(Model):
                 output = error
         outcome = "too_long" if isinstance(output, TooLong) else "failed"
         return Reply(request.id, outcome=outcome, error=str(output))
-
-
-def describe(error: BaseException) -> str:
-    first_line = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {first_line[:300]}"

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from sentiforge.errors import UsageError
-from sentiforge.models.base import ModelOptions, Request, require_local_extra
+from sentiforge.models.base import CHECKPOINT_OPTIONS, ModelOptions, Request, require_local_extra
 from sentiforge.models.tools.base import Tool
 from sentiforge.models.tools.outputs import NoAnswer, TooLong, as_choice, folded, is_polarity
 from sentiforge.records import Item, Row
@@ -19,6 +19,7 @@ OPAQUE = re.compile(r"label_(\d+)", re.IGNORECASE)
 
 
 class Classifier(Tool):
+    takes = (*CHECKPOINT_OPTIONS, "batch_size", "context_window", "label_map")
     batch_size = 32
 
     def __init__(self, name: str, options: ModelOptions) -> None:

@@ -1,24 +1,27 @@
 """`python:module:function` and `cmd:COMMAND`: the user's own tool."""
 
-import inspect
 import json
-import shlex
+import os
 import shutil
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import redirect_stdout
-from functools import cached_property, reduce
-from importlib import import_module
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 from sentiforge.errors import UsageError
 from sentiforge.eval.diagnosis import warn_of_class_numbers
 from sentiforge.eval.label_map import LabelMap
 from sentiforge.models.base import ModelOptions, Reply, Request
-from sentiforge.models.tools.base import BatchError, Tool, describe
+from sentiforge.models.tools.base import BatchError, Tool
 from sentiforge.models.tools.outputs import plain, signed_score, write_own
 from sentiforge.models.tools.process import run_program
+from sentiforge.models.user_code import (
+    check_function_name,
+    load_function,
+    parameters_of,
+    split_command,
+)
 from sentiforge.records import Item, Row
 from sentiforge.release import Release
 
@@ -62,23 +65,17 @@ class OwnTool(Tool):
 
 
 class PythonTool(OwnTool):
+    takes = ("batch_size", "label_map")
+
     def __init__(self, name: str, options: ModelOptions) -> None:
         super().__init__(name, options)
-        self.module, _, self.attribute = name.partition(":")
-        if not self.module or not self.attribute:
-            raise UsageError(f"python: takes MODULE:FUNCTION, as in mytool:score, not {name!r}")
-
-    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        # Last on the path, so that a stray file cannot stand in for an installed package.
-        if (here := str(Path.cwd())) not in sys.path:
-            sys.path.append(here)
-        return super().answer(requests)
+        check_function_name("python", name)
 
     def read(self, requests: Sequence[Request]) -> list[Any]:
         texts = [request.item["text"] for request in requests]
         targets = [request.item.get("target") for request in requests]
         with redirect_stdout(sys.stderr):  # stdout may be carrying the run's JSON
-            extra = {"targets": targets} if _takes_targets(self._function) else {}
+            extra = {"targets": targets} if "targets" in parameters_of(self._function) else {}
             outputs = plain(self._function(texts, **extra))
             if not isinstance(outputs, list | Iterator):
                 raise BatchError(
@@ -89,28 +86,16 @@ class PythonTool(OwnTool):
 
     @cached_property
     def _function(self) -> Callable[..., Any]:
-        try:
-            found: Any = reduce(getattr, self.attribute.split("."), import_module(self.module))
-        except (Exception, SystemExit) as error:  # importing runs the user's code
-            raise UsageError(
-                f"Cannot load python:{self.name}: {describe(error)}",
-                remedy="Name a function of a module that is installed or in the working directory",
-            ) from error
-        if not callable(found):
-            raise UsageError(f"python:{self.name} is not a function")
-        function: Callable[..., Any] = found
-        return function
+        return load_function("python", self.name)
 
 
 class CommandTool(OwnTool):
+    takes = ("batch_size", "label_map", "timeout")
     batch_size = 2000  # the program starts once for each batch
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         super().__init__(name, options)
-        try:
-            self.arguments = shlex.split(name)
-        except ValueError as error:
-            raise UsageError(f"Cannot read the command after cmd: ({error})") from error
+        self.arguments = split_command(name, windows=os.name == "nt")
         program = self.arguments[0] if self.arguments else ""
         if shutil.which(program) is None:
             raise UsageError(
@@ -126,13 +111,6 @@ class CommandTool(OwnTool):
         ]
         printed = run_program(self.arguments, self.options.timeout, "".join(lines).encode())
         return [_read_line(line.decode("utf-8-sig", "replace")) for line in printed.splitlines()]
-
-
-def _takes_targets(function: Callable[..., Any]) -> bool:
-    try:
-        return "targets" in inspect.signature(function).parameters
-    except ValueError:  # some compiled functions have no signature
-        return False
 
 
 def _read_line(line: str) -> Any:

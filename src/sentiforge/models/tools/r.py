@@ -28,6 +28,7 @@ NAMES = (
 
 
 class RTool(Tool):
+    takes = ("batch_size", "timeout")
     batch_size = 2000  # R and a package take seconds to start
 
     def __init__(self, name: str, options: ModelOptions) -> None:
@@ -35,7 +36,10 @@ class RTool(Tool):
         if name not in NAMES:
             raise UsageError(f"r: takes one of {', '.join(NAMES)}, not {name!r}")
         self.package, _, self.method = name.partition("/")
-        self.install = f'`install.packages("{self.package}")` in R'
+        wanted = f'"{self.package}"'
+        if self.package == "SentimentAnalysis":  # it fails without the stemmer
+            wanted = f'c({wanted}, "SnowballC")'
+        self.install = f"`install.packages({wanted})` in R"
         if shutil.which("Rscript") is None:
             raise UsageError(
                 f"r:{name} needs Rscript, which is not on the PATH",
