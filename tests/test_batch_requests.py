@@ -9,7 +9,13 @@ from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.submissions import read_submissions
 from sentiforge.models.batch import batch_job, write_batch
 
-OPTIONS = {"max_tokens": 99, "omit": "seed", "reasoning_effort": "low", "extra_body": {"k": 1}}
+OPTIONS = {
+    "system": "Be brief.",
+    "max_tokens": 99,
+    "omit": "seed",
+    "reasoning_effort": "low",
+    "extra_body": {"k": 1},
+}
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from typing import Unpack, cast
 
 from sentiforge.errors import UsageError
 from sentiforge.eval.files import entries_file
-from sentiforge.models.base import Reply, TokenCounts
+from sentiforge.models.base import ChatFunction, Reply, TokenCounts
 from sentiforge.models.counting import MIN_LABELLED, EntryCounter
 from sentiforge.models.jobs import Job, make_job, unfinished
 from sentiforge.models.ledger import Ledger, open_ledger, read_ledger
@@ -51,7 +51,7 @@ class RunEstimate:
 
 def run(
     release: str | Path | Release,
-    model: str,
+    model: str | ChatFunction,
     out: str | Path,
     *,
     where: Where | None = None,
@@ -106,8 +106,6 @@ def _ask(job: Job, ledger: Ledger, step: str, progress: Progress) -> None:
     requests = job.requests(ledger.rows)
     if written := len(job.asked) - len(requests):
         log.info("%s of %s replies are already written.", f"{written:,}", f"{len(job.asked):,}")
-    # Earlier failures go last: if they fail again and end the run, the rest is done by then.
-    requests.sort(key=lambda request: request.id in ledger.rows)
     if requests:
         _record(job.model.answer(requests), len(requests), ledger, step, progress)
 
@@ -132,7 +130,7 @@ def _record(
 
 def estimate_run(
     release: str | Path | Release,
-    model: str,
+    model: str | ChatFunction,
     out: str | Path | None = None,
     *,
     where: Where | None = None,

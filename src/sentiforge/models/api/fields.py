@@ -27,7 +27,7 @@ def check_options(options: ModelOptions) -> None:
 
 
 def messages_of(request: Request) -> list[Any]:
-    return [{"role": "user", "content": request.context + request.query}]
+    return request.messages()
 
 
 def body_fields(request: Request, options: ModelOptions, token_field: str) -> dict[str, Any]:

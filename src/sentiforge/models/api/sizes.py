@@ -26,7 +26,7 @@ def fewest_tokens(text: str) -> int:
 
 
 def fewest_prompt_tokens(request: Request) -> int:
-    return fewest_tokens(request.context) + fewest_tokens(request.query)
+    return sum(map(fewest_tokens, (request.system or "", request.context, request.query)))
 
 
 def overflows(tokens: int, request: Request, options: ModelOptions) -> bool:
