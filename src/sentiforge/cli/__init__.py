@@ -1,5 +1,6 @@
 """The command line: the only code that prints or exits."""
 
+import atexit
 import gc
 import io
 import logging
@@ -56,6 +57,7 @@ def _run(application: typer.Typer, name: str) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Releases are many small objects with no cycles; the default threshold rescans them often.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # or exiting scans every object of torch, several times
     logger = logging.getLogger("sentiforge")
     logger.addHandler(_Stderr())
     logger.setLevel(logging.INFO)
