@@ -159,9 +159,11 @@ def test_packing_matches_generate(kind, tmp_path, caplog):
     ],
 )
 def test_slower_paths_match_generate_and_say_so(kind, changes, reason, tmp_path, caplog):
+    caplog.set_level("INFO", "sentiforge")
     network = save(tmp_path, kind, **changes)
     assert texts(load(tmp_path), questions()) == expected(network, questions())
-    assert "slower path" in caplog.text and reason in caplog.text
+    assert ("slower path" if kind == "t5" else "cannot pack") in caplog.text
+    assert reason in caplog.text
 
 
 @pytest.mark.parametrize("batch_size", [None, 2])

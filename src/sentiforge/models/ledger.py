@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -12,6 +12,7 @@ from filelock import Timeout
 
 from sentiforge.errors import DataError
 from sentiforge.locks import locked
+from sentiforge.models.folders import respells_folder
 from sentiforge.records import ReplyRow, Row
 from sentiforge.seeding import digest
 
@@ -48,6 +49,7 @@ def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
         remedy = "Wait for it, or choose another --out"
         raise DataError("another run is writing this file", path=path, remedy=remedy) from None
     try:
+        settings = _as_first_written(path, settings)
         rows, whole = read_ledger(path, settings)
         with path.open("a+b") as file:
             if file.tell() > whole:
@@ -66,7 +68,7 @@ def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
 def read_ledger(path: Path, settings: Row) -> tuple[dict[str, ReplyRow], int]:
     """The latest row for each id, and the length of the file without a torn last line."""
     rows: dict[str, ReplyRow] = {}
-    whole, run = 0, _run_id(settings)
+    whole, run = 0, _run_id(_as_first_written(path, settings))
     if not path.exists():
         return rows, whole
     with path.open("rb") as file:
@@ -91,6 +93,17 @@ def read_ledger(path: Path, settings: Row) -> tuple[dict[str, ReplyRow], int]:
                 rows[row["id"]] = cast(ReplyRow, row)
             whole += len(line)
     return rows, whole
+
+
+def _as_first_written(path: Path, settings: Row) -> Row:
+    """The settings, with the model's folder spelled as the file's first row spells it."""
+    # `read_ledger` reports a file that is not a run's.
+    with suppress(OSError, ValueError, RecursionError, LookupError, TypeError):
+        with path.open("rb") as file:
+            before = json.loads(next(filter(bytes.strip, file), b""))["settings"]
+        if respells_folder(before, json.loads(json.dumps(settings))):
+            return {**settings, "model": before["model"]}
+    return settings
 
 
 def _run_id(settings: Row) -> str:

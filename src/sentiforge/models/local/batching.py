@@ -1,13 +1,11 @@
-"""The plain path, through `generate`: batches of like length, or one by one behind a prefix."""
+"""The plain path, through `generate`: batches of like length."""
 
-import copy
 from collections.abc import Iterator
 from typing import Any
 
 import torch
-from transformers import DynamicCache, LogitsProcessorList, StoppingCriteriaList
+from transformers import LogitsProcessorList, StoppingCriteriaList
 
-from sentiforge.models.local.architectures import cache_keyword
 from sentiforge.models.local.decoding import Job, Picker
 from sentiforge.models.local.memory import Limits
 
@@ -18,16 +16,10 @@ CHUNKS = 4
 class Batcher:
     """Takes jobs in order of length."""
 
-    def __init__(
-        self, network: Any, picker: Picker, limits: Limits, prefix: list[int], pads: bool
-    ) -> None:
-        self._network, self._picker, self._limits = network, picker, limits
-        self._prefix, self._pads = prefix, pads
-        self._cache: Any = None
+    def __init__(self, network: Any, picker: Picker, limits: Limits, pads: bool) -> None:
+        self._network, self._picker, self._limits, self._pads = network, picker, limits, pads
 
     def take(self, jobs: list[Job]) -> list[Job]:
-        if self._prefix:
-            return jobs[:1]
         first = jobs[0]
         longest = len(first.prompt) * (1.5 if self._pads else 1)
         for count, job in enumerate(jobs[1 : self._limits.prompts], 1):
@@ -55,10 +47,6 @@ class Batcher:
             start = 0 if network.config.is_encoder_decoder else width - len(job.prompt)
             ids[row, start : start + len(job.prompt)] = torch.tensor(job.prompt)
             mask[row, start : start + len(job.prompt)] = 1
-        reuse = {}
-        if self._prefix:
-            jobs[0].cached = 0 if self._cache is None else len(self._prefix)
-            reuse[cache_keyword(network)] = copy.deepcopy(self._read_prefix())
 
         def pick(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
             self._picker.extend(jobs, scores)
@@ -74,15 +62,4 @@ class Batcher:
             max_new_tokens=jobs[0].request.max_tokens,
             logits_processor=LogitsProcessorList([pick]),
             stopping_criteria=StoppingCriteriaList([finished]),
-            **reuse,
         )
-
-    def _read_prefix(self) -> Any:
-        if self._cache is None:
-            cache = DynamicCache(config=self._network.config)
-            ids = torch.tensor([self._prefix], device=self._network.device)
-            for chunk in ids.split(self._limits.chunk, dim=1):  # type: ignore[no-untyped-call]
-                reuse = {cache_keyword(self._network): cache}
-                self._network(chunk, use_cache=True, logits_to_keep=1, **reuse)
-            self._cache = cache
-        return self._cache

@@ -1,6 +1,7 @@
 """Reads a model's files, and puts its weights where the options say."""
 
 import hashlib
+import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -31,7 +32,9 @@ class Checkpoint:
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name, self.options = name, options
         self.device = _choose_device(options.device)
-        self.dtype = options.dtype or ("float32" if self.device == "cpu" else "auto")
+        # A Mac's default is the same with and without MPS, so that a run resumes on either.
+        exact = self.device == "cpu" or (self.device == "mps" and options.device != "mps")
+        self.dtype = options.dtype or ("float32" if exact else "auto")
         if self.dtype not in DTYPES:
             raise UsageError(f"--dtype takes one of {', '.join(DTYPES)}, not {self.dtype!r}")
         if options.quantize not in (None, "nf4"):
@@ -43,7 +46,26 @@ class Checkpoint:
 
     @cached_property
     def tokenizer(self) -> Any:
-        return self._read(transformers.AutoTokenizer, config=self.config)
+        tokenizer = self._read(transformers.AutoTokenizer, config=self.config)
+        if not tokenizer.chat_template and self._comes_with_vision:
+            # Such a checkpoint may keep its template in the image processor's file alone.
+            with suppress(OSError):
+                found = transformers.utils.hub.cached_file(
+                    self.name, "chat_template.json", revision=self.options.revision
+                )
+                with self._explaining():
+                    stored = json.loads(Path(str(found)).read_bytes())
+                    tokenizer.chat_template = stored["chat_template"]
+        return tokenizer
+
+    @property
+    def _comes_with_vision(self) -> bool:
+        """Whether transformers loads it only together with its image encoder."""
+        kind = type(self.config)
+        return (
+            kind not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+            and kind in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        )
 
     @cached_property
     def version(self) -> str | None:
@@ -75,6 +97,8 @@ class Checkpoint:
         loader = (
             transformers.AutoModelForSeq2SeqLM
             if self.config.is_encoder_decoder
+            else transformers.AutoModelForImageTextToText
+            if self._comes_with_vision
             else transformers.AutoModelForCausalLM
         )
         network, report = self._read(
@@ -172,7 +196,9 @@ class Checkpoint:
 def _choose_device(asked: str | None) -> str:
     """A `device_map`. With "auto", accelerate spreads the layers over the visible GPUs."""
     if asked in (None, "auto"):
-        return "auto" if torch.cuda.is_available() else "cpu"
+        if torch.cuda.is_available():
+            return "auto"
+        return "mps" if torch.backends.mps.is_available() else "cpu"
     with suppress(RuntimeError):
         device = torch.device(str(asked))
         if device.type == "cpu":

@@ -7,7 +7,11 @@ from typing import Any
 import psutil  # type: ignore[import-untyped]
 import torch
 
+from sentiforge.models.local.architectures import layer_configs
+
 SMALLEST_CHUNK = 16
+# Eager attention, which gpt-oss uses, holds a score for each head, token read and token cached.
+EAGER_CHUNK = 256
 
 
 @dataclass
@@ -30,20 +34,26 @@ class Limits:
 
 def fit_limits(network: Any, batch_size: int | None, prefix: int) -> Limits:
     """Gives the cache half of the free memory, and leaves the rest for activations."""
-    config = network.config.get_text_config()
-    width = getattr(config, "hidden_size", 4096)
-    heads = getattr(config, "num_attention_heads", None)
-    if isinstance(heads, int) and heads > 0:
-        head_width = getattr(config, "head_dim", None) or width // heads
-        width = head_width * (getattr(config, "num_key_value_heads", None) or heads)
-    token_bytes = 2 * getattr(config, "num_hidden_layers", 32) * width * network.dtype.itemsize
+    layers = getattr(network.config.get_text_config(), "num_hidden_layers", 32)
+    width = max(map(_key_width, layer_configs(network.config)))
+    token_bytes = 2 * layers * width * network.dtype.itemsize
+    eager = network.config._attn_implementation == "eager"
     gpus = {weight.device for weight in network.parameters() if weight.device.type == "cuda"}
     free = sum(map(_free_bytes, gpus)) if gpus else psutil.virtual_memory().available
     return Limits(
         prompts=batch_size or (128 if gpus else 64),
         tokens=max(1, free // 2 // token_bytes - prefix),
-        chunk=2048 if gpus else 768,
+        chunk=EAGER_CHUNK if eager else 2048 if gpus else 768,
     )
+
+
+def _key_width(config: Any) -> int:
+    width: int = getattr(config, "hidden_size", 4096)
+    heads = getattr(config, "num_attention_heads", None)
+    if isinstance(heads, int) and heads > 0:
+        head_width = getattr(config, "head_dim", None) or width // heads
+        width = head_width * (getattr(config, "num_key_value_heads", None) or heads)
+    return width
 
 
 def _free_bytes(gpu: torch.device) -> int:
@@ -62,3 +72,6 @@ def release_memory() -> None:
     if torch.cuda.is_available():
         gc.collect()
         torch.cuda.empty_cache()
+    elif torch.backends.mps.is_available():
+        gc.collect()
+        torch.mps.empty_cache()

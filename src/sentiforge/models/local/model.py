@@ -6,15 +6,19 @@ from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from jinja2 import TemplateError
+
 from sentiforge.errors import UsageError
 from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
-from sentiforge.models.local.architectures import abilities
+from sentiforge.models.local.architectures import abilities, rope_switches
 from sentiforge.models.local.batching import Batcher
 from sentiforge.models.local.cpu_kernels import tune_for_cpu
 from sentiforge.models.local.decoding import Job, Picker, read_reply
+from sentiforge.models.local.forking import Forker
 from sentiforge.models.local.loading import Checkpoint
 from sentiforge.models.local.memory import Limits, fit_limits, is_out_of_memory, release_memory
 from sentiforge.models.local.packing import Packer
+from sentiforge.models.local.probing import CacheTrial, try_cache
 from sentiforge.models.local.prompts import PromptEncoder
 from sentiforge.records import Row
 
@@ -24,8 +28,8 @@ log = logging.getLogger(__name__)
 GROUP_REQUESTS = 512
 GROUP_CHARACTERS = 1_000_000
 SHORTEST_PREFIX = 16
-# Without packing, reusing a prefix means giving up batches, which only a long one repays.
-SHORTEST_UNPACKED_PREFIX = 256
+# Without packing, each batch copies the prefix's cache, which only a longer one repays.
+SHORTEST_UNPACKED_PREFIX = 64
 OUT_OF_MEMORY = "Out of memory on one prompt. Try --quantize nf4, --dtype bfloat16 or more GPUs."
 
 
@@ -33,10 +37,12 @@ class LocalModel(Model):
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.options = options
         self.checkpoint = Checkpoint(name, options)
+        self._warned: set[str] = set()
 
     def settings(self) -> Row:
         options, name = self.options, self.checkpoint.name
         sampling = {"top_p": options.top_p, "seed": options.seed} if options.temperature else {}
+        effort = {"reasoning_effort": options.reasoning_effort} if options.reasoning_effort else {}
         return {
             "model": f"hf:{Path(name).resolve().name if Path(name).is_dir() else name}",
             "revision": self.checkpoint.version,
@@ -47,6 +53,7 @@ class LocalModel(Model):
             "max_tokens": options.max_tokens,
             "temperature": options.temperature,
             **sampling,
+            **effort,
         }
 
     def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
@@ -56,13 +63,17 @@ class LocalModel(Model):
             refused += [job.request.id for job in too_long]
             if jobs:
                 total += sum(len(job.prompt) for job in jobs)
-                saved += len(self._prefix(jobs)) * (len(jobs) - 1)
+                prefix = self._prefix(jobs)
+                saved += len(prefix) * max(0, len(self._split(jobs, prefix)[0]) - 1)
         known = self.checkpoint.window is not None
         return TokenCounts(total, total - saved, refused if known else None, exact=True)
 
     def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        if obstacle := abilities(self.checkpoint.config).obstacle:
-            log.warning("%s takes a slower path, because %s.", self.checkpoint.name, obstacle)
+        able = abilities(self.checkpoint.config)
+        if able.obstacle and able.reuses_prefix:
+            log.info("%s cannot pack its prompts, because %s.", self.checkpoint.name, able.obstacle)
+        elif able.obstacle:
+            self._warn_of_slower_path(able.obstacle)
         for jobs, too_long in self._groups(requests):
             for job in too_long:
                 error = (
@@ -76,7 +87,31 @@ class LocalModel(Model):
 
     @cached_property
     def _encoder(self) -> PromptEncoder:
-        return PromptEncoder(self.checkpoint.tokenizer, self.checkpoint.config.is_encoder_decoder)
+        checkpoint, effort = self.checkpoint, self.options.reasoning_effort
+        if effort and "reasoning_effort" not in str(checkpoint.tokenizer.chat_template):
+            log.warning(
+                "The chat template of %s takes no --reasoning-effort, so it sets only the budget.",
+                checkpoint.name,
+            )
+        try:
+            return PromptEncoder(checkpoint.tokenizer, checkpoint.config.is_encoder_decoder, effort)
+        except TemplateError as error:
+            raise UsageError(
+                f"The chat template of {checkpoint.name} refuses the prompt: {error}",
+                remedy="Change --reasoning-effort" if effort else "Choose another model",
+            ) from error
+
+    @cached_property
+    def _trial(self) -> CacheTrial:
+        trial = try_cache(self.checkpoint.network, self.checkpoint.tokenizer)
+        if trial.fault:
+            self._warn_of_slower_path(trial.fault)
+        return trial
+
+    def _warn_of_slower_path(self, reason: str) -> None:
+        if reason not in self._warned:
+            self._warned.add(reason)
+            log.warning("%s takes a slower path, because %s.", self.checkpoint.name, reason)
 
     @cached_property
     def _picker(self) -> Picker:
@@ -113,17 +148,54 @@ class LocalModel(Model):
         typical = len(jobs[len(jobs) // 2].prompt)
         return low[:shared] if shared >= max(shortest, typical // 8) else []
 
-    def _engine(self, jobs: list[Job]) -> tuple[Packer | Batcher, Limits]:
-        able, picker, prefix = abilities(self.checkpoint.config), self._picker, self._prefix(jobs)
+    def _split(self, jobs: list[Job], prefix: list[int]) -> tuple[list[Job], list[Job]]:
+        """The jobs that can be read in parts, and those whose positions that would change."""
+        switches = rope_switches(self.checkpoint.config)
+        in_parts: list[Job] = []
+        whole: list[Job] = []
+        for job in jobs:
+            steady = all(
+                len(job.prompt) + job.request.max_tokens <= switch.length
+                or (switch.settles and len(prefix) > switch.length)
+                for switch in switches
+            )
+            (in_parts if steady else whole).append(job)
+        return in_parts, whole
+
+    def _engine(
+        self, jobs: list[Job], prefix: list[int], in_parts: bool
+    ) -> tuple[Packer | Forker | Batcher, Limits]:
+        able, picker = abilities(self.checkpoint.config), self._picker
         network = self.checkpoint.network
         limits = fit_limits(network, self.options.batch_size, len(prefix))
-        # The packer also reads long unshared prompts, because it does so in chunks.
-        if able.obstacle is None and (prefix or len(jobs[-1].prompt) > 4 * limits.chunk):
-            return Packer(network, picker, limits, prefix), limits
-        return Batcher(network, picker, limits, prefix, able.pads), limits
+        # Long unshared prompts also go these ways, which read in chunks.
+        if in_parts and able.reuses_prefix and (prefix or len(jobs[-1].prompt) > 4 * limits.chunk):
+            if able.obstacle is None:
+                return Packer(network, picker, limits, prefix), limits
+            if self._trial.copies:
+                limits.prompts = limits.prompts if self._trial.widens else 1
+                # The first pass must already reach past each switch that the prefix does.
+                lengths = [switch.length for switch in rope_switches(self.checkpoint.config)]
+                first_pass = max((n + 1 for n in lengths if n < len(prefix)), default=0)
+                return Forker(network, picker, limits, prefix, first_pass), limits
+        return Batcher(network, picker, limits, able.pads), limits
 
     def _answer_group(self, jobs: list[Job]) -> Iterator[Reply]:
-        engine, limits = self._engine(jobs)
+        prefix = self._prefix(jobs)
+        in_parts, whole = self._split(jobs, prefix)
+        if in_parts:
+            yield from self._answer_by(*self._engine(in_parts, prefix, in_parts=True), in_parts)
+        if whole:
+            if prefix:
+                self._warn_of_slower_path(
+                    "some prompts or replies cross the length at which its position encoding "
+                    "changes, so each of those is read whole"
+                )
+            yield from self._answer_by(*self._engine(whole, [], in_parts=False), whole)
+
+    def _answer_by(
+        self, engine: Packer | Forker | Batcher, limits: Limits, jobs: list[Job]
+    ) -> Iterator[Reply]:
         while jobs:
             taken = engine.take(jobs)
             jobs = jobs[len(taken) :]

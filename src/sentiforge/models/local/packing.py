@@ -128,7 +128,7 @@ class Packer:
             attention_mask=mask[None, None],
             **{cache_keyword(self._network): self._cache},
             use_cache=True,
-            logits_to_keep=torch.tensor(wanted or [0], device=device),
+            logits_to_keep=wanted or [0],  # a tensor would be on the wrong one of several GPUs
         ).logits
         return logits[0, : len(wanted)]
 

@@ -11,6 +11,8 @@ from tokenizers import Tokenizer
 from sentiforge.errors import DataError
 
 PLACEHOLDER = "sentiforge0prompt0text"
+# For templates that state the date. It is the one that Llama 3's falls back on.
+TODAY = datetime(2024, 7, 26)
 # In tokens: how far a joint is from the context's end, and from where the rest is read again.
 MARGIN = 32
 # How many tokens on each side of a joint must be the same in both readings.
@@ -29,9 +31,9 @@ class Stem(NamedTuple):
 
 
 class PromptEncoder:
-    def __init__(self, tokenizer: Any, encoder_decoder: bool) -> None:
+    def __init__(self, tokenizer: Any, encoder_decoder: bool, effort: str | None = None) -> None:
         self._tokenizer = tokenizer
-        self._today = datetime.now()
+        self._effort = {"reasoning_effort": effort} if effort else {}
         self._head, found, self.tail = self._render(PLACEHOLDER).partition(PLACEHOLDER)
         if not found or PLACEHOLDER in self.tail:
             raise self._unusable_template()
@@ -71,7 +73,8 @@ class PromptEncoder:
             add_generation_prompt=True,
             enable_thinking=False,
             thinking=False,
-            strftime_now=self._today.strftime,  # so that midnight does not change the template
+            strftime_now=TODAY.strftime,
+            **self._effort,
         )
         return rendered
 

@@ -1,0 +1,262 @@
+"""Prefix reuse from copied caches, against plain `generate` on tiny random models."""
+
+# ruff: noqa: E402
+import json
+
+import pytest
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+from models.test_local_model import (
+    SHAPE,
+    TOKENIZER,
+    expected,
+    load,
+    make_tokenizer,
+    one_thread,  # noqa: F401
+    questions,
+    save,
+    templated,
+    texts,
+    words,
+)
+
+from sentiforge.errors import DataError, UsageError
+from sentiforge.models.base import ModelOptions, Request
+from sentiforge.models.ledger import open_ledger, read_ledger
+from sentiforge.models.local import LocalModel
+from sentiforge.models.local.prompts import PromptEncoder
+
+WINDOWS = {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]}
+LINEAR = {"layer_types": ["linear_attention", "full_attention"]}
+EXPERTS = {"num_local_experts": 2, "num_experts_per_tok": 1}
+MROPE = {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 1, 1]}
+QWEN_VISION = {
+    "depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2, "out_hidden_size": 32,
+    "num_position_embeddings": 4, "patch_size": 2, "deepstack_visual_indexes": [],
+}  # fmt: skip
+VISION = {
+    "qwen3_5": QWEN_VISION,
+    "qwen3_vl": QWEN_VISION,
+    "mistral3": {
+        "model_type": "pixtral", "hidden_size": 16, "intermediate_size": 16, "image_size": 28,
+        "num_hidden_layers": 1, "num_attention_heads": 2, "patch_size": 14,
+    },
+    "gemma4": None,
+}  # fmt: skip
+
+
+def long_rope(switch):
+    factors = {"short_factor": [1.0] * 3, "long_factor": [2.0, 5.0, 9.0]}
+    return {
+        "original_max_position_embeddings": switch,
+        "sliding_window": 262144,
+        "rope_parameters": {"rope_type": "longrope", "partial_rotary_factor": 0.75, **factors},
+    }
+
+
+ARCHITECTURES = {
+    "qwen3_5": LINEAR | {
+        "linear_key_head_dim": 8, "linear_value_head_dim": 8, "linear_num_key_heads": 2,
+        "linear_num_value_heads": 4, "rope_parameters": MROPE | {"partial_rotary_factor": 1.0},
+    },
+    "lfm2": {"layer_types": ["conv", "full_attention"], "block_multiple_of": 8},
+    "granitemoehybrid": LINEAR | EXPERTS | {
+        "mamba_n_heads": 4, "mamba_d_state": 8, "mamba_chunk_size": 16,
+        "shared_intermediate_size": 16,
+    },
+    "gemma3_text": WINDOWS | {"tie_word_embeddings": False},
+    "gemma4": WINDOWS | {
+        "num_hidden_layers": 4, "layer_types": WINDOWS["layer_types"] * 2, "global_head_dim": 16,
+        "num_kv_shared_layers": 2, "hidden_size_per_layer_input": 8,
+        "vocab_size_per_layer_input": len(TOKENIZER),
+    },
+    "gpt_oss": WINDOWS | EXPERTS,
+    "phi3": long_rope(1024),
+    "mistral3": {"model_type": "mistral", "sliding_window": None},
+    "qwen3_vl": {"rope_parameters": MROPE},
+}  # fmt: skip
+
+
+def build(folder, kind):
+    if kind not in VISION:
+        return save(folder, kind, **ARCHITECTURES[kind])
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(
+        kind,
+        text_config=SHAPE | ARCHITECTURES[kind] | {"vocab_size": len(TOKENIZER)},
+        vision_config=VISION[kind],
+        tie_word_embeddings=False,
+    )
+    network = transformers.AutoModelForImageTextToText.from_config(config).eval()
+    network.save_pretrained(folder)
+    TOKENIZER.save_pretrained(folder)
+    return network
+
+
+def watch(model):
+    """The shape of each batch of tokens that reaches the network."""
+    shapes = []
+    model.checkpoint.network.register_forward_pre_hook(
+        lambda _, __, given: shapes.append(given["input_ids"].shape), with_kwargs=True
+    )
+    return shapes
+
+
+def asked(context, count, budget=4):
+    return [Request(str(n), context, words(2 + n % 7, n), budget + n % 3) for n in range(count)]
+
+
+@pytest.mark.parametrize("kind", ARCHITECTURES)
+def test_fifty_questions_read_the_sample_once_and_match_generate(kind, tmp_path, caplog):
+    network, model, requests = build(tmp_path, kind), load(tmp_path), asked(words(400, 0), 50)
+    shapes = watch(model)
+    replies, wanted = texts(model, requests), expected(network, requests[::9])
+    assert {key: replies[key] for key in wanted} == wanted
+    assert len(set(wanted.values())) > 3
+    # This side also counts the trial, and the replies' tokens.
+    read = sum(rows * width for rows, width in shapes)
+    assert 15 * read <= sum(len(templated(r.context + r.query)) for r in requests)
+    assert max(rows for rows, _ in shapes) == 50
+    assert "slower" not in caplog.text
+
+
+@pytest.fixture(scope="module")
+def hybrid(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hybrid")
+    network = build(folder, "granitemoehybrid")
+    return folder, expected(network, questions(80))
+
+
+def test_later_batches_start_from_an_untouched_prefix(hybrid):
+    model = load(hybrid[0], batch_size=2)
+    replies = list(model.answer(questions(80)))
+    assert {reply.id: reply.prediction for reply in replies} == hybrid[1]
+    fresh = sum(r.usage["prompt_tokens"] - r.usage["cached_tokens"] for r in replies)
+    assert fresh == model.count_tokens(questions(80)).with_reuse
+
+
+def test_a_cache_half_written_when_memory_ran_out_is_dropped(hybrid):
+    def allocate(module, inputs):
+        if inputs[0].shape[0] * inputs[0].shape[1] > 50:
+            torch.empty(2**60, dtype=torch.uint8)
+
+    model = load(hybrid[0])
+    model.checkpoint.network.model.layers[1].shared_mlp.register_forward_pre_hook(allocate)
+    assert texts(model, questions(80)) == hybrid[1]
+
+
+def test_a_model_that_loses_its_state_between_chunks_reads_prompts_whole(hybrid, caplog):
+    def forget(module, _, given):
+        if given.get("cache") is not None and given["input_ids"].shape[1] > 1:
+            for state in given["cache"].layers[0].conv_states.values():
+                if state is not None:
+                    state.zero_()
+
+    model = load(hybrid[0])
+    model.checkpoint.network.register_forward_pre_hook(forget, with_kwargs=True)
+    assert texts(model, questions(80)) == hybrid[1]
+    assert "cannot go on from a copy of its cache (its scores moved" in caplog.text
+
+
+def test_a_cache_that_cannot_widen_serves_one_question_at_a_time(hybrid, caplog):
+    def narrow(module, inputs, output):
+        if output.get("cache") is not None:
+            output["cache"].reorder_cache = None
+
+    model = load(hybrid[0])
+    model.checkpoint.network.register_forward_hook(narrow)
+    replies = list(model.answer(questions(80)))
+    assert {reply.id: reply.prediction for reply in replies} == hybrid[1]
+    assert sum(reply.usage["cached_tokens"] > 0 for reply in replies) == 5
+    assert "cannot be widened" in caplog.text
+
+
+@pytest.mark.parametrize(("past_the_prefix", "crossed"), [(-20, False), (3, True), (18, True)])
+def test_long_rope_reuses_a_prefix_only_on_one_side_of_its_switch(
+    past_the_prefix, crossed, tmp_path, caplog
+):
+    context = words(900, 0)
+    prefix = len(TOKENIZER.encode(context))
+    assert prefix - 20 > 768  # so a first chunk of the usual size would end before the switch
+    network = save(tmp_path, "phi3", **long_rope(prefix + past_the_prefix + 10))
+    model, requests = load(tmp_path), asked(context, 5, budget=8)
+    replies = list(model.answer(requests))
+    assert {reply.id: reply.prediction for reply in replies} == expected(network, requests)
+    assert ("cross the length" in caplog.text) == crossed
+    assert all(reply.usage["cached_tokens"] for reply in replies[1:]) != crossed
+    fresh = sum(r.usage["prompt_tokens"] - r.usage["cached_tokens"] for r in replies)
+    assert fresh == model.count_tokens(requests).with_reuse
+
+
+def test_eager_attention_reads_even_unshared_prompts_in_chunks(tmp_path):
+    network, model = build(tmp_path, "gpt_oss"), load(tmp_path)
+    requests = [Request(str(n), words(1100, n), "?", 4) for n in range(2)]
+    shapes = watch(model)
+    assert texts(model, requests) == expected(network, requests)
+    assert max(rows * width for rows, width in shapes) <= 256
+
+
+def test_a_template_is_found_in_the_image_processors_file(tmp_path):
+    build(tmp_path, "mistral3")
+    (tmp_path / "chat_template.jinja").unlink()
+    assert not LocalModel(str(tmp_path), ModelOptions()).checkpoint.tokenizer.chat_template
+    (tmp_path / "chat_template.json").write_text(json.dumps({"chat_template": "a template"}))
+    tokenizer = LocalModel(str(tmp_path), ModelOptions()).checkpoint.tokenizer
+    assert tokenizer.chat_template == "a template"
+
+
+def test_a_template_gets_a_fixed_date():
+    tokenizer = make_tokenizer(template="{{ strftime_now('%d %b %Y') }} {{ messages[0].content }}")
+    ids = PromptEncoder(tokenizer, False).encode("", "soup")
+    assert tokenizer.decode(ids) == "<s>26 Jul 2024 soup"
+
+
+def test_reasoning_effort_reaches_the_template_and_the_settings(hybrid, caplog):
+    plain, low, bad = (load(hybrid[0], reasoning_effort=level) for level in (None, "low", "x"))
+    assert low.settings() == plain.settings() | {"reasoning_effort": "low"}
+    assert "reasoning_effort" not in plain.settings()
+    low.checkpoint.tokenizer = bad.checkpoint.tokenizer = make_tokenizer(
+        template="{{ raise_exception('no such level') if reasoning_effort == 'x' }}"
+        "{{ reasoning_effort }}: {{ messages[0].content }}"
+    )
+    request, shown = Request("a", "", "soup", 1), []
+    low.checkpoint.network.get_input_embeddings().register_forward_pre_hook(
+        lambda _, inputs: shown.append(TOKENIZER.decode(inputs[0][0]))
+    )
+    list(low.answer([request]))
+    assert shown == ["<s>low: soup"] and "only the budget" not in caplog.text
+    with pytest.raises(UsageError, match="no such level"):
+        bad.count_tokens([request])
+    load(hybrid[0], reasoning_effort="low").count_tokens([request])
+    assert "only the budget" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("first", "moved_to", "then", "resumes"),
+    [
+        ("m/a", ".", "{}/m/a", True),
+        ("{}/m/a", ".", "./m/a/", True),
+        ("m/a", "m", "a", True),
+        ("../m/a", "m/b", "{}/m/a", True),
+        ("m/a", ".", "m/b", False),
+        ("{}/m/b", "m", "a", False),
+    ],
+)
+def test_a_folder_named_in_another_way_resumes(
+    first, moved_to, then, resumes, tmp_path, monkeypatch
+):
+    for name in "ab":
+        (tmp_path / "m" / name).mkdir(parents=True)
+    out = tmp_path / "run.jsonl"
+    before, now = ({"model": f"hf:{x.format(tmp_path)}", "revision": "1"} for x in (first, then))
+    with open_ledger(out, before) as ledger:
+        ledger.append({"id": "1", "outcome": "answered"})
+    monkeypatch.chdir(tmp_path / moved_to)
+    with pytest.raises(DataError, match="another run"):
+        read_ledger(out, now | {"revision": "2"} if resumes else now)
+    if resumes:
+        with open_ledger(out, now) as ledger:
+            ledger.append({"id": "2", "outcome": "answered"})
+        assert list(read_ledger(out, before)[0]) == list(read_ledger(out, now)[0]) == ["1", "2"]
