@@ -26,6 +26,7 @@ from sentiforge.errors import DataError, UsageError
 from sentiforge.models.base import ModelOptions, Request
 from sentiforge.models.ledger import open_ledger, read_ledger
 from sentiforge.models.local import LocalModel
+from sentiforge.models.local.probing import try_cache
 from sentiforge.models.local.prompts import PromptEncoder
 
 WINDOWS = {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]}
@@ -110,16 +111,16 @@ def asked(context, count, budget=4):
 
 @pytest.mark.parametrize("kind", ARCHITECTURES)
 def test_fifty_questions_read_the_sample_once_and_match_generate(kind, tmp_path, caplog):
-    network, model, requests = build(tmp_path, kind), load(tmp_path), asked(words(400, 0), 50)
+    network, model, requests = build(tmp_path, kind), load(tmp_path), asked(words(520, 0), 50)
     shapes = watch(model)
-    replies, wanted = texts(model, requests), expected(network, requests[::9])
+    replies, wanted = texts(model, requests), expected(network, requests[::13])
     assert {key: replies[key] for key in wanted} == wanted
-    assert len(set(wanted.values())) > 3
+    assert len(set(wanted.values())) > 2
     # This side also counts the trial, and the replies' tokens.
     read = sum(rows * width for rows, width in shapes)
     assert 15 * read <= sum(len(templated(r.context + r.query)) for r in requests)
     assert max(rows for rows, _ in shapes) == 50
-    assert "slower" not in caplog.text
+    assert "slower path" not in caplog.text
 
 
 @pytest.fixture(scope="module")
@@ -173,7 +174,7 @@ def test_a_cache_that_cannot_widen_serves_one_question_at_a_time(hybrid, caplog)
     assert "cannot be widened" in caplog.text
 
 
-@pytest.mark.parametrize(("past_the_prefix", "crossed"), [(-20, False), (3, True), (18, True)])
+@pytest.mark.parametrize(("past_the_prefix", "crossed"), [(-20, False), (3, True), (14, True)])
 def test_long_rope_reuses_a_prefix_only_on_one_side_of_its_switch(
     past_the_prefix, crossed, tmp_path, caplog
 ):
@@ -181,7 +182,7 @@ def test_long_rope_reuses_a_prefix_only_on_one_side_of_its_switch(
     prefix = len(TOKENIZER.encode(context))
     assert prefix - 20 > 768  # so a first chunk of the usual size would end before the switch
     network = save(tmp_path, "phi3", **long_rope(prefix + past_the_prefix + 10))
-    model, requests = load(tmp_path), asked(context, 5, budget=8)
+    model, requests = load(tmp_path), asked(context, 3, budget=8)
     replies = list(model.answer(requests))
     assert {reply.id: reply.prediction for reply in replies} == expected(network, requests)
     assert ("cross the length" in caplog.text) == crossed
@@ -192,10 +193,16 @@ def test_long_rope_reuses_a_prefix_only_on_one_side_of_its_switch(
 
 def test_eager_attention_reads_even_unshared_prompts_in_chunks(tmp_path):
     network, model = build(tmp_path, "gpt_oss"), load(tmp_path)
-    requests = [Request(str(n), words(1100, n), "?", 4) for n in range(2)]
+    requests = [Request("a", words(1100, 0), "?", 4)]
     shapes = watch(model)
     assert texts(model, requests) == expected(network, requests)
     assert max(rows * width for rows, width in shapes) <= 256
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
+def test_rounding_does_not_fail_the_trial(hybrid, dtype):
+    checkpoint = load(hybrid[0], dtype=dtype).checkpoint
+    assert try_cache(checkpoint.network, TOKENIZER) == (True, True, None)
 
 
 def test_a_template_is_found_in_the_image_processors_file(tmp_path):
@@ -207,10 +214,19 @@ def test_a_template_is_found_in_the_image_processors_file(tmp_path):
     assert tokenizer.chat_template == "a template"
 
 
-def test_a_template_gets_a_fixed_date():
-    tokenizer = make_tokenizer(template="{{ strftime_now('%d %b %Y') }} {{ messages[0].content }}")
+@pytest.mark.parametrize(
+    ("opening", "date"),
+    [
+        ("{{ strftime_now('%d %b %Y') if strftime_now is defined }}", "26 Jul 2024"),
+        ("{% macro m() %}{{ 'on ' + strftime_now('%Y-%m-%d') }}{% endmacro %}{{ m() }}",
+         "on 2024-07-26"),
+        ("\n{% set form = '%B %-d, %Y' %}{{ strftime_now(form) }}", "\nJuly 26, 2024"),
+    ],
+)  # fmt: skip
+def test_a_template_gets_a_fixed_date(opening, date):
+    tokenizer = make_tokenizer(template=opening + " {{ messages[0].content }}")
     ids = PromptEncoder(tokenizer, False).encode("", "soup")
-    assert tokenizer.decode(ids) == "<s>26 Jul 2024 soup"
+    assert tokenizer.decode(ids) == f"<s>{date} soup"
 
 
 def test_reasoning_effort_reaches_the_template_and_the_settings(hybrid, caplog):

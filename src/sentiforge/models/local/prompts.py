@@ -3,16 +3,14 @@
 import json
 import re
 import secrets
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer
 
 from sentiforge.errors import DataError
+from sentiforge.models.local.dates import dated_template
 
 PLACEHOLDER = "sentiforge0prompt0text"
-# For templates that state the date. It is the one that Llama 3's falls back on.
-TODAY = datetime(2024, 7, 26)
 # In tokens: how far a joint is from the context's end, and from where the rest is read again.
 MARGIN = 32
 # How many tokens on each side of a joint must be the same in both readings.
@@ -73,7 +71,7 @@ class PromptEncoder:
             add_generation_prompt=True,
             enable_thinking=False,
             thinking=False,
-            strftime_now=TODAY.strftime,
+            chat_template=dated_template(self._tokenizer),
             **self._effort,
         )
         return rendered
