@@ -26,7 +26,7 @@ from sentiforge.errors import DataError, UsageError
 from sentiforge.models.base import ModelOptions, Request
 from sentiforge.models.ledger import open_ledger, read_ledger
 from sentiforge.models.local import LocalModel
-from sentiforge.models.local.probing import try_cache
+from sentiforge.models.local.probing import CacheTrial, try_cache
 from sentiforge.models.local.prompts import PromptEncoder
 
 WINDOWS = {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]}
@@ -148,17 +148,30 @@ def test_a_cache_half_written_when_memory_ran_out_is_dropped(hybrid):
     assert texts(model, questions(80)) == hybrid[1]
 
 
-def test_a_model_that_loses_its_state_between_chunks_reads_prompts_whole(hybrid, caplog):
-    def forget(module, _, given):
-        if given.get("cache") is not None and given["input_ids"].shape[1] > 1:
-            for state in given["cache"].layers[0].conv_states.values():
-                if state is not None:
-                    state.zero_()
+def test_a_cache_whose_copies_share_their_state_is_not_used(hybrid, caplog):
+    def share(module, inputs, output):
+        if (cache := output.get("cache")) is not None:
+            layer = cache.layers[0]
+            layer.__deepcopy__ = lambda _: layer
 
     model = load(hybrid[0])
-    model.checkpoint.network.register_forward_pre_hook(forget, with_kwargs=True)
+    model.checkpoint.network.register_forward_hook(share)
     assert texts(model, questions(80)) == hybrid[1]
-    assert "cannot go on from a copy of its cache (its scores moved" in caplog.text
+    assert "cannot go on from a copy of its cache" in caplog.text
+
+
+def test_mamba_drops_its_state_unless_it_reads_a_token_at_a_time(tmp_path, caplog):
+    network = save(tmp_path, "mamba")
+    replies = list(load(tmp_path).answer(questions(80)))
+    assert {reply.id: reply.prediction for reply in replies} == expected(network, questions(80))
+    assert sum(reply.usage["cached_tokens"] > 0 for reply in replies) == 5
+    assert "only a token at a time" in caplog.text
+
+
+def test_a_dropped_state_is_found_though_it_moves_scores_no_more_than_rounding(tmp_path):
+    network = save(tmp_path, "mamba", initializer_range=0.02).bfloat16()
+    trial = try_cache(network, TOKENIZER)
+    assert trial.stepwise and "ignored a part" in trial.fault
 
 
 def test_a_cache_that_cannot_widen_serves_one_question_at_a_time(hybrid, caplog):
@@ -202,7 +215,7 @@ def test_eager_attention_reads_even_unshared_prompts_in_chunks(tmp_path):
 @pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
 def test_rounding_does_not_fail_the_trial(hybrid, dtype):
     checkpoint = load(hybrid[0], dtype=dtype).checkpoint
-    assert try_cache(checkpoint.network, TOKENIZER) == (True, True, None)
+    assert try_cache(checkpoint.network, TOKENIZER) == CacheTrial(copies=True, widens=True)
 
 
 def test_a_template_is_found_in_the_image_processors_file(tmp_path):

@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from sentiforge.models.local.architectures import cache_keyword
+from sentiforge.models.local.architectures import cache_keyword, rope_switches
 from sentiforge.models.local.decoding import Job, Picker
 from sentiforge.models.local.memory import Limits
 
@@ -29,7 +29,7 @@ class Reading:
         self._network = network
         self._accepted = inspect.signature(network.forward).parameters
         self._keyword = cache_keyword(network)
-        self._cache: Any = None
+        self.cache: Any = None
         self.length = 0
 
     @torch.inference_mode()
@@ -42,10 +42,10 @@ class Reading:
         output = self._network(
             input_ids=ids,
             use_cache=True,
-            **{self._keyword: self._cache},
+            **{self._keyword: self.cache},
             **{name: value for name, value in optional.items() if name in self._accepted},
         )
-        self._cache, self.length = output[self._keyword], end
+        self.cache, self.length = output[self._keyword], end
         logits: torch.Tensor = output.logits[:, -1]
         return logits
 
@@ -53,25 +53,25 @@ class Reading:
     def fork(self, rows: int) -> "Reading":
         """A copy of this one row, that many times over."""
         forked = copy.copy(self)
-        forked._cache = copy.deepcopy(self._cache)
+        forked.cache = copy.deepcopy(self.cache)
         if rows > 1 and self.length:
             forked.keep([0] * rows)
         return forked
 
     @torch.inference_mode()
     def keep(self, rows: list[int]) -> None:
-        self._cache.reorder_cache(torch.tensor(rows, device=self._network.device))
+        self.cache.reorder_cache(torch.tensor(rows, device=self._network.device))
 
 
 class Forker:
     """Takes jobs in order of length, whose prompts all start with `prefix` and go on past it."""
 
     def __init__(
-        self, network: Any, picker: Picker, limits: Limits, prefix: list[int], first_pass: int
+        self, network: Any, picker: Picker, limits: Limits, prefix: list[int], stepwise: bool
     ) -> None:
-        """The prefix's first pass reads at least `first_pass` tokens, whatever the chunk."""
+        """If `stepwise`, the prefix is read in one pass, and all else a token at a time."""
         self._network, self._picker, self._limits = network, picker, limits
-        self._prefix, self._first_pass = prefix, first_pass
+        self._prefix, self._stepwise = prefix, stepwise
         self._shared: Reading | None = None
 
     def take(self, jobs: list[Job]) -> list[Job]:
@@ -95,7 +95,8 @@ class Forker:
         while True:
             start = reading.length
             known = [(job.prompt[start:] or job.output[-1:]) for job in jobs]
-            width = min(max(1, self._limits.chunk // len(jobs)), *map(len, known))
+            room = 1 if self._stepwise else max(1, self._limits.chunk // len(jobs))
+            width = min(room, *map(len, known))
             logits = reading.read([tokens[:width] for tokens in known])
             writing = [row for row, job in enumerate(jobs) if reading.length >= len(job.prompt)]
             self._picker.extend([jobs[row] for row in writing], logits[writing])
@@ -109,7 +110,10 @@ class Forker:
 
     def _read_prefix(self) -> Reading:
         reading = Reading(self._network)
-        size = max(self._limits.chunk, self._first_pass)
+        # The first pass must already reach past each switch that the prefix does.
+        switches = [switch.length for switch in rope_switches(self._network.config)]
+        passed = [length + 1 for length in switches if length < len(self._prefix)]
+        size = len(self._prefix) if self._stepwise else max([self._limits.chunk, *passed])
         while chunk := self._prefix[reading.length : reading.length + size]:
             reading.read([chunk])
             size = self._limits.chunk

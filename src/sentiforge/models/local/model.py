@@ -172,12 +172,10 @@ class LocalModel(Model):
         if in_parts and able.reuses_prefix and (prefix or len(jobs[-1].prompt) > 4 * limits.chunk):
             if able.obstacle is None:
                 return Packer(network, picker, limits, prefix), limits
-            if self._trial.copies:
-                limits.prompts = limits.prompts if self._trial.widens else 1
-                # The first pass must already reach past each switch that the prefix does.
-                lengths = [switch.length for switch in rope_switches(self.checkpoint.config)]
-                first_pass = max((n + 1 for n in lengths if n < len(prefix)), default=0)
-                return Forker(network, picker, limits, prefix, first_pass), limits
+            trial = self._trial
+            if trial.copies and (prefix or not trial.stepwise):
+                limits.prompts = limits.prompts if trial.widens else 1
+                return Forker(network, picker, limits, prefix, trial.stepwise), limits
         return Batcher(network, picker, limits, able.pads), limits
 
     def _answer_group(self, jobs: list[Job]) -> Iterator[Reply]:
