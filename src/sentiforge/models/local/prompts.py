@@ -3,7 +3,6 @@
 import json
 import re
 import secrets
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
@@ -11,6 +10,7 @@ from tokenizers import Tokenizer
 
 from sentiforge.errors import DataError
 from sentiforge.models.base import with_system
+from sentiforge.models.local.dates import dated_template
 
 PLACEHOLDER = "sentiforge0prompt0text"
 SYSTEM_PLACEHOLDER = "sentiforge0system0text"
@@ -32,9 +32,15 @@ class Stem(NamedTuple):
 
 
 class PromptEncoder:
-    def __init__(self, tokenizer: Any, encoder_decoder: bool, system: str | None = None) -> None:
+    def __init__(
+        self,
+        tokenizer: Any,
+        encoder_decoder: bool,
+        effort: str | None = None,
+        system: str | None = None,
+    ) -> None:
         self._tokenizer = tokenizer
-        self._today = datetime.now()
+        self._effort = {"reasoning_effort": effort} if effort else {}
         self._encoder_decoder, self._under = encoder_decoder, {system: self}
         self._role: list[dict[str, str]] = []
         self._system = self._place_system(system) if system else ""
@@ -58,7 +64,10 @@ class PromptEncoder:
     def under(self, system: str | None) -> "PromptEncoder":
         """The encoder for prompts that follow this system message."""
         if system not in self._under:
-            self._under[system] = PromptEncoder(self._tokenizer, self._encoder_decoder, system)
+            effort = self._effort.get("reasoning_effort")
+            self._under[system] = PromptEncoder(
+                self._tokenizer, self._encoder_decoder, effort, system
+            )
         return self._under[system]
 
     def encode(self, context: str, query: str) -> list[int]:
@@ -86,7 +95,8 @@ class PromptEncoder:
             add_generation_prompt=True,
             enable_thinking=False,
             thinking=False,
-            strftime_now=self._today.strftime,  # so that midnight does not change the template
+            chat_template=dated_template(self._tokenizer),
+            **self._effort,
         )
         return rendered
 
