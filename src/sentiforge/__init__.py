@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sentiforge.eval.comparing import Comparison, compare
     from sentiforge.eval.predictions import Predictions
     from sentiforge.eval.scoring import Scores, score
+    from sentiforge.eval.spend import Spend
     from sentiforge.exporting import export
     from sentiforge.importing import import_benchmark
     from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
@@ -30,6 +31,7 @@ __all__ = [
     "RunSummary",
     "Scores",
     "SentiforgeError",
+    "Spend",
     "UsageError",
     "build",
     "compare",
@@ -53,6 +55,7 @@ _HOMES = {
     "eval.comparing": ("Comparison", "compare"),
     "eval.predictions": ("Predictions",),
     "eval.scoring": ("Scores", "score"),
+    "eval.spend": ("Spend",),
     "exporting": ("export",),
     "importing": ("import_benchmark",),
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),

@@ -80,6 +80,12 @@ class ReplyRow(TypedDict):
     settings: NotRequired[Row]
     labelled: NotRequired[float]
     """For a counted answer, the share of its sample's entries that had a usable label."""
+    seconds: NotRequired[float]
+    """Since the row before, or the start. They add up to the wall time under any concurrency."""
+    cost: NotRequired[float]
+    prices: NotRequired[Mapping[str, float]]
+    labelling: NotRequired[Row]
+    """On a sitting's first counted answer, what the `.entries` file has taken so far."""
 
 
 class ScoreRow(TypedDict):

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from sentiforge.cli.console import (
+    CostOption,
     EncodingOption,
     FilesArgument,
     FormatOption,
@@ -35,9 +36,11 @@ def compare(
     ] = False,
     encoding: EncodingOption = None,
     label_map: LabelMapOption = None,
+    cost: CostOption = False,
 ) -> None:
     """Say which gaps between systems are real, with paired intervals and p-values."""
     from sentiforge.eval import comparing
+    from sentiforge.reports.costs import method_notes
     from sentiforge.reports.formats import format_comparison
 
     comparison = comparing.compare(
@@ -56,7 +59,7 @@ def compare(
             "a comparison needs two systems or more", remedy="Name another file, or use score"
         )
     width = shutil.get_terminal_size((100, 24)).columns
-    typer.echo(format_comparison(comparison, style, width=width))
+    typer.echo(format_comparison(comparison, style, width=width, cost=cost))
     if style in ("json", "csv"):
-        for caveat in comparison.caveats():
+        for caveat in (*comparison.caveats(), *method_notes(comparison.settings)):
             typer.echo(printable(caveat), err=True)

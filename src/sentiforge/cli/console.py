@@ -1,7 +1,8 @@
 """What every command shares: common arguments, warnings and the progress bar."""
 
 import shutil
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -10,11 +11,13 @@ import typer
 
 from sentiforge.cli.flags import split_commas
 from sentiforge.errors import UsageError
-from sentiforge.escaping import printable
+from sentiforge.escaping import escape_markdown, printable
 from sentiforge.release import Progress, Release
 
 if TYPE_CHECKING:
     from sentiforge.eval.scoring import Scores
+
+SECONDS_BETWEEN_LINES = 30
 
 ReleaseArgument = Annotated[
     str,
@@ -51,6 +54,9 @@ LabelMapOption = Annotated[
     list[str] | None,
     typer.Option(metavar="A=B,C=D", help="Rename the systems' labels, as in LABEL_0=negative."),
 ]
+CostOption = Annotated[
+    bool, typer.Option("--cost", help="Add each system's seconds, tokens and cost.")
+]
 Style = Literal["table", "json", "csv", "markdown", "latex"]
 FormatOption = Annotated[
     Style,
@@ -62,10 +68,17 @@ def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
-def print_scores(release: Release, scores: "Scores", style: Style) -> None:
+def print_scores(release: Release, scores: "Scores", style: Style, cost: bool = False) -> None:
+    from sentiforge.reports.costs import method_notes
     from sentiforge.reports.formats import format_scores
 
-    typer.echo(format_scores(scores.rows, style, width=shutil.get_terminal_size((100, 24)).columns))
+    width = shutil.get_terminal_size((100, 24)).columns
+    typer.echo(format_scores(scores.rows, style, width=width, spend=scores.spend if cost else None))
+    for note in method_notes(scores.settings):
+        if style == "markdown":
+            typer.echo(f"\n{escape_markdown(note)}")
+        else:
+            typer.echo("% " * (style == "latex") + printable(note), err=style in ("json", "csv"))
     if style == "table" and not release.withheld:
         if scores.remarks:
             typer.echo("\n".join(["", *map(printable, scores.remarks), ""]))
@@ -82,9 +95,25 @@ def parse_where(filters: list[str] | None) -> dict[str, list[str]]:
     return where
 
 
+def progress_lines(clock: Callable[[], float] = time.monotonic) -> Progress:
+    """A line on stderr as each step starts, and now and then while it lasts."""
+    printed: dict[str, float] = {}
+
+    def advance(step: str, done: int, total: int) -> None:
+        if step not in printed:
+            typer.echo(f"{step}...", err=True)
+        elif clock() - printed[step] >= SECONDS_BETWEEN_LINES:
+            typer.echo(f"{step}: {done:,} of {total:,}", err=True)
+        else:
+            return
+        printed[step] = clock()
+
+    return advance
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal; elsewhere, one line on stderr as each step starts."""
+    """A bar on a terminal; elsewhere, lines."""
     from rich import progress as bars
     from rich.console import Console
 
@@ -93,6 +122,9 @@ def progress_bar() -> Iterator[Progress]:
             return f"{task.speed:,.1f}/s" if task.speed else ""
 
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield progress_lines()
+        return
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
@@ -101,15 +133,11 @@ def progress_bar() -> Iterator[Progress]:
         bars.TimeRemainingColumn(),
     )
     tasks: dict[str, bars.TaskID] = {}
-    with bars.Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with bars.Progress(*columns, console=console, transient=True) as bar:
 
         def advance(step: str, done: int, total: int) -> None:
             if step not in tasks:
                 tasks[step] = bar.add_task(step, total=total)
-                if not console.is_terminal:
-                    typer.echo(f"{step}...", err=True)
             bar.update(tasks[step], completed=done, total=total)
 
         yield advance

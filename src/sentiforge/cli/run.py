@@ -19,10 +19,11 @@ from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.models.options import RunOptions
 
 if TYPE_CHECKING:
+    from sentiforge.eval.spend import Spend
     from sentiforge.models.running import RunEstimate, RunSummary
 
 Price = float | None
-_COST = "dry-run prices"
+_COST = "prices"
 _ERRORS_SHOWN = 5
 
 
@@ -58,12 +59,21 @@ def run(
     if out is None:
         raise UsageError("a run needs a file to write", remedy="Add --out NAME.jsonl")
     opened = sentiforge.open_release(release, entries=False)
+    selection_and_prices = {
+        **selection,
+        "input_price": input_price,
+        "output_price": output_price,
+        "cached_price": cached_price,
+    }
     try:
         with progress_bar() as progress:
-            summary = sentiforge.run(opened, model, out, progress=progress, **selection, **options)
+            summary = sentiforge.run(
+                opened, model, out, progress=progress, **selection_and_prices, **options
+            )
     except KeyboardInterrupt:
         raise SentiforgeError("stopped", path=out, remedy="The same command goes on") from None
     _print_summary(summary)
+    _print_spend(summary.spend, priced=input_price is not None and output_price is not None)
     if limit or where:
         selected = f"{summary.outcomes.total():,} selected of {len(opened.items):,}"
         typer.echo(f"These scores cover only the {selected} items.")
@@ -85,6 +95,18 @@ def _print_summary(summary: "RunSummary") -> None:
         typer.echo(f"Entries with a usable label: {shown}", err=True)
     for error, count in summary.errors.most_common(_ERRORS_SHOWN):
         typer.echo(f"  {count:,} x {error}", err=True)
+
+
+def _print_spend(spend: "Spend", priced: bool) -> None:
+    from sentiforge.reports.costs import spend_text
+
+    parts = [] if spend.seconds is None else [f"{spend_text('seconds', spend.seconds)} seconds"]
+    if spend.cost is not None:
+        parts.append(f"cost {spend_text('cost', spend.cost)}")
+    elif priced:
+        parts.append("cost unknown, as token counts are missing")
+    if parts:
+        typer.echo(f"The whole file: {', '.join(parts)}", err=True)
 
 
 def _print_estimate(estimate: "RunEstimate", fresh: Price, output: Price, cached: Price) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from sentiforge.cli.console import (
+    CostOption,
     EncodingOption,
     FilesArgument,
     FormatOption,
@@ -38,6 +39,7 @@ def score(
     limit: LimitOption = None,
     encoding: EncodingOption = None,
     label_map: LabelMapOption = None,
+    cost: CostOption = False,
 ) -> None:
     """Score prediction files against a release, with 95% intervals."""
     import sentiforge
@@ -56,4 +58,4 @@ def score(
     )
     if details is not None:
         scores.write_details(details)
-    print_scores(opened, scores, style)
+    print_scores(opened, scores, style, cost)

@@ -15,9 +15,10 @@ from sentiforge.eval.intervals import Estimate, Tally
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COVERAGE, Metric
 from sentiforge.eval.scoring import defined, score_rows
+from sentiforge.eval.spend import Spend
 from sentiforge.eval.submissions import Sources, read_submissions
 from sentiforge.options import Pairs
-from sentiforge.records import DifferenceRow, ScoreRow
+from sentiforge.records import DifferenceRow, Row, ScoreRow
 from sentiforge.release import Release, Where, as_frame
 
 if TYPE_CHECKING:
@@ -40,6 +41,9 @@ class Comparison:
     """By system, the share of the compared items that have a reply."""
     signature: str
     metrics: dict[str, Metric] = field(default_factory=dict, repr=False)
+    spend: dict[str, Spend] = field(default_factory=dict, repr=False)
+    settings: dict[str, Row | None] = field(default_factory=dict, repr=False)
+    """These two are by system, as its `Predictions` give them."""
 
     def to_pandas(self) -> "DataFrame":
         """The `rows`: one for each metric and pair of systems."""
@@ -163,6 +167,8 @@ def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
         coverage=dict(zip(names, map(float, coverage), strict=True)),
         signature=signature,
         metrics={metric.name: metric for metric in metrics},
+        spend={name: judged.systems[name].spend for name in names},
+        settings={name: judged.systems[name].settings for name in names},
     )
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from sentiforge.errors import DataError
 from sentiforge.eval.completions import BROKEN_OFF, CUT, SeveralRepliesError, read_cell
 from sentiforge.eval.logs import as_predictions, read_rows
+from sentiforge.eval.spend import Spend, read_record
+from sentiforge.records import Row
 from sentiforge.release import Release, declarations
 from sentiforge.tables import Table, as_text, frame_table
 
@@ -55,6 +57,9 @@ class Predictions:
     """The ids of replies that a token budget cut off."""
     tool_outputs: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The numbers that a run turned into polarities, for a label map to name otherwise."""
+    settings: Row | None = field(default=None, repr=False)
+    """What a run file says of its model and options. Nothing checks it."""
+    spend: Spend = field(default=Spend(), repr=False)
 
 
 def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:
@@ -86,6 +91,7 @@ def _from_table(table: Table, release: Release) -> Predictions:
     outcomes: dict[str, str] = {}
     cut, spent, tool_outputs = set(), set(), {}
     reasons, numbers = _optional(table, "finish_reason"), _optional(table, "tool_output")
+    ends = ["failed"] * len(table)  # A blank row, like a failed one, needs no count of tokens.
     rows = zip(ids, table.column("prediction"), _outcomes(table), strict=True)
     for row, (item_id, reply, outcome) in enumerate(rows):
         if item_id not in items:
@@ -113,6 +119,7 @@ def _from_table(table: Table, release: Release) -> Predictions:
         reason = (reason or reasons[row]).strip().lower()
         if reason in BROKEN_OFF:
             outcome = outcome or "failed"
+        ends[row] = outcome
 
         if item_id in replies or item_id in outcomes:
             earlier = outcomes.get(item_id, "")
@@ -145,7 +152,8 @@ def _from_table(table: Table, release: Release) -> Predictions:
             table.path,
             f"{len(spent):,}",
         )
-    return Predictions(table.path.stem, replies, outcomes, frozenset(cut), tool_outputs)
+    record = read_record(table, ends)
+    return Predictions(table.path.stem, replies, outcomes, frozenset(cut), tool_outputs, *record)
 
 
 def _optional(table: Table, name: str) -> list[str]:

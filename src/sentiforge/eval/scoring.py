@@ -13,9 +13,10 @@ from sentiforge.eval.files import refuse_to_overwrite
 from sentiforge.eval.intervals import Estimate, interval
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COMMON_METRICS, Metric, Rubric, Verdicts
+from sentiforge.eval.spend import Spend
 from sentiforge.eval.submissions import Sources, read_submissions
 from sentiforge.options import Pairs, values_of
-from sentiforge.records import DetailRow, Item, ScoreRow, value_of
+from sentiforge.records import DetailRow, Item, Row, ScoreRow, value_of
 from sentiforge.release import Release, Where, as_frame
 from sentiforge.whole_files import write_whole
 
@@ -35,6 +36,9 @@ class Scores:
     metrics: dict[str, Metric] = field(default_factory=dict, repr=False)
     remarks: Sequence[str] = field(default=(), repr=False)
     """What the rows say, in words, where the benchmark has any."""
+    spend: dict[str, Spend] = field(default_factory=dict, repr=False)
+    settings: dict[str, Row | None] = field(default_factory=dict, repr=False)
+    """These two are by system, as its `Predictions` give them."""
 
     def to_pandas(self) -> "DataFrame":
         return as_frame(self.rows)
@@ -118,7 +122,11 @@ def scores_of(judged: Judged, by: Iterable[str], intervals: bool = True) -> Scor
     rows.sort(key=lambda row: systems.index(row["system"]))
     metrics = {tally.metric.name: tally.metric for tally in tallies}
     remarks, withheld = list(rubric.remarks(rows)), judged.release.withheld
-    return Scores(rows, judged.signature, judged.verdicts, (), withheld, metrics, remarks)
+    spend = {name: each.spend for name, each in judged.systems.items()}
+    settings = {name: each.settings for name, each in judged.systems.items()}
+    return Scores(
+        rows, judged.signature, judged.verdicts, (), withheld, metrics, remarks, spend, settings
+    )
 
 
 def _breakdowns(release: Release, rubric: Rubric, by: Iterable[str]) -> list[tuple[str, ...]]:

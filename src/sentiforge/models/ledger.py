@@ -11,9 +11,12 @@ from typing import BinaryIO, cast
 from filelock import Timeout
 
 from sentiforge.errors import DataError
+from sentiforge.eval.spend import Prices
 from sentiforge.locks import locked
+from sentiforge.models.pricing import priced, recorded_prices
 from sentiforge.records import ReplyRow, Row
 from sentiforge.seeding import digest
+from sentiforge.whole_files import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -22,20 +25,45 @@ _START = b'{"id": '
 
 @dataclass
 class Ledger:
-    """Each row names its `run`, a hash of the settings. The first row spells them out."""
+    """Each row names its `run`, a hash of the settings. The first spells out those and prices."""
 
+    path: Path
     settings: Row
-    rows: dict[str, ReplyRow]
-    """The latest row for each id."""
+    attempts: list[ReplyRow]
+    """Every row, with the failed ones that a later row replaced."""
     file: BinaryIO
 
+    def __post_init__(self) -> None:
+        self.rows = _latest(self.attempts)
+        self.prices = recorded_prices(self.attempts[0].get("prices")) if self.attempts else None
+
     def append(self, row: ReplyRow) -> None:
-        row = {**row, "run": _run_id(self.settings)}
+        row = {**priced(row, self.prices), "run": _run_id(self.settings)}
         if not self.rows:
             row["settings"] = self.settings
+            if self.prices:
+                row["prices"] = self.prices._asdict()
         self.file.write(json.dumps(row).encode() + b"\n")
         self.file.flush()
         self.rows[row["id"]] = row
+        self.attempts.append(row)
+
+    def set_prices(self, prices: Prices | None) -> None:
+        """A file has one list of prices, so new ones also apply to the rows that it holds."""
+        if prices is None or prices == self.prices:
+            return
+        self.prices = prices
+        if self.attempts:
+            log.info("%s: its earlier rows now have these prices.", self.path)
+            first, *rest = (priced(row, prices) for row in self.attempts)
+            self.rewrite([{**first, "prices": prices._asdict()}, *rest])
+
+    def rewrite(self, attempts: list[ReplyRow]) -> None:
+        """All or nothing: a kill leaves the file as it was."""
+        self.file.close()
+        with write_whole(self.path.resolve()) as file:
+            file.writelines(json.dumps(row) + "\n" for row in attempts)
+        self.attempts, self.rows, self.file = attempts, _latest(attempts), self.path.open("ab")
 
 
 @contextmanager
@@ -48,7 +76,7 @@ def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
         remedy = "Wait for it, or choose another --out"
         raise DataError("another run is writing this file", path=path, remedy=remedy) from None
     try:
-        rows, whole = read_ledger(path, settings)
+        attempts, whole = _read_attempts(path, settings)
         with path.open("a+b") as file:
             if file.tell() > whole:
                 log.warning("%s: its last line was cut short, so that item is asked again.", path)
@@ -56,7 +84,11 @@ def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
             file.seek(max(whole - 1, 0))
             if file.read() not in (b"", b"\n"):
                 file.write(b"\n")
-            yield Ledger(settings, rows, file)
+            ledger = Ledger(path, settings, attempts, file)
+            try:
+                yield ledger
+            finally:
+                ledger.file.close()
     finally:
         if path.is_file() and not path.stat().st_size:
             path.unlink()
@@ -65,7 +97,16 @@ def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
 
 def read_ledger(path: Path, settings: Row) -> tuple[dict[str, ReplyRow], int]:
     """The latest row for each id, and the length of the file without a torn last line."""
-    rows: dict[str, ReplyRow] = {}
+    attempts, whole = _read_attempts(path, settings)
+    return _latest(attempts), whole
+
+
+def _latest(attempts: list[ReplyRow]) -> dict[str, ReplyRow]:
+    return {row["id"]: row for row in attempts}
+
+
+def _read_attempts(path: Path, settings: Row) -> tuple[list[ReplyRow], int]:
+    rows: list[ReplyRow] = []
     whole, run = 0, _run_id(settings)
     if not path.exists():
         return rows, whole
@@ -88,7 +129,7 @@ def read_ledger(path: Path, settings: Row) -> tuple[dict[str, ReplyRow], int]:
                     problem = f"it comes from another run{_differences(row, settings)}"
                     remedy = "Repeat that run's command, or choose another --out"
                     raise DataError(problem, path=path, line=number, remedy=remedy)
-                rows[row["id"]] = cast(ReplyRow, row)
+                rows.append(cast(ReplyRow, row))
             whole += len(line)
     return rows, whole
 

@@ -1,6 +1,7 @@
 """Runs a model over a release's items into a prediction file, and estimates a run's cost."""
 
 import logging
+import time
 from collections import Counter
 from collections.abc import Generator, Mapping
 from contextlib import closing
@@ -10,11 +11,13 @@ from typing import Unpack, cast
 
 from sentiforge.errors import UsageError
 from sentiforge.eval.files import entries_file
+from sentiforge.eval.spend import Spend, sent_usage, total_spend
 from sentiforge.models.base import Reply, TokenCounts
 from sentiforge.models.counting import MIN_LABELLED, EntryCounter
 from sentiforge.models.jobs import Job, make_job, unfinished
 from sentiforge.models.ledger import Ledger, open_ledger, read_ledger
 from sentiforge.models.options import RunOptions
+from sentiforge.models.pricing import given_prices
 from sentiforge.records import ReplyRow
 from sentiforge.release import Progress, Release, Where, no_progress
 
@@ -31,6 +34,8 @@ class RunSummary:
     usage: Counter[str]
     labelled: float | None = None
     """Where answers are counted, the share of the distinct entries that got a usable label."""
+    spend: Spend = Spend()
+    """Over the whole file, and its entries' labelling."""
 
 
 @dataclass(frozen=True)
@@ -57,41 +62,59 @@ def run(
     where: Where | None = None,
     limit: int | None = None,
     progress: Progress = no_progress,
+    input_price: float | None = None,
+    output_price: float | None = None,
+    cached_price: float | None = None,
     **options: Unpack[RunOptions],
 ) -> RunSummary:
-    """Append a reply for each item that `out` lacks. `options` are the command's flags."""
+    """Append a reply for each item that `out` lacks. `options` are the command's flags.
+
+    Prices are for a million tokens. They apply to the whole file, which keeps them.
+    """
     job = make_job(release, model, where, limit, options)
     path = _checked_output(out, job.release)
+    prices = given_prices(input_price, output_price, cached_price)
     share = None
     with open_ledger(path, job.settings) as ledger:
+        ledger.set_prices(prices)
         if job.counter is None:
             _ask(job, ledger, "Running", progress)
-            asked = ledger.rows
+            asked = ledger
         else:
-            with open_ledger(entries_file(path), job.settings) as labelled:
-                _ask(job, labelled, "Labelling entries", progress)
-            asked = labelled.rows
+            with open_ledger(entries_file(path), job.settings) as asked:
+                asked.set_prices(ledger.prices)
+                ledger.set_prices(asked.prices)
+                _ask(job, asked, "Labelling entries", progress)
             share = _count(job, job.counter, asked, ledger, progress)
     rows = [ledger.rows[item["id"]] for item in job.items]
     usage: Counter[str] = Counter()
-    for item in job.asked:
-        usage.update(asked[item["id"]].get("usage"))
+    selected = {item["id"] for item in job.asked}
+    for row in asked.attempts:
+        if row["id"] in selected:
+            usage.update(sent_usage(row))
     errors = Counter(row["error"] for row in rows if "error" in row)
-    return RunSummary(path, Counter(row["outcome"] for row in rows), errors, usage, share)
+    outcomes = Counter(row["outcome"] for row in rows)
+    return RunSummary(path, outcomes, errors, usage, share, total_spend(ledger.attempts))
 
 
 def _count(
     job: Job,
     counter: EntryCounter,
-    asked: Mapping[str, ReplyRow],
+    entries: Ledger,
     ledger: Ledger,
     progress: Progress,
 ) -> float:
     """Write the counted answers, and give the share of entries labelled."""
+    asked, spent = entries.rows, total_spend(entries.attempts)
     labels, left = counter.read_labels(asked), unfinished(job.items, ledger.rows)
     by_sample = counter.share_labelled(labels)
     shares = {item["id"]: by_sample[item["sample_id"]] for item in job.items}
-    _record(counter.replies(left, asked, labels), len(left), ledger, "Counting", progress, shares)
+    replies = counter.replies(left, asked, labels)
+    _record(replies, len(left), ledger, "Counting", progress, shares, spent)
+    if total_spend(ledger.attempts).cost != spent.cost:
+        # A finished file that did not record its labelling has no new row to do so.
+        *before, last = ledger.attempts
+        ledger.rewrite([*before, {**last, "labelling": spent._asdict()}])
     if any(
         x < MIN_LABELLED and ledger.rows[key]["outcome"] == "answered" for key, x in shares.items()
     ):
@@ -117,13 +140,19 @@ def _record(
     step: str,
     progress: Progress,
     labelled: Mapping[str, float] | None = None,
+    labelling: Spend | None = None,
 ) -> None:
     progress(step, 0, total)
+    start, recorded = time.perf_counter(), 0.0
     with closing(replies):
         for done, reply in enumerate(replies, 1):
             row = {k: v for k, v in reply._asdict().items() if v or k == "prediction"}
             if labelled:
                 row["labelled"] = labelled[reply.id]
+            if labelling and done == 1:
+                row["labelling"] = labelling._asdict()
+            elapsed = round(time.perf_counter() - start, 6)
+            row["seconds"], recorded = round(elapsed - recorded, 6), elapsed
             ledger.append(cast(ReplyRow, row))
             progress(step, done, total)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from sentiforge.escaping import escape_markdown, printable
 from sentiforge.records import DifferenceRow, value_of
+from sentiforge.reports.costs import method_notes
 from sentiforge.reports.grids import LEGEND, score_grids
 from sentiforge.reports.markup import escape_latex, latex_table, markdown_table
 from sentiforge.reports.terminal import Grid, terminal_table
@@ -27,7 +28,7 @@ def comparison_text(
     for row in comparison.rows:
         gaps.append([*(escape(value_of(row, key)) for key in gaps[0][:3]), *_gap_cells(row)])
     signature = escape(f"Signature: {comparison.signature}")
-    findings = [escape(sentence) for sentence in comparison.findings()]
+    findings = [escape(x) for x in (*comparison.findings(), *method_notes(comparison.settings))]
     if style == "table":
         tables = [terminal_table(scores, 1, width), terminal_table(gaps, 3, width)]
         return "\n\n".join([*tables, f"{LEGEND}\n{GAP_LEGEND}\n{signature}", "\n".join(findings)])
@@ -72,6 +73,7 @@ def paper_table(comparison: "Comparison") -> str:
         r"Scores with 95\% cluster-bootstrap intervals. Bold: the best, and those not",
         r"significantly worse (paired cluster bootstrap, Holm-corrected, $\alpha = 0.05$).",
         *map(escape_latex, comparison.caveats()),
+        *map(escape_latex, method_notes(comparison.settings)),
     ]
     return "\n".join(
         [

@@ -1,12 +1,14 @@
 """Score rows as text. Names come from users' files, so each format escapes them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from sentiforge.errors import UsageError
 from sentiforge.escaping import escape_markdown, printable
+from sentiforge.eval.spend import Spend
 from sentiforge.reports.comparisons import comparison_text, paper_table
+from sentiforge.reports.costs import COST_LEGEND, spend_grid, with_spend
 from sentiforge.reports.grids import LEGEND, score_grids
 from sentiforge.reports.markup import csv_table, escape_latex, latex_table, markdown_table
 from sentiforge.reports.terminal import terminal_table
@@ -17,8 +19,21 @@ if TYPE_CHECKING:
 Format = Literal["table", "json", "csv", "markdown", "latex"]
 
 
-def format_scores(rows: Sequence[Any], style: Format = "table", *, width: int = 100) -> str:
-    """The rows in one format, without a final newline. Only `table` heeds `width`."""
+def format_scores(
+    rows: Sequence[Any],
+    style: Format = "table",
+    *,
+    width: int = 100,
+    spend: Mapping[str, Spend] | None = None,
+) -> str:
+    """The rows in one format, without a final newline. Only `table` heeds `width`.
+
+    `spend` adds columns to `json` and `csv`, and a table to the others.
+    """
+    if spend and style in ("json", "csv"):
+        rows = with_spend(rows, spend)
+    elif spend:
+        return f"{format_scores(rows, style, width=width)}\n\n{_spend_table(spend, style, width)}"
     if style == "json":
         return json.dumps(list(rows), indent=2, allow_nan=False)
     if style == "csv":
@@ -36,6 +51,14 @@ def format_scores(rows: Sequence[Any], style: Format = "table", *, width: int = 
     raise _unknown_format(style)
 
 
+def _spend_table(spend: Mapping[str, Spend], style: Format, width: int) -> str:
+    if style == "latex":
+        return f"% {COST_LEGEND}\n{latex_table(spend_grid(spend, escape_latex), 1)}"
+    if style == "markdown":
+        return f"{markdown_table(spend_grid(spend, escape_markdown), 1)}\n\n{COST_LEGEND}"
+    return f"{terminal_table(spend_grid(spend, printable), 1, width)}\n\n{COST_LEGEND}"
+
+
 def _unknown_format(style: str) -> UsageError:
     return UsageError(
         f"there is no format {style!r}", remedy="Choose table, json, csv, markdown or latex"
@@ -43,13 +66,15 @@ def _unknown_format(style: str) -> UsageError:
 
 
 def format_comparison(
-    comparison: "Comparison", style: Format = "table", *, width: int = 100
+    comparison: "Comparison", style: Format = "table", *, width: int = 100, cost: bool = False
 ) -> str:
     """As `format_scores`. `latex` shows the scores, and `json` and `csv` the differences."""
-    if style == "latex":
-        return paper_table(comparison)
     if style in ("json", "csv"):
-        return format_scores(comparison.rows, style)
-    if style not in ("table", "markdown"):
+        return format_scores(comparison.rows, style, spend=comparison.spend if cost else None)
+    if style == "latex":
+        text = paper_table(comparison)
+    elif style in ("table", "markdown"):
+        text = comparison_text(comparison, style, width)
+    else:
         raise _unknown_format(style)
-    return comparison_text(comparison, style, width)
+    return f"{text}\n\n{_spend_table(comparison.spend, style, width)}" if cost else text

@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
+from sentiforge.eval.spend import Spend
 from sentiforge.records import ScoreRow
+from sentiforge.reports.costs import own_method, spend_text
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.parts import (
     UNANSWERED,
     Cell,
     Column,
+    Grid,
     interval_text,
     metric_title,
     value,
@@ -28,6 +31,8 @@ class Standing(NamedTuple):
     system: str
     rank: int | None
     scores: list[Score]
+    method: str = ""
+    """Says so if the system used a prompt or a method of its own."""
 
 
 class Leaderboard(NamedTuple):
@@ -49,10 +54,27 @@ def leaderboard(results: Results, layout: Layout) -> Leaderboard:
     return Leaderboard(
         [Column(metric_title(metric), ascending=metric.lower_is_better) for metric in metrics],
         [
-            Standing(system, ranks.get(system), [scores[system] for scores in by_metric])
+            Standing(
+                system,
+                ranks.get(system),
+                [scores[system] for scores in by_metric],
+                own_method(results.scores.settings[system]),
+            )
             for system in results.ranking
         ],
     )
+
+
+def spend_table(results: Results) -> Grid | None:
+    """The columns that are known for some submission."""
+    spend = {name: each.spend._asdict() for name, each in results.submissions.items()}
+    known = [x for x in Spend._fields if any(each[x] is not None for each in spend.values())]
+    rows = {
+        name: [Cell() if each[x] is None else Cell(spend_text(x, each[x]), each[x]) for x in known]
+        for name, each in spend.items()
+    }
+    columns = [Column(x.replace("_", " ").capitalize(), ascending=True) for x in known]
+    return Grid("", columns, rows) if known else None
 
 
 def _scores(results: Results, metric: Metric, drawn: bool) -> dict[str, Score]:

@@ -19,7 +19,7 @@ from sentiforge.options import Pairs
 from sentiforge.release import Release, Where
 from sentiforge.reports.failures import sample_failures
 from sentiforge.reports.layout import Layout
-from sentiforge.reports.leaderboard import leaderboard
+from sentiforge.reports.leaderboard import leaderboard, spend_table
 from sentiforge.reports.results import Results
 from sentiforge.templates import load_yaml, render
 from sentiforge.whole_files import write_whole
@@ -76,6 +76,7 @@ def report(
         release=release,
         results=results,
         board=leaderboard(results, layout),
+        spend=spend_table(results),
         sections=layout.sections(results),
         wording=load_yaml(f"{release.benchmark}/page.yaml"),
         broken=[(printable(path.name), _reason(why, path, examples)) for path, why in broken],

@@ -1,0 +1,149 @@
+"""What a system's replies took, added up from rows that anyone may have written."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from sentiforge.eval.completions import dig
+from sentiforge.records import Row
+from sentiforge.tables import Table
+
+LARGEST = 1e15
+"""A larger amount is damage, and a sum of them could overflow."""
+_COLUMNS = ("usage", "seconds", "cost", "labelling", "settings", "sent")
+
+
+class Spend(NamedTuple):
+    """Over a whole file, failed attempts included. None where unknown, or known only in part."""
+
+    seconds: float | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    cached_tokens: int | None = None
+    """The part of `prompt_tokens` that was read from a cache."""
+    cost: float | None = None
+
+
+class Prices(NamedTuple):
+    """For a million tokens."""
+
+    input: float
+    output: float
+    cached: float
+
+    def cost(self, spend: Spend) -> float | None:
+        if spend.prompt_tokens is None or spend.completion_tokens is None:
+            return None
+        cached = spend.cached_tokens or 0
+        read = (spend.prompt_tokens - cached) * self.input + cached * self.cached
+        return round((read + spend.completion_tokens * self.output) / 1e6, 12)
+
+
+def amount(value: Any) -> float | None:
+    """A number from 0 up, or the text of one."""
+    if isinstance(value, str | int | float) and not isinstance(value, bool):
+        with suppress(ValueError, OverflowError):
+            return number if 0 <= (number := float(value)) <= LARGEST else None
+    return None
+
+
+def _count(usage: Any, *path: str) -> int | None:
+    number = amount(dig(usage, *path))
+    return int(number) if number is not None and number.is_integer() else None
+
+
+def _tokens(usage: Any) -> tuple[int | None, int | None, int | None]:
+    """From a run's own names, or those of OpenAI's two APIs or Anthropic's."""
+    if not isinstance(usage, dict):
+        return None, None, None
+    if "input_tokens" in usage:
+        prompt, written = _count(usage, "input_tokens"), _count(usage, "output_tokens")
+        cached = _count(usage, "cache_read_input_tokens")
+        if prompt is not None:  # Anthropic's count leaves out what the cache read or wrote.
+            prompt += (cached or 0) + (_count(usage, "cache_creation_input_tokens") or 0)
+        if cached is None:
+            cached = _count(usage, "input_tokens_details", "cached_tokens")
+    else:
+        prompt, written = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+        if (cached := _count(usage, "cached_tokens")) is None:
+            cached = _count(usage, "prompt_tokens_details", "cached_tokens")
+    if prompt is not None and cached is not None and cached > prompt:
+        prompt += cached  # So do some other servers'.
+    return prompt, written, cached
+
+
+def sent_usage(row: Mapping[str, Any]) -> Any:
+    """None for a prompt found too long before it was sent, whose `usage` is only its length."""
+    usage = row.get("usage")
+    unsent = row.get("outcome") == "too_long" and not row.get("sent")
+    return None if unsent and dig(usage, "completion_tokens") is None else usage
+
+
+def spend_of(row: Mapping[str, Any]) -> Spend:
+    return Spend(amount(row.get("seconds")), *_tokens(sent_usage(row)), amount(row.get("cost")))
+
+
+def labelling_spend(totals: Any) -> Spend:
+    """From a counted row's `labelling`, which has the fields of a `Spend`."""
+    return Spend(amount(dig(totals, "seconds")), *_tokens(totals), amount(dig(totals, "cost")))
+
+
+def total_spend(rows: Sequence[Mapping[str, Any]]) -> Spend:
+    parts = [spend_of(row) for row in rows]
+    # A row without a reply or a count used nothing.
+    paid = [
+        part
+        for part, row in zip(parts, rows, strict=True)
+        if row.get("outcome") not in ("failed", "too_long") or any(part[1:])
+    ]
+    # Each `labelling` is a running total. Joined files start anew at each `settings`.
+    labelling, files = {}, 0
+    for row in rows:
+        files += isinstance(row.get("settings"), dict)
+        if isinstance(totals := row.get("labelling"), dict):
+            labelling[files] = labelling_spend(totals)
+    if labelling:
+        paid = list(labelling.values())
+        parts += paid
+    cached = [part.cached_tokens for part in paid if part.cached_tokens is not None]
+    prompt = _sum(part.prompt_tokens for part in paid)
+    written = _sum(part.completion_tokens for part in paid)
+    return Spend(
+        _sum(part.seconds for part in parts),
+        None if prompt is None else int(prompt),
+        None if written is None else int(written),
+        # Servers leave this count out where it is 0.
+        sum(cached) if cached and prompt is not None else None,
+        _sum(part.cost for part in paid),
+    )
+
+
+def _sum(values: Iterable[float | None]) -> float | None:
+    listed = list(values)
+    return round(math.fsum(filter(None, listed)), 12) if listed and None not in listed else None
+
+
+def read_record(table: Table, outcomes: Sequence[str]) -> tuple[Row | None, Spend]:
+    """A prediction file's settings and spend. Whatever makes no sense is unknown, not an error."""
+    columns = {x: table.values[at] for at, x in enumerate(table.columns) if x in _COLUMNS}
+    replies = table.column("prediction")
+    if not columns and not any(isinstance(reply, dict) for reply in replies):
+        return None, Spend()
+    rows = []
+    for at, (reply, outcome) in enumerate(zip(replies, outcomes, strict=True)):
+        row = {name: _unpacked(cells[at]) for name, cells in columns.items()}
+        if not isinstance(row.get("usage"), dict) and isinstance(reply, dict):
+            row["usage"] = reply.get("usage")
+        rows.append({**row, "outcome": outcome})
+    settings = (row["settings"] for row in rows if isinstance(row.get("settings"), dict))
+    return next(settings, None), total_spend(rows)
+
+
+def _unpacked(cell: Any) -> Any:
+    """A table of text holds an object as JSON."""
+    if isinstance(cell, str) and cell.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+    return cell if isinstance(cell, str | int | float | dict) else None
