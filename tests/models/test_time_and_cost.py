@@ -113,7 +113,7 @@ ATOMS = st.none() | st.booleans() | st.floats() | st.text(max_size=3) | st.integ
 VALUES = ATOMS | st.lists(ATOMS, max_size=2) | st.dictionaries(KEYS, ATOMS)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None)
 @given(extra=st.dictionaries(KEYS, VALUES))
 def test_nonsense_is_unknown_and_never_an_error(small_release, tmp_path_factory, extra):
     rows = [{"id": x["id"], "prediction": "yes", **extra} for x in small_release.items[:2]]

@@ -61,7 +61,7 @@ class Ledger:
     def rewrite(self, attempts: list[ReplyRow]) -> None:
         """All or nothing: a kill leaves the file as it was."""
         self.file.close()
-        with write_whole(self.path.resolve()) as file:
+        with write_whole(self.path) as file:
             file.writelines(json.dumps(row) + "\n" for row in attempts)
         self.attempts, self.rows, self.file = attempts, _latest(attempts), self.path.open("ab")
 

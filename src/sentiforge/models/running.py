@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Generator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -34,7 +34,7 @@ class RunSummary:
     usage: Counter[str]
     labelled: float | None = None
     """Where answers are counted, the share of the distinct entries that got a usable label."""
-    spend: Spend = Spend()
+    spend: Spend = field(default_factory=Spend)
     """Over the whole file, and its entries' labelling."""
 
 
@@ -111,7 +111,7 @@ def _count(
     shares = {item["id"]: by_sample[item["sample_id"]] for item in job.items}
     replies = counter.replies(left, asked, labels)
     _record(replies, len(left), ledger, "Counting", progress, shares, spent)
-    if total_spend(ledger.attempts).cost != spent.cost:
+    if spent.cost is not None and not any("labelling" in row for row in ledger.attempts):
         # A finished file that did not record its labelling has no new row to do so.
         *before, last = ledger.attempts
         ledger.rewrite([*before, {**last, "labelling": spent._asdict()}])
