@@ -1,5 +1,6 @@
-from chat_server import completion
+from chat_server import ChatServer, completion
 
+import sentiforge
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.predictions import Predictions
 from sentiforge.models.api.completions import read_reply
@@ -27,3 +28,13 @@ def test_an_entrys_list_of_labels_must_have_ended():
     assert _read_labels(item, {"prediction": "joy"}) == ["joy"]
     assert _read_labels(item, {"prediction": "joy", "finish_reason": "length"}) is None
     assert _read_labels(item, {"prediction": '["joy"]', "finish_reason": "length"}) == ["joy"]
+
+
+def test_a_cut_off_run_is_not_read_as_its_working(small_release, tmp_path, caplog):
+    where = {"answer_type": "number"}
+    with ChatServer(lambda _: completion("There are 3 positive entries. Now", "length")) as server:
+        out = tmp_path / "cut.jsonl"
+        sentiforge.run(small_release, "openai:m", out, where=where, limit=4, base_url=server.url)
+    details = sentiforge.score(small_release, out, where=where, limit=4).details()
+    assert [row["outcome"] for row in details] == ["unparsed"] * 4
+    assert "--max-tokens" in caplog.text
