@@ -14,6 +14,13 @@ settings.load_profile("quick")
 SHARED = Path(os.environ.get("SENTIFORGE_SHARED", Path(__file__).parents[2] / "shared"))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "sources" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 def shared_folder(name):
     if not (SHARED / name).is_dir():
         pytest.skip(f"needs the shared {name}: set SENTIFORGE_SHARED to the folder that holds it")

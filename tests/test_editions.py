@@ -6,6 +6,7 @@ import sentiforge
 from sentiforge import UsageError
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "demo", "fingerprint"),
     [

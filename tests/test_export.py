@@ -107,6 +107,7 @@ def run_inspect(folder, names, url):
     ("to", "module", "run"),
     [("lm-eval", "lm_eval", run_lm_eval), ("inspect", "inspect_ai", run_inspect)],
 )
+@pytest.mark.slow
 def test_the_real_tool_reports_our_scores(to, module, run, cases, server, tmp_path):
     if find_spec(module) is None:
         pytest.skip(f"needs {module}: install sentiforge[harnesses]")

@@ -38,6 +38,7 @@ def hash_of_ids(items):
     return hashlib.sha256(" ".join(item["id"] for item in items).encode()).hexdigest()[:16]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BUILDS)
 def test_a_build_keeps_its_fingerprint_ids_and_limits(name, request, tmp_path):
     options, *fixed = BUILDS[name]
