@@ -57,9 +57,9 @@ class Predictions:
     """The ids of replies that a token budget cut off."""
     tool_outputs: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The numbers that a run turned into polarities, for a label map to name otherwise."""
-    settings: Row | None = field(default=None, repr=False)
+    settings: Row | None = field(default=None, repr=False, compare=False)
     """What a run file says of its model and options. Nothing checks it."""
-    spend: Spend = field(default=Spend(), repr=False)
+    spend: Spend = field(default=Spend(), repr=False, compare=False)
 
 
 def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:
