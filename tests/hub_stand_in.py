@@ -51,6 +51,18 @@ class Repository:
     def files(self, ref="main"):
         return self.commits[self.refs[ref]]
 
+    def merge(self, ref):
+        """Apply to main what a pull request, such as refs/pr/1, changed."""
+        proposed = {commit for name, commit in self.refs.items() if name.startswith("refs/pr/")}
+        earlier = list(self.commits)[: list(self.commits).index(self.refs[ref])]
+        base = self.commits[[commit for commit in earlier if commit not in proposed][-1]]
+        theirs, merged = self.files(ref), dict(self.files())
+        for name in {**base, **theirs}:
+            if theirs.get(name) != base.get(name):
+                assert merged.get(name) in (base.get(name), theirs.get(name)), f"conflict: {name}"
+                merged[name] = theirs.get(name)
+        return self.add({name: content for name, content in merged.items() if content is not None})
+
 
 class Hub(ThreadingHTTPServer):
     """`faults[repository, route]` lists what that route's next requests meet: a status, "drop"

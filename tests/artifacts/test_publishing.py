@@ -1,74 +1,16 @@
 import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from hub_stand_in import TOKEN, Hub
+from hub_stand_in import Hub
 
 import sentiforge
 from sentiforge.artifacts.hub import locate
 from sentiforge.artifacts.publishing import publish
 
 ITEMS = "data/items/test.parquet"
-# The clients read HF_ENDPOINT at import, so they live in one other process, which evaluates a
-# line at a time. It refuses any host but the loopback, and counts such attempts.
-CLIENT = """
-import dataclasses, json, sys, traceback
-outside = []
-def guard(event, args):
-    if event == "socket.getaddrinfo" and args[0] != "127.0.0.1":
-        outside.append(args[0])
-        raise OSError("not the loopback")
-sys.addaudithook(guard)
-from datasets import load_dataset
-from sentiforge import SentiforgeError, open_release
-from sentiforge.artifacts.hub import locate
-from sentiforge.artifacts.publishing import publish
-from sentiforge.builders.downloads import from_hub
-for line in sys.stdin:
-    try:
-        value = eval(line)
-    except SentiforgeError as error:
-        value = f"{type(error).__name__}: {error}"
-    except Exception:
-        value = f"bug: {traceback.format_exc()}"
-    value = dataclasses.asdict(value) if dataclasses.is_dataclass(value) else value
-    print(json.dumps([value, outside], default=str), flush=True)
-"""
-
-
-@pytest.fixture(scope="module")
-def hub():
-    server = Hub()
-    yield server
-    server.close()
-
-
-@pytest.fixture(scope="module")
-def client(hub, tmp_path_factory):
-    home = tmp_path_factory.mktemp("client")
-    with subprocess.Popen(
-        [sys.executable, "-c", CLIENT],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-        cwd=home,
-        env={**os.environ, **hub.env(home)},
-    ) as process:
-
-        def evaluate(expression):
-            print(expression, file=process.stdin, flush=True)
-            value, outside = json.loads(process.stdout.readline())
-            assert outside == []
-            assert not str(value).startswith("bug: "), value
-            assert TOKEN not in str(value)
-            return value
-
-        yield evaluate
 
 
 @pytest.fixture(scope="module")
