@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sentiforge.importing import import_benchmark
     from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.reports.page import report
+    from sentiforge.submitting import Submission, submit
 
 __version__ = "0.1.0"
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "Scores",
     "SentiforgeError",
     "Spend",
+    "Submission",
     "UsageError",
     "build",
     "compare",
@@ -43,6 +45,7 @@ __all__ = [
     "report",
     "run",
     "score",
+    "submit",
     "validate",
 ]
 
@@ -60,6 +63,7 @@ _HOMES = {
     "importing": ("import_benchmark",),
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
     "reports.page": ("report",),
+    "submitting": ("Submission", "submit"),
 }
 
 

@@ -15,6 +15,7 @@ from sentiforge.release import Release
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 CARD = "README.md"
+SUBMISSIONS = "submissions"
 
 
 def data_file(config: str) -> str:

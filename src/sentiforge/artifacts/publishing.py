@@ -141,7 +141,9 @@ def _terms_error(plan: Publication, action: str) -> UsageError:
 
 
 def _check_destination(repository: str, state: State, manifest: Row) -> None:
-    if state.manifest is None and (held := sorted(state.files - {".gitattributes"})):
+    others = state.files - {".gitattributes"}
+    held = sorted(name for name in others if not name.startswith(f"{layout.SUBMISSIONS}/"))
+    if state.manifest is None and held:
         raise DataError(
             f"holds something other than a release ({', '.join(held[:5])}"
             f"{', and more' * (len(held) > 5)}), so nothing was overwritten",

@@ -44,7 +44,7 @@ class State:
 
 
 @contextmanager
-def explained(repository: str) -> Iterator[None]:
+def explained(repository: str, command: str = "publish") -> Iterator[None]:
     """Turn the client's errors into ones that say what to do."""
     try:
         yield
@@ -55,6 +55,7 @@ def explained(repository: str) -> Iterator[None]:
             else ("publishing failed", "Mend the cause, then publish again")
         )
         problem, remedy = _REFUSALS.get(hub.http_status(error) or 0, other)
+        remedy = remedy.replace("publish again", f"{command} again")
         raise DataError(
             f"{problem} ({hub.cause(error)})", path=repository, remedy=remedy
         ) from error
@@ -74,6 +75,11 @@ def _retry(call: Callable[[], T], when: Callable[[Exception], bool] = hub.is_tra
             _log.warning("the Hub failed (%s); trying again in %g s.", hub.cause(error), seconds)
             time.sleep(seconds)
     return call()
+
+
+def _is_limited(error: Exception) -> bool:
+    """When to retry a pull request. After a lost reply, a second try could open a second one."""
+    return hub.http_status(error) == 429
 
 
 class Remote:
@@ -172,8 +178,7 @@ class Remote:
             return info.oid, info.pr_url
 
         if create_pr:
-            # After a lost reply, a second try could open a second pull request.
-            return _retry(attempt, when=lambda error: hub.http_status(error) == 429)
+            return _retry(attempt, when=_is_limited)
         try:
             return _retry(attempt)
         except hub.hub_errors() as error:
@@ -181,6 +186,22 @@ class Remote:
             if hub.http_status(error) == 412 and (head := self.state()) and self.holds(head):
                 return head.commit, None
             raise
+
+    def propose(self, parent: State, title: str) -> str:
+        """Open one pull request that adds the files and deletes none. Returns its address."""
+        from huggingface_hub import CommitOperationAdd
+
+        def attempt() -> str | None:
+            return self._api.create_commit(
+                self._repository,
+                [CommitOperationAdd(name, self._folder / name) for name in self._names],
+                repo_type="dataset",
+                commit_message=title,
+                parent_commit=parent.commit,
+                create_pr=True,
+            ).pr_url
+
+        return _retry(attempt, when=_is_limited) or self.url
 
     def has_tag(self, tag: str) -> bool:
         """Whether the tag is on this release already. Refuses a name that is otherwise taken."""

@@ -19,11 +19,13 @@ from sentiforge.cli.releases import show, validate
 from sentiforge.cli.report import report
 from sentiforge.cli.run import run
 from sentiforge.cli.score import score
+from sentiforge.cli.submit import submit
 from sentiforge.errors import SentiforgeError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (build, validate, show, score, run, compare, report, publish, export):
     app.command()(command)
+app.command()(submit)
 app.command("import")(import_benchmark)
 
 build_app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

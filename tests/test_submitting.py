@@ -1,0 +1,201 @@
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from jsonschema import validate
+from typer.testing import CliRunner
+
+import sentiforge
+from sentiforge import DataError, UsageError, submit
+from sentiforge.artifacts.withholding import withhold
+from sentiforge.cli import app
+from sentiforge.eval.predictions import read_predictions
+from sentiforge.eval.public_settings import public_settings
+from sentiforge.models import load_model
+from sentiforge.models.base import ModelOptions
+from sentiforge.schemas import load_schema
+
+COMMIT = "0123456789" * 4
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    return sentiforge.build("aggregation", tmp_path_factory.mktemp("r"), demo=True, sizes=[10])
+
+
+@pytest.fixture(scope="module")
+def blind(release, tmp_path_factory):
+    path = tmp_path_factory.mktemp("runs") / "blind run.jsonl"
+    sentiforge.run(release, "baseline:blind", path)
+    return path
+
+
+def sent_text(folder):
+    return "".join(path.read_text() for path in folder.rglob("*.json*"))
+
+
+def test_a_submission_holds_only_replies_and_reads_as_the_original(release, tmp_path, caplog):
+    nested = json.dumps({"choices": [{"text": "4", "finish_reason": "stop"}]})
+    rows = [
+        {"outcome": "failed", "prediction": None, "error": "/home/alice is full"},
+        {"outcome": "too_long", "prediction": None},
+        {"prediction": "It is 1", "finish_reason": "max_tokens", "note": "alice"},
+        {"prediction": "", "finish_reason": "length"},
+        {"prediction": {"id": "alice", "choices": [{"message": {"content": nested}}]}},
+        {"prediction": "NA"},
+        {"prediction": "é\u2028\n3 "},
+        {"prediction": 3},
+    ]
+    file = tmp_path / "mine.jsonl"
+    lines = ({"id": x["id"], **row} for x, row in zip(release.items, rows, strict=False))
+    file.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    submit(release, file, tmp_path / "board")
+    assert "incomplete coverage: replies to 6 of" in caplog.text
+    assert "as public as" not in caplog.text
+    assert "alice" not in sent_text(tmp_path / "board")
+    copy = tmp_path / "board/submissions/mine/predictions.jsonl"
+    before, after = (read_predictions(path, release) for path in (file, copy))
+    assert after.replies[release.items[4]["id"]] == nested
+    assert len(after.cut) == 2
+    assert (after.replies, after.outcomes) == (before.replies, before.outcomes)
+    scores = [sentiforge.score(release, {"x": x}, intervals=False).rows for x in (file, copy)]
+    assert scores[0] == scores[1]
+
+
+def test_a_real_runs_function_stays_behind(release, tmp_path):
+    (tmp_path / "alice.py").write_text("def ask(messages):\n    return '1'\n")
+    file = tmp_path / "run.jsonl"
+    sentiforge.run(release, f"chat:{tmp_path}/alice.py:ask", file, limit=2, system="I am alice")
+    assert "alice" in file.read_text()
+    system = submit(release, file, tmp_path / "board").system
+    assert system["settings"] == {
+        "model": "chat:[hidden]",
+        "per_entry": False,
+        "system": "[hidden]",
+    }
+    assert "alice" not in sent_text(tmp_path / "board")
+
+
+def test_a_server_and_extra_body_stay_behind(release, tmp_path, hub):
+
+    body = {
+        "user": "alice",
+        "revision": COMMIT,
+        "top_k": 5,
+        "dtype": "alice",
+        "a": [{"b": "alice"}],
+    }
+    options = ModelOptions(base_url=f"http://alice:pw@{hub.url[7:]}/alice?k=v", extra_body=body)
+    row = {"id": release.items[0]["id"], "prediction": "1", "seconds": 2, "cost": 0.5}
+    row["settings"] = load_model("openai:/home/alice/m.gguf", options).settings()
+    (tmp_path / "run.jsonl").write_text(json.dumps(row) + "\n")
+    system = submit(release, tmp_path / "run.jsonl", tmp_path / "board").system
+    hidden = {"model": "openai:[hidden]", "server": "[hidden]"}
+    assert system["settings"] == {**hidden, "temperature": 0, "seed": 0, "top_k": 5}
+    assert (system["seconds"], system["cost"]) == (2, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("settings", "model"),
+    [
+        ({"model": "hf:Qwen/Qwen3-4B", "revision": COMMIT}, "hf:Qwen/Qwen3-4B"),
+        ({"model": "hf:alice/tuned", "revision": "a" * 64}, "hf:[hidden]"),
+        ({"model": "classifier:C:\\alice", "version": COMMIT}, "classifier:[hidden]"),
+        ({"model": "cmd:./alice --key 1"}, "cmd:[hidden]"),
+        ({"model": "python:alice:f", "label_map": {"alice": "x"}}, "python:[hidden]"),
+        ({"model": "r:alice/f.R"}, "r:[hidden]"),
+        ({"model": "lexicon:vader"}, "lexicon:vader"),
+        ({"model": "openai:alice/m.gguf", "base_url": "https://alice.com"}, "openai:m.gguf"),
+        ({"model": "openai:a/b", "base_url": "https://alice@openrouter.ai/alice"}, "openai:a/b"),
+        ({"model": "openai:sk-alice12345678", "base_url": "http://[alice"}, "openai:[hidden]"),
+        ({"model": "http://alice/v1"}, "[hidden]"),
+    ],
+)
+def test_model_names(settings, model):
+    assert public_settings(settings)["model"] == model
+    assert "alice" not in json.dumps(public_settings(settings))
+
+
+@given(
+    st.dictionaries(
+        st.sampled_from(["model", "base_url", "seed", "dtype", "reasoning", "system", "/alice"]),
+        st.sampled_from(["/alice", "hf:/alice", ["/alice"], {"effort": "/alice"}, float("nan")]),
+    )
+)
+def test_no_field_carries_a_path(settings):
+    assert "alice" not in json.dumps(public_settings(settings), allow_nan=False)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        *({"name": name} for name in ("../up", "a/b", "", "a\n", ".git", "a" * 65)),
+        *({"url": url} for url in ("javascript:1", "https://me:pw@example.com")),
+        {"about": "a" * 2001},
+        *({"to": to} for to in ("", "org/name@v1", "hf://datasets/org/name", "here/board")),
+    ],
+)
+def test_bad_arguments_write_nothing(release, blind, tmp_path, monkeypatch, wrong):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "here").mkdir()
+    with pytest.raises(UsageError):
+        submit(release, blind, **{"to": "board", **wrong}, dry_run="to" in wrong)
+    assert [path.name for path in tmp_path.rglob("*")] == ["here"]
+
+
+def test_a_folders_submission_is_neither_replaced_nor_lost_to_a_rebuild(release, blind, tmp_path):
+    folder = shutil.copytree(release.path, tmp_path / "aggregation")
+    submit(folder, blind, folder)
+    kept = sent_text(folder / "submissions")
+    with pytest.raises(DataError, match="already has a submission named blind-run"):
+        submit(folder, blind, folder, name="Blind-Run", about="new")
+    with pytest.raises(DataError, match="Move it away"):
+        sentiforge.build("aggregation", tmp_path, demo=True, sizes=[10])
+    assert [path.name for path in (folder / "submissions").iterdir()] == ["blind-run"]
+    assert sent_text(folder / "submissions") == kept
+
+
+def test_a_withheld_release_warns_and_names_the_private_build(release, blind, tmp_path, caplog):
+    system = submit(withhold(release), blind, tmp_path).system
+    assert "as public as" in caplog.text
+    assert system["fingerprint"] == release.fingerprint
+    validate(
+        json.loads((tmp_path / "submissions/blind-run/system.json").read_text()),
+        load_schema("system"),
+    )
+
+
+def test_a_dry_run_prints_the_description(release, blind, tmp_path):
+    arguments = ["submit", release.path, blind, "--to", tmp_path / "board", "--dry-run"]
+    assert '"model": "baseline:blind"' in CliRunner().invoke(app, [*map(str, arguments)]).stdout
+    assert not (tmp_path / "board").exists()
+
+
+def test_pull_requests_add_submissions_that_publish_leaves_alone(hub, client, release, blind):
+    def send(name, to="org/board"):
+        return client(
+            f"sentiforge.submit({str(release.path)!r}, {str(blind)!r}, {to!r}, name={name!r})"
+        )
+
+    assert "write ./org/absent" in send("a", "org/absent")
+    assert "org/absent" not in hub.repositories
+    repository = hub.add("org/board")
+    hub.faults["org/board", "commit"] = [429]
+    assert send("a")["place"].endswith("/discussions/1")
+    hub.faults["org/board", "commit"] = ["lose"]
+    assert "submit again" in send("b")
+    assert list(repository.refs) == ["main", "refs/pr/1", "refs/pr/2"]
+    assert list(repository.files()) == [".gitattributes"]
+    repository.merge("refs/pr/1")
+    repository.merge("refs/pr/2")
+    merged = repository.files()
+    names = {f"submissions/{x}/{y}" for x in "ab" for y in ("predictions.jsonl", "system.json")}
+    assert merged.keys() == {".gitattributes", *names}
+    assert "already has a submission named a" in send("A")
+
+    assert client(f"publish({str(release.path)!r}, 'org/board')")["outcome"] == "published"
+    assert repository.files().items() > merged.items()
+    assert send("c")["outcome"] == "proposed"
+    assert repository.files("refs/pr/3").items() > repository.files().items()
