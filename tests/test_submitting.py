@@ -22,7 +22,8 @@ COMMIT = "0123456789" * 4
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    return sentiforge.build("aggregation", tmp_path_factory.mktemp("r"), demo=True, sizes=[10])
+    folder = tmp_path_factory.mktemp("r")
+    return sentiforge.build("aggregation", folder, demo=True, sizes=[10])
 
 
 @pytest.fixture(scope="module")
@@ -65,9 +66,11 @@ def test_a_submission_holds_only_replies_and_reads_as_the_original(release, tmp_
 
 
 def test_a_real_runs_function_stays_behind(release, tmp_path):
-    (tmp_path / "alice.py").write_text("def ask(messages):\n    return '1'\n")
+    def alice(messages):
+        return "1"
+
     file = tmp_path / "run.jsonl"
-    sentiforge.run(release, f"chat:{tmp_path}/alice.py:ask", file, limit=2, system="I am alice")
+    sentiforge.run(release, alice, file, limit=2, system="I am alice")
     assert "alice" in file.read_text()
     system = submit(release, file, tmp_path / "board").system
     assert system["settings"] == {
@@ -157,8 +160,11 @@ def test_a_folders_submission_is_neither_replaced_nor_lost_to_a_rebuild(release,
     assert sent_text(folder / "submissions") == kept
 
 
-def test_a_withheld_release_warns_and_names_the_private_build(release, blind, tmp_path, caplog):
-    system = submit(withhold(release), blind, tmp_path).system
+def test_a_withheld_release_warns_and_names_the_private_build(tmp_path, caplog):
+    release = sentiforge.build("aggregation", tmp_path, demo=True, sizes=[10], seed="random")
+    file = tmp_path / "blind-run.csv"
+    file.write_text(f"id,prediction\n{release.items[0]['id']},1\n")
+    system = submit(withhold(release), file, tmp_path).system
     assert "as public as" in caplog.text
     assert system["fingerprint"] == release.fingerprint
     validate(
