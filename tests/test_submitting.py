@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+from chat_server import ChatServer
 from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import validate
@@ -13,8 +14,6 @@ from sentiforge.artifacts.withholding import withhold
 from sentiforge.cli import app
 from sentiforge.eval.predictions import read_predictions
 from sentiforge.eval.public_settings import public_settings
-from sentiforge.models import load_model
-from sentiforge.models.base import ModelOptions
 from sentiforge.schemas import load_schema
 
 COMMIT = "0123456789" * 4
@@ -81,23 +80,21 @@ def test_a_real_runs_function_stays_behind(release, tmp_path):
     assert "alice" not in sent_text(tmp_path / "board")
 
 
-def test_a_server_and_extra_body_stay_behind(release, tmp_path, hub):
-
-    body = {
-        "user": "alice",
-        "revision": COMMIT,
-        "top_k": 5,
-        "dtype": "alice",
-        "a": [{"b": "alice"}],
-    }
-    options = ModelOptions(base_url=f"http://alice:pw@{hub.url[7:]}/alice?k=v", extra_body=body)
-    row = {"id": release.items[0]["id"], "prediction": "1", "seconds": 2, "cost": 0.5}
-    row["settings"] = load_model("openai:/home/alice/m.gguf", options).settings()
-    (tmp_path / "run.jsonl").write_text(json.dumps(row) + "\n")
-    system = submit(release, tmp_path / "run.jsonl", tmp_path / "board").system
-    hidden = {"model": "openai:[hidden]", "server": "[hidden]"}
+def test_a_real_runs_server_key_and_extra_body_stay_behind(release, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-alice0123456789")
+    body = {"user": "alice", "revision": COMMIT, "top_k": 5, "dtype": "alice", "a": ["alice"]}
+    file = tmp_path / "run.jsonl"
+    with ChatServer(lambda _: "1") as server:
+        url = server.url.replace("//", "//alice:pw@") + "/alice?k=alice"
+        model = "openai:/home/alice/m.gguf"
+        sentiforge.run(release, model, file, limit=2, base_url=url, extra_body=body)
+    system = submit(release, file, tmp_path / "board").system
+    hidden = {"model": "openai:[hidden]", "server": "[hidden]", "per_entry": False}
     assert system["settings"] == {**hidden, "temperature": 0, "seed": 0, "top_k": 5}
-    assert (system["seconds"], system["cost"]) == (2, 0.5)
+    assert system["completion_tokens"] == 2
+    for private in ("alice", "127.0.0.1", COMMIT):
+        assert private in file.read_text()
+        assert private not in sent_text(tmp_path / "board")
 
 
 @pytest.mark.parametrize(
@@ -161,7 +158,9 @@ def test_a_folders_submission_is_neither_replaced_nor_lost_to_a_rebuild(release,
 
 
 def test_a_withheld_release_warns_and_names_the_private_build(tmp_path, caplog):
-    release = sentiforge.build("aggregation", tmp_path, demo=True, sizes=[10], seed="random")
+    release = sentiforge.build(
+        "aggregation", tmp_path, demo=True, sizes=[10], seed="random", mix="varied"
+    )
     file = tmp_path / "blind-run.csv"
     file.write_text(f"id,prediction\n{release.items[0]['id']},1\n")
     system = submit(withhold(release), file, tmp_path).system
