@@ -1,15 +1,56 @@
 """A release's README, written from its manifest and its declaration."""
 
+import re
 import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import yaml
 
 from sentiforge.artifacts import layout
+from sentiforge.errors import DataError
 from sentiforge.records import Row
 from sentiforge.release import Release
 from sentiforge.templates import render
 
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
+_PARTS = re.compile(r"---\n(.*?)\n---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Card:
+    header: Row
+    body: str
+
+    @property
+    def text(self) -> str:
+        header = yaml.safe_dump(self.header, sort_keys=False, allow_unicode=True)
+        return f"---\n{header}---\n{self.body}"
+
+    @property
+    def is_older(self) -> bool:
+        """Whether it was written before cards showed how to stream and to submit."""
+        return "streaming=True" not in self.body and "sentiforge submit" not in self.body
+
+
+def split_card(text: str) -> Card:
+    parts = _PARTS.match(text)
+    if not parts or not isinstance(header := yaml.safe_load(parts[1]), dict):
+        raise ValueError("there are no keys between two lines of ---")
+    return Card(header, parts[2])
+
+
+def read_card(path: Path) -> Card:
+    try:
+        return split_card(path.read_text(encoding="utf-8"))
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
+        raise DataError(
+            "is not UTF-8 text under a YAML header",
+            path=layout.CARD,
+            remedy="Build the release again, or undo the edits to the top of its card",
+        ) from error
 
 
 def write_card(release: Release) -> str:
@@ -24,7 +65,29 @@ def write_card(release: Release) -> str:
         repositories=list(repositories.values()),
         unverified=sorted({s["repository"] for s in manifest["sources"] if not s["verified"]}),
         command=rebuild_command(manifest),
+        unpacked={
+            config: _megabytes(unpacked_bytes(getattr(release, config)))
+            for config in layout.row_schemas(release)
+        },
     )
+
+
+def unpacked_bytes(rows: Sequence[Mapping[str, object]]) -> int:
+    """The size of the rows in Arrow, where each has its own copy of a shared text."""
+    text_bytes = cache(lambda text: 4 + len(text.encode(errors="replace")))
+
+    def size(value: object) -> int:
+        if isinstance(value, str):
+            return text_bytes(value)
+        if isinstance(value, list | tuple):
+            return 4 + sum(map(size, value))
+        return 4 if value is None else 8
+
+    return sum(sum(map(size, row.values())) for row in rows)
+
+
+def _megabytes(size: int) -> str:
+    return f"about {size / 1e6:,.0f} MB" if size >= 1e6 else "under 1 MB"
 
 
 def open_licence(manifest: Row) -> str | None:
@@ -45,7 +108,6 @@ def _front_matter(release: Release) -> Row:
             "sentiforge",
             "sentiment-analysis",
             *["synthetic"] * manifest["synthetic"],
-            *["not-for-all-audiences"] * bool(manifest["sources"]),
         ],
         "configs": [
             {

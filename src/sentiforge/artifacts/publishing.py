@@ -8,6 +8,7 @@ from typing import Literal
 
 from sentiforge.artifacts import hub, layout
 from sentiforge.artifacts.card import open_licence
+from sentiforge.artifacts.publishing_card import apply_choices, keep_edits
 from sentiforge.artifacts.publishing_check import check_loads
 from sentiforge.artifacts.publishing_remote import Remote, State, explained
 from sentiforge.artifacts.validation import validate
@@ -44,6 +45,8 @@ def publish(
     accept_source_terms: bool = False,
     withhold_answers: bool = False,
     reveal_answers: bool = False,
+    contact: str | None = None,
+    not_for_all_audiences: bool = False,
     dry_run: bool = False,
     progress: Progress = no_progress,
 ) -> Publication:
@@ -63,6 +66,7 @@ def publish(
                 "the answers",
                 remedy="Pass --withhold-answers, or --reveal-answers to publish both",
             )
+        apply_choices(folder, contact, not_for_all_audiences)
         files = {name: (folder / name).stat().st_size for name in layout.release_files(folder)}
         plan = Publication(
             "dry-run", repository, manifest["fingerprint"], files, _licences(manifest), public
@@ -111,14 +115,19 @@ def _stage(
     """Put exactly the files to send in `folder`."""
     if isinstance(release, Release):
         # Written afresh, since its rows may no longer be those at its path.
-        chosen = withhold(release) if withhold_answers else release
-        return write_release(chosen, folder, progress)
+        return _rewrite(release, folder, withhold_answers, progress)
     source = hub.locate(release)
     valid = validate(source, progress=progress)
     if withhold_answers and not _withheld(valid.manifest):
-        return write_release(withhold(valid), folder, progress)
+        return _rewrite(replace(valid, path=source), folder, withhold_answers, progress)
     copy_release(source, folder)
     return valid
+
+
+def _rewrite(release: Release, folder: Path, withhold_answers: bool, progress: Progress) -> Release:
+    staged = write_release(withhold(release) if withhold_answers else release, folder, progress)
+    keep_edits(release, staged, folder)
+    return staged
 
 
 def _withheld(manifest: Row) -> bool:

@@ -1,16 +1,13 @@
 """Checks that `datasets` alone can load a release, before it is published."""
 
-import re
 import tempfile
 from pathlib import Path
 
-import yaml
-
 from sentiforge.artifacts import layout
+from sentiforge.artifacts.card import read_card
 from sentiforge.errors import DataError
 from sentiforge.release import Release
 
-_FRONT_MATTER = re.compile(r"---\r?\n(.*?)\n---", re.DOTALL)
 # `datasets` gives each row its own copy of the context, so batches stay small.
 _ROWS_AT_ONCE = {"items": 16, "entries": 5_000}
 _REMEDY = "Build the release again, or undo the edits to the top of its card"
@@ -49,10 +46,9 @@ def _check_card(folder: Path, configs: list[str]) -> None:
     """`datasets` follows the card's paths, even to other hosts, so they must be the release's."""
     expected = {name: [{"split": "test", "path": layout.data_file(name)}] for name in configs}
     try:
-        found = _FRONT_MATTER.match((folder / layout.CARD).read_text(encoding="utf-8"))
-        listed = yaml.safe_load(found[1] if found else "")["configs"]
+        listed = read_card(folder / layout.CARD).header["configs"]
         matches = {config["config_name"]: config["data_files"] for config in listed} == expected
-    except (ValueError, LookupError, TypeError, RecursionError, yaml.YAMLError):
+    except (LookupError, TypeError):
         matches = False
     if not matches:
         raise DataError(

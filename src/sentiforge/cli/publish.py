@@ -32,6 +32,16 @@ def publish(
     reveal_answers: Annotated[
         bool, typer.Option("--reveal-answers", help="Publish a secret seed and its answers.")
     ] = False,
+    contact: Annotated[
+        str | None, typer.Option(help="The maintainer's name or address, for the card.")
+    ] = None,
+    not_for_all_audiences: Annotated[
+        bool,
+        typer.Option(
+            "--not-for-all-audiences",
+            help="Give the card this tag, which turns off the Hub's viewer and Croissant metadata.",
+        ),
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the files and licences, and send nothing.")
     ] = False,
@@ -49,6 +59,8 @@ def publish(
             accept_source_terms=accept_source_terms,
             withhold_answers=withhold_answers,
             reveal_answers=reveal_answers,
+            contact=contact,
+            not_for_all_audiences=not_for_all_audiences,
             dry_run=dry_run,
             progress=progress,
         )
