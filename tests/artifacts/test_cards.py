@@ -45,14 +45,14 @@ def test_an_unedited_card_gives_the_generated_public_one(secret, tmp_path, caplo
     assert "card" not in caplog.text
 
 
-@pytest.mark.parametrize("hide", [True, False])
-@pytest.mark.parametrize("opened", [True, False])
+@pytest.mark.parametrize(("hide", "opened"), [(True, True), (True, False), (False, True)])
 def test_edits_survive(secret, tmp_path, hide, opened):
     cite = "\n## Cite\n\n```\n@misc{ours,\n\n  year = {2026}}\n```\n"
     edit(
         secret,
         ("license: mit", "license: cc-by-4.0\nviewer: true"),
         ("language:\n- en\n", ""),
+        ("reply = ask_model(", "reply = ask_ours("),
         ("## Known limits\n", "## Caveats\n"),
         ("Your replies become as public as that repository.\n", ""),
         end=cite,
@@ -64,6 +64,8 @@ def test_edits_survive(secret, tmp_path, hide, opened):
     assert card.header["tags"][-1] == TAG
     assert card.body.endswith(cite + "\n**Maintainer:** Ann \\<b\\>\\\\n\\# x\n")
     assert "## Caveats\n" in card.body
+    assert "reply = ask_ours(" in card.body
+    assert "reply = ask_model(" not in card.body
     assert "Known limits" not in card.body
     assert "Your replies" not in card.body
     assert published(tmp_path / "a", tmp_path / "b", hide, "Ann <b>\n# x", tag=True) == card

@@ -178,6 +178,17 @@ def test_a_secret_seed_is_withheld_or_revealed_only_on_request(hub, send, tmp_pa
     assert "history" in send(secret.path, "org/secret", withhold_answers=True)
 
 
+def test_an_edited_card_with_a_contact_and_the_tag_is_unchanged_the_second_time(hub, send, copy):
+    with (copy / "README.md").open("a", encoding="utf-8") as card:
+        card.write("\nWith thanks.\n")
+    for outcome in ("published", "unchanged"):
+        sent = send(copy, "org/card", contact="Ann", not_for_all_audiences=True)
+        assert sent["outcome"] == outcome
+    card = hub.repositories["org/card"].files()["README.md"].decode()
+    assert "\n- not-for-all-audiences\n" in card
+    assert card.endswith("With thanks.\n\n**Maintainer:** Ann\n")
+
+
 @pytest.mark.parametrize("faults", [[429, 503], ["drop"], ["lose"]], ids=str)
 def test_passing_faults_end_in_exactly_one_commit(hub, send, negation, faults):
     repository = hub.add(f"org/passing-{faults[0]}")

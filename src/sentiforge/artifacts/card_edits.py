@@ -24,13 +24,20 @@ _NOT_A_STATISTIC = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _KEYS_WITHOUT_GOLD = ("license", "size_categories", "extra_gated")
-# How passages began that earlier versions wrote, and that so are nobody's edits.
+# Lines that earlier versions wrote, and that so are nobody's edits.
 _RETIRED = (
     "### Guessing without reading",
-    "The usual answer is the majority for yes/no",
-    "| Guesser |",
-    "```python\nimport json\nfrom datasets import load_dataset\n",
+    "The usual answer is the majority for yes/no, and the median share for numbers. "
+    "A model must beat these rows to show that it read the texts.",
+    "The labels are model-labelled and true by construction. A prediction is a label or a signed "
+    "number, and the headline is `accuracy` on the `core` subset.",
+    "The headline metric is `exact_match`.",
+    "- Public corpora may be in a model's training data.",
+    "- Samples keep their pool's label shares, so most questions have much the same answer on "
+    "every sample.",
+    "An item's prompt is `context + query`. Write each raw reply beside its item's `id`:",
 )
+_SNIPPET = "```python\nimport json\nfrom datasets import load_dataset\n"
 _log = logging.getLogger(__name__)
 
 
@@ -75,7 +82,9 @@ def _body(generated: str, edited: Card, target: str, secret: str | None) -> str:
     for kind, start, end, first, last in changes:
         if kind == "equal":
             continue
-        added = [unit for unit in theirs[first:last] if not unit.startswith(_RETIRED)]
+        added = theirs[first:last]
+        if edited.is_older:
+            added = [unit for unit in added if not (unit in _RETIRED or unit.startswith(_SNIPPET))]
         safe = list(_safe(added, secret))
         # What an older card lacks was never in it, and a line stays if its rewording cannot go.
         if not edited.is_older and safe == added:

@@ -38,7 +38,7 @@ def keep_edits(original: Release, staged: Release, folder: Path) -> None:
     if edited.is_older:
         _log.warning(
             "an earlier version wrote %s, so what you added is carried over, but not what you "
-            "deleted.",
+            "deleted, nor changes to its Python snippet.",
             path,
         )
     generated = split_card(write_card(source))
