@@ -20,7 +20,7 @@ _NOT_A_STATISTIC = re.compile(
     r"https?://[^\s|]+|[\w.+-]+@[a-z][\w.-]+"  # addresses
     r"|(?<![\d.,])(?:19|20)\d\d(?:-\d\d-\d\d)?(?![.,]?\d)"  # years and dates
     r"|\b(?:v|arxiv[: ]|apache[- ]|cc[- ]by[a-z -]{1,7})\d[\d.]*"  # versions, papers, licences
-    r"|\b[a-z]+\d\b|^ *\d\d?\. ",  # names such as F1, and a list's numbers
+    r"|\b(?:[a-z]+\d|utf-8)\b|^ *\d\d?\. ",  # names such as F1, and a list's numbers
     re.IGNORECASE | re.MULTILINE,
 )
 _KEYS_WITHOUT_GOLD = ("license", "size_categories", "extra_gated")
