@@ -18,3 +18,8 @@ def end_marker(block: str) -> str:
     while marker in block:
         marker = f"={marker}="
     return marker
+
+
+def text_key(text: str) -> str:
+    """The same for texts that differ only in case and white space."""
+    return " ".join(text.casefold().split())

@@ -67,6 +67,8 @@ def rebuild_command(manifest: Row) -> str:
         flag = f"--{name.replace('_', '-')}"
         if value is True:
             words.append(flag)
+        elif value is False and name == "disjoint":
+            words.append("--no-disjoint")
         elif isinstance(value, dict):
             words += [flag, ",".join(f"{old}={new}" for old, new in value.items())]
         elif isinstance(value, list):

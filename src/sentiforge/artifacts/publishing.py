@@ -8,6 +8,7 @@ from typing import Literal
 
 from sentiforge.artifacts import hub, layout
 from sentiforge.artifacts.card import open_licence
+from sentiforge.artifacts.leaks import warn_of_leaks
 from sentiforge.artifacts.publishing_check import check_loads
 from sentiforge.artifacts.publishing_remote import Remote, State, explained
 from sentiforge.artifacts.validation import validate
@@ -63,6 +64,7 @@ def publish(
                 "the answers",
                 remedy="Pass --withhold-answers, or --reveal-answers to publish both",
             )
+        warn_of_leaks(staged)
         files = {name: (folder / name).stat().st_size for name in layout.release_files(folder)}
         plan = Publication(
             "dry-run", repository, manifest["fingerprint"], files, _licences(manifest), public

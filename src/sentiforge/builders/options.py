@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 OWN_DATA = "your own data"
 SAMPLES = "samples of entries"
+_DISJOINT = "No text in two samples. Default with a secret seed, except in aggregation edition 1."
 
 
 class CommonOptions(TypedDict, total=False):
@@ -58,3 +59,4 @@ class DatasetOptions(CommonOptions, CorpusOptions, TableOptions, total=False):
 class SampleOptions(DatasetOptions, total=False):
     sizes: Annotated[Numbers, Flag("Entries in a sample, such as 10,100,1000.", "N,M", SAMPLES)]
     samples: Annotated[int | None, Flag("Samples of each size.", "N", SAMPLES)]
+    disjoint: Annotated[bool | None, Flag(_DISJOINT, "", SAMPLES)]

@@ -12,7 +12,7 @@ from sentiforge.errors import UsageError
 from sentiforge.options import Flag, JsonObject, Names, Numbers, Pairs, fields_of, flag
 
 Command = Callable[..., None]
-_AS_TYPED = {bool: bool, int: int, int | None: int, float: float, float | None: float}
+_AS_TYPED = {hint: kind for kind in (bool, int, float) for hint in (kind, kind | None)}
 
 
 def with_flags(options: Iterable[type]) -> Callable[[Command], Command]:
@@ -38,7 +38,8 @@ def with_flags(options: Iterable[type]) -> Callable[[Command], Command]:
 def _parameter(name: str, hint: Any, about: Flag) -> inspect.Parameter:
     typed: Any = list[str] if hint in (Names, Numbers, Pairs) else _AS_TYPED.get(hint, str)
     option = typer.Option(
-        flag(name),
+        # A switch whose default depends on other options can also be turned off.
+        f"{flag(name)}/{flag(f'no_{name}')}" if hint == bool | None else flag(name),
         help=about.help,
         metavar=about.metavar,
         rich_help_panel=about.panel,

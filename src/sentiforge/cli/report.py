@@ -26,8 +26,12 @@ def report(
         "report.html"
     ),
     examples: Annotated[
-        bool, typer.Option(help="Show a sample of failures, with texts, gold and replies.")
-    ] = True,
+        bool | None,
+        typer.Option(
+            help="Show failures, with texts, gold and replies. Default: unless the seed is secret.",
+            show_default=False,
+        ),
+    ] = None,
     where: WhereOption = None,
     limit: LimitOption = None,
     strict: StrictOption = False,

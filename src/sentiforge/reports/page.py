@@ -34,7 +34,7 @@ def report(
     files: Sources,
     out: str | Path,
     *,
-    examples: bool = True,
+    examples: bool | None = None,
     where: Where | None = None,
     limit: int | None = None,
     strict: bool = False,
@@ -45,7 +45,7 @@ def report(
     """Write a leaderboard of prediction files, folders of them or DataFrames to `out`.
 
     A file that cannot be read is listed with its reason. Without `examples`, the page holds no
-    text, reply or gold answer.
+    text, reply or gold answer. By default it has examples unless the release's seed is secret.
     """
     release, out = open_release(release, entries=False), Path(out)
     # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
@@ -62,9 +62,12 @@ def report(
     systems, paths, broken = read_submissions(files, release, encoding, for_page=True)
     judged.add(*systems.values())
     refuse_to_overwrite(out, (release.path, *paths), "the report")
-    examples = examples and not release.withheld
-    if examples and isinstance(release.manifest.get("seed"), str):
+    secret = isinstance(release.manifest.get("seed"), str)
+    if secret and examples is None:
+        log.info("This release is private, so the page leaves out its gold. --examples shows it.")
+    elif secret and examples:
         log.warning("This release is private, and the page shows its gold. Add --no-examples.")
+    examples = (not secret if examples is None else examples) and not release.withheld
     layout = Layout() if release.withheld else release.declaration.page()
     known = release.declaration.baselines()
     for guesser, replies in baseline_replies(release, filter(known.get, layout.baselines)).items():

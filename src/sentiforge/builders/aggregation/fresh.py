@@ -1,7 +1,7 @@
 """What a question's answer is usually like: fresh draws of a mix, as counts without entries."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import tee
 
 from sentiforge.answers import format_answer
@@ -18,16 +18,23 @@ _CELLS_DRAWN = 40_000  # at each size: a pool of many label sets gets fewer draw
 
 
 def draw_fresh(
-    strata: Strata, schema: LabelSchema, sizes: Sequence[int], varied: bool, draws: Draws
+    strata: Strata,
+    schema: LabelSchema,
+    sizes: Sequence[int],
+    varied: bool,
+    draws: Draws,
+    lots: Mapping[int, int] | None = None,
 ) -> Batch:
+    """`lots` gives, by size, the entries that a sample may choose from, if not the whole pool."""
     room = [len(stratum) for stratum in strata.values()]
     count = min(max(_CELLS_DRAWN // len(room), _FEWEST_DRAWS), _MOST_DRAWS)
     if varied:
         # Weights are slow to draw and do not depend on the size, so the sizes share them.
         streams = tee(weightings(strata, schema, draws), len(sizes))
+        rooms = [apportion(room, lots[size], draws) if lots else room for size in sizes]
         counts = [
-            [varied_counts(room, stream, size, draws) for _ in range(count)]
-            for size, stream in zip(sizes, streams, strict=True)
+            [varied_counts(space, stream, size, draws) for _ in range(count)]
+            for size, stream, space in zip(sizes, streams, rooms, strict=True)
         ]
     else:
         counts = [[apportion(room, size, draws) for _ in range(count)] for size in sizes]

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sentiforge.builders.corpus import describe_schema
+from sentiforge.builders.disjoint import choose_disjoint, note_cuts
 from sentiforge.builders.items import Draft, make_item
 from sentiforge.builders.limits import check_size
 from sentiforge.builders.sources import Sources
 from sentiforge.builders.trends.corpora import catalogue, load_stock
 from sentiforge.builders.trends.feeds import Feeds
+from sentiforge.builders.trends.lots import Lots, deal_feeds
 from sentiforge.builders.trends.options import TrendsOptions
 from sentiforge.builders.trends.own import read_own_stock
 from sentiforge.builders.trends.posts import Post, Stock
@@ -38,8 +40,14 @@ def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
         require_range("--sizes", size, MAX_SIZE)
     require_range("--samples", count, MAX_SAMPLES)
     period = next(iter(pick("--period", options.get("period"), UNITS)), None)
+    disjoint, recorded = choose_disjoint(options)
     stocks, sources, own_options = _read_stocks(options)
     grids = {stock.name: _grid(stock, sizes, count) for stock in stocks}
+    lots: dict[str, Lots] = {}
+    if disjoint:
+        wanted, (grids, lots) = grids, deal_feeds(stocks, grids, options)
+        for name, grid in grids.items():
+            note_cuts(name, wanted[name], grid)
     posts = sum(size * n for grid in grids.values() for size, n in grid.items())
     check_size("Ask for fewer --samples or --sizes", entries=posts)
 
@@ -51,7 +59,8 @@ def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
         unit = period or stock.period or (unit_for(days) if days else "week")
         if days and not period:
             log.info("Questions are asked by %s; --period changes that.", unit)
-        for feed_items, feed_entries in _feeds(stock, unit, grids[stock.name], options["seed"]):
+        feeds = _feeds(stock, unit, grids[stock.name], lots.get(stock.name), options["seed"])
+        for feed_items, feed_entries in feeds:
             items += feed_items
             entries += feed_entries
         datasets[stock.name] = _describe(stock, unit)
@@ -69,6 +78,7 @@ def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
             "datasets": list(datasets) if options.get("datasets") else [],
             "sizes": sizes,
             "samples": count,
+            **recorded,
             "period": period,
         },
         details={"datasets": datasets},
@@ -112,7 +122,7 @@ def _grid(stock: Stock, sizes: Sequence[int], count: int | None) -> dict[int, in
 
 
 def _feeds(
-    stock: Stock, unit: str, grid: dict[int, int], seed: int | str
+    stock: Stock, unit: str, grid: dict[int, int], lots: Lots | None, seed: int | str
 ) -> Iterator[tuple[list[Item], list[EntryRow]]]:
     feeds = Feeds(stock, unit)
     counts = Counter(label for post in stock.posts for label in post.labels)
@@ -122,6 +132,8 @@ def _feeds(
         for number in range(1, count + 1):
             sample_id = f"{stock.name}-{size}-{number}"
             draws = Draws(seed, "feed", sample_id)
+            if lots:
+                feeds = Feeds(replace(stock, posts=lots[size, number]), unit)
             feed = feeds.draw(size, draws)
             if questions := Asker(feed, unit, draws).ask(commonest[(number - 1) % len(commonest)]):
                 rows = _entry_rows(sample_id, feed)

@@ -1,0 +1,98 @@
+"""Keeps samples apart: each is drawn from a lot of texts that no other sample can use.
+
+Lots are dealt without regard to labels, before any sample is drawn. Drawing samples in turn from
+one pool would use up the rare labels first, and the last samples' answers could be guessed.
+"""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import TypeVar
+
+from sentiforge.builders.options import SampleOptions
+from sentiforge.errors import UsageError
+from sentiforge.records import Row
+from sentiforge.seeding import Draws
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Grid = dict[int, int]
+"""The number of samples of each size."""
+
+HEADROOM = 2
+"""A lot's least size, in samples. One that took its whole lot would have the pool's shares."""
+FEWEST_SAMPLES = 3
+REMEDY = "Ask for smaller --sizes, fewer --samples or fewer --datasets, or pass --no-disjoint"
+
+
+def choose_disjoint(options: SampleOptions, secret_default: bool = True) -> tuple[bool, Row]:
+    """Whether samples are kept apart, and what the manifest needs so that a rebuild agrees."""
+    usual = secret_default and isinstance(options["seed"], str)
+    chosen = options.get("disjoint", usual)
+    if not isinstance(chosen, bool):
+        raise UsageError(f"disjoint takes True or False, not {chosen!r}")
+    return chosen, {"disjoint": chosen} if chosen or usual else {}
+
+
+def share_out(
+    pools: Mapping[str, Iterable[tuple[str, T]]], seed: int | str
+) -> dict[str, list[list[T]]]:
+    """Each data set's rows, bundled by key and shuffled. A key stays in one data set only."""
+    holders: dict[str, dict[str, list[T]]] = {}
+    for name, rows in pools.items():
+        for key, row in rows:
+            holders.setdefault(key, {}).setdefault(name, []).append(row)
+    shares: dict[str, list[list[T]]] = {name: [] for name in pools}
+    draws = Draws(seed, "share")
+    # Shared keys come last, and go to whichever data set has the least.
+    for bundles in sorted(draws.shuffled(list(holders.values())), key=len):
+        name = min(bundles, key=lambda name: len(shares[name]))
+        shares[name].append(bundles[name])
+    return {name: draws.shuffled(bundles) for name, bundles in shares.items()}
+
+
+def fit_grid(name: str, wanted: Grid, room: int, headroom: int, options: SampleOptions) -> Grid:
+    """As much of a grid as `room` texts can fill. What the options name is never cut."""
+    least = {
+        size: count if options.get("samples") else min(count, FEWEST_SAMPLES)
+        for size, count in sorted(wanted.items())
+    }
+    while headroom * _entries(least) > room:
+        if options.get("sizes") or len(least) == 1:
+            spare = f", {headroom} for each entry so that shares can vary" * (headroom > 1)
+            raise UsageError(
+                f"disjoint samples of {name} ({_in_words(least)}) need "
+                f"{headroom * _entries(least):,} texts{spare}, and it has {room:,} to itself",
+                remedy=REMEDY,
+            )
+        least.popitem()
+    for size in least:
+        more = (room // headroom - _entries(least)) // size
+        least[size] = min(least[size] + more, wanted[size])
+    return least
+
+
+def note_cuts(name: str, wanted: Grid, grid: Grid) -> None:
+    if left_out := {s: n - grid.get(s, 0) for s, n in wanted.items() if n != grid.get(s)}:
+        note = "%s has too few texts for all its samples to be disjoint. Left out: %s."
+        log.info(note, name, _in_words(left_out))
+
+
+def deal(bundles: Sequence[list[T]], grid: Grid, headroom: int) -> dict[tuple[int, int], list[T]]:
+    """The lot of each sample, by its size and number. Spare bundles are split evenly."""
+    spare = (len(bundles) - headroom * _entries(grid)) // sum(grid.values())
+    left = iter(bundles)
+    return {
+        (size, number): [row for bundle in islice(left, headroom * size + spare) for row in bundle]
+        for size, count in grid.items()
+        for number in range(1, count + 1)
+    }
+
+
+def _entries(grid: Grid) -> int:
+    return sum(size * count for size, count in grid.items())
+
+
+def _in_words(grid: Grid) -> str:
+    return ", ".join(f"{count} of size {size:,}" for size, count in grid.items())

@@ -1,0 +1,118 @@
+import logging
+import shlex
+from collections import Counter
+
+import pandas
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+import sentiforge
+from sentiforge.artifacts.card import rebuild_command
+from sentiforge.artifacts.leaks import warn_of_leaks
+from sentiforge.artifacts.withholding import withhold
+from sentiforge.builders import disjoint
+from sentiforge.cli import build_app
+from sentiforge.seeding import digest
+
+SECRET = "secret-" + "7" * 64
+
+
+def corpus(rows, text=lambda n: f"note {digest(n)[:12]}"):
+    labels = [("bad", "fair", "good")[n % 3] for n in range(rows)]
+    return pandas.DataFrame({"text": map(text, range(rows)), "label": labels})
+
+
+def most_uses(release):
+    return max(Counter(entry["text"] for entry in release.entries).values())
+
+
+def grid_of(release):
+    return Counter(map(len, release.samples().values()))
+
+
+@given(st.lists(st.sets(st.integers(0, 40)), min_size=1, max_size=4), st.integers())
+def test_every_key_goes_to_exactly_one_of_the_pools_that_hold_it(pools, seed):
+    named = {str(n): [(str(key), key) for key in keys] for n, keys in enumerate(pools)}
+    shares = [[key for (key,) in own] for own in disjoint.share_out(named, seed).values()]
+    assert sorted(key for own in shares for key in own) == sorted(set().union(*pools))
+    assert all(set(own) <= keys for own, keys in zip(shares, pools, strict=True))
+
+
+@given(st.integers(60, 3_000))
+def test_lots_are_apart_and_leave_room_for_shares_to_vary(room):
+    grid = disjoint.fit_grid("x", {10: 12, 50: 12, 200: 3}, room, 2, {})
+    lots = disjoint.deal([[n] for n in range(room)], grid, 2)
+    assert min(grid.values()) >= 3
+    assert all(len(lot) >= 2 * size for (size, _), lot in lots.items())
+    assert set(Counter(n for lot in lots.values() for n in lot).values()) == {1}
+
+
+def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "sentiforge")
+    corpus(400).to_csv(file := tmp_path / "mine.csv", index=False)
+    options = {"corpus": file, "edition": 2, "seed": SECRET, "questions": 4}
+    built = sentiforge.build("aggregation", tmp_path, **options)
+    assert (most_uses(built), grid_of(built)) == (1, {10: 3, 50: 3})
+    assert "Left out: 3 of size 100, 3 of size 250" in caplog.text
+    assert "6 samples of 10 / 50 entries" in (built.path / "README.md").read_text("utf-8")
+    warn_of_leaks(withhold(built))
+    assert "overlap" not in caplog.text and "default build" not in caplog.text
+    with pytest.raises(sentiforge.UsageError, match=r"need 600 texts.*has 400"):
+        sentiforge.build("aggregation", tmp_path, sizes=100, **options)
+
+    shared = sentiforge.build("aggregation", tmp_path / "b", sizes=100, disjoint=False, **options)
+    uses = Counter(entry["text"] for entry in shared.entries).values()
+    sentiforge.publish(shared, "org/name", withhold_answers=True, dry_run=True)
+    assert f"samples overlap: {sum(n for n in uses if n > 1)} of 300 entries" in caplog.text
+    for release in (built, shared):
+        words = shlex.split(rebuild_command(release.manifest))[1:]
+        words = [{"SECRET_SEED": SECRET, "mine.csv": str(file)}.get(x, x) for x in words]
+        CliRunner().invoke(build_app, [*words, "--out", str(tmp_path / "again")])
+        assert (
+            sentiforge.validate(tmp_path / "again/aggregation").fingerprint == release.fingerprint
+        )
+
+
+def test_data_sets_that_share_texts_do_not_share_them_in_samples(tmp_path, caplog):
+    built = sentiforge.build("trends", tmp_path, demo=True, seed=SECRET, sizes=100, samples=3)
+    assert (most_uses(built), grid_of(built)) == (1, {100: 6})
+    warn_of_leaks(built)
+    assert "default build" not in caplog.text
+    warn_of_leaks(withhold(built))
+    assert "recovered by joining its texts to a default build" in caplog.text
+
+
+def test_near_copies_stay_in_one_feed_while_the_pool_allows(tmp_path, caplog):
+    twins = corpus(1_200, lambda n: f"note {digest(n // 2)[:12]}" + "!" * (n % 2))
+    options = {"corpus": twins, "disjoint": True, "sizes": 100}
+    apart = sentiforge.build("trends", tmp_path, samples=3, **options)
+    assert len({entry["text"].rstrip("!") for entry in apart.entries}) == 300
+    assert "near copies" not in caplog.text
+    assert most_uses(sentiforge.build("trends", tmp_path, samples=6, **options)) == 1
+    assert "near copies" in caplog.text
+    with pytest.raises(sentiforge.UsageError, match=r"need 1,400 texts.*has 1,200"):
+        sentiforge.build("trends", tmp_path, samples=7, **options)
+
+
+def test_a_much_repeated_text_does_not_swamp_a_feed_with_real_dates(tmp_path):
+    rows = corpus(900, lambda n: f"note {digest(n)[:12]}" if n < 300 else "thanks")
+    rows["day"] = [f"2024-{1 + n % 2:02}-{1 + n % 28:02}" for n in range(900)]
+    built = sentiforge.build("trends", tmp_path, corpus=rows, date="day", seed=SECRET)
+    assert (most_uses(built), grid_of(built)) == (1, {100: 3})
+
+
+def test_the_report_of_a_secret_build_shows_gold_only_on_request(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "sentiforge")
+    private = sentiforge.build("negation", tmp_path, per_template=1, seed=SECRET)
+    ids = [item["id"] for item in private.items]
+    pandas.DataFrame({"id": ids, "prediction": "neutral"}).to_csv(file := tmp_path / "a.csv")
+
+    def shows_items(**options):
+        page = sentiforge.report(private, file, tmp_path / "a.html", **options).read_text("utf-8")
+        return any(each in page for each in ids)
+
+    assert not shows_items()
+    assert "leaves out its gold" in caplog.text
+    assert shows_items(examples=True)
