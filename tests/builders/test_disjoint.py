@@ -99,7 +99,9 @@ def test_near_copies_stay_in_one_feed_while_the_pool_allows(tmp_path, caplog):
 def test_a_much_repeated_text_does_not_swamp_a_feed_with_real_dates(tmp_path):
     rows = corpus(900, lambda n: f"note {digest(n)[:12]}" if n < 300 else "thanks")
     rows["day"] = [f"2024-{1 + n % 2:02}-{1 + n % 28:02}" for n in range(900)]
-    built = sentiforge.build("trends", tmp_path, corpus=rows, date="day", seed=SECRET)
+    built = sentiforge.build(
+        "trends", tmp_path, corpus=rows, date="day", period="month", seed=SECRET
+    )
     assert (most_uses(built), grid_of(built)) == (1, {100: 3})
 
 

@@ -8,7 +8,7 @@ from sentiforge.release import Release
 
 log = logging.getLogger(__name__)
 
-OVERLAP_THAT_MATTERS = 0.05
+OVERLAP_THAT_MATTERS = 0.1
 """The share of entries whose text is in another sample too."""
 
 
