@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 OWN_DATA = "your own data"
 SAMPLES = "samples of entries"
-_DISJOINT = "No text in two samples. Default with a secret seed, except in aggregation edition 1."
+_DISJOINT = "No text in two samples. Default with a secret seed, in the latest edition."
 
 
 class CommonOptions(TypedDict, total=False):
