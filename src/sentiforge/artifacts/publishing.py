@@ -8,6 +8,7 @@ from typing import Literal
 
 from sentiforge.artifacts import hub, layout
 from sentiforge.artifacts.card import open_licence
+from sentiforge.artifacts.leaks import warn_of_leaks
 from sentiforge.artifacts.publishing_card import apply_choices, keep_edits
 from sentiforge.artifacts.publishing_check import check_loads
 from sentiforge.artifacts.publishing_remote import Remote, State, explained
@@ -67,6 +68,7 @@ def publish(
                 remedy="Pass --withhold-answers, or --reveal-answers to publish both",
             )
         apply_choices(folder, contact, not_for_all_audiences)
+        warn_of_leaks(staged)
         files = {name: (folder / name).stat().st_size for name in layout.release_files(folder)}
         plan = Publication(
             "dry-run", repository, manifest["fingerprint"], files, _licences(manifest), public
