@@ -10,7 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 TOKEN = "hf_stand_in_writer"
-_API = r"/api/datasets/([^/]+/[^/]+)"
+_API = r"/api/(?:datasets|spaces)/([^/]+/[^/]+)"
+_SAMPLE_SPACE = {"README.md": b"", "index.html": b"<p>A sample</p>", "style.css": b""}
 _ROUTES = {
     "create": r"POST /api/repos/create",
     "yaml": r"POST /api/validate-yaml",
@@ -22,7 +23,7 @@ _ROUTES = {
     "refs": rf"GET {_API}/refs()",
     "info": rf"GET {_API}(?:/revision/([^/]+))?",
     "tree": rf"GET {_API}/tree/([^/]+)/?(.*)",
-    "resolve": r"(?:GET|HEAD) /datasets/([^/]+/[^/]+)/resolve/([^/]+)/(.+)",
+    "resolve": r"(?:GET|HEAD) /(?:datasets|spaces)/([^/]+/[^/]+)/resolve/([^/]+)/(.+)",
 }
 
 
@@ -54,7 +55,7 @@ class Repository:
 
 class Hub(ThreadingHTTPServer):
     """`faults[repository, route]` lists what that route's next requests meet: a status, "drop"
-    (hang up), "lose" (act, then hang up), or a function to call first."""
+    (hang up), "lose" (act, then hang up), or a function to call first. A Space's name is `spaces/ORG/NAME`."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -119,6 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
         if len(parts) < 2:
             return getattr(self, route)(*parts)
         name, revision, *rest = parts
+        if self.path.startswith(("/spaces/", "/api/spaces/")):
+            name = f"spaces/{name}"
         fault = (self.server.faults.get((name, route)) or [None]).pop(0)
         if callable(fault):
             fault()
@@ -136,10 +139,21 @@ class _Handler(BaseHTTPRequestHandler):
     def create(self):
         asked = json.loads(self.body)
         name = f"{asked['organization']}/{asked['name']}"
+        is_space = asked.get("type") == "space"
+        if is_space and asked.get("sdk") != "static":
+            return _error(400)
+        name = f"spaces/{name}" if is_space else name
         exists = name in self.server.repositories
         if not exists:
-            self.server.add(name, private=asked.get("visibility") == "private")
-        return 409 if exists else 200, {"url": f"{self.server.url}/datasets/{name}"}, {}
+            self.server.add(
+                name,
+                _SAMPLE_SPACE if is_space else (),
+                private=asked.get("visibility") == "private",
+            )
+        return 409 if exists else 200, {"url": self.address(name)}, {}
+
+    def address(self, name):
+        return f"{self.server.url}/{'' if name.count('/') > 1 else 'datasets/'}{name}"
 
     def yaml(self):
         return 200, {}, {}
@@ -180,7 +194,7 @@ class _Handler(BaseHTTPRequestHandler):
                 files[value["path"]] = self.server.blobs[value["oid"]]
             elif key == "deletedFile":
                 del files[value["path"]]
-        url = f"{self.server.url}/datasets/{repository.name}"
+        url = self.address(repository.name)
         number = "create_pr" in self.path and 1 + sum("/" in ref for ref in repository.refs)
         commit = repository.add(files, f"refs/pr/{number}" if number else "main")
         opened = {"pullRequestUrl": f"{url}/discussions/{number}"} if number else {}

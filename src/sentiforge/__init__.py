@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sentiforge.importing import import_benchmark
     from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.reports.page import report
+    from sentiforge.reports.site.ranking import leaderboard
 
 __version__ = "0.1.0"
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "estimate_run",
     "export",
     "import_benchmark",
+    "leaderboard",
     "open_release",
     "publish",
     "report",
@@ -60,6 +62,7 @@ _HOMES = {
     "importing": ("import_benchmark",),
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
     "reports.page": ("report",),
+    "reports.site.ranking": ("leaderboard",),
 }
 
 

@@ -14,6 +14,7 @@ from sentiforge.cli.build import build
 from sentiforge.cli.compare import compare
 from sentiforge.cli.export import export
 from sentiforge.cli.importing import import_benchmark
+from sentiforge.cli.leaderboard import leaderboard
 from sentiforge.cli.publish import publish
 from sentiforge.cli.releases import show, validate
 from sentiforge.cli.report import report
@@ -24,6 +25,7 @@ from sentiforge.errors import SentiforgeError, UsageError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (build, validate, show, score, run, compare, report, publish, export):
     app.command()(command)
+app.command()(leaderboard)
 app.command("import")(import_benchmark)
 
 build_app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

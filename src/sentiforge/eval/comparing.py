@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -176,30 +175,31 @@ def _check_on_shared_items(
     rows: Sequence[DifferenceRow], judged: Judged, names: Sequence[str], tallies: Sequence[Tally]
 ) -> None:
     """Withdraw each verdict that does not also hold on the items that both systems have."""
-    ids = {place: judged.items[place]["id"] for place in judged.scope()}
+    scope = np.array(judged.scope(), np.intp)
+    ids = [judged.items[place]["id"] for place in scope]
     held = {
-        name: frozenset(at for at in ids if judged.verdicts[name][ids[at]].outcome != "missing")
+        name: np.array([judged.verdicts[name][x].outcome != "missing" for x in ids], bool)
         for name in names
     }
-    by_metric = {tally.metric.name: tally for tally in tallies}
-
-    @cache
-    def pairs_on(metric: str, places: frozenset[int]) -> dict[tuple[str, str], DifferenceRow]:
-        tally = by_metric[metric]
-        found = _pairs(names, tally.metric, tally.estimate(sorted(places)), "")
-        return {(row["system"], row["other"]): row for row in found}
-
-    def again(row: DifferenceRow) -> DifferenceRow:
-        both = held[row["system"]] & held[row["other"]]
-        if not both:
-            return {**row, "p": None}
-        return pairs_on(row["metric"], both)[row["system"], row["other"]]
-
     for row in rows:
-        row["coverage_differs"] = held[row["system"]] != held[row["other"]]
+        row["coverage_differs"] = not np.array_equal(held[row["system"]], held[row["other"]])
     if not any(row["coverage_differs"] for row in rows):
         return
-    for row, check in zip(rows, _corrected([again(row) for row in rows]), strict=True):
+    # Pairs that share the same items share one estimate, which covers only their systems.
+    groups: dict[bytes, list[tuple[str, str]]] = {}
+    for one, other in combinations(names, 2):
+        groups.setdefault(np.packbits(held[one] & held[other]).tobytes(), []).append((one, other))
+    again = {}
+    for pairs in groups.values():
+        places = scope[held[pairs[0][0]] & held[pairs[0][1]]].tolist()
+        among = list(dict.fromkeys(name for pair in pairs for name in pair))
+        wanted = [(among.index(one), among.index(other)) for one, other in pairs]
+        for tally in tallies:
+            estimate = tally.of([names.index(name) for name in among]).estimate(places)
+            for row in _pairs(among, tally.metric, estimate, "", wanted):
+                again[row["metric"], row["system"], row["other"]] = row
+    checks = _corrected([again[row["metric"], row["system"], row["other"]] for row in rows])
+    for row, check in zip(rows, checks, strict=True):
         if row["coverage_differs"] and (check["p"] is None or check["better"] != row["better"]):
             row["p"] = row["better"] = None
 
@@ -234,10 +234,14 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _pairs(
-    names: Sequence[str], metric: Metric, estimate: Estimate, signature: str
+    names: Sequence[str],
+    metric: Metric,
+    estimate: Estimate,
+    signature: str,
+    pairs: Sequence[tuple[int, int]] = (),
 ) -> Iterator[DifferenceRow]:
     """Uncorrected rows, in which `better` names whichever system is ahead."""
-    for first, second in combinations(range(len(names)), 2):
+    for first, second in pairs or combinations(range(len(names)), 2):
         gap = _gap(estimate, first, second)
         value, margin = float(gap.value[0]), float(gap.margin()[0])
         p = _p_value(gap)

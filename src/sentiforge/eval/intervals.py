@@ -5,6 +5,7 @@ stratum gives n - 1 clusters, weighted by n / (n - 1) (the rescaling bootstrap o
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -88,6 +89,12 @@ class Tally:
         self._part = _codes(
             [value_of(item, metric.mean_over) if metric.mean_over else "" for item in own]
         )
+
+    def of(self, systems: Sequence[int]) -> "Tally":
+        """For only the systems at these places."""
+        part = copy(self)
+        part.counts = self.counts[..., systems]
+        return part
 
     def is_reported_for(self, group: Sequence[int]) -> bool:
         needed = self.metric.reported_with

@@ -64,7 +64,7 @@ class Predictions:
 
 def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:
     """Read a table of `id`, `prediction` and, optionally, `outcome`. Its stem names the system."""
-    return _from_table(read_rows(Path(path), encoding), release)
+    return from_table(read_rows(Path(path), encoding), release)
 
 
 def read_systems(path: Path, release: Release, encoding: str | None) -> list[Predictions]:
@@ -73,15 +73,15 @@ def read_systems(path: Path, release: Release, encoding: str | None) -> list[Pre
     for declaration in declarations().values():
         if (systems := declaration.read_results(table, release)) is not None:
             return [Predictions(name, replies) for name, replies in systems.items()]
-    return [_from_table(table, release)]
+    return [from_table(table, release)]
 
 
 def read_frame(frame: object, system: str, release: Release) -> Predictions:
     table = as_predictions(frame_table(frame, system))
-    return replace(_from_table(table, release), system=system)
+    return replace(from_table(table, release), system=system)
 
 
-def _from_table(table: Table, release: Release) -> Predictions:
+def from_table(table: Table, release: Release) -> Predictions:
     ids = [item_id.strip() for item_id in table.text("id")]
     items = {item["id"]: item for item in release.items}
     if table.delimited:

@@ -42,7 +42,8 @@ class Leaderboard(NamedTuple):
 
 def leaderboard(results: Results, layout: Layout) -> Leaderboard:
     wanted = (*results.headlines, *(results.metrics[x] for x in layout.further), *COMMON_METRICS)
-    metrics = [x for x in wanted if any(results.row(each, x.name) for each in results.submissions)]
+    shown = results.submissions or results.baselines
+    metrics = [x for x in wanted if any(results.row(each, x.name) for each in shown)]
     by_metric = [_scores(results, metric, metric == metrics[0]) for metric in metrics]
     firsts = [by_metric[0][system].cell.value for system in results.submissions]
     # Equal scores share a rank.

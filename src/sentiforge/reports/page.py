@@ -66,27 +66,15 @@ def report(
     if examples and isinstance(release.manifest.get("seed"), str):
         log.warning("This release is private, and the page shows its gold. Add --no-examples.")
     layout = Layout() if release.withheld else release.declaration.page()
-    known = release.declaration.baselines()
-    for guesser, replies in baseline_replies(release, filter(known.get, layout.baselines)).items():
-        judged.add_baseline(Predictions(unused_name(f"{guesser} baseline", systems), replies))
+    add_baselines(judged, layout)
     results = Results(judged, layout.breakdowns)
-    style, script = _asset("page.css"), _asset("page.js")
-    page = render(
+    page = render_page(
         "report/page.html.j2",
-        release=release,
-        results=results,
-        board=leaderboard(results, layout),
-        spend=spend_table(results),
+        results,
+        layout,
         sections=layout.sections(results),
-        wording=load_yaml(f"{release.benchmark}/page.yaml"),
         broken=[(printable(path.name), _reason(why, path, examples)) for path, why in broken],
         failures=sample_failures(results, layout) if examples else None,
-        topic=layout.topic.replace("_", " "),
-        version=__version__,
-        style=style,
-        script=script,
-        policy="default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
-        f"style-src {_allow(style)}; script-src {_allow(script)}",
     )
     try:
         with write_whole(out) as file:
@@ -96,6 +84,32 @@ def report(
             f"cannot write the report: {error.strerror}", path=out, remedy="Name another file"
         ) from error
     return out
+
+
+def add_baselines(judged: Judged, layout: Layout) -> None:
+    names = filter(judged.release.declaration.baselines().get, layout.baselines)
+    for guesser, replies in baseline_replies(judged.release, names).items():
+        name = unused_name(f"{guesser} baseline", judged.systems)
+        judged.add_baseline(Predictions(name, replies))
+
+
+def render_page(template: str, results: Results, layout: Layout, **parts: object) -> str:
+    style, script = _asset("page.css"), _asset("page.js")
+    return render(
+        template,
+        release=results.release,
+        results=results,
+        board=leaderboard(results, layout),
+        spend=spend_table(results),
+        wording=load_yaml(f"{results.release.benchmark}/page.yaml"),
+        topic=layout.topic.replace("_", " "),
+        version=__version__,
+        style=style,
+        script=script,
+        policy="default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
+        f"style-src {_allow(style)}; script-src {_allow(script)}",
+        **parts,
+    )
 
 
 def _reason(error: SentiforgeError, path: Path, quote: bool) -> str:

@@ -1,0 +1,1 @@
+"""The public leaderboard: strangers' submissions, rescored and written as a static site."""

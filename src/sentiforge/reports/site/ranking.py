@@ -1,0 +1,84 @@
+"""Rescore every submission, and write and publish the site."""
+
+import logging
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from sentiforge.artifacts.reading import open_release
+from sentiforge.artifacts.staging import staged
+from sentiforge.errors import UsageError
+from sentiforge.escaping import printable
+from sentiforge.eval.files import refuse_to_overwrite
+from sentiforge.eval.judging import Judged
+from sentiforge.records import ScoreRow
+from sentiforge.release import Release
+from sentiforge.reports.page import add_baselines
+from sentiforge.reports.results import Results
+from sentiforge.reports.site.files import check_replaceable, site_files
+from sentiforge.reports.site.inbox import open_inbox
+from sentiforge.reports.site.intake import Refused, read_inbox
+from sentiforge.reports.site.space import check_space, publish_site
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Site:
+    path: Path
+    ranking: list[str]
+    """The submissions that were scored, best first."""
+    rows: list[ScoreRow] = field(repr=False)
+    refused: dict[str, str]
+    """The reason for each submission that was not scored."""
+    url: str | None = None
+    """The Space's address, if the site was published."""
+
+
+def leaderboard(
+    release: str | Path | Release,
+    submissions: str | Path,
+    out: str | Path,
+    *,
+    publish: str | None = None,
+) -> Site:
+    """Rank what a folder or Hub data set holds under `submissions/`, as a static site in `out`.
+
+    A submission that cannot be scored is listed with its reason. `publish` names a Space.
+    """
+    release, out = open_release(release, entries=False), Path(out)
+    if release.withheld:
+        raise UsageError(
+            "this release's answers are withheld, so it cannot rank systems",
+            path=release.path,
+            remedy="Name the private release that it was published from",
+        )
+    if publish is not None:
+        check_space(publish)
+    inbox = open_inbox(submissions)
+    refuse_to_overwrite(out, (release.path, inbox.folder), "the leaderboard")
+    check_replaceable(out)
+
+    judged = Judged(release, where=None, limit=None, strict=False, neutral_band=None)
+    systems, refused = {}, {}
+    for each in read_inbox(inbox, release):
+        if isinstance(each, Refused):
+            log.warning("Not scored: %s: %s", printable(each.name), each.reason)
+            refused[each.name] = each.reason
+            continue
+        name = each.predictions.system
+        judged.add(each.predictions)
+        # Only the verdicts are needed now, and everyone's replies may not fit in memory.
+        judged.systems[name] = replace(each.predictions, replies={})
+        systems[name] = each.system
+    layout = release.declaration.page()
+    add_baselines(judged, layout)
+    results = Results(judged, by=())
+    rows = [row for row in results.scores.rows if row["system"] in systems]
+
+    dataset = inbox.repository or release.benchmark
+    with staged(out, lambda: check_replaceable(out)) as folder:
+        for name, text in site_files(results, layout, systems, refused, dataset):
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+    url = None if publish is None else publish_site(out, publish, private=inbox.private)
+    return Site(out, list(results.submissions), rows, refused, url)

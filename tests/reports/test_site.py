@@ -1,0 +1,166 @@
+import json
+import random
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+import yaml
+from hub_stand_in import Hub
+from huggingface_hub import parse_eval_result_entries
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sentiforge
+from sentiforge import DataError, UsageError
+from sentiforge.artifacts.withholding import withhold
+from sentiforge.reports.formats import format_scores
+from sentiforge.reports.site import intake
+
+SECRET = "never-on-the-site"
+
+
+def submit(root, release, name, right=1.0, kept=1.0, **system):
+    rng, folder = random.Random(name), root / "submissions" / name
+    folder.mkdir(parents=True)
+    rows = (
+        {"id": x["id"], "prediction": x["answer"] if rng.random() < right else SECRET}
+        for x in release.items
+        if rng.random() < kept
+    )
+    (folder / "predictions.jsonl").write_text("".join(json.dumps(x) + "\n" for x in rows))
+    system = {"name": name, "fingerprint": release.fingerprint, **system}
+    (folder / "system.json").write_text(json.dumps(system))
+    return folder
+
+
+def contents(folder):
+    files = (x for x in folder.rglob("*") if x.is_file())
+    return {x.relative_to(folder).as_posix(): x.read_bytes() for x in files}
+
+
+def test_the_site_agrees_with_score_and_compare_and_holds_no_item(small_release, tmp_path):
+    said = {"about": "<script>alert(1)</script>\ud800", "settings": {"<b>": ["<i>"]}, "cost": 1.5}
+    folders = [
+        submit(tmp_path, small_release, "a", 0.9, url='https://example.org/"x', **said),
+        submit(tmp_path, small_release, "b", 0.9),
+        submit(tmp_path, small_release, "c", 0.9, kept=0.5),
+        submit(tmp_path, small_release, "d", 0.2, macro_f1=1.0),
+    ]
+    site = sentiforge.leaderboard(small_release, tmp_path, tmp_path / "site")
+    files = {x.name: x / "predictions.jsonl" for x in folders}
+    scores, written = sentiforge.score(small_release, files), contents(site.path)
+    assert written["results.json"].decode() == format_scores(scores.rows, "json") + "\n"
+    assert site.ranking[2:] == ["c", "d"]
+    page = written["index.html"].decode()
+    leaders = sentiforge.compare(small_release, files).leaders.values()
+    for name in files:
+        row = page.partition(f'href="#system-{name}"')[2].partition("</tr>")[0]
+        assert ["<mark>" in x for x in row.split("<td")[1:4]] == [name in x for x in leaders]
+    for shown in ("&lt;script&gt;", "&lt;i&gt;", 'org/&#34;x"', "1.50", "reader/90 baseline"):
+        assert shown in page
+    everything, item = b"".join(written.values()).decode(), small_release.items[0]
+    assert not any(x in everything for x in (SECRET, item["id"], item["question"], str(tmp_path)))
+    entries = parse_eval_result_entries(yaml.safe_load(written["eval_results/a.yaml"]))
+    expected = [(x["metric"], x["value"]) for x in scores.rows[:3]]
+    assert [(x.task_id, x.value) for x in entries] == expected
+
+
+def test_each_unfit_submission_is_listed_and_stops_nothing(small_release, tmp_path):
+    release = replace(small_release, manifest={**small_release.manifest, "ancestors": ["a" * 64]})
+    good, expected = submit(tmp_path, release, "good", fingerprint="a" * 64), {}
+
+    def unfit(folder, reason, **system):
+        expected[folder] = reason
+        return submit(tmp_path, release, folder, kept=0.02, **system)
+
+    unfit("old", "another build", fingerprint="b" * 64)
+    unfit("script", "invalid url", url=f"javascript:{SECRET}")
+    unfit("nan", "not valid JSON", cost=float("nan"))
+    unfit("deep", "nested", settings={"x": json.loads("[" * 30 + "]" * 30)})
+    unfit("wordy", "larger than", about="x" * 200_000)
+    for name in ("<b>\n", "twin\n", "gооd"):
+        unfit(name, "ASCII")
+    for name in ("Twin", "twin"):
+        unfit(name, "only in case")
+    for name in ("Prior-Basel1ne", "baseline_reader-90"):
+        unfit(name, "imitates")
+    (unfit("thief", "not its folder's") / "system.json").write_bytes(contents(good)["system.json"])
+    (unfit("nest", "holds a folder") / "more").mkdir()
+    (unfit("bare", "no system.json") / "system.json").unlink()
+    link = unfit("linked", "a link") / "predictions.jsonl"
+    link.unlink()
+    link.symlink_to(good / link.name)
+    (good.parent / "alias").symlink_to(good)
+    expected["alias"] = "not a folder"
+    for name, reason, data in [
+        ("empty", "no predictions", b""),
+        ("binary", "UTF-8", b"PK\x03\x04\xff"),
+        ("long", "lines", b"\n" * 100_000),
+        ("list", "line 2: is not a JSON object", b"\n[]"),
+        ("alien", "not in this release", b'{"id": "%s", "prediction": 1}' % SECRET.encode()),
+    ]:
+        (unfit(name, reason) / "predictions.jsonl").write_bytes(data)
+    site = sentiforge.leaderboard(release, tmp_path, tmp_path / "site")
+    assert (site.ranking, site.refused.keys()) == (["good"], expected.keys())
+    assert [x for x in expected if expected[x] not in site.refused[x]] == []
+    page = (site.path / "index.html").read_text()
+    assert "&lt;b&gt;\\n" in page
+    assert SECRET not in page
+
+
+CELLS = st.recursive(
+    st.none() | st.integers() | st.text(max_size=5),
+    lambda x: st.lists(x) | st.dictionaries(st.sampled_from(["choices", "content", "role"]), x),
+    max_leaves=4,
+)
+
+
+@given(st.dictionaries(st.sampled_from(intake.COLUMNS), CELLS))
+def test_any_row_is_read_or_refused(small_release, row):
+    key = small_release.items[0]["id"]
+    try:
+        read = intake._predictions(json.dumps({"id": key, **row}), small_release)
+    except intake._UnfitError:
+        return
+    assert [*read.replies, *read.outcomes] == [key]
+
+
+def test_only_a_leaderboard_is_replaced_and_only_with_answers(small_release, tmp_path):
+    folder, out = submit(tmp_path, small_release, "gone"), tmp_path / "site"
+    with pytest.raises(UsageError, match="Name the private release"):
+        sentiforge.leaderboard(withhold(small_release), tmp_path, out)
+    with pytest.raises(DataError, match="no folder submissions"):
+        sentiforge.leaderboard(small_release, folder, out)
+    sentiforge.leaderboard(small_release, tmp_path, out)
+    (folder / "system.json").unlink()
+    assert sentiforge.leaderboard(small_release, tmp_path, out).ranking == []
+    assert contents(out).keys() == {"index.html", "results.json", "README.md"}
+    (out / "notes.txt").write_text("mine")
+    before = contents(tmp_path)
+    for place in (out, out / "notes.txt", tmp_path, folder / "site", small_release.path / "site"):
+        with pytest.raises(UsageError):
+            sentiforge.leaderboard(small_release, tmp_path, place)
+    assert contents(tmp_path) == before
+
+
+def test_from_the_hub_to_a_space(cli, small_release, tmp_path):
+    for name in ("one", "two"):
+        submit(tmp_path, small_release, name)
+    submit(tmp_path, small_release, "wordy", about="x" * 200_000)
+    out = tmp_path / "site"
+    with closing(Hub()) as hub:
+        data = hub.add("org/data", contents(tmp_path))
+        other = hub.add("spaces/org/other", {"index.html": b"mine"})
+        command = ("leaderboard", small_release.path, "org/data", "--out", out, "--publish")
+        env = hub.env(tmp_path / "home")
+        assert "2 ranked, 1 not scored" in cli(*command, "org/board", env=env).stdout
+        assert not any("wordy/" in request for request in hub.requests)
+        space = hub.repositories["spaces/org/board"]
+        assert space.files().keys() == {*contents(out), ".gitattributes"}
+        data.add({name: x for name, x in data.files().items() if "/two/" not in name})
+        cli(*command, "org/board", env=env)
+        assert "something other" in cli(*command, "org/other", env=env, code=1).stderr
+    assert (len(space.commits), len(other.commits), space.private) == (3, 1, False)
+    assert {x: y for x, y in space.files().items() if x != ".gitattributes"} == contents(out)
+    assert b"id: org/data" in space.files()["eval_results/one.yaml"]
+    assert b"sdk: static" in space.files()["README.md"]
