@@ -55,7 +55,9 @@ class Repository:
 
 class Hub(ThreadingHTTPServer):
     """`faults[repository, route]` lists what that route's next requests meet: a status, "drop"
-    (hang up), "lose" (act, then hang up), or a function to call first. A Space's name is `spaces/ORG/NAME`."""
+    (hang up), "lose" (act, then hang up), or a function to call first.
+
+    A Space's name is `spaces/ORG/NAME`."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)

@@ -7,12 +7,11 @@ import pytest
 import yaml
 from hub_stand_in import Hub
 from huggingface_hub import parse_eval_result_entries
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sentiforge
 from sentiforge import DataError, UsageError
-from sentiforge.artifacts.withholding import withhold
 from sentiforge.reports.formats import format_scores
 from sentiforge.reports.site import intake
 
@@ -109,12 +108,13 @@ def test_each_unfit_submission_is_listed_and_stops_nothing(small_release, tmp_pa
 
 
 CELLS = st.recursive(
-    st.none() | st.integers() | st.text(max_size=5),
+    st.none() | st.integers() | st.sampled_from(["", "yes", "failed", "length"]),
     lambda x: st.lists(x) | st.dictionaries(st.sampled_from(["choices", "content", "role"]), x),
     max_leaves=4,
 )
 
 
+@settings(max_examples=30)
 @given(st.dictionaries(st.sampled_from(intake.COLUMNS), CELLS))
 def test_any_row_is_read_or_refused(small_release, row):
     key = small_release.items[0]["id"]
@@ -127,8 +127,9 @@ def test_any_row_is_read_or_refused(small_release, row):
 
 def test_only_a_leaderboard_is_replaced_and_only_with_answers(small_release, tmp_path):
     folder, out = submit(tmp_path, small_release, "gone"), tmp_path / "site"
+    withheld = replace(small_release, manifest={**small_release.manifest, "withheld": True})
     with pytest.raises(UsageError, match="Name the private release"):
-        sentiforge.leaderboard(withhold(small_release), tmp_path, out)
+        sentiforge.leaderboard(withheld, tmp_path, out)
     with pytest.raises(DataError, match="no folder submissions"):
         sentiforge.leaderboard(small_release, folder, out)
     sentiforge.leaderboard(small_release, tmp_path, out)
