@@ -1,5 +1,8 @@
 import json
+import os
 import random
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
 
@@ -144,7 +147,16 @@ def test_only_a_leaderboard_is_replaced_and_only_with_answers(small_release, tmp
     assert contents(tmp_path) == before
 
 
-def test_from_the_hub_to_a_space(cli, small_release, tmp_path):
+# One process for all three, since the Hub's client reads its address when it is imported.
+COMMANDS = """
+import sys
+from sentiforge.cli import app
+for data, space in ("data", "board"), ("less", "board"), ("less", "other"):
+    app([*sys.argv[1:], f"org/{data}", "--publish", f"org/{space}"], standalone_mode=False)
+"""
+
+
+def test_from_the_hub_to_a_space(small_release, tmp_path):
     for name in ("one", "two"):
         submit(tmp_path, small_release, name)
     submit(tmp_path, small_release, "wordy", about="x" * 200_000)
@@ -152,16 +164,15 @@ def test_from_the_hub_to_a_space(cli, small_release, tmp_path):
     with closing(Hub()) as hub:
         data = hub.add("org/data", contents(tmp_path))
         other = hub.add("spaces/org/other", {"index.html": b"mine"})
-        command = ("leaderboard", small_release.path, "org/data", "--out", out, "--publish")
-        env = hub.env(tmp_path / "home")
-        assert "2 ranked, 1 not scored" in cli(*command, "org/board", env=env).stdout
-        assert not any("wordy/" in request for request in hub.requests)
-        space = hub.repositories["spaces/org/board"]
-        assert space.files().keys() == {*contents(out), ".gitattributes"}
-        data.add({name: x for name, x in data.files().items() if "/two/" not in name})
-        cli(*command, "org/board", env=env)
-        assert "something other" in cli(*command, "org/other", env=env, code=1).stderr
+        hub.add("org/less", {name: x for name, x in data.files().items() if "/two/" not in name})
+        command = [sys.executable, "-c", COMMANDS, "leaderboard", small_release.path, "--out", out]
+        env = {**os.environ, **hub.env(tmp_path / "home")}
+        done = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert f"2 ranked, 1 not scored: {out}\nPublished: {hub.url}/spaces/org/board" in done.stdout
+    assert "org/other: is a Space that holds something other" in done.stderr
+    assert not any("wordy/" in request for request in hub.requests)
+    space = hub.repositories["spaces/org/board"]
     assert (len(space.commits), len(other.commits), space.private) == (3, 1, False)
     assert {x: y for x, y in space.files().items() if x != ".gitattributes"} == contents(out)
-    assert b"id: org/data" in space.files()["eval_results/one.yaml"]
+    assert b"id: org/less" in space.files()["eval_results/one.yaml"]
     assert b"sdk: static" in space.files()["README.md"]

@@ -47,15 +47,17 @@ class Judged:
         self.verdicts: dict[str, Verdicts] = {}
         # Over the whole release, since a metric may look at an item outside the selection.
         self._whole: dict[str, Verdicts] = {}
+        self._tallies: dict[str, Tally] = {}
 
-    def add(self, *systems: Predictions) -> None:
+    def add(self, *systems: Predictions, warn: bool = True) -> None:
+        self._tallies.clear()
         for each in systems:
             name = each.system
             names = LabelMap(None) if name in self.baselines else self._label_map
             whole = names.verdicts(each, self.release.items, self._judge, strict=self._strict)
             self.systems[name], self._whole[name] = each, whole
             self.verdicts[name] = {x["id"]: self._whole[name][x["id"]] for x in self.items}
-            if name not in self.baselines:
+            if warn and name not in self.baselines:
                 _warn_of_gaps(name, self.verdicts[name])
                 warn_of_cuts(each, self.verdicts[name])
                 warn_of_misreading(self.release, self.items, each, whole, names)
@@ -90,7 +92,12 @@ class Judged:
         return self.rubric.scope(self.items, {*columns, *self._filters})
 
     def tally(self, metric: Metric, systems: Iterable[str]) -> Tally:
-        return Tally(metric, self.items, self._strata, [self._whole[name] for name in systems])
+        """Counted once for all systems, since scores and comparisons need the same counts."""
+        if metric.name not in self._tallies:
+            whole = Tally(metric, self.items, self._strata, list(self._whole.values()))
+            self._tallies[metric.name] = whole
+        names = list(self._whole)
+        return self._tallies[metric.name].of([names.index(name) for name in systems])
 
     def _judge(self, predictions: Predictions) -> Verdicts:
         verdicts = {}

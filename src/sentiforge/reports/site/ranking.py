@@ -66,7 +66,8 @@ def leaderboard(
             refused[each.name] = each.reason
             continue
         name = each.predictions.system
-        judged.add(each.predictions)
+        # Warnings are for the submitter, and would quote replies in a job's log.
+        judged.add(each.predictions, warn=False)
         # Only the verdicts are needed now, and everyone's replies may not fit in memory.
         judged.systems[name] = replace(each.predictions, replies={})
         systems[name] = each.system
