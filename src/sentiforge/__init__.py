@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sentiforge.importing import import_benchmark
     from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.reports.page import report
+    from sentiforge.reports.site.ranking import leaderboard
     from sentiforge.submitting import Submission, submit
 
 __version__ = "0.1.0"
@@ -40,6 +41,7 @@ __all__ = [
     "estimate_run",
     "export",
     "import_benchmark",
+    "leaderboard",
     "open_release",
     "publish",
     "report",
@@ -64,6 +66,7 @@ _HOMES = {
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
     "reports.page": ("report",),
     "submitting": ("Submission", "submit"),
+    "reports.site.ranking": ("leaderboard",),
 }
 
 
