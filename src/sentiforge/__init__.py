@@ -7,10 +7,12 @@ from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.release import Release
 
 if TYPE_CHECKING:
+    from sentiforge.amending import amend
     from sentiforge.artifacts.publishing import Publication, publish
     from sentiforge.artifacts.reading import open_release
     from sentiforge.artifacts.validation import validate
     from sentiforge.building import build
+    from sentiforge.diffing import Differences, diff
     from sentiforge.eval.comparing import Comparison, compare
     from sentiforge.eval.predictions import Predictions
     from sentiforge.eval.scoring import Scores, score
@@ -24,6 +26,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Comparison",
     "DataError",
+    "Differences",
     "Predictions",
     "Publication",
     "Release",
@@ -33,8 +36,10 @@ __all__ = [
     "SentiforgeError",
     "Spend",
     "UsageError",
+    "amend",
     "build",
     "compare",
+    "diff",
     "estimate_run",
     "export",
     "import_benchmark",
@@ -48,10 +53,12 @@ __all__ = [
 
 # Imported on first use, so that `--help` loads no heavy library.
 _HOMES = {
+    "amending": ("amend",),
     "artifacts.publishing": ("Publication", "publish"),
     "artifacts.reading": ("open_release",),
     "artifacts.validation": ("validate",),
     "building": ("build",),
+    "diffing": ("Differences", "diff"),
     "eval.comparing": ("Comparison", "compare"),
     "eval.predictions": ("Predictions",),
     "eval.scoring": ("Scores", "score"),

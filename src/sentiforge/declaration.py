@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sentiforge.errors import UsageError
 from sentiforge.records import EntryRow, Item, Row
 from sentiforge.release import LimitRule, Progress, Release
 
 if TYPE_CHECKING:
+    from sentiforge.builders.fixes import Amended
     from sentiforge.builders.items import Draft
     from sentiforge.eval.metrics.base import Rubric
     from sentiforge.models.baselines.trivial import Guesser, Reader
@@ -90,6 +92,14 @@ class Benchmark(ABC):
         """Take out of the public items what would still give the gold away, or refuse."""
         return items
 
+    def amend(self, release: Release, fixes: "Table") -> "Amended":
+        """The rows with corrected labels, under the same prompts and ids, or a refusal."""
+        raise UsageError(
+            f"{self.name} has no labels to correct: its gold follows from how its texts are made",
+            path=release.path,
+            remedy="Correct what it was built from, and build a new release",
+        )
+
     def entry_block(self, entries: Sequence[EntryRow], item: Item) -> str:
         """The lines that this item's context must hold."""
         raise NotImplementedError
@@ -114,6 +124,13 @@ class Import(Benchmark):
     @property
     def card(self) -> str:
         return f"cards/{self.published_as}.md.j2"
+
+    def amend(self, release: Release, fixes: "Table") -> "Amended":
+        raise UsageError(
+            "an import holds gold that its labels do not give, so it cannot be recomputed",
+            path=release.path,
+            remedy="Amend a release that build-benchmark wrote",
+        )
 
     @abstractmethod
     def fetch(self, sources: str | Path | None, recompute: bool, progress: Progress) -> "Draft": ...

@@ -118,6 +118,11 @@ class Release:
         return str(self.manifest["fingerprint"])
 
     @property
+    def ancestors(self) -> list[str]:
+        """The fingerprints of the releases that this one amends, oldest first."""
+        return list(self.manifest.get("ancestors", ()))
+
+    @property
     def edition(self) -> int:
         return int(self.manifest.get("options", {}).get("edition", 1))
 

@@ -10,10 +10,12 @@ from sentiforge.records import EntryRow, Item, Row
 from sentiforge.release import LimitRule, Progress, Release
 
 if TYPE_CHECKING:
+    from sentiforge.builders.fixes import Amended
     from sentiforge.builders.items import Draft
     from sentiforge.eval.metrics.base import Rubric
     from sentiforge.models.baselines.trivial import Guesser, Reader
     from sentiforge.reports.layout import Layout
+    from sentiforge.tables import Table
 
 Options = AggregationOptions
 
@@ -88,6 +90,18 @@ class Aggregation(Benchmark):
                 remedy="Build without that prompt style to withhold answers",
             )
         return items
+
+    def amend(self, release: Release, fixes: "Table") -> "Amended":
+        from sentiforge.builders.aggregation.prompts import LABELS_SHOWN
+        from sentiforge.builders.relabelling import relabel_entries
+
+        if any(item["prompt_style"] == LABELS_SHOWN for item in release.items):
+            raise UsageError(
+                f"every label is shown in its {LABELS_SHOWN} prompts, and prompts cannot change",
+                path=release.path,
+                remedy="Amend a build without that prompt style, or build from a corrected corpus",
+            )
+        return relabel_entries(release, fixes)
 
     def entry_block(self, entries: Sequence[EntryRow], item: Item) -> str:
         from sentiforge.builders.aggregation.prompts import entry_block

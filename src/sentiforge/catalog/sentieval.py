@@ -9,10 +9,12 @@ from sentiforge.records import Item
 from sentiforge.release import LimitRule, Progress, Release
 
 if TYPE_CHECKING:
+    from sentiforge.builders.fixes import Amended
     from sentiforge.builders.items import Draft
     from sentiforge.eval.metrics.base import Rubric
     from sentiforge.models.baselines.trivial import Guesser
     from sentiforge.reports.layout import Layout
+    from sentiforge.tables import Table
 
 Options = SentiEvalOptions
 
@@ -51,6 +53,11 @@ class SentiEval(Benchmark):
         from sentiforge.reports.pages.sentieval import LAYOUT
 
         return LAYOUT
+
+    def amend(self, release: Release, fixes: "Table") -> "Amended":
+        from sentiforge.builders.sentieval.amending import amend_sentieval
+
+        return amend_sentieval(release, fixes)
 
     def limit_rule(self, release: Release) -> LimitRule:
         options = release.manifest.get("options", {})

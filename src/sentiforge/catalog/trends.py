@@ -9,10 +9,12 @@ from sentiforge.records import EntryRow, Item, Row
 from sentiforge.release import Progress, Release
 
 if TYPE_CHECKING:
+    from sentiforge.builders.fixes import Amended
     from sentiforge.builders.items import Draft
     from sentiforge.eval.metrics.base import Rubric
     from sentiforge.models.baselines.trivial import Guesser, Reader
     from sentiforge.reports.layout import Layout
+    from sentiforge.tables import Table
 
 Options = TrendsOptions
 
@@ -74,6 +76,11 @@ class Trends(Benchmark):
 
         names = ("prior", "skim", "first-tenth", "reader/90", "human")
         return score_baselines(release, names, by=("size", "dataset"))
+
+    def amend(self, release: Release, fixes: "Table") -> "Amended":
+        from sentiforge.builders.trends.amending import amend_trends
+
+        return amend_trends(release, fixes)
 
     def entry_block(self, entries: Sequence[EntryRow], item: Item) -> str:
         from sentiforge.builders.trends.prompts import entry_block

@@ -12,6 +12,7 @@ import typer
 from sentiforge import __version__
 from sentiforge.cli.build import build
 from sentiforge.cli.compare import compare
+from sentiforge.cli.correct import amend, diff
 from sentiforge.cli.export import export
 from sentiforge.cli.importing import import_benchmark
 from sentiforge.cli.publish import publish
@@ -25,6 +26,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (build, validate, show, score, run, compare, report, publish, export):
     app.command()(command)
 app.command("import")(import_benchmark)
+app.command()(amend)
+app.command()(diff)
 
 build_app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 build_app.command()(build)

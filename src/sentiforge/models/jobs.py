@@ -111,9 +111,12 @@ def make_job(
     else:
         model.prepare(release)
         _refuse_unsuited(spec, release, items, model.can_answer)
+    # Withheld, amended or neither, one build has one set of prompts. But baselines see the gold.
+    build = release.manifest.get("private_fingerprint", release.fingerprint)
+    if release.ancestors and not spec.startswith("baseline:"):
+        build = release.ancestors[0]
     settings = {
-        # Withheld or not, one build has one set of prompts.
-        "release": release.manifest.get("private_fingerprint", release.fingerprint),
+        "release": build,
         **model.settings(),
         "model": spec,
         "max_tokens": options.max_tokens,

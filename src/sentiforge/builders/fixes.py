@@ -1,0 +1,153 @@
+"""Matches a table of corrected labels to the labelled texts of a release."""
+
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sentiforge.builders.own.labels import as_list
+from sentiforge.builders.own.names import listed, name_key
+from sentiforge.errors import DataError
+from sentiforge.records import EntryRow, Item, Row
+from sentiforge.release import Release
+from sentiforge.tables import Table, as_text
+
+log = logging.getLogger(__name__)
+
+
+class Subject(NamedTuple):
+    """What carries a label."""
+
+    dataset: str
+    text: str
+    target: str | None
+
+
+class Labelled(NamedTuple):
+    subject: Subject
+    labels: tuple[str, ...] = ()
+    barred: str = ""
+    """Why it cannot be corrected, in words that follow `the text`."""
+
+
+class Fix(NamedTuple):
+    labels: tuple[str, ...]
+    was: tuple[str, ...]
+    line: int
+
+
+@dataclass(frozen=True)
+class Amended:
+    """A release's rows after the fixes, and the fields of its manifest that follow them."""
+
+    fixes: Mapping[Subject, Fix]
+    items: list[Item] = field(repr=False)
+    entries: list[EntryRow] = field(default_factory=list, repr=False)
+    details: Row = field(default_factory=dict)
+
+
+def subject_of(dataset: str, text: str, target: str | None) -> Subject:
+    """Copies that differ only in white space are one text, as they are in a corpus."""
+    return Subject(dataset, _spaced(text), target)
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.replace("\0", " ").split())
+
+
+def match_fixes(table: Table, release: Release, held: Iterable[Labelled]) -> dict[Subject, Fix]:
+    """The fixes that change a label."""
+    by_text: dict[str, list[Labelled]] = {}
+    for each in dict.fromkeys(held):
+        by_text.setdefault(each.subject.text, []).append(each)
+    texts = table.text("text")
+    cells = table.text("label" if table.find("label") or not table.find("labels") else "labels")
+    targets, datasets = (
+        table.text(name) if table.find(name) else [""] * len(table)
+        for name in ("target", "dataset")
+    )
+    given: dict[Subject, Fix] = {}
+    for row, text in enumerate(texts):
+        copies = _find(table, row, by_text.get(_spaced(text), []), targets[row], datasets[row])
+        subject = copies[0].subject
+        labels = _read_labels(table, row, cells[row], release, subject.dataset)
+        was = next((x.labels for x in copies if set(x.labels) != set(labels)), labels)
+        first = given.setdefault(subject, Fix(labels, was, table.lines[row]))
+        if first.labels != labels:
+            problem = f"line {first.line} gives the same text a different label"
+            raise table.error(row, problem, "Keep one of the two")
+    fixes = {subject: fix for subject, fix in given.items() if fix.labels != fix.was}
+    if not fixes:
+        remedy = "Give at least one text a label other than the release's"
+        raise DataError("changes no label", path=table.path, remedy=remedy)
+    if same := len(given) - len(fixes):
+        log.info("Texts that already have the given label: %s.", f"{same:,}")
+    return fixes
+
+
+def _find(
+    table: Table, row: int, copies: Sequence[Labelled], target: str, dataset: str
+) -> Sequence[Labelled]:
+    """The copies of the one subject that a row names."""
+    if not copies:
+        remedy = "Copy the text from the release, or delete the line if it was never drawn"
+        raise table.error(row, "the release does not hold this text", remedy)
+    if dataset.strip():
+        copies = _narrow(table, row, copies, "dataset", dataset)
+    copies = _narrow(table, row, copies, "target", target)
+    if len(names := sorted({each.subject.dataset for each in copies})) > 1:
+        problem = f"the text is in several data sets: {listed(names)}"
+        raise table.error(
+            row, problem, "Add a column `dataset`, with a line for each that you mean"
+        )
+    if barred := next(filter(None, (each.barred for each in copies)), ""):
+        raise table.error(row, f"the text {barred}", "Delete the line, or build a new release")
+    return copies
+
+
+def _narrow(
+    table: Table, row: int, copies: Sequence[Labelled], column: str, value: str
+) -> Sequence[Labelled]:
+    names = [getattr(each.subject, column) or "" for each in copies]
+    if (meant := _spelling(value, names)) is None:
+        known = listed(sorted(set(names) - {""}))
+        raise table.error(
+            row,
+            f"the release does not hold this text with the {column} {listed([value])}",
+            f"In the column `{column}`, " + (f"give one of: {known}" if known else "give nothing"),
+        )
+    return [each for each, name in zip(copies, names, strict=True) if name == meant]
+
+
+def _spelling(value: str, names: Sequence[str]) -> str | None:
+    """The name that is meant, forgiving case and spacing where that leaves only one."""
+    if value in names:
+        return value
+    alike = {name for name in names if name_key(name) == name_key(value)}
+    return alike.pop() if len(alike) == 1 else None
+
+
+def _read_labels(
+    table: Table, row: int, cell: str, release: Release, dataset: str
+) -> tuple[str, ...]:
+    about = release.manifest["datasets"][dataset]
+    known, several = about["label_set"], about["family"] == "multi_label"
+    remedy = f"Choose from: {listed(known, 30)}" + ', as in ["a", "b"], or [] for none' * several
+    if not cell.strip():
+        raise table.error(row, "the label is missing", remedy)
+    if _spelling(cell, known) is not None:
+        parts = [cell]
+    elif (items := as_list(cell)) is not None:
+        parts = list(map(as_text, items))
+    else:
+        separator = release.manifest["options"].get("label_separator")
+        parts = re.split(re.escape(separator) if separator else "[,;|]", cell)
+    labels = set()
+    for part in parts:
+        if (label := _spelling(part, known)) is None:
+            raise table.error(row, f"{dataset} has no label {listed([part])}", remedy)
+        labels.add(label)
+    if len(labels) != 1 and not several:
+        raise table.error(row, f"a text of {dataset} has exactly one label", remedy)
+    return tuple(sorted(labels))
