@@ -103,20 +103,29 @@ def test_a_bad_fix_names_its_line(parent, tmp_path, text, label, message):
     assert not (tmp_path / "x").exists()
 
 
-def test_targets_and_several_labels(small_release, tmp_path):
-    about = small_release.manifest["datasets"]
-    samples = {about[x["dataset"]]["family"]: x for x in small_release.items}
-    many, aimed = (
-        small_release.samples()[samples[x]["sample_id"]][0] for x in ("multi_label", "targeted")
-    )
-    three = about[samples["multi_label"]["dataset"]]["label_set"][:3]
-    other = min(set(about[samples["targeted"]["dataset"]]["label_set"]) - set(aimed["labels"]))
-    fixes = frame((many["text"], three), (aimed["text"], other))
-    with pytest.raises(DataError, match=r"line 2.*column `target`"):
-        sentiforge.amend(small_release, fixes, tmp_path)
-    new = sentiforge.amend(small_release, fixes.assign(target=[None, aimed["target"]]), tmp_path)
-    assert new.samples()[many["sample_id"]][0]["labels"] == sorted(three)
-    assert new.samples()[aimed["sample_id"]][0]["labels"] == [other]
+def tiny(tmp_path, rows, **options):
+    small = {"sizes": [10], "samples": 1, "questions": 4}
+    return sentiforge.build("aggregation", tmp_path, corpus=rows, **small, **options)
+
+
+def test_only_the_named_target_is_corrected(tmp_path):
+    rows = frame(*((f"Note {n // 2}", LABELS[n < 5]) for n in range(10)))
+    release = tiny(tmp_path, rows.assign(target=["tea", "jam"] * 5), target="target")
+    fixes = frame(("Note 0", "bad"))
+    with pytest.raises(DataError, match=r"line 1.*'jam', 'tea'"):
+        sentiforge.amend(release, fixes, tmp_path / "new")
+    new = sentiforge.amend(release, fixes.assign(target="Tea"), tmp_path / "new")
+    found = {x["target"]: x["labels"] for x in new.entries if x["text"] == "Note 0"}
+    assert found == {"tea": ["bad"], "jam": ["good"]}
+
+
+def test_a_text_may_get_several_labels_or_none(tmp_path):
+    release = tiny(tmp_path, frame(*((f"Note {n}", ["a", "b", "c"][n % 3 :]) for n in range(10))))
+    fixes = frame(("Note 0", "[]"), ("Note 1", "c; a"), ("Note 2", '["b"]'))
+    found = {
+        x["text"]: x["labels"] for x in sentiforge.amend(release, fixes, tmp_path / "x").entries
+    }
+    assert [found[f"Note {n}"] for n in range(3)] == [[], ["a", "c"], ["b"]]
 
 
 def test_shown_labels_are_refused(parent, tmp_path):

@@ -98,9 +98,7 @@ def _find(
     copies = _narrow(table, row, copies, "target", target)
     if len(names := sorted({each.subject.dataset for each in copies})) > 1:
         problem = f"the text is in several data sets: {listed(names)}"
-        raise table.error(
-            row, problem, "Add a column `dataset`, with a line for each that you mean"
-        )
+        raise table.error(row, problem, "Add a column `dataset`, and a line for each")
     if barred := next(filter(None, (each.barred for each in copies)), ""):
         raise table.error(row, f"the text {barred}", "Delete the line, or build a new release")
     return copies
