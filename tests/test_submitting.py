@@ -145,6 +145,12 @@ def test_bad_arguments_write_nothing(release, blind, tmp_path, monkeypatch, wron
     assert [path.name for path in tmp_path.rglob("*")] == ["here"]
 
 
+def test_what_a_leaderboard_would_refuse_is_not_sent(release, blind, tmp_path):
+    with pytest.raises(DataError, match="imitates a baseline"):
+        submit(release, blind, tmp_path, name="prior-baseline")
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_folders_submission_is_neither_replaced_nor_lost_to_a_rebuild(release, blind, tmp_path):
     folder = shutil.copytree(release.path, tmp_path / "aggregation")
     submit(folder, blind, folder)

@@ -25,6 +25,8 @@ from sentiforge.eval.submissions import Source, read_submissions
 from sentiforge.locks import locked
 from sentiforge.records import Item, Row
 from sentiforge.release import Release
+from sentiforge.reports.site.inbox import LocalInbox
+from sentiforge.reports.site.intake import Refused, builds_of, read_inbox
 from sentiforge.schemas import first_error, load_schema
 
 log = logging.getLogger(__name__)
@@ -72,6 +74,7 @@ def submit(
         with (draft / "predictions.jsonl").open("w", encoding="ascii", newline="") as out:
             out.writelines(json.dumps(row) + "\n" for row in _rows(release, predictions))
         (draft / "system.json").write_bytes(json.dumps(system, indent=2).encode() + b"\n")
+        _refuse_unfit(Path(scratch), release)
         files = {
             path.relative_to(scratch).as_posix(): path.stat().st_size
             for path in sorted(draft.iterdir())
@@ -121,7 +124,7 @@ def _describe(
         )
     system = {
         "name": name,
-        "fingerprint": _build_of(release.manifest),
+        "fingerprint": builds_of(release.manifest)[0],
         "about": about and about.encode(errors="replace").decode(),
         "url": url and url.encode(errors="replace").decode(),
         "settings": public_settings(predictions.settings),
@@ -138,8 +141,14 @@ def _describe(
     return system
 
 
-def _build_of(manifest: Row) -> str:
-    return str(manifest.get("private_fingerprint", manifest["fingerprint"]))
+def _refuse_unfit(folder: Path, release: Release) -> None:
+    """By the leaderboard's own rules, so that the submitter hears now and not after the merge."""
+    for each in read_inbox(LocalInbox(folder), release):
+        if isinstance(each, Refused):
+            raise DataError(
+                f"a leaderboard would not score {each.name}: {each.reason}",
+                remedy="Choose another --name, or shorten the replies if they are the cause",
+            )
 
 
 def _rows(release: Release, predictions: Predictions) -> Iterator[Row]:
@@ -197,6 +206,6 @@ def _propose(repository: str, folder: Path, plan: Submission) -> Submission:
             )
         paths = (path.split("/") for path in state.files if "/" in path)
         _refuse_taken(name, (x[1] for x in paths if x[0].casefold() == SUBMISSIONS), repository)
-        if state.manifest and _build_of(state.manifest) != plan.system["fingerprint"]:
+        if state.manifest and plan.system["fingerprint"] not in builds_of(state.manifest):
             log.warning("%s now holds another release than the one checked here.", repository)
         return replace(plan, outcome="proposed", place=remote.propose(state, f"Submit {name}"))

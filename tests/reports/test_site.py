@@ -92,6 +92,7 @@ def test_each_unfit_submission_is_listed_and_stops_nothing(small_release, tmp_pa
     link = unfit("linked", "a link") / "predictions.jsonl"
     link.unlink()
     link.symlink_to(good / link.name)
+    (good.parent / ".unfinished").mkdir()
     (good.parent / "alias").symlink_to(good)
     expected["alias"] = "not a folder"
     for name, reason, data in [

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from sentiforge.artifacts import hub
+from sentiforge.artifacts.layout import SUBMISSIONS
 from sentiforge.errors import DataError
 
-FOLDER = "submissions"
-_REMEDY = f"Name the folder or the Hub data set (ORG/NAME) that holds {FOLDER}/"
+_REMEDY = f"Name the folder or the Hub data set (ORG/NAME) that holds {SUBMISSIONS}/"
 
 
 class Entry(NamedTuple):
@@ -25,9 +25,9 @@ class LocalInbox:
     private = False
 
     def __init__(self, root: Path) -> None:
-        self.folder = root / FOLDER
+        self.folder = root / SUBMISSIONS
         if self.folder.is_symlink() or not self.folder.is_dir():
-            raise DataError(f"has no folder {FOLDER}/", path=root, remedy=_REMEDY)
+            raise DataError(f"has no folder {SUBMISSIONS}/", path=root, remedy=_REMEDY)
 
     def entries(self, name: str, most: int) -> list[Entry]:
         return [_entry(path) for path in islice((self.folder / name).iterdir(), most)]
@@ -56,14 +56,14 @@ class HubInbox:
                 repository, revision=revision, timeout=hub.TIMEOUT_SECONDS
             )
         self._commit, self.private = info.sha, bool(info.private)
-        if not any(x.rfilename.startswith(f"{FOLDER}/") for x in info.siblings or []):
+        if not any(x.rfilename.startswith(f"{SUBMISSIONS}/") for x in info.siblings or []):
             remedy = "Merge a submission's pull request first"
-            raise DataError(f"has no folder {FOLDER}/", path=repository, remedy=remedy)
+            raise DataError(f"has no folder {SUBMISSIONS}/", path=repository, remedy=remedy)
 
     def entries(self, name: str, most: int) -> list[Entry]:
         from huggingface_hub import RepoFile
 
-        folder = f"{FOLDER}/{name}".rstrip("/")
+        folder = f"{SUBMISSIONS}/{name}".rstrip("/")
         with self._explained():
             tree = self._api.list_repo_tree(
                 self.repository, folder, repo_type="dataset", revision=self._commit
@@ -77,7 +77,7 @@ class HubInbox:
         ]
 
     def read(self, name: str, file: str) -> bytes:
-        path = f"{FOLDER}/{name}/{file}"
+        path = f"{SUBMISSIONS}/{name}/{file}"
         with self._explained(), hub.quiet_bars():
             cached = self._api.hf_hub_download(
                 self.repository, path, repo_type="dataset", revision=self._commit

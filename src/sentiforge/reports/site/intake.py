@@ -49,7 +49,7 @@ def read_inbox(inbox: Inbox, release: Release) -> Iterator[Accepted | Refused]:
     listed = inbox.entries("", MAX_LISTED + 1)
     if len(listed) > MAX_LISTED:
         raise DataError(f"submissions/ has over {MAX_LISTED:,} entries", remedy="Remove some")
-    entries = sorted(x for x in listed if x.kind != "file" or not x.name.startswith("."))
+    entries = sorted(x for x in listed if not x.name.startswith("."))
     spellings = Counter(x.name.lower() for x in entries if x.kind == "folder" and x.name.isascii())
     baselines = {"", *map(_look, release.declaration.baselines())}
     accepted = 0
@@ -66,6 +66,12 @@ def read_inbox(inbox: Inbox, release: Release) -> Iterator[Accepted | Refused]:
         else:
             accepted += 1
             yield found
+
+
+def builds_of(manifest: Row) -> list[str]:
+    """The fingerprints that a submission may name: the build with the answers, then its parents."""
+    own = manifest.get("private_fingerprint", manifest["fingerprint"])
+    return [own, *manifest.get("ancestors", ())]
 
 
 def _look(name: str) -> str:
@@ -90,7 +96,7 @@ def _read(inbox: Inbox, name: str, release: Release) -> Accepted:
     system = _system(_text(inbox, name, SYSTEM))
     if system["name"] != name:
         raise _UnfitError(f"the name in {SYSTEM} is not its folder's")
-    if system["fingerprint"] not in (release.fingerprint, *release.manifest.get("ancestors", [])):
+    if system["fingerprint"] not in builds_of(release.manifest):
         raise _UnfitError("was made for another build of this benchmark")
     predictions = _predictions(_text(inbox, name, PREDICTIONS), release)
     spend = Spend._make(map(system.get, Spend._fields))
