@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -241,52 +242,55 @@ def _pairs(
     pairs: Sequence[tuple[int, int]] = (),
 ) -> Iterator[DifferenceRow]:
     """Uncorrected rows, in which `better` names whichever system is ahead."""
-    for first, second in pairs or combinations(range(len(names)), 2):
-        gap = _gap(estimate, first, second)
-        value, margin = float(gap.value[0]), float(gap.margin()[0])
-        p = _p_value(gap)
-        ahead = first if metric.loss(value) < 0 else second
-        yield {
-            "system": names[first],
-            "other": names[second],
-            "metric": metric.name,
-            "value": defined(value),
-            "low": defined(value - margin),
-            "high": defined(value + margin),
-            "p": p,
-            "better": None if p is None else names[ahead],
-            "n": int(gap.n[0]),
-            "signature": signature,
-            "coverage_differs": False,
-        }
+    wanted = pairs or list(combinations(range(len(names)), 2))
+    for first, own in groupby(wanted, key=itemgetter(0)):
+        others = [second for _, second in own]
+        gaps = _gaps(estimate, first, others)
+        margins, errors = gaps.margin().tolist(), gaps.standard_error().tolist()
+        for at, (second, value) in enumerate(zip(others, gaps.value.tolist(), strict=True)):
+            p = _p_value(gaps, at, errors[at])
+            ahead = first if metric.loss(value) < 0 else second
+            yield {
+                "system": names[first],
+                "other": names[second],
+                "metric": metric.name,
+                "value": defined(value),
+                "low": defined(value - margins[at]),
+                "high": defined(value + margins[at]),
+                "p": p,
+                "better": None if p is None else names[ahead],
+                "n": int(estimate.n[first]),
+                "signature": signature,
+                "coverage_differs": False,
+            }
 
 
-def _gap(estimate: Estimate, first: int, second: int) -> Estimate:
-    """One system minus another, as an estimate for a single system."""
-    value = estimate.value[[first]] - estimate.value[[second]]
+def _gaps(estimate: Estimate, first: int, others: list[int]) -> Estimate:
+    """One system minus each of the others, which take the place of the systems' axis."""
+    value = estimate.value[first] - estimate.value[others]
     value[np.abs(value) < NEGLIGIBLE] = 0
     replicates, by_cluster = (
-        None if each is None else each[..., [first]] - each[..., [second]]
+        None if each is None else each[..., [first]] - each[..., others]
         for each in (estimate.replicates, estimate.by_cluster)
     )
-    return Estimate(value, estimate.n[[first]], replicates, estimate.degrees_of_freedom, by_cluster)
+    return Estimate(value, estimate.n[others], replicates, estimate.degrees_of_freedom, by_cluster)
 
 
-def _p_value(gap: Estimate) -> float | None:
+def _p_value(gaps: Estimate, at: int, error: float) -> float | None:
     """Two-sided, from the same t distribution as the interval."""
     from scipy.special import stdtr
 
-    size, error = abs(float(gap.value[0])), float(gap.standard_error()[0])
-    if gap.by_cluster is None or np.isnan(error):
+    size = abs(float(gaps.value[at]))
+    if gaps.by_cluster is None or np.isnan(error):
         return None
     if size == 0:
         return 1.0
     if error < NEGLIGIBLE:
         # With no variance, t would call a gap in three clusters certain. Use the sign test.
-        differing = int((np.abs(gap.by_cluster) > NEGLIGIBLE).any(axis=(1, 2, 3)).sum())
+        differing = int((np.abs(gaps.by_cluster[..., at]) > NEGLIGIBLE).any(axis=(1, 2)).sum())
         return min(1.0, 2.0 ** (1 - differing))
     # Rounding hides the last bits, which depend on the linear algebra library.
-    return float(f"{2 * stdtr(gap.degrees_of_freedom, -size / error):.6g}")
+    return float(f"{2 * stdtr(gaps.degrees_of_freedom, -size / error):.6g}")
 
 
 def _leaders(

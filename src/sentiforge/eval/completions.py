@@ -64,6 +64,8 @@ def read_cell(cell: Cell, item: Item, *, delimited: bool) -> Content:
             _RESPONSE_KEY.search(cell) or (delimited and cell.lstrip().startswith("["))
         ):
             value = _literal(cell)
+        else:
+            return Content(_without_echo(cell, item))
     found = _content(value, item) if isinstance(value, list | dict) else None
     if found is None:
         return Content(_without_echo(as_text(cell), item))
@@ -180,7 +182,7 @@ def _best(scored: list[tuple[Any, Any]]) -> Content | None:
 def _without_echo(text: str, item: Item) -> str:
     """What follows the item's own prompt, and the marks with which a chat template ends it."""
     query = item.get("query") or ""
-    if not query.strip() or query.strip() not in text:
+    if not (asked := query.strip()) or asked not in text:
         return text
     _, echo, rest = text.partition((item.get("context", "") + query).strip())
     turn = _NEXT_TURN.match(rest)

@@ -157,7 +157,8 @@ def from_table(table: Table, release: Release) -> Predictions:
 
 
 def _optional(table: Table, name: str) -> list[str]:
-    return [""] * len(table) if table.find(name) is None else table.text(name)
+    absent = table.find(name) is None or table.column(name).count(None) == len(table)
+    return [""] * len(table) if absent else table.text(name)
 
 
 def _outcomes(table: Table) -> list[str]:
