@@ -12,6 +12,7 @@ from sentiforge.records import ScoreRow
 
 class Results:
     def __init__(self, judged: Judged, by: Sequence[str]) -> None:
+        self.judged = judged
         self.release = judged.release
         self.baselines = baselines = judged.baselines
         self.items = [judged.items[place] for place in judged.scope()]
