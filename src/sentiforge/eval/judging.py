@@ -39,7 +39,7 @@ class Judged:
         self.items = release.select(where, limit)
         self._label_map = LabelMap(label_map)
         self._label_map.check(release.items)
-        self._filters = filters_of(where)
+        self.filters, self.limit = filters_of(where), limit
         self._strata = [self.rubric.stratum(item) for item in self.items]
         self.signature = self._signature(limit, strict)
         self.systems: dict[str, Predictions] = {}
@@ -47,7 +47,7 @@ class Judged:
         self.verdicts: dict[str, Verdicts] = {}
         # Over the whole release, since a metric may look at an item outside the selection.
         self._whole: dict[str, Verdicts] = {}
-        self._tallies: dict[str, Tally] = {}
+        self._tallies: dict[Metric, Tally] = {}
 
     def add(self, *systems: Predictions, warn: bool = True) -> None:
         self._tallies.clear()
@@ -89,15 +89,16 @@ class Judged:
 
     def scope(self, columns: Collection[str] = ()) -> Sequence[int]:
         """The places in `items` that a breakdown by these columns covers."""
-        return self.rubric.scope(self.items, {*columns, *self._filters})
+        return self.rubric.scope(self.items, {*columns, *self.filters})
 
     def tally(self, metric: Metric, systems: Iterable[str]) -> Tally:
         """Counted once for all systems, since scores and comparisons need the same counts."""
-        if metric.name not in self._tallies:
+        # Not by name: each data set may have a metric of its own, under a name that others share.
+        if metric not in self._tallies:
             whole = Tally(metric, self.items, self._strata, list(self._whole.values()))
-            self._tallies[metric.name] = whole
+            self._tallies[metric] = whole
         names = list(self._whole)
-        return self._tallies[metric.name].of([names.index(name) for name in systems])
+        return self._tallies[metric].of([names.index(name) for name in systems])
 
     def _judge(self, predictions: Predictions) -> Verdicts:
         verdicts = {}
@@ -121,7 +122,7 @@ class Judged:
 
     def _signature(self, limit: int | None, strict: bool) -> str:
         filters = (
-            f"{column}={','.join(values)}" for column, values in sorted(self._filters.items())
+            f"{column}={','.join(values)}" for column, values in sorted(self.filters.items())
         )
         parts = {
             "benchmark": self.release.benchmark,
