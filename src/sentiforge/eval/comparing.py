@@ -1,7 +1,7 @@
 """Paired differences between systems on the headline metrics, and which of them are real."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -14,6 +14,8 @@ from sentiforge.errors import UsageError
 from sentiforge.eval.intervals import Estimate, Tally
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COVERAGE, Metric
+from sentiforge.eval.needs import Required, read_needs
+from sentiforge.eval.requirements import Decision, decide
 from sentiforge.eval.scoring import defined, score_rows
 from sentiforge.eval.spend import Spend
 from sentiforge.eval.submissions import Sources, read_submissions
@@ -44,6 +46,8 @@ class Comparison:
     spend: dict[str, Spend] = field(default_factory=dict, repr=False)
     settings: dict[str, Row | None] = field(default_factory=dict, repr=False)
     """These two are by system, as its `Predictions` give them."""
+    decision: Decision | None = None
+    """Which systems meet `require`, if it was given."""
 
     def to_pandas(self) -> "DataFrame":
         """The `rows`: one for each metric and pair of systems."""
@@ -123,11 +127,13 @@ def compare(
     neutral_band: float | None = None,
     encoding: str | None = None,
     label_map: Pairs = None,
+    require: Required = None,
 ) -> Comparison:
     """Test each pair of systems on each headline metric. The options are those of `score`.
 
     `shared` keeps only the items that every system has a row for, `too_long` and `failed` included.
     A lone system gets scores, leads every metric, and has no rows.
+    `require`, as in `{"accuracy": 0.8}`, adds a `decision` on which systems are good enough.
     """
     release = open_release(release, entries=False)
     if release.withheld:
@@ -147,8 +153,9 @@ def compare(
     systems = read_submissions(files, release, encoding).systems
     if shared:
         judged.keep_shared(systems.values())
+    needs, names = read_needs(judged, require), list(systems)
     judged.add(*systems.values())
-    return comparison_of(judged, list(systems))
+    return replace(comparison_of(judged, names), decision=decide(judged, names, needs))
 
 
 def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:

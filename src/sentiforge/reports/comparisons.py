@@ -30,11 +30,15 @@ def comparison_text(
     signature = escape(f"Signature: {comparison.signature}")
     findings = [escape(x) for x in (*comparison.findings(), *method_notes(comparison.settings))]
     if style == "table":
-        tables = [terminal_table(scores, 1, width), terminal_table(gaps, 3, width)]
-        return "\n\n".join([*tables, f"{LEGEND}\n{GAP_LEGEND}\n{signature}", "\n".join(findings)])
+        blocks = [terminal_table(scores, 1, width), f"{LEGEND}\n{signature}"]
+        if comparison.rows:
+            blocks[1:] = [terminal_table(gaps, 3, width), f"{LEGEND}\n{GAP_LEGEND}\n{signature}"]
+        return "\n\n".join(filter(None, [*blocks, "\n".join(findings)]))
     _embolden(scores, comparison, lambda value: f"**{value}**", lambda bounds: bounds)
     legend = f"{LEGEND} Bold: the best, and those not significantly worse."
-    tables = [markdown_table(scores, 1), legend, markdown_table(gaps, 3), GAP_LEGEND]
+    tables = [markdown_table(scores, 1), legend]
+    if comparison.rows:
+        tables += [markdown_table(gaps, 3), GAP_LEGEND]
     return "\n\n".join([*tables, signature, *findings])
 
 

@@ -35,7 +35,7 @@ def with_spend(rows: Sequence[Row], spend: Mapping[str, Spend]) -> list[dict[str
                 prefix + name: value
                 for column, prefix in (("system", ""), ("other", "other_"))
                 if column in row
-                for name, value in spend[row[column]]._asdict().items()
+                for name, value in spend.get(row[column], Spend())._asdict().items()
             },
         }
         for row in rows

@@ -60,6 +60,8 @@ class Metric:
     long_name: str = ""
     worst: float = 1.0
     """For an error, the size at which a heat map is palest."""
+    cancels_over: str = ""
+    """For a signed error, a column in which one value's excess is another's lack."""
     whole_groups_only: bool = False
     """Give no row, not even a null one, to a group with an item that this does not apply to."""
     reported_with: Callable[[Item], bool] | None = None

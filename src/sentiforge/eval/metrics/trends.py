@@ -33,7 +33,15 @@ class TrendsRubric(Rubric):
             lower_is_better=True,
             worst=25,
         ),
-        Metric("bias_points", _count_bias, mean, _is_share, kind="signed", worst=25),
+        Metric(
+            "bias_points",
+            _count_bias,
+            mean,
+            _is_share,
+            kind="signed",
+            worst=25,
+            cancels_over="label",
+        ),
     )
 
     def stratum(self, item: Item) -> str:

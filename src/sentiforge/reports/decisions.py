@@ -1,0 +1,122 @@
+"""What `--require` found, in words and in each format of a comparison."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from sentiforge.escaping import escape_markdown, printable
+from sentiforge.eval.metrics.base import Metric
+from sentiforge.eval.requirements import Decision, NeedRow
+from sentiforge.records import DifferenceRow
+from sentiforge.reports.costs import spend_text
+from sentiforge.reports.formats import Format, format_comparison, format_scores
+from sentiforge.reports.markup import escape_latex, latex_table, markdown_table
+from sentiforge.reports.terminal import Grid, terminal_table
+from sentiforge.templates import load_yaml
+
+if TYPE_CHECKING:
+    from sentiforge.eval.comparing import Comparison
+
+WORDING = "report/decision.yaml"
+
+
+def format_decided(
+    comparison: "Comparison", style: Format = "table", *, width: int = 100, cost: bool = False
+) -> str:
+    """As `format_comparison`, followed by the comparison's `decision` if it has one."""
+    decision = comparison.decision
+    if decision and style in ("json", "csv"):
+        rows = _with_needs(comparison, decision)
+        return format_scores(rows, style, spend=comparison.spend if cost else None)
+    text = format_comparison(comparison, style, width=width, cost=cost)
+    if not decision:
+        return text
+    said = [load_yaml(WORDING)["legend"], *decision_notes(decision), *decision_findings(decision)]
+    if style == "table":
+        table = terminal_table(_grid(decision, printable), 4, width)
+        return "\n\n".join([text, table, "\n".join(map(printable, said))])
+    if style == "markdown":
+        table = markdown_table(_grid(decision, escape_markdown), 4)
+        return "\n\n".join([text, table, *map(escape_markdown, said)])
+    table, caption = latex_table(_grid(decision, _latex), 4), "\n".join(map(_latex, said))
+    parts = [r"\begin{table}[tbp]", r"\centering", r"\small", table, rf"\caption{{{caption}}}"]
+    return "\n".join([text, "", *parts, r"\end{table}"])
+
+
+def decision_findings(
+    decision: Decision, title: Callable[[Metric], str] = lambda metric: metric.name
+) -> list[str]:
+    """The needs, then who meets them, who might and who does not."""
+    wording = load_yaml(WORDING)
+    needs = " and ".join(f"{title(need.metric)} {need}" for need in decision.needs)
+    priced = any(decision.costs[name] is not None for name in decision.meets)
+
+    def with_cost(name: str) -> str:
+        cost = decision.costs[name]
+        form: str = wording["unknown_cost" if cost is None else "cost"]
+        return form.format(name=name, cost=spend_text("cost", cost)) if priced else name
+
+    groups = {
+        "meets": [with_cost(name) for name in decision.meets],
+        "undecided": decision.undecided,
+        "short": decision.short,
+    }
+    order = wording["cheapest_first"] if priced and len(decision.meets) > 1 else ""
+    return [
+        wording["required"].format(needs=needs),
+        *(() if decision.meets else [wording["nobody"]]),
+        *(
+            wording[verdict][len(names) > 1].format(order=order, names=", ".join(names))
+            for verdict, names in groups.items()
+            if names
+        ),
+    ]
+
+
+def decision_notes(
+    decision: Decision, title: Callable[[Metric], str] = lambda metric: metric.name
+) -> list[str]:
+    """Why a verdict is not what the usual interval alone would give."""
+    wording, notes = load_yaml(WORDING), []
+    for need in decision.needs:
+        own = [row for row in decision.rows if row["metric"] == need.metric.name]
+        for reason, form in wording["reasons"].items():
+            if names := [row["system"] for row in own if row["reason"] == reason]:
+                notes.append(form.format(names=", ".join(names), metric=title(need.metric)))
+        if need.cancels:
+            column = need.metric.cancels_over
+            notes.append(wording["cancels"].format(metric=title(need.metric), column=column))
+    return notes
+
+
+def _with_needs(comparison: "Comparison", decision: Decision) -> list[dict[str, Any]]:
+    """The differences, then a row without an `other` for each system and need."""
+    blank = dict.fromkeys([*DifferenceRow.__annotations__, *NeedRow.__annotations__])
+    blank |= {"signature": comparison.signature, "decision": None, "cost_per_1000": None}
+    groups = {"meets": decision.meets, "undecided": decision.undecided, "short": decision.short}
+    overall = {name: verdict for verdict, names in groups.items() for name in names}
+    needs = (
+        {**row, "decision": overall[row["system"]], "cost_per_1000": decision.costs[row["system"]]}
+        for row in decision.rows
+    )
+    return [{**blank, **row} for row in (*comparison.rows, *needs)]
+
+
+def _grid(decision: Decision, escape: Callable[[str], str]) -> Grid:
+    grid = [["system", "metric", "need", "verdict", "value"]]
+    for row in decision.rows:
+        labels = (row["system"], row["metric"], row["need"], row["verdict"])
+        grid.append([*map(escape, labels), _value(row)])
+    return grid
+
+
+def _value(row: NeedRow) -> str:
+    value, low, high = row["value"], row["low"], row["high"]
+    if value is None or row["reason"] == "none_answered":
+        return "-"
+    if low is None:
+        return str(value) if isinstance(value, int) else f"{value:.3f}"
+    return f"{value:.3f} ({low:.3f}{' to ' if low < 0 else '-'}{high:.3f})"
+
+
+def _latex(text: str) -> str:
+    return escape_latex(text).replace("±", r"$\pm$")

@@ -1,0 +1,19 @@
+# The wording of what --require found, for the terminal and for the page.
+required: "Required: {needs}."
+meets: ["Meets the need{order}: {names}.", "Meet the need{order}: {names}."]
+undecided: ["Needs more samples to tell: {names}.", "Need more samples to tell: {names}."]
+short: ["Falls short: {names}.", "Fall short: {names}."]
+nobody: No system is shown to meet the need.
+cheapest_first: ", cheapest first"
+cost: "{name} (cost {cost} per 1,000 replies)"
+unknown_cost: "{name} (cost unknown)"
+legend: A system meets a need if its whole interval does, and falls short if none of it does.
+reasons:
+  none_answered: "No usable reply from {names} counts towards {metric}."
+  few_answered: "{metric} leaves out items without a usable reply, which are over a tenth for {names}."
+  missing_rows: "Missing rows may decide {metric} for {names}: run the remaining items."
+  undefined: "The replies of {names} leave {metric} undefined."
+  no_interval: "There are too few clusters to give {names} an interval on {metric}."
+  widened: "Every resample gave {names} the same {metric}, so the interval is an exact bound from the number of items."
+  exact: "{metric} is a fact about the file, so it is judged without an interval."
+cancels: "In {metric}, too much of one {column} cancels too little of another. Select one with --where {column}=NAME."
