@@ -1,9 +1,14 @@
+import gzip
 import json
+import os
+import shutil
 
 import pytest
 
 import sentiforge
 from sentiforge.errors import UsageError
+from sentiforge.eval.folders import MAX_BELOW
+from sentiforge.eval.submissions import read_submissions
 
 
 @pytest.fixture
@@ -32,3 +37,110 @@ def test_details_never_replace_a_file_found_in_a_folder(small_release, runs):
     with pytest.raises(UsageError, match="overwrite an input"):
         sentiforge.score(small_release, runs).write_details(runs / "gold.jsonl")
     assert "prediction" in json.loads((runs / "gold.jsonl").read_text().splitlines()[0])
+
+
+def put(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
+    return path
+
+
+def unread(submissions):
+    return {why.path: why.kind for _, why in submissions.broken}
+
+
+def test_text_gzip_and_subfolders_are_read_and_rename_no_other_system(small_release, runs):
+    gold, guess = ((runs / f"{name}.jsonl").read_bytes() for name in ("gold", "random"))
+    added = {
+        "gold.jsonl.gz": ("gold.jsonl.gz", gold),
+        "packed.jsonl.gz": ("packed", guess),
+        "plain.TXT": ("plain", gold),
+        "a/gold.jsonl": ("a/gold", guess),
+        "b/gold.jsonl": ("b/gold", gold),
+        "b/c/d/deep.jsonl": ("b/c/d/deep", gold),
+        "submissions/team/predictions.jsonl": ("submissions/team", guess),
+    }
+    for place, (_, data) in added.items():
+        put(runs / place, data)
+    for side in ("submissions/team/system.json", "~$a.xlsx", "a/.x/y.csv", "a/gold.jsonl.entries"):
+        put(runs / side, b"{}")
+    read = read_submissions(runs, small_release, None)
+    assert (list(read.systems)[:2], read.broken) == (["gold", "random"], [])
+    by_data = {gold: read.systems["gold"].replies, guess: read.systems["random"].replies}
+    replies = {name: each.replies for name, each in list(read.systems.items())[2:]}
+    assert replies == {name: by_data[data] for name, data in added.values()}
+    assert list(read_submissions(runs / "packed.jsonl.gz", small_release, None).systems) == [
+        "packed"
+    ]
+    assert len(read_submissions([runs, runs / "a"], small_release, None).systems) == 9
+
+
+def test_what_else_a_folder_holds_is_named_and_refuses_nothing(small_release, runs, caplog):
+    before = sentiforge.score(small_release, runs, limit=40).rows
+    other = b'{"id": "another-benchmark", "prediction": "yes"}'
+    put(runs / "notes.txt", b"Ran on Tuesday.\nAsk Sam.")
+    put(runs / "slides.pdf", b"%PDF")
+    (runs / "cut.gz").write_bytes(gzip.compress(other)[:-9])
+    put(runs / "one/run.jsonl", other)
+    for number in range(5):
+        put(runs / f"other/{number}.jsonl", other)
+    put(runs / "1/2/3/4/gold.jsonl", (runs / "gold.jsonl").read_bytes())
+    for number in range(MAX_BELOW):
+        put(runs / f"venv/lib/{number}.py", b"")
+    (runs / "release").mkdir()
+    shutil.copy(small_release.path / "manifest.json", runs / "release")
+    (runs / "one/loop").symlink_to(runs)
+    (runs / "gone.jsonl").symlink_to(runs / "gone.jsonl")
+    os.mkfifo(runs / "pipe.csv")
+    expected = {
+        "notes.txt": "lacks a column that it needs",
+        "slides.pdf": "does not end in .jsonl, .csv or the like",
+        "cut.gz": "cannot be read as a table",
+        "one/run.jsonl": "has an id that is not in this release",
+        "one/loop": "is a link to a folder",
+        "other": "holds nothing that can be scored on this release",
+        "1/2/3/4": "is more than 3 folders down",
+        "venv": "would take the subfolders past 500 files",
+        "release": "is a release",
+        "gone.jsonl": "is a broken link, or not a plain file",
+        "pipe.csv": "is a broken link, or not a plain file",
+    }
+    assert unread(read_submissions(runs, small_release, None)) == expected
+    assert sentiforge.score(small_release, runs, limit=40).rows == before
+    caplog.clear()
+    sentiforge.compare(small_release, runs, limit=40)
+    assert [x for x in expected if f"Not scored: {runs / x}" not in caplog.text] == []
+
+
+def test_many_strays_are_counted_and_alone_they_are_refused(small_release, tmp_path, caplog):
+    for number in range(50):
+        put(tmp_path / f"{number:02}.png", b"")
+    with pytest.raises(UsageError, match="no prediction file"):
+        sentiforge.score(small_release, tmp_path)
+    assert len(caplog.messages) == 21
+    assert caplog.messages[-1].startswith("Nor are 30 more: 20.png")
+
+
+def test_a_name_for_a_folder_still_means_its_one_file(small_release, runs, caplog):
+    put(runs / "mine/run.jsonl", (runs / "gold.jsonl").read_bytes())
+    put(runs / "mine/old/run.jsonl", (runs / "random.jsonl").read_bytes())
+    read = read_submissions({"a": runs / "mine", "b": runs / "gold.jsonl"}, small_release, None)
+    assert read.systems["a"].replies == read.systems["b"].replies
+    assert "old/run.jsonl: is in the folder of another system" in caplog.text
+
+
+def test_a_batch_joins_gzip_parts_and_names_the_rest(small_release, tmp_path):
+    a, b, c = (item["id"] for item in small_release.items[:3])
+    for name, rows in {
+        "1.csv": f"{a},1",
+        "2.csv.gz": f"{b},2",
+        "3.txt": f"{c},3\n{a},other",
+        "old/1.csv": f"{c},4",
+    }.items():
+        put(tmp_path / "m.batch" / name, f"id,prediction\n{rows}\n".encode())
+    read = read_submissions(tmp_path, small_release, None)
+    assert read.systems["m"].replies == {a: "1", b: "2"}
+    assert unread(read) == {
+        "m.batch/3.txt": "gives one item two different replies",
+        "m.batch/old": "is a folder inside a batch",
+    }

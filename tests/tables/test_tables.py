@@ -3,6 +3,7 @@ import csv
 import gzip
 import io
 import json
+import tarfile
 import zipfile
 
 import openpyxl
@@ -73,6 +74,7 @@ CSV = as_csv([NAMES, *ROWS])
 OBJECTS = [dict(zip(NAMES, row, strict=True)) for row in ROWS]
 JSONL = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in OBJECTS)
 FORMS = {
+    "gzip": gzip.compress(CSV.encode()),
     "csv": CSV,
     "cr": as_csv([NAMES, *ROWS], lineterminator="\r", quoting=csv.QUOTE_ALL),
     "tabs": as_csv([NAMES, *ROWS], delimiter="\t"),
@@ -163,7 +165,10 @@ REFUSALS = [
     ("id,text\na,x".encode("utf-16")[:-1], "line 2: is not valid UTF-16"),
     ("id" + ",c" * 16_384, "16,384 columns"),
     (" \n", "is empty"),
-    (gzip.compress(CSV.encode()), "gzip"),
+    (gzip.compress(gzip.compress(CSV.encode())), "twice with gzip"),
+    (gzip.compress(CSV.encode())[:-6], "damaged gzip"),
+    (gzip.compress(bytes(1 << 20)) * 100, "more than 200 times its size"),
+    (gzip.compress(tarfile.TarInfo("a.csv").tobuf()), "tar archive"),
     (FORMS["xlsx"][:900], "is damaged"),
     (FORMS["parquet"][:-20], "damaged Parquet"),
 ]

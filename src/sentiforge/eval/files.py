@@ -4,13 +4,23 @@ import os
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from sentiforge.artifacts.layout import manifest_in
-from sentiforge.errors import DataError, UsageError
-from sentiforge.eval.parts import holds_parts
+from sentiforge.errors import UsageError
+from sentiforge.eval.folders import SUFFIXES, Skipped, holds_parts, in_folder
 from sentiforge.eval.predictions import Predictions
 
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".eval")
+NAME_A_FILE = f"Name a file, or a folder with files that end in {', '.join(SUFFIXES)}"
+
+
+class Listing(NamedTuple):
+    sources: list[Path | Predictions]
+    unsure: set[Path]
+    """The sources that may be something else, such as a note. They come last."""
+    skipped: list[Skipped]
+    places: dict[Path, Path]
+    """The path from the folder that was named to each thing that is unsure or skipped."""
 
 
 def entries_file(out: str | Path) -> Path:
@@ -18,41 +28,45 @@ def entries_file(out: str | Path) -> Path:
     return Path(f"{out}.entries")
 
 
-def find_files(sources: Iterable[object]) -> list[Path | Predictions]:
-    """A folder stands for the prediction files directly in it. A file named twice counts once."""
+def find_files(sources: Iterable[object]) -> Listing:
+    """A folder stands for the prediction files in and below it. A file named twice counts once."""
     found: dict[object, Path | Predictions] = {}
+    unsure: dict[Path, Path] = {}
+    skipped: dict[Path, Skipped] = {}
+    places: dict[Path, Path] = {}
+    opened = set()
     for source in sources:
         if isinstance(source, Predictions):
             found[len(found)] = source
-        elif isinstance(source, str | PathLike):
-            lists = Path(source).is_dir() and not holds_parts(Path(source))
-            for path in in_folder(Path(source)) if lists else [Path(source)]:
-                found.setdefault(path.parent.resolve() / path.name, path)
-        else:
+        elif not isinstance(source, str | PathLike):
             raise UsageError(
                 f"predictions cannot be a {type(source).__name__}",
                 remedy="Give a file, a folder, or a DataFrame with the columns id and prediction",
             )
+        elif (named := Path(source)).is_dir() and not holds_parts(named):
+            folder = in_folder(named)
+            if not (folder.sure or folder.unsure or folder.skipped):
+                raise UsageError("holds no prediction file", path=named, remedy=NAME_A_FILE)
+            opened.add(_key(named))
+            for path in folder.sure:
+                found.setdefault(_key(path), path)
+            for path in folder.unsure:
+                unsure.setdefault(_key(path), path)
+            skipped |= {_key(each[0]): each for each in folder.skipped}
+            for path in (*folder.unsure, *(path for path, _ in folder.skipped)):
+                places.setdefault(path, path.relative_to(named))
+        else:
+            found.setdefault(_key(named), named)
     # A shell's `runs/*` lists these too.
     beside = {entries_file(path) for path in found.values() if isinstance(path, Path)}
-    return [each for each in found.values() if isinstance(each, Predictions) or each not in beside]
+    sure = [each for each in found.values() if isinstance(each, Predictions) or each not in beside]
+    others = [path for key, path in unsure.items() if key not in found]
+    unread = [each for key, each in skipped.items() if key not in found and key not in opened]
+    return Listing([*sure, *others], set(others), unread, places)
 
 
-def in_folder(folder: Path) -> list[Path]:
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        raise DataError(f"cannot be listed: {error.strerror}", path=folder) from error
-    found = [
-        path
-        for path in paths
-        if not path.name.startswith(".")
-        and (holds_parts(path) or (path.suffix.lower() in SUFFIXES and path.is_file()))
-    ]
-    if not found:
-        remedy = f"Name a file, or a folder with files that end in {', '.join(SUFFIXES)}"
-        raise UsageError("holds no prediction file", path=folder, remedy=remedy)
-    return found
+def _key(path: Path) -> Path:
+    return path.parent.resolve() / path.name
 
 
 def refuse_to_overwrite(out: Path, inputs: Iterable[Path | None], what: str) -> None:

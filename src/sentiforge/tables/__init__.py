@@ -2,6 +2,7 @@
 
 from sentiforge.tables.errors import InvalidJSONError, MissingColumnError, TableError
 from sentiforge.tables.frames import frame_table, is_frame
+from sentiforge.tables.gzipped import unpacked_path
 from sentiforge.tables.reader import read_table
 from sentiforge.tables.table import Cell, Table, as_text
 
@@ -15,4 +16,5 @@ __all__ = [
     "frame_table",
     "is_frame",
     "read_table",
+    "unpacked_path",
 ]

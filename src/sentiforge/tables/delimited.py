@@ -80,7 +80,7 @@ def read_delimited(file: TextFile, expect: Sequence[str], has_header: bool = Tru
 
 def _find_layout(file: TextFile, expect: Sequence[str], has_header: bool) -> _Layout:
     declared = re.match(r'"?sep=([^\r\n"])"?[,;\t]*\s*$', file.open().readline(200), re.IGNORECASE)
-    tabs_first = file.path.suffix.lower() in (".tsv", ".tab") or not has_header
+    tabs_first = file.suffix in (".tsv", ".tab") or not has_header
     usual = "\t,;|" if tabs_first else ",\t;|"
     layouts = []
     for delimiter in declared[1] if declared else usual:

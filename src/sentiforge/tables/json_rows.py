@@ -49,7 +49,7 @@ def looks_like_json(file: TextFile) -> bool:
     head = file.open(newline=None).read(1 << 16)
     if _JSON_START.match(_SPACE.sub("", head, count=1)):
         return True
-    named_json = file.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+    named_json = file.suffix in (".json", ".jsonl", ".ndjson")
     return named_json and any(line.lstrip().startswith(("[", "{")) for line in head.split("\n"))
 
 

@@ -5,7 +5,10 @@ from pathlib import Path
 from sentiforge.tables.errors import TooLargeError
 
 MAX_BYTES = 1 << 30
-"""For a file, and for what a workbook or a Parquet file unpacks to."""
+"""For a file, and for what a workbook, a Parquet file or a gzip file unpacks to."""
+MAX_RATIO = 200
+ANY_RATIO_BYTES = 64 << 20
+"""A gzip file may unpack to this, or to `MAX_RATIO` times its size if that is more."""
 MAX_COLUMNS = 16_384
 MAX_CELLS = 50_000_000
 MAX_NESTING = 32

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sentiforge.tables import gzipped
 from sentiforge.tables.delimited import read_delimited
 from sentiforge.tables.errors import (
     TableError,
@@ -16,7 +17,7 @@ from sentiforge.tables.text_file import check_encoding, open_text
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": ("an old or password-protected Excel workbook", "Save it as plain xlsx"),
-    b"\x1f\x8b": ("compressed with gzip", "Unpack it first"),
+    gzipped.MAGIC: ("compressed twice with gzip", "Unpack it first"),
     b"\x28\xb5\x2f\xfd": ("compressed with zstd", "Unpack it first"),
     b"version https://git-lfs": ("a Git LFS pointer, not the data", "Run `git lfs pull`"),
 }
@@ -31,6 +32,7 @@ def read_table(
 ) -> Table:
     """Read a CSV, TSV, xlsx, JSON, JSONL, Parquet or fastText file, whatever its extension.
 
+    It may be compressed with gzip.
     `expect` names columns that help to find the header, the delimiter and the sheet; it requires
     none of them. A JSON object from keys to values becomes two columns, named by `expect` if it
     has two names, else `id` and `value`. `encoding` replaces detection for a text file.
@@ -40,6 +42,10 @@ def read_table(
         check_encoding(encoding)
     path = Path(path)
     data = _read_bytes(path)
+    if data.startswith(gzipped.MAGIC):
+        data = gzipped.unpack(path, data)
+    if data.startswith((b"ustar\x0000", b"ustar  \0"), 257):
+        raise TableError("is a tar archive", path=path, remedy="Unpack it first")
     if data.startswith(b"PK\x03\x04"):
         from sentiforge.tables.workbook import read_workbook
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from sentiforge.errors import UsageError
 from sentiforge.tables.encoding import detect_encoding
 from sentiforge.tables.errors import UndecodableError
+from sentiforge.tables.gzipped import unpacked_path
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +21,10 @@ class TextFile:
     path: Path
     data: bytes = field(repr=False)
     encoding: str
+
+    @property
+    def suffix(self) -> str:
+        return unpacked_path(self.path).suffix.lower()
 
     def open(self, newline: str | None = "") -> io.TextIOWrapper:
         """Lines end at LF, CRLF or CR, and never at U+2028 or a form feed."""
