@@ -32,6 +32,12 @@ def report(
             show_default=False,
         ),
     ] = None,
+    figures: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Also write each chart as a PDF for a paper, with its CSV."
+        ),
+    ] = None,
     where: WhereOption = None,
     limit: LimitOption = None,
     strict: StrictOption = False,
@@ -47,6 +53,7 @@ def report(
         files,
         out,
         examples=examples,
+        figures=figures,
         where=parse_where(where),
         limit=limit,
         strict=strict,

@@ -1,12 +1,27 @@
 """What a benchmark chooses about its page, and the sections that several share."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from sentiforge.escaping import printable
+from sentiforge.eval.metrics.base import Metric
 from sentiforge.records import Item
+from sentiforge.release import grouped
 from sentiforge.reports import charts
-from sentiforge.reports.parts import UNANSWERED, Column, Grid, Section, heat_cell, metric_title
+from sentiforge.reports.parts import (
+    UNANSWERED,
+    Column,
+    Grid,
+    Section,
+    heat_cell,
+    metric_title,
+    value,
+)
+from sentiforge.reports.plots import BASELINE, MAX_SYSTEMS, RANKED, Pen, Plot, pens, point
 from sentiforge.reports.results import Results
+
+MAX_RANKED = 30
 
 
 @dataclass(frozen=True)
@@ -20,6 +35,8 @@ class Layout:
     """The column by which failures are filtered."""
     failure: Callable[[Item], tuple[str, str | None, str]] = lambda item: ("", None, "")
     """What a failure shows of its item: the text, the target and the gold."""
+    figures: Callable[[Results], Iterable[Plot]] = lambda results: ()
+    """For a paper, beside the page's charts: what the page shows as heat maps."""
 
 
 def heat_map(
@@ -48,29 +65,104 @@ def heat_map(
     return Grid(title, columns, rows)
 
 
-def drawn_pens(results: Results, references: Collection[str]) -> dict[str, charts.Pen]:
+def selection(results: Results) -> str:
+    """What `--where` and `--limit` kept, in the signature's words. Empty for a whole release."""
+    kept, whole = len(results.judged.items), len(results.release.items)
+    if kept == whole:
+        return ""
+    where, _, limit = results.judged.signature.partition("|where:")[2].partition("|limit:")
+    terms = [*(where.split(";") if where != "all" else ()), *([f"limit {limit}"] * bool(limit))]
+    return printable(f"Only {'; '.join(terms)}")
+
+
+def pooled_title(results: Results, column: str, plural: str) -> str:
+    """The title of a score over the values of a column, which is "All" only if all is there."""
+    if not selection(results):
+        return f"All {plural}"
+    kept, known = grouped(results.items, column), grouped(results.release.items, column)
+    if len(kept) == 1:
+        return str(next(iter(kept)))
+    return f"{len(kept)} of {len(known)} {plural}" if len(kept) < len(known) else "Selected items"
+
+
+def drawn_pens(results: Results, references: Collection[str]) -> dict[str, Pen]:
     """For the leading systems, and for these baselines."""
     baselines = [name for name in results.baselines if name.split()[0] in references]
-    return charts.pens([*list(results.submissions)[: charts.MAX_SYSTEMS], *baselines], baselines)
+    return pens([*list(results.submissions)[:MAX_SYSTEMS], *baselines], baselines)
+
+
+def _plot(
+    results: Results, metric: Metric, by: str, groups: Mapping[str, str], **fields: Any
+) -> Plot:
+    """`groups` gives the name that each is shown by."""
+    return Plot(
+        measure=metric_title(metric),
+        by=by.rpartition(",")[2],
+        places=list(groups.values()),
+        series={
+            system: [point(results.answered_row(system, metric, by, group)) for group in groups]
+            for system in results.ranking
+        },
+        metric=metric,
+        selection=selection(results),
+        baselines=results.baselines,
+        **fields,
+    )
+
+
+def rankings(results: Results) -> Iterator[Plot]:
+    """For each headline, the leading systems among the baselines, best first."""
+    for metric in results.headlines:
+        rows = {x: row for x in results.ranking if (row := results.row(x, metric.name))}
+        order = [x for _, x in sorted((metric.loss(value(rows[x])), x) for x in rows)]
+        shown = {*[x for x in order if x in results.submissions][:MAX_RANKED], *results.baselines}
+        yield _plot(
+            results,
+            metric,
+            "all",
+            {"all": "all"},
+            kind="ranking",
+            name=metric.name,
+            title=f"{results.release.benchmark}: {metric.title}",
+            pens={x: BASELINE if x in results.baselines else RANKED for x in order if x in shown},
+        )
+
+
+def group_plots(
+    results: Results, references: Collection[str], by: str, metrics: Collection[str], noun: str
+) -> Iterator[Plot]:
+    """For each metric, the leading systems and these baselines in each group."""
+    for metric in (results.metrics[name] for name in metrics):
+        groups = [group for group, name in results.measured(by) if name == metric.name]
+        if len(groups) > 1:
+            yield _plot(
+                results,
+                metric,
+                by,
+                {group: group for group in groups},
+                kind="groups",
+                name=f"{metric.name} by {by}",
+                title=f"{results.release.benchmark}: {metric.title} by {noun}",
+                pens=drawn_pens(results, references),
+            )
 
 
 def size_section(
     results: Results, references: Collection[str], panels: Sequence[tuple[str, str, str]]
 ) -> Section:
     """Each headline by size. A panel is a title, a breakdown, and what its groups start with."""
-    pens, figures = drawn_pens(results, references), []
+    drawn, plots = drawn_pens(results, references), []
     for title, by, prefix in panels:
-        groups = {group for group, _ in results.measured(by) if group.startswith(prefix)}
-        sizes = sorted(int(group.removeprefix(prefix)) for group in groups)
+        ends = {group.rpartition(",")[2] for group, _ in results.measured(by)}
+        measured = {group for group, _ in results.measured(by)}
+        sizes = sorted(int(end) for end in ends if prefix + end in measured)
+        groups = {f"{prefix}{size}": f"{size:,}" for size in sizes}
         for metric in results.headlines:
-            lines = {
-                system: [
-                    results.answered_row(system, metric, by, f"{prefix}{size}") for size in sizes
-                ]
-                for system in pens
-            }
-            if any(any(line) for line in lines.values()):
-                figures.append(charts.against_size(title, metric, sizes, lines, pens))
+            name = f"{metric.name} by size {prefix}"
+            plots.append(
+                _plot(results, metric, by, groups, kind="sizes", name=name, title=title, pens=drawn)
+            )
     grids = [heat_map(results, "size", [x.name], metric_title(x)) for x in results.headlines]
-    legend = [(system, charts.swatch(pen)) for system, pen in pens.items()]
+    figures = [charts.chart(plot) for plot in plots if plot.drawn]
+    legend = [(system, charts.swatch(pen)) for system, pen in drawn.items()]
     return Section("size", [grid for grid in grids if grid.columns], figures, legend)

@@ -18,9 +18,11 @@ from sentiforge.models.baselines import baseline_replies
 from sentiforge.options import Pairs
 from sentiforge.release import Release, Where
 from sentiforge.reports.failures import sample_failures
+from sentiforge.reports.figures import write_figures
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.leaderboard import leaderboard, spend_table
 from sentiforge.reports.results import Results
+from sentiforge.reports.sections import sections_of
 from sentiforge.templates import load_yaml, render
 from sentiforge.whole_files import write_whole
 
@@ -41,11 +43,13 @@ def report(
     neutral_band: float | None = None,
     encoding: str | None = None,
     label_map: Pairs = None,
+    figures: str | Path | None = None,
 ) -> Path:
     """Write a leaderboard of prediction files, folders of them or DataFrames to `out`.
 
     A file that cannot be read is listed with its reason. Without `examples`, the page holds no
     text, reply or gold answer. By default it has examples unless the release's seed is secret.
+    `figures` is a folder for each chart as a PDF, with its numbers as CSV.
     """
     release, out = open_release(release, entries=False), Path(out)
     # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
@@ -71,11 +75,14 @@ def report(
     layout = Layout() if release.withheld else release.declaration.page()
     add_baselines(judged, layout)
     results = Results(judged, layout.breakdowns)
+    sections = sections_of(results, layout, files, paths, examples=examples)
+    if figures is not None:
+        write_figures(figures, results, layout, sections, (release.path, *paths))
     page = render_page(
         "report/page.html.j2",
         results,
         layout,
-        sections=layout.sections(results),
+        sections=sections,
         broken=[(printable(path.name), _reason(why, path, examples)) for path, why in broken],
         failures=sample_failures(results, layout) if examples else None,
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sentiforge.eval.metrics.base import Metric
 from sentiforge.records import ScoreRow
+from sentiforge.reports.plots import Plot
 
 SHADES = 10
 
@@ -38,6 +39,14 @@ class Grid(NamedTuple):
 class Chart(NamedTuple):
     source: str
     alt: str
+    plot: Plot | None = None
+
+
+class Fold(NamedTuple):
+    """Grids that a reader opens when they are wanted."""
+
+    title: str
+    grids: Sequence[Grid]
 
 
 class Section(NamedTuple):
@@ -46,6 +55,10 @@ class Section(NamedTuple):
     grids: Sequence[Grid] = ()
     charts: Sequence[Chart] = ()
     legend: Sequence[tuple[str, Chart]] = ()
+    folds: Sequence[Fold] = ()
+    remarks: Sequence[str] = ()
+    shows_gold: bool = False
+    """Whether answers can be read from it, so that a page without examples leaves it out."""
 
 
 def metric_title(metric: Metric) -> str:

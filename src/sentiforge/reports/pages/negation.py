@@ -3,7 +3,7 @@
 from collections import Counter
 
 from sentiforge.eval.metrics.negation import is_binary
-from sentiforge.reports.layout import Layout, heat_map
+from sentiforge.reports.layout import Layout, group_plots, heat_map
 from sentiforge.reports.parts import Cell, Column, Grid, Section, shade
 from sentiforge.reports.results import Results
 
@@ -37,6 +37,9 @@ LAYOUT = Layout(
     baselines=("constant", "random"),
     breakdowns=("phenomenon",),
     sections=_sections,
+    figures=lambda results: group_plots(
+        results, ["constant"], "phenomenon", ["accuracy"], "phenomenon"
+    ),
     topic="phenomenon",
     failure=lambda item: (item["text"], None, " or ".join(item["accepted"])),
 )

@@ -1,14 +1,19 @@
 """Exact match by task, shots and instruction, and each data set on its own metric."""
 
-from sentiforge.reports.layout import Layout, heat_map
+from collections.abc import Iterator
+
+from sentiforge.reports.layout import Layout, group_plots, heat_map, pooled_title
 from sentiforge.reports.parts import Cell, Column, Grid, Section, shade, value
+from sentiforge.reports.plots import Plot
 from sentiforge.reports.results import Results
 
 
 def _sections(results: Results) -> list[Section]:
     own = {x.name for x in results.metrics.values() if not (x.headline or x.checks_file)}
     shots = [
-        heat_map(results, "shots", ["exact_match"], "All tasks", _setting),
+        heat_map(
+            results, "shots", ["exact_match"], pooled_title(results, "task", "tasks"), _setting
+        ),
         heat_map(results, "family,shots", ["exact_match"], "By family", _setting),
     ]
     sections = [
@@ -48,11 +53,17 @@ def _sensitivity(results: Results) -> Grid:
     return Grid("", columns, {x: [spread(x, task) for task in groups] for x in results.ranking})
 
 
+def _figures(results: Results) -> Iterator[Plot]:
+    for by, noun in (("task", "task"), ("shots", "examples for each label")):
+        yield from group_plots(results, ["constant"], by, ["exact_match"], noun)
+
+
 LAYOUT = Layout(
     further=("format_rate",),
     baselines=("constant", "random"),
     breakdowns=("task", "dataset", "shots", "family,shots", "task,instruction_id"),
     sections=_sections,
+    figures=_figures,
     topic="task",
     failure=lambda item: (item["text"], item["target"], item["answer"]),
 )

@@ -1,11 +1,22 @@
 """Each system's shares over time against the truth, and its accuracy by size."""
 
+from collections.abc import Iterator
+
+from sentiforge.eval.submissions import unused_name
 from sentiforge.periods import day_of
 from sentiforge.records import Item
 from sentiforge.release import grouped
 from sentiforge.reports import charts
-from sentiforge.reports.layout import Layout, drawn_pens, heat_map, size_section
+from sentiforge.reports.layout import (
+    Layout,
+    drawn_pens,
+    group_plots,
+    heat_map,
+    selection,
+    size_section,
+)
 from sentiforge.reports.parts import Section
+from sentiforge.reports.plots import TRUTH, Plot, Point
 from sentiforge.reports.results import Results
 
 REFERENCES = ("prior", "skim", "reader/90", "human")
@@ -35,15 +46,30 @@ def _segment(group: str) -> str:
 
 
 def _over_time(results: Results) -> Section:
-    pens = drawn_pens(results, ())
+    pens, truth = drawn_pens(results, ()), unused_name("the truth", results.ranking)
+    drawn = {truth: TRUTH, **pens}
 
-    def reply(system: str, item: Item) -> float | None:
+    def reply(system: str, item: Item) -> Point | None:
         parsed = results.scores.verdicts[system][item["id"]].parsed
-        return float(parsed) if isinstance(parsed, str) else None
+        return Point(float(parsed)) if isinstance(parsed, str) else None
 
     def merit(series: list[Item]) -> tuple[int, int, int]:
         answering = sum(all(reply(x, item) is not None for item in series) for x in pens)
         return answering * (len(series) > 2), series[0]["size"], len(series)
+
+    def plot(dataset: str, series: list[Item]) -> Plot:
+        lines = {system: [reply(system, x) for x in series] for system in results.submissions}
+        return Plot(
+            "periods",
+            name=f"share over time {dataset} {series[0]['label']}",
+            title=f"{dataset}: {series[0]['label']}, {series[0]['size']:,} posts",
+            measure="Share of posts, %",
+            by="period",
+            places=[str(item["period"]) for item in series],
+            series={truth: [Point(float(item["answer"])) for item in series], **lines},
+            pens=drawn,
+            selection=selection(results),
+        )
 
     shares = [x for x in results.items if x["question_type"] == "share" and not x["segment"]]
     figures = []
@@ -53,12 +79,15 @@ def _over_time(results: Results) -> Section:
             series = max(grouped(asked, "sample_id").values(), key=merit)
             series.sort(key=lambda item: day_of(str(item["period"])))
             if len(series) > 1:
-                title = f"{dataset}: {series[0]['label']}, {series[0]['size']:,} posts"
-                lines = {system: [reply(system, item) for item in series] for system in pens}
-                truth = {str(item["period"]): float(item["answer"]) for item in series}
-                figures.append(charts.against_truth(title, truth, lines, pens))
-    legend = [(x, charts.swatch(pen)) for x, pen in {"the truth": charts.TRUTH, **pens}.items()]
-    return Section("over_time", [], figures, legend)
+                figures.append(charts.chart(plot(dataset, series)))
+    legend = [(name, charts.swatch(pen)) for name, pen in drawn.items()]
+    return Section("over_time", [], figures, legend, shows_gold=True)
+
+
+def _figures(results: Results) -> Iterator[Plot]:
+    yield from group_plots(results, REFERENCES, "dataset", ["accuracy"], "data set")
+    yield from group_plots(results, REFERENCES, "question_type", ["accuracy"], "question type")
+    yield from group_plots(results, (), "label", ["bias_points"], "label")
 
 
 LAYOUT = Layout(
@@ -66,6 +95,7 @@ LAYOUT = Layout(
     baselines=REFERENCES,
     breakdowns=("size", "dataset", "dataset,size", "question_type", "label", "segment"),
     sections=_sections,
+    figures=_figures,
     topic="question_type",
     failure=lambda item: (item["question"], None, item["answer"]),
 )

@@ -1,0 +1,112 @@
+"""A plot as a PDF one column wide, with its own legend. Lengths are in points."""
+
+import io
+import math
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from sentiforge.reports.charts import HOLLOW, draw_across, draw_down, figure_of
+from sentiforge.reports.lettering import drawable, fitted, labels_for, width_of
+from sentiforge.reports.plots import Plot
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CREATOR = "Sentiforge figures"
+WIDTH, MARGIN = 3.3 * 72, 3
+TEXT, TITLE, LINE = 7, 8, 9.5
+SWATCH, ROW_LABEL, SLANTED_LABEL = 26, 110, 62
+MAX_AXES_HEIGHT = 6.5 * 72
+MAX_SELECTION_LINES = 3
+
+
+class Pdf(NamedTuple):
+    content: bytes
+    systems: Mapping[str, str]
+    """What each drawn series is called in it."""
+    places: Mapping[str, str]
+
+
+def parts_of(plot: Plot) -> Iterator[Plot]:
+    """The plot, in several parts where its groups would run off a page."""
+    count = math.ceil(len(plot.places) / (MAX_AXES_HEIGHT // _row_height(plot)))
+    if plot.kind != "groups" or count == 1:
+        yield plot
+        return
+    each = math.ceil(len(plot.places) / count)
+    for number, start in enumerate(range(0, len(plot.places), each), 1):
+        yield replace(
+            plot,
+            name=f"{plot.name} part {number}",
+            title=f"{plot.title} ({number} of {count})",
+            places=plot.places[start : start + each],
+            series={name: line[start : start + each] for name, line in plot.series.items()},
+        )
+
+
+def pdf_of(plot: Plot) -> Pdf:
+    ranking, down = plot.kind == "ranking", plot.kind in ("ranking", "groups")
+    inner = WIDTH - 2 * MARGIN
+    names = labels_for(list(plot.drawn), ROW_LABEL if ranking else inner - SWATCH, TEXT)
+    places = labels_for(plot.places, ROW_LABEL if down else SLANTED_LABEL, TEXT)
+    rows = names if ranking else places
+    widest = max(width_of(label, TEXT) for label in rows)
+    if down:
+        left, tall, below = widest + 9, max(len(rows) * _row_height(plot), 24), 28.0
+    else:
+        left, tall, below = 36, 135, 30 if plot.kind == "sizes" else 16 + 0.6 * widest
+        below += 10 * (plot.kind == "sizes" and len(rows) > 6)
+    legend = {} if ranking else dict(zip(plot.drawn, names, strict=True))
+    column = SWATCH + 5 + max((width_of(x, TEXT) for x in legend.values()), default=0)
+    columns = max(1, int(inner // column))
+    notes = _notes(plot)
+    foot = MARGIN + LINE * (len(notes) + math.ceil(len(legend) / columns)) + 2
+    height = foot + below + tall + 17
+
+    with figure_of(WIDTH / 72, height / 72, font_size=TEXT) as figure:
+        box = left / WIDTH, (foot + below) / height, (WIDTH - left - 8) / WIDTH, tall / height
+        (draw_down if down else draw_across)(figure.add_axes(box), plot, rows)
+        title = fitted(drawable(plot.title), inner, TITLE)
+        figure.text(MARGIN / WIDTH, 1 - 10 / height, title, fontsize=TITLE)
+        for place, (name, label) in enumerate(legend.items()):
+            row, across = divmod(place, columns)
+            at = MARGIN + across * inner / columns, foot - LINE * (row + 0.5)
+            _legend_entry(figure, plot, name, label, at)
+        for row, note in enumerate(reversed(notes)):
+            figure.text(MARGIN / WIDTH, (MARGIN + 1 + LINE * row) / height, note, color="#444444")
+        file = io.BytesIO()
+        about = {"Creator": CREATOR, "Producer": None, "CreationDate": None}
+        figure.savefig(file, format="pdf", metadata=about)
+    called = dict(zip(plot.drawn, names, strict=True))
+    return Pdf(file.getvalue(), called, dict(zip(plot.places, places, strict=True)))
+
+
+def _row_height(plot: Plot) -> float:
+    return 11 if plot.kind == "ranking" else max(11, 4.4 * (len(plot.drawn) + 1))
+
+
+def _legend_entry(
+    figure: "Figure", plot: Plot, name: str, label: str, at: tuple[float, float]
+) -> None:
+    from matplotlib.lines import Line2D
+
+    x, y = at[0] / WIDTH, at[1] / 72 / figure.get_figheight()
+    pen = plot.pens[name] | ({"linestyle": "-", "linewidth": 0.9} if plot.kind == "groups" else {})
+    along = [x + share * (SWATCH - 4) / WIDTH for share in (0.05, 0.5, 0.95)]
+    figure.add_artist(Line2D(along, [y] * 3, markevery=[1], **pen))
+    figure.text(x + SWATCH / WIDTH, y, label, va="center_baseline")
+
+
+def _notes(plot: Plot) -> list[str]:
+    points = [(name, x) for name, line in plot.drawn.items() for x in line if x]
+    notes = []
+    if any(x.low is not None for _, x in points):
+        notes.append("Bars: 95% cluster-bootstrap intervals.")
+    if plot.metric and any(x.low is None for name, x in points if name not in plot.baselines):
+        notes.append(HOLLOW)
+    if more := len(plot.left_out):
+        notes.append(f"Not drawn: {more:,} lower-ranked system{'s' * (more > 1)}.")
+    notes += textwrap.wrap(drawable(plot.selection), 56, max_lines=MAX_SELECTION_LINES)
+    return [fitted(note, WIDTH - 2 * MARGIN, TEXT) for note in notes]
