@@ -38,6 +38,7 @@ class Standing(NamedTuple):
 class Leaderboard(NamedTuple):
     columns: list[Column]
     standings: list[Standing]
+    metrics: list[Metric]
 
 
 def leaderboard(results: Results, layout: Layout) -> Leaderboard:
@@ -63,6 +64,7 @@ def leaderboard(results: Results, layout: Layout) -> Leaderboard:
             )
             for system in results.ranking
         ],
+        metrics,
     )
 
 

@@ -1,6 +1,7 @@
 """Macro-F1, NRMSE and RNRMSE, as the scorer of Shi et al. 2026 computes them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -34,9 +35,27 @@ class AggregationRubric(Rubric):
                 golds.setdefault(self.stratum(item), []).append(float(item["answer"]))
         self._ranges = {key: max(gold) - min(gold) or 100.0 for key, gold in golds.items()}
         self.metrics = (
-            _headline("macro_f1", "Macro-F1", "yes_no", _count_yes_no),
-            _headline("nrmse", "NRMSE", "number", _count_number),
-            _headline("rnrmse", "RNRMSE", "percentage", self._count_percentage),
+            replace(
+                _headline("macro_f1", "Macro-F1", "yes_no", _count_yes_no),
+                meaning="How well yes/no questions are answered, with yes and no weighing the "
+                "same. 1 is perfect, and a coin gets about 0.5 at best.",
+                subject="yes/no questions",
+                in_words="{value:.3f} out of 1 on yes/no questions",
+            ),
+            replace(
+                _headline("nrmse", "NRMSE", "number", _count_number),
+                meaning="How far counts are off, as a share of the sample: 0.05 is about 5 in "
+                "100 texts. Large misses weigh more.",
+                subject="counts",
+                in_words="counts typically off by {percent} of the sample",
+            ),
+            replace(
+                _headline("rnrmse", "RNRMSE", "percentage", self._count_percentage),
+                meaning="How far percentages are off, as a share of the range of the true ones. "
+                "0 is perfect. Large misses weigh more.",
+                subject="percentages",
+                in_words="percentages typically off by {percent} of their range",
+            ),
         )
 
     def stratum(self, item: Item) -> str:

@@ -68,6 +68,12 @@ class Metric:
     """Give no row to a group without such an item."""
     beyond_scope: bool = False
     """Whether its `all` row covers every selected item, even those out of the rubric's scope."""
+    meaning: str = ""
+    """One line for a reader who knows no statistics."""
+    subject: str = ""
+    """For one of several headlines, the questions that it is scored on."""
+    in_words: str = ""
+    """For a headline, what a system "has", with a slot for its `value` or `percent`."""
 
     @property
     def title(self) -> str:
@@ -128,17 +134,39 @@ def count_right(item: Item, verdicts: Verdicts) -> tuple[float, float]:
     return 1, verdicts[item["id"]].correct
 
 
-def _file_check(name: str, title: str, passes: Callable[[Verdict], bool]) -> Metric:
+ACCURACY = Metric(
+    "accuracy",
+    count_right,
+    mean,
+    meaning="The share of items answered rightly.",
+    in_words="{percent} of answers right",
+)
+
+
+def _file_check(name: str, title: str, meaning: str, passes: Callable[[Verdict], bool]) -> Metric:
     def count(item: Item, verdicts: Verdicts) -> tuple[float, float]:
         return 1, passes(verdicts[item["id"]])
 
-    return Metric(name, count, mean, checks_file=True, long_name=title)
+    return Metric(name, count, mean, checks_file=True, long_name=title, meaning=meaning)
 
 
-FORMAT_RATE = _file_check("format_rate", "Well formed", lambda each: each.well_formed)
-VALID_RATE = _file_check("valid_rate", "Valid", lambda each: each.outcome == "answered")
+FORMAT_RATE = _file_check(
+    "format_rate",
+    "Well formed",
+    "The share of items whose reply is exactly in the form asked for.",
+    lambda each: each.well_formed,
+)
+VALID_RATE = _file_check(
+    "valid_rate",
+    "Valid",
+    "The share of items with a reply that can be read as an answer.",
+    lambda each: each.outcome == "answered",
+)
 COVERAGE = _file_check(
-    "coverage", "Coverage", lambda each: each.outcome in ("answered", "unparsed")
+    "coverage",
+    "Coverage",
+    "The share of items with any reply.",
+    lambda each: each.outcome in ("answered", "unparsed"),
 )
 COMMON_METRICS = (VALID_RATE, COVERAGE)
 FILE_CHECKS = (FORMAT_RATE, *COMMON_METRICS)

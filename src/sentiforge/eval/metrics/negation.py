@@ -7,6 +7,7 @@ from dataclasses import replace
 from sentiforge.errors import DataError, UsageError
 from sentiforge.eval.extract.polarity import extract_polarity
 from sentiforge.eval.metrics.base import (
+    ACCURACY,
     Floats,
     Metric,
     Rubric,
@@ -67,9 +68,19 @@ def _metrics() -> tuple[Metric, ...]:
     binary = [
         _recall("sensitivity", "positive"),
         _recall("specificity", "negative"),
-        _of_cells("precision", lambda totals: _share(totals, TP, FP)),
-        _of_cells("f1", _f1),
-        _of_cells("balanced_accuracy", _balanced_accuracy),
+        _of_cells(
+            "precision",
+            lambda totals: _share(totals, TP, FP),
+            "How far a reply of positive can be trusted. Any miss on a negative counts against it.",
+        ),
+        _of_cells(
+            "f1", _f1, "How well positive sentences are found without false alarms. 1 is perfect."
+        ),
+        _of_cells(
+            "balanced_accuracy",
+            _balanced_accuracy,
+            "Accuracy with positive and negative sentences weighing the same. A coin gets 0.5.",
+        ),
         Metric(
             "negation_error_rate",
             _count_negation_errors,
@@ -77,10 +88,12 @@ def _metrics() -> tuple[Metric, ...]:
             applies=_is_core,
             lower_is_better=True,
             long_name="Negation errors",
+            meaning="The share of negated sentences got wrong, of those whose sentiment word the "
+            "system gets right without negation.",
         ),
         *map(_total, ("tp", "fn", "tn", "fp"), (TP, FN, TN, FP)),
     ]
-    accuracy = Metric("accuracy", count_right, mean, headline=True)
+    accuracy = replace(ACCURACY, headline=True)
     neutral = Metric(
         "neutral_accuracy",
         count_right,
@@ -88,6 +101,7 @@ def _metrics() -> tuple[Metric, ...]:
         applies=_is_neutral,
         reported_with=_is_neutral,
         beyond_scope=True,
+        meaning="The share of negated plain facts, such as “not blue”, rightly called neutral.",
     )
     return accuracy, neutral, *(replace(metric, reported_with=is_binary) for metric in binary)
 
@@ -106,17 +120,23 @@ def is_binary(item: Item) -> bool:
 
 def _recall(name: str, label: str) -> Metric:
     return Metric(
-        name, count_right, mean, applies=lambda item: is_binary(item) and item["answer"] == label
+        name,
+        count_right,
+        mean,
+        applies=lambda item: is_binary(item) and item["answer"] == label,
+        meaning=f"The share of {label} sentences that are called {label}.",
     )
 
 
-def _of_cells(name: str, score: Callable[[Floats], Floats]) -> Metric:
-    return Metric(name, _count_cells, score, applies=is_binary)
+def _of_cells(name: str, score: Callable[[Floats], Floats], meaning: str) -> Metric:
+    return Metric(name, _count_cells, score, applies=is_binary, meaning=meaning)
 
 
 def _total(name: str, cell: int) -> Metric:
+    label = "positive" if cell in (TP, FN) else "negative"
+    meaning = f"The number of {label} sentences got {'right' if cell in (TP, TN) else 'wrong'}."
     return replace(
-        _of_cells(name, lambda totals: totals[..., cell]),
+        _of_cells(name, lambda totals: totals[..., cell], meaning),
         kind="count",
         lower_is_better=cell in (FN, FP),
     )

@@ -7,6 +7,7 @@ from sentiforge.answers import read_tuples
 from sentiforge.errors import DataError
 from sentiforge.eval.extract import extract
 from sentiforge.eval.metrics.base import (
+    ACCURACY,
     FORMAT_RATE,
     Floats,
     Metric,
@@ -14,8 +15,6 @@ from sentiforge.eval.metrics.base import (
     Rubric,
     Verdict,
     Verdicts,
-    count_right,
-    mean,
     mean_of_defined,
     ratio,
 )
@@ -26,7 +25,14 @@ ACCURACY_TASKS = ("document", "sentence", "aspect", "implicit", "comparative")
 MACRO_F1_TASKS = ("hate", "offensive", "emotion")
 SCORED_CLASSES = {"irony": ("irony",), "stance": ("against", "favor")}
 
-EXACT_MATCH = Metric("exact_match", count_right, mean, headline=True)
+EXACT_MATCH = replace(
+    ACCURACY,
+    name="exact_match",
+    headline=True,
+    meaning="The share of items answered wholly rightly. A partly right list counts as wrong.",
+)
+MICRO_F1_MEANING = "How well the listed opinions match the true ones, one by one. 1 is perfect."
+MACRO_F1_MEANING = "How well each label is found, with rare and common ones weighing the same."
 
 
 class SentiEvalRubric(Rubric):
@@ -81,19 +87,25 @@ def _metrics_of(items: Sequence[Item]) -> Iterator[Metric]:
     """The metrics of one data set."""
     task = items[0]["task"]
     if items[0]["answer_type"] == "tuples":
-        yield Metric("micro_f1", _count_tuples, _mean_f1, long_name="Micro-F1")
+        yield Metric(
+            "micro_f1", _count_tuples, _mean_f1, long_name="Micro-F1", meaning=MICRO_F1_MEANING
+        )
         return
     classes = {label for item in items for label in (item["answer"], *item["choices"])}
     if task in SCORED_CLASSES and classes.issuperset(SCORED_CLASSES[task]):
-        yield _f1_of_classes(f"{task}_f1", SCORED_CLASSES[task])
+        labels = " and ".join(f"“{label}”" for label in SCORED_CLASSES[task])
+        meaning = f"How well texts labelled {labels} are found without false alarms. 1 is perfect."
+        yield _f1_of_classes(f"{task}_f1", SCORED_CLASSES[task], meaning)
         return
     if task not in MACRO_F1_TASKS:
-        yield Metric("accuracy", count_right, mean)
+        yield ACCURACY
     if task not in ACCURACY_TASKS:
-        yield replace(_f1_of_classes("macro_f1", sorted(classes)), long_name="Macro-F1")
+        yield replace(
+            _f1_of_classes("macro_f1", sorted(classes), MACRO_F1_MEANING), long_name="Macro-F1"
+        )
 
 
-def _f1_of_classes(name: str, classes: Sequence[str]) -> Metric:
+def _f1_of_classes(name: str, classes: Sequence[str], meaning: str) -> Metric:
     def count(item: Item, verdicts: Verdicts) -> list[float]:
         # An invalid reply equals no class, so it is only a miss for the gold one.
         given = verdicts[item["id"]].parsed
@@ -103,7 +115,7 @@ def _f1_of_classes(name: str, classes: Sequence[str]) -> Metric:
             counts += is_given and is_gold, is_given + is_gold
         return counts
 
-    return Metric(name, count, _mean_f1)
+    return Metric(name, count, _mean_f1, meaning=meaning)
 
 
 def _count_tuples(item: Item, verdicts: Verdicts) -> tuple[float, float, float]:

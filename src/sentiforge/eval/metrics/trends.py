@@ -1,9 +1,10 @@
 """Accuracy within each question's tolerance, and how far and which way shares are off."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sentiforge.eval.extract import extract
-from sentiforge.eval.metrics.base import Metric, Rubric, Verdict, Verdicts, count_right, mean
+from sentiforge.eval.metrics.base import ACCURACY, Metric, Rubric, Verdict, Verdicts, mean
 from sentiforge.records import Item, ScoreRow
 
 
@@ -23,7 +24,12 @@ def _is_share(item: Item) -> bool:
 
 class TrendsRubric(Rubric):
     metrics = (
-        Metric("accuracy", count_right, mean, headline=True),
+        replace(
+            ACCURACY,
+            headline=True,
+            meaning="The share of questions answered rightly. A share may be 5 points off, and a "
+            "count 10% or one post.",
+        ),
         Metric(
             "error_points",
             _count_error,
@@ -32,6 +38,8 @@ class TrendsRubric(Rubric):
             kind="error",
             lower_is_better=True,
             worst=25,
+            meaning="How far the shares given are from the true ones, on average, in percentage "
+            "points.",
         ),
         Metric(
             "bias_points",
@@ -41,6 +49,8 @@ class TrendsRubric(Rubric):
             kind="signed",
             worst=25,
             cancels_over="label",
+            meaning="Which way the shares given are off, in percentage points: above 0 is too "
+            "high, below 0 too low.",
         ),
     )
 
