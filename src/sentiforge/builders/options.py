@@ -35,7 +35,7 @@ class CorpusOptions(TypedDict, total=False):
     # A `datasets.Dataset` has no types, hence Any.
     corpus: Annotated[
         "Path | str | DataFrame | Any",
-        Flag("A labelled table, or a Hub data set.", "FILE", OWN_DATA),
+        Flag("A labelled table, a data set's folder, or hf:ORG/NAME[@REVISION].", "FILE", OWN_DATA),
     ]
     text: Annotated[str | None, Flag("The column of texts.", "COLUMN", OWN_DATA)]
     label: Annotated[
@@ -47,16 +47,16 @@ class CorpusOptions(TypedDict, total=False):
     label_map: Annotated[Pairs, Flag("Names for stars or ids.", "1=bad,5=good", OWN_DATA)]
     description: Annotated[str | None, Flag("What the texts are.", "TEXT", OWN_DATA)]
     corpus_config: Annotated[str | None, Flag("A Hub data set's config.", "NAME", OWN_DATA)]
-    split: Annotated[str | None, Flag("A Hub data set's split.", "NAME", OWN_DATA)]
+    split: Annotated[str | None, Flag("Default: train, or the only one.", "NAME", OWN_DATA)]
 
 
 class DatasetOptions(CommonOptions, CorpusOptions, TableOptions, total=False):
     """For a benchmark of several data sets, in whose place a user may put a corpus."""
 
-    datasets: Annotated[Names, Flag("Build only these data sets.", "A,B")]
+    datasets: Annotated[Names, Flag("Only these. Each is the same as among the others.", "A,B")]
 
 
 class SampleOptions(DatasetOptions, total=False):
     sizes: Annotated[Numbers, Flag("Entries in a sample, such as 10,100,1000.", "N,M", SAMPLES)]
-    samples: Annotated[int | None, Flag("Samples of each size.", "N", SAMPLES)]
+    samples: Annotated[int | None, Flag("Samples of each size, up to 100.", "N", SAMPLES)]
     disjoint: Annotated[bool | None, Flag(_DISJOINT, "", SAMPLES)]

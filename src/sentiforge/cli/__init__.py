@@ -5,7 +5,8 @@ import gc
 import io
 import logging
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +15,7 @@ from sentiforge.cli.build import build
 from sentiforge.cli.compare import compare
 from sentiforge.cli.correct import amend, diff
 from sentiforge.cli.export import export
+from sentiforge.cli.helping import Command
 from sentiforge.cli.importing import import_benchmark
 from sentiforge.cli.leaderboard import leaderboard
 from sentiforge.cli.publish import publish
@@ -24,17 +26,38 @@ from sentiforge.cli.score import score
 from sentiforge.cli.submit import submit
 from sentiforge.errors import SentiforgeError, UsageError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (build, validate, show, score, run, compare, report, publish, export):
-    app.command()(command)
-app.command()(submit)
-app.command()(leaderboard)
-app.command("import")(import_benchmark)
-app.command()(amend)
-app.command()(diff)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "build": build,
+    "run": run,
+    "score": score,
+    "compare": compare,
+    "report": report,
+    "export": export,
+    "validate": validate,
+    "show": show,
+    "import": import_benchmark,
+    "publish": publish,
+    "submit": submit,
+    "leaderboard": leaderboard,
+    "amend": amend,
+    "diff": diff,
+}
+_SETTINGS: dict[str, Any] = {
+    "add_completion": False,
+    "pretty_exceptions_enable": False,
+    "rich_markup_mode": None,
+    "context_settings": {"max_content_width": 120},
+}
 
-build_app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-build_app.command()(build)
+app = typer.Typer(
+    no_args_is_help=True, epilog="Each command's --help ends with examples.", **_SETTINGS
+)
+for name, command in COMMANDS.items():
+    # Without `short_help`, the list of commands cuts a description to one line.
+    app.command(name, cls=Command, short_help=command.__doc__)(command)
+
+build_app = typer.Typer(**_SETTINGS)
+build_app.command(cls=Command, context_settings=_SETTINGS["context_settings"])(build)
 
 
 def _print_version(asked: bool) -> None:

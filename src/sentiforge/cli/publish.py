@@ -15,7 +15,9 @@ _HEADINGS = {"published": "Published", "unchanged": "Unchanged", "proposed": "Pu
 def publish(
     release: ReleaseArgument,
     repository: Annotated[str, typer.Argument(metavar="ORG/NAME", help="The Hub data set.")],
-    tag: Annotated[str | None, typer.Option(help="Tag the release. A tag is never moved.")] = None,
+    tag: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Tag the release. A tag is never moved.")
+    ] = None,
     public: Annotated[
         bool, typer.Option("--public", help="Make a new repository public, not private.")
     ] = False,
@@ -33,7 +35,8 @@ def publish(
         bool, typer.Option("--reveal-answers", help="Publish a secret seed and its answers.")
     ] = False,
     contact: Annotated[
-        str | None, typer.Option(help="The maintainer's name or address, for the card.")
+        str | None,
+        typer.Option(metavar="TEXT", help="The maintainer's name or address, for the card."),
     ] = None,
     not_for_all_audiences: Annotated[
         bool,

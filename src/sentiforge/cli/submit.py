@@ -21,9 +21,16 @@ def submit(
     to: Annotated[
         str, typer.Option(metavar="ORG/NAME|DIR", help="A Hub data set, or a folder such as ./DIR.")
     ],
-    name: Annotated[str | None, typer.Option(help="The system's. Default: the file's.")] = None,
-    about: Annotated[str | None, typer.Option(help="A description of the system.")] = None,
-    url: Annotated[str | None, typer.Option(help="A page about the system.")] = None,
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="The system's. Default: the file's."),
+    ] = None,
+    about: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A description of the system.")
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="A page about the system.")
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would be sent, and send nothing.")
     ] = False,

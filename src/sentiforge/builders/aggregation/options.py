@@ -12,4 +12,4 @@ _MIXES = "source: the pool's shares. varied (default in edition 2 or --corpus): 
 class AggregationOptions(SampleOptions, EditionOptions, total=False):
     prompt_style: Annotated[Names, Flag(_STYLES, "A,B", "aggregation")]
     mix: Annotated[str | None, Flag(_MIXES, "HOW", "aggregation")]
-    questions: Annotated[int | None, Flag("Questions for each data set.", "N", "aggregation")]
+    questions: Annotated[int | None, Flag("For each data set, up to 500.", "N", "aggregation")]

@@ -10,7 +10,7 @@ from sentiforge.options import Flag
 class NegationOptions(CommonOptions, TableOptions, EditionOptions, total=False):
     per_template: Annotated[
         int | None,
-        Flag("Sentences from each template. Default: 35, or 24 in edition 2.", "N", "negation"),
+        Flag("Default: 35, up to 5,000. In edition 2: 24, up to 3,378.", "N", "negation"),
     ]
     vocabulary: Annotated[
         Path | str | None,

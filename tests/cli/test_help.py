@@ -1,0 +1,54 @@
+import csv
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import sentiforge
+from sentiforge.cli import COMMANDS, app, build_app
+from sentiforge.cli.helping import EXAMPLES
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_shows_examples_whole_and_no_python_types(name):
+    text = CliRunner().invoke(app, [name, "--help"], terminal_width=60).output
+    examples = text.partition("Examples:\n")[2].splitlines()
+    assert 1 <= len(examples) <= 2
+    assert [line.strip() for line in examples] == list(EXAMPLES[name])
+    assert not any(kind in text for kind in ("<bool>", "<str>", "<int>", "<path>", "<list"))
+
+
+def test_build_benchmark_has_the_same_help():
+    assert EXAMPLES["build"][0] in CliRunner().invoke(build_app, ["--help"]).output
+
+
+def test_the_command_reference_is_current():
+    script = runpy.run_path(Path(__file__).parents[2] / "scripts/command_reference.py")
+    assert script["PAGE"].read_text("utf-8") == script["reference"](), (
+        "Run python scripts/command_reference.py"
+    )
+
+
+def test_every_example_works(cli, sources, tmp_path):
+    pytest.importorskip("vaderSentiment", reason="needs the lexicon extra")
+    printed = {}
+    for name, lines in EXAMPLES.items():
+        if name == "amend":
+            correct_one_label(tmp_path)
+        for line in lines:
+            words = shlex.split(line.replace("build-benchmark", "sentiforge build"))
+            assert words[:2] == ["sentiforge", name]
+            env = {"SENTIFORGE_SOURCES": str(sources), "HF_HUB_OFFLINE": "1"}
+            printed[name] = cli(*words[1:], cwd=tmp_path, env=env).stdout
+    assert printed["leaderboard"].startswith("1 ranked, 0 not scored")
+    assert r"\toprule" in printed["compare"]
+
+
+def correct_one_label(folder):
+    first, *others = sentiforge.open_release(folder / "artifacts/trends").entries
+    dataset = first["sample_id"].rsplit("-", 2)[0]
+    [label] = next(x["labels"] for x in others if x["labels"] != first["labels"])
+    with (folder / "fixes.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "label", "dataset"), (first["text"], label, dataset)])
