@@ -2,7 +2,6 @@ import base64
 import html
 import json
 import re
-import shutil
 from collections import Counter
 
 import pytest
@@ -16,10 +15,6 @@ from sentiforge.reports.page import report
 
 MARKUP = "<script>document.title='ran'</script><img src=x onerror=alert(1)>"
 ODD_NAME = "<script>$x^$ & {{7}}"
-OFFLINE = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 
 
 def write(path, replies):
@@ -124,10 +119,64 @@ def test_broken_files_are_listed_without_local_paths(folder, page):
     assert str(folder.parent) not in page
 
 
+def test_what_a_folder_also_holds_is_on_the_page_by_its_place(negation, tmp_path):
+    write(tmp_path / "a/run.jsonl", baselines.gold(negation))
+    write(tmp_path / "b/run.jsonl", {"other": "positive"})
+    write(tmp_path / "c/run.jsonl", {})
+    (tmp_path / "slides.pdf").touch()
+    page = page_of(negation, tmp_path, tmp_path / "a.html")
+    assert cells(page, "leaderboard", "a/run")["#"] == "1"
+    listed = re.findall("<strong>(.*?)</strong>", section(page, "broken"))
+    assert listed == ["b/run.jsonl", "c/run.jsonl", "slides.pdf"]
+    assert tmp_path.name not in page
+    assert page == page_of(negation, tmp_path, tmp_path / "a.html")
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"where": {"phenomenon": ["double", "affixal"]}}, "phenomenon = affixal, double"),
+        ({"limit": 40}, "at most 40 questions"),
+        ({"where": {"subset": "core"}, "limit": 1}, "subset = core; at most 1 question"),
+    ],
+)
+def test_a_selection_is_in_the_title_and_header(negation, folder, page, tmp_path, options, said):
+    selected = page_of(negation, folder / "near.jsonl", tmp_path / "a.html", **options)
+    assert f"<title>Sentiforge negation leaderboard ({said})</title>" in selected
+    assert f"Selected items only: {said}</p>" in selected.partition("</header>")[0]
+    assert "Selected items" not in page
+
+
+def test_every_item_without_a_right_reply_is_accounted_for(negation, tmp_path):
+    core = negation.select({"subset": ["core"]})
+    rows = [
+        {"prediction": core[0]["answer"]},
+        *[{"prediction": "neutral"}] * 2,
+        *[{"prediction": "?"}] * 3,
+        *[{"prediction": "<think>Well", "finish_reason": "length"}] * 4,
+        *[{"prediction": None, "outcome": "failed"}] * 5,
+        *[{"prediction": None, "outcome": "too_long"}] * 6,
+    ]
+    down = [{"prediction": None, "outcome": "failed"}] * len(core)
+    for name, each in {"mixed": rows, "down": down}.items():
+        lines = (json.dumps({"id": x["id"], **row}) for x, row in zip(core, each, strict=False))
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(lines))
+    assert tables(page_of(negation, tmp_path, tmp_path / "a.html"), "failures")[0] == [
+        ["System", "Right", "Wrong", "Unparsed", "Cut off", "Failed", "Too long", "Missing"],
+        ["mixed", *"123456", str(len(core) - 21)],
+        ["down", *"0000", str(len(core)), *"00"],
+    ]
+    alone = section(page_of(negation, tmp_path / "down.jsonl", tmp_path / "a.html"), "failures")
+    assert "no reply is wrong" not in alone.lower()
+    assert "the request gave no reply" in alone
+    gold = write(tmp_path / "gold.jsonl", baselines.gold(negation))
+    assert "no reply is wrong" in page_of(negation, gold, tmp_path / "a.html")
+
+
 def test_the_page_is_bounded(page):
-    assert section(page, "failures").count("<li ") == 1 + 50 + 50
+    assert section(page, "failures").count("<li ") <= 600
     assert "characters cut" in page
-    assert len(page) < 200_000
+    assert len(page) < 500_000
 
 
 def test_no_examples_leaves_out_texts_ids_and_replies(negation, folder, tmp_path):
@@ -222,39 +271,6 @@ def test_the_command(cli, negation, folder, tmp_path):
     assert 'id="failures"' not in page
     assert result.stderr.count("Not scored") == 2
     assert result.stderr.count("incomplete coverage") == 1
-
-
-def test_in_a_browser_it_sorts_filters_fits_and_loads_nothing(written):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
-        tab = browser.new_page(viewport={"width": 375, "height": 700})
-        requests, complaints = [], []
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.on("console", lambda message: complaints.append(message.text))
-        tab.on("pageerror", lambda error: complaints.append(error))
-        tab.goto(written.as_uri())
-        assert tab.evaluate("document.documentElement.scrollWidth") == 375
-
-        names = tab.locator(".board tbody th")
-        accuracy = tab.locator(".board").get_by_role("button", name="Accuracy", exact=True)
-        accuracy.click()
-        assert names.first.inner_text() == "gold"
-        accuracy.click()
-        assert (names.first.inner_text(), names.last.inner_text()) == (ODD_NAME, "gold")
-
-        replies = tab.locator(".cards > li:visible .reply")
-        tab.select_option("[name=system]", "near")
-        assert replies.all_inner_texts() == ["neutral"]
-        tab.select_option("[name=system]", "")
-        tab.fill("[type=search]", "ONERROR")
-        assert replies.count() == 50
-        assert replies.first.inner_text().startswith(MARKUP)
-        assert tab.title() == "Sentiforge negation leaderboard"
-        assert tab.locator("script").count() == 1
-        assert (requests, complaints) == ([written.as_uri()], [])
 
 
 def test_a_neutral_band_reaches_the_page(negation, tmp_path):

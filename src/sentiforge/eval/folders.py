@@ -111,7 +111,8 @@ def _sort_out(folder: Path, found: Folder) -> list[Path]:
         paths = sorted(folder.iterdir())
     except OSError as error:
         raise UnlistableError(f"cannot be listed: {error.strerror}", path=folder) from error
-    subfolders, names = [], {path.name for path in paths}
+    subfolders: list[Path] = []
+    names = {path.name for path in paths}
     for path in paths:
         suffix = path.suffix.lower()
         # Unlike Path's, these give False for a link into a folder that may not be entered.

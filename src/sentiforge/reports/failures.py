@@ -1,15 +1,33 @@
-"""A seeded sample of wrong replies, small enough for one page."""
+"""What became of each system's items, and a seeded sample of the failures for one page."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
-from sentiforge.records import value_of
+from sentiforge.records import Item, value_of
 from sentiforge.reports.layout import Layout
+from sentiforge.reports.parts import Cell, Column, Grid
 from sentiforge.reports.results import Results
 from sentiforge.seeding import Draws
 
-MAX_FAILURES = 500
-MAX_PER_SYSTEM = 50
+MAX_FAILURES = 2000
+"""The page's limit, which only a first example of each kind may fill."""
+USUAL_FAILURES = 600
+MAX_PER_KIND = 10
 MAX_CHARACTERS = 600
+
+RIGHT = "right"
+REPLIED = ("wrong", "unparsed", "cut off")
+OUTCOMES = (*REPLIED, "failed", "too long", "missing")
+
+
+class Kind(NamedTuple):
+    """One choice in each of the page's filters."""
+
+    system: str
+    topic: str
+    outcome: str
 
 
 class Failure(NamedTuple):
@@ -20,39 +38,109 @@ class Failure(NamedTuple):
     text: str
     target: str
     gold: str
-    reply: str
+    reply: str | None
+    read_as: str
+    """The answer taken from the reply, if that is not the reply itself."""
 
 
 class Failures(NamedTuple):
     shown: list[Failure]
     total: int
+    tally: Grid
+    choices: dict[str, list[str]]
+    """The values of each filter."""
+    counts: list[list[int]]
+    """For each kind that occurs, its place among each filter's choices and then its count."""
+    kinds_left_out: int
+    limit: int
 
 
-def sample_failures(results: Results, layout: Layout) -> Failures:
-    quota = max(1, min(MAX_PER_SYSTEM, MAX_FAILURES // len(results.submissions)))
-    shown, total = [], 0
-    for system, predictions in results.submissions.items():
-        verdicts = results.scores.verdicts[system]
-        wrong = [
-            item
-            for item in results.items
-            if not verdicts[item["id"]].correct
-            and verdicts[item["id"]].outcome in ("answered", "unparsed")
-        ]
-        total += len(wrong)
-        for item in Draws(0, "failures", system).sample(wrong, min(quota, len(wrong))):
-            text, target, gold = layout.failure(item)
-            reply = predictions.replies[item["id"]]
-            shown.append(
-                Failure(
-                    system,
-                    item["id"],
-                    str(value_of(item, layout.topic)),
-                    "wrong" if verdicts[item["id"]].outcome == "answered" else "unparsed",
-                    *(_cut(part or "") for part in (text, target, gold, reply)),
-                )
-            )
-    return Failures(Draws(0, "order").shuffled(shown[:MAX_FAILURES]), total)
+def sample_failures(results: Results, layout: Layout, limit: int = MAX_FAILURES) -> Failures:
+    """Some of every kind, so that no choice of filters that has failures shows none."""
+    items: dict[Kind, list[Item]] = {}
+    tally: dict[str, Counter[str]] = {system: Counter() for system in results.submissions}
+    for system, outcomes in tally.items():
+        for item in results.items:
+            outcome = _outcome(results, system, item["id"])
+            outcomes[outcome] += 1
+            if outcome != RIGHT:
+                kind = Kind(system, str(value_of(item, layout.topic)), outcome)
+                items.setdefault(kind, []).append(item)
+    quotas = _quotas({kind: len(found) for kind, found in items.items()}, limit)
+    sample = [
+        _failure(results, layout, kind, item)
+        for kind, quota in quotas.items()
+        for item in Draws(0, "failures", *kind).sample(items[kind], quota)
+    ]
+    choices = {
+        "system": list(tally),
+        "topic": sorted({str(value_of(item, layout.topic)) for item in results.items}),
+        "outcome": [x for x in OUTCOMES if any(outcomes[x] for outcomes in tally.values())],
+    }
+    return Failures(
+        sorted(Draws(0, "order").shuffled(sample), key=lambda each: each.reply is None),
+        sum(map(len, items.values())),
+        _tally_grid(tally, [RIGHT, *choices["outcome"]]),
+        choices,
+        [[*map(list.index, choices.values(), kind), len(found)] for kind, found in items.items()],
+        len(items) - len(quotas),
+        limit,
+    )
+
+
+def _outcome(results: Results, system: str, item_id: str) -> str:
+    verdict = results.scores.verdicts[system][item_id]
+    if verdict.outcome == "answered":
+        return RIGHT if verdict.correct else "wrong"
+    if verdict.outcome == "unparsed" and item_id in results.submissions[system].cut:
+        return "cut off"
+    return verdict.outcome.replace("_", " ")
+
+
+def _quotas(counts: Mapping[Kind, int], limit: int) -> dict[Kind, int]:
+    """One of each kind, then more in turn of those that have a reply to read."""
+    quotas = dict.fromkeys(_by_novelty(Draws(0, "kinds").shuffled(list(counts)))[:limit], 1)
+    further = [
+        kind
+        for turn in range(1, MAX_PER_KIND)
+        for kind in quotas
+        if kind.outcome in REPLIED and counts[kind] > turn
+    ]
+    for kind in further[: max(0, min(USUAL_FAILURES, limit) - len(quotas))]:
+        quotas[kind] += 1
+    return quotas
+
+
+def _by_novelty(kinds: Sequence[Kind]) -> list[Kind]:
+    """First those that bring a new value of a filter, then those that bring a new pair."""
+    first: list[Kind] = []
+    for size in (1, 2):
+        seen: set[tuple[tuple[int, str], ...]] = set()
+        for kind in [*first, *kinds]:
+            if new := set(combinations(enumerate(kind), size)) - seen:
+                seen |= new
+                first.append(kind)
+    return list(dict.fromkeys([*first, *kinds]))
+
+
+def _failure(results: Results, layout: Layout, kind: Kind, item: Item) -> Failure:
+    text, target, gold = (_cut(part or "") for part in layout.failure(item))
+    reply, read_as = None, ""
+    if kind.outcome in REPLIED:
+        reply = _cut(results.submissions[kind.system].replies[item["id"]])
+        parsed = results.scores.verdicts[kind.system][item["id"]].parsed
+        if isinstance(parsed, str) and parsed.casefold() != reply.strip().casefold():
+            read_as = _cut(parsed)
+    system, topic, outcome = kind
+    return Failure(system, item["id"], topic, outcome, text, target, gold, reply, read_as)
+
+
+def _tally_grid(tally: Mapping[str, Counter[str]], outcomes: Sequence[str]) -> Grid:
+    rows = {
+        system: [Cell(f"{counts[x]:,}", counts[x]) for x in outcomes]
+        for system, counts in tally.items()
+    }
+    return Grid("", [Column(x.capitalize(), ascending=x != RIGHT) for x in outcomes], rows)
 
 
 def _cut(text: str) -> str:

@@ -83,7 +83,7 @@ def report(
         results,
         layout,
         sections=sections,
-        broken=[(printable(path.name), _reason(why, path, examples)) for path, why in broken],
+        broken=[(printable(str(why.path)), _reason(why, path, examples)) for path, why in broken],
         failures=sample_failures(results, layout) if examples else None,
     )
     try:

@@ -1,0 +1,225 @@
+"""The report in Chromium, wide and narrow, light and dark."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from contextlib import ExitStack
+
+import pytest
+
+import sentiforge
+from sentiforge.models.baselines import trivial as baselines
+
+MARKUP = "<script>document.title='ran'</script><img src=x onerror=alert(1)>"
+ODD_NAME = "<script>$x^$ & {{7}} and-a-very-long-name-such-as-a-model-on-a-hub-has"
+OFFLINE = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+WIDE, NARROW = 1280, 375
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+@pytest.fixture(scope="module")
+def negation(tmp_path_factory):
+    return sentiforge.build("negation", tmp_path_factory.mktemp("negation"), per_template=2)
+
+
+@pytest.fixture(scope="module")
+def replies(negation):
+    gold, core = baselines.gold(negation), negation.select({"subset": ["core"]})
+    return {
+        "gold": gold,
+        "near": gold | {core[0]["id"]: "neutral"},
+        "guess": baselines.random(negation, seed=1),
+        ODD_NAME: {item["id"]: MARKUP for item in core[: len(core) // 2]},
+    }
+
+
+@pytest.fixture(scope="module")
+def written(negation, replies, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("page")
+    for name, each in replies.items():
+        (folder / f"{name}.json").write_text(json.dumps(each))
+    return sentiforge.report(negation, folder, folder / "report.html")
+
+
+@pytest.fixture
+def visit(browser, written):
+    """Opens the report, which must load nothing else and complain of nothing."""
+    requests, complaints = set(), []
+    with ExitStack() as tabs:
+
+        def open_tab(width=WIDE, **options):
+            size = {"width": width, "height": 700}
+            tab = tabs.enter_context(browser.new_page(viewport=size, **options))
+            tab.on("request", lambda request: requests.add(request.url))
+            tab.on("console", lambda message: complaints.append(message.text))
+            tab.on("pageerror", lambda error: complaints.append(error))
+            tab.goto(written.as_uri())
+            return tab
+
+        yield open_tab
+    assert (requests, complaints) == ({written.as_uri()}, [])
+
+
+def shows(locator, text):
+    pytest.importorskip("playwright.sync_api").expect(locator).to_have_text(text)
+
+
+def test_it_sorts_searches_and_keeps_markup_as_text(visit):
+    tab = visit(NARROW)
+    assert tab.evaluate("document.documentElement.scrollWidth") == NARROW
+    names = tab.locator(".board tbody th")
+    accuracy = tab.locator(".board").get_by_role("button", name="Accuracy", exact=True)
+    accuracy.click()
+    assert names.first.inner_text() == "gold"
+    accuracy.click()
+    assert (names.first.inner_text(), names.last.inner_text()) == (ODD_NAME, "gold")
+
+    tab.fill("[type=search]", "ONERROR")
+    assert set(tab.locator(".cards > li:visible .reply").all_inner_texts()) == {MARKUP}
+    assert tab.title() == "Sentiforge negation leaderboard"
+    assert tab.locator("script").count() == 1
+
+    tab.select_option("[name=system]", "guess")
+    shows(tab.locator("output"), re.compile(r"None with this text, of the \d+ sampled from \d+"))
+    tab.select_option("[name=system]", "near")
+    shows(tab.locator("output"), "None with this text, of 1")
+
+
+EVERY_CHOICE = """() => {
+  const [system, topic, outcome] = document.querySelectorAll("select"), seen = [];
+  const values = (menu) => [...menu.options].slice(1).map((x) => x.value);
+  for (system.value of values(system)) for (topic.value of values(topic))
+    for (outcome.value of values(outcome)) {
+      outcome.dispatchEvent(new Event("input", { bubbles: true }));
+      const shown = document.querySelectorAll(".cards > li:not([hidden])").length;
+      const said = document.querySelector("output").value;
+      seen.push([[system.value, topic.value, outcome.value], shown, said]);
+    }
+  return seen;
+}"""
+
+
+def test_every_choice_of_filters_shows_some_of_its_failures(visit, negation, replies):
+    expected = Counter(
+        (system, x["phenomenon"], {None: "missing", MARKUP: "unparsed"}.get(reply, "wrong"))
+        for system, each in replies.items()
+        for x in negation.select({"subset": ["core"]})
+        if (reply := each.get(x["id"])) not in x["accepted"]
+    )
+    for choice, shown, said in visit().evaluate(EVERY_CHOICE):
+        total = expected.pop(tuple(choice), 0)
+        assert bool(shown) == bool(total)
+        assert said == (f"{shown} shown of {total}" if total else "There is no such failure.")
+    assert not expected
+
+
+def test_after_back_the_list_follows_the_filters(visit):
+    tab = visit()
+    tab.select_option("[name=system]", "near")
+    tab.goto("about:blank")
+    tab.go_back()
+    shows(tab.locator("output"), "1 shown of 1")
+    assert tab.input_value("[name=system]") == "near"
+    assert tab.locator(".cards > li:visible .reply").all_inner_texts() == ["neutral"]
+
+    tab.click("nav >> text=Failures")
+    tab.select_option("[name=system]", "guess")
+    tab.go_back()
+    tab.wait_for_function("() => new Promise((done) => setTimeout(done, 50, true))")
+    listed = set(tab.locator(".cards > li:visible strong").all_inner_texts())
+    assert listed == {tab.input_value("[name=system]")}
+
+
+IS_ON_TOP = """(cell) => {
+  const { left, right, top, bottom } = cell.getBoundingClientRect();
+  const at = (x) => document.elementFromPoint(x, (top + bottom) / 2);
+  return cell.contains(at(left + 3)) && cell.contains(at(right - 3));
+}"""
+
+
+def test_the_keyboard_reaches_every_hint_clear_of_the_names(visit):
+    tab = visit(NARROW)
+    table, tip, focused = (tab.locator(x) for x in ("#phenomenon table", "#tip", ":focus"))
+    assert table.locator("td[tabindex='0']").count() == 1
+    table.locator("button").last.focus()
+    tab.keyboard.press("Tab")
+    shows(tip, re.compile(r"gold · absolute1\.000.*, \d+ items"))
+    for key in ["ArrowRight"] * 9 + ["ArrowDown"] + ["ArrowLeft"] * 9:
+        tab.keyboard.press(key)
+        assert focused.evaluate(IS_ON_TOP)
+        assert tip.is_visible()
+    shows(tip, re.compile("near · absolute"))
+    tab.keyboard.press("Escape")
+    assert tip.is_hidden()
+    tab.keyboard.press("Tab")
+    assert table.locator(":focus").count() == 0
+
+
+def test_a_tap_or_the_mouse_shows_a_hint_within_the_screen(visit):
+    for tab, act in ((visit(NARROW, has_touch=True), "tap"), (visit(), "hover")):
+        tip, row = tab.locator("#tip"), tab.locator("#phenomenon tr", has_text=ODD_NAME)
+        getattr(row.locator("td").last, act)()
+        shows(tip, re.compile(re.escape(ODD_NAME)))
+        box = tip.bounding_box()
+        assert 0 <= box["x"] <= tab.viewport_size["width"] - box["width"]
+        getattr(tab.locator("#phenomenon h2"), act)()
+        assert tip.is_hidden()
+
+
+def test_on_a_phone_the_names_leave_room_and_no_heading_overlaps_them(visit):
+    tab = visit(NARROW)
+    assert all(x.bounding_box()["width"] < NARROW / 3 for x in tab.locator("thead .name").all())
+    corner = tab.locator("#phenomenon thead .name")
+    corner.scroll_into_view_if_needed()
+    tab.locator("#phenomenon .scroll").evaluate("(frame) => frame.scrollBy(170, 0)")
+    assert tab.locator("#phenomenon .scroll").evaluate("(frame) => frame.scrollLeft") > 100
+    covered = """(corner) => {
+      const { left, width, bottom } = corner.getBoundingClientRect();
+      const at = (_, x) => document.elementFromPoint(left + x + 1, bottom - 12);
+      return Array.from({ length: width - 2 }, at).some((x) => !corner.contains(x));
+    }"""
+    assert not corner.evaluate(covered)
+
+
+COLOURS = """() => {
+  const row = document.querySelector("#phenomenon tbody tr");
+  for (let shade = 0; shade < 10; shade++) row.cells[shade + 1].className = `s${shade}`;
+  const behind = (x) => {
+    const colour = getComputedStyle(x).backgroundColor;
+    return colour === "rgba(0, 0, 0, 0)" ? behind(x.parentElement) : colour;
+  };
+  const hasText = (x) => [...x.childNodes].some((y) => y.nodeType === 3 && y.data.trim());
+  const pairs = [...document.querySelectorAll("body :not(script)")].filter(hasText)
+    .map((x) => `${getComputedStyle(x).color};${behind(x)}`);
+  return [behind(document.body), ...new Set(pairs)];
+}"""
+
+
+def luminance(colour):
+    """As WCAG 2 defines it."""
+    channels = (int(x) / 255 for x in re.findall(r"\d+", colour))
+    r, g, b = (x / 12.92 if x <= 0.04045 else ((x + 0.055) / 1.055) ** 2.4 for x in channels)
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b
+
+
+def test_all_text_is_readable_in_both_themes_and_print_is_light(visit):
+    tab = visit()
+    for scheme, media in (("light", "screen"), ("dark", "screen"), ("dark", "print")):
+        tab.emulate_media(color_scheme=scheme, media=media)
+        page, *pairs = tab.evaluate(COLOURS)
+        assert (luminance(page) < 0.05) == ((scheme, media) == ("dark", "screen"))
+        for pair in pairs:
+            low, high = sorted(map(luminance, pair.split(";")))
+            assert (high + 0.05) / (low + 0.05) >= 4.5, (scheme, pair)
