@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 
 from sentiforge.errors import DataError
@@ -42,9 +42,13 @@ class EntryCounter:
                 self._samples.setdefault(entry["sample_id"], []).append((entry, key))
         self.entry_items = list(distinct.values())
 
+    def entries_of(self, sample_id: str) -> Sequence[tuple[EntryRow, str]]:
+        """Each with the id of its entry item."""
+        return self._samples[sample_id]
+
     def read_labels(self, labelled: Mapping[str, ReplyRow]) -> Labels:
         """Each entry item's labels, from its latest row. None where there is no usable one."""
-        labels = {x["id"]: _read_labels(x, labelled[x["id"]]) for x in self.entry_items}
+        labels = labels_from(self.entry_items, labelled)
         if unreadable := sum(found is None for found in labels.values()):
             log.warning(
                 "%s of %s entries got no usable label, and count as having none.",
@@ -54,15 +58,15 @@ class EntryCounter:
 
     def share_labelled(self, labels: Labels) -> dict[str, float]:
         """By sample."""
-        return {
-            sample_id: sum(labels[key] is not None for _, key in entries) / len(entries)
-            for sample_id, entries in self._samples.items()
-        }
+        return {sample_id: self._share(sample_id, labels) for sample_id in self._samples}
+
+    def _share(self, sample_id: str, labels: Labels) -> float:
+        entries = self._samples[sample_id]
+        return sum(labels[key] is not None for _, key in entries) / len(entries)
 
     def replies(
         self, items: Sequence[Item], labelled: Mapping[str, ReplyRow], labels: Labels
     ) -> Generator[Reply, None, None]:
-        shares = self.share_labelled(labels)
         for sample_id, questions in grouped(items, "sample_id").items():
             entries = self._samples[sample_id]
             rows = (labelled[key] for _, key in entries)
@@ -70,7 +74,7 @@ class EntryCounter:
                 error = f"an entry failed: {failed.get('error')}"
                 yield from (Reply(item["id"], None, "failed", error) for item in questions)
                 continue
-            if shares[sample_id] < MIN_LABELLED:
+            if self._share(sample_id, labels) < MIN_LABELLED:
                 yield from (Reply(item["id"], None, "unparsed", _TOO_FEW) for item in questions)
                 continue
             table: list[EntryRow] = [{**entry, "labels": labels[key]} for entry, key in entries]
@@ -84,6 +88,19 @@ class EntryCounter:
             problem = f"the sql of {item['id']} {error}"
             raise DataError(problem, path=self._path, remedy="Validate the release") from error
         return Reply(item["id"], answer, "unparsed" if answer is None else "answered")
+
+
+def labels_from(entry_items: Iterable[Item], labelled: Mapping[str, ReplyRow]) -> Labels:
+    """A data set's entries share their choices, so each distinct reply is read once."""
+    read: dict[tuple[str, str | None, bool], list[str] | None] = {}
+    labels = {}
+    for item in entry_items:
+        row = labelled[item["id"]]
+        reply = item["dataset"], row.get("prediction"), row.get("finish_reason") == "length"
+        if reply not in read:
+            read[reply] = _read_labels(item, row)
+        labels[item["id"]] = read[reply]
+    return labels
 
 
 def _entry_item(key: str, entry: EntryRow, dataset: str, about: Row, context: str) -> Item:

@@ -59,6 +59,8 @@ class Section(NamedTuple):
     remarks: Sequence[str] = ()
     shows_gold: bool = False
     """Whether answers can be read from it, so that a page without examples leaves it out."""
+    counts_gold: bool = False
+    """Whether it counts replies by their gold, so that a private release needs examples for it."""
 
 
 def metric_title(metric: Metric) -> str:

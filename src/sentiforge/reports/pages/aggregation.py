@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentiforge.reports.confusion import confusion_sections
 from sentiforge.reports.layout import Layout, group_plots, heat_map, pooled_title, size_section
 from sentiforge.reports.parts import Section
 from sentiforge.reports.plots import Plot
@@ -16,12 +17,14 @@ def _sections(results: Results) -> list[Section]:
     if len(families) > 1:
         panels += [(family.replace("_", " "), "family,size", f"{family},") for family in families]
     headlines = [metric.name for metric in results.headlines]
+    yes_no = [item for item in results.items if item["answer_type"] == "yes_no"]
     return [
         size_section(results, DRAWN, panels),
         *(
             Section(by, [heat_map(results, by, headlines)])
             for by in ("family", "question_type", "dataset")
         ),
+        *confusion_sections(results, {"": yes_no}),
     ]
 
 

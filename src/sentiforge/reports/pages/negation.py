@@ -1,35 +1,27 @@
 """Accuracy by phenomenon, and a confusion matrix for each system."""
 
-from collections import Counter
+from collections.abc import Iterator
 
-from sentiforge.eval.metrics.negation import is_binary
+from sentiforge.reports.confusion import confusion_sections
 from sentiforge.reports.layout import Layout, group_plots, heat_map
-from sentiforge.reports.parts import Cell, Column, Grid, Section, shade
+from sentiforge.reports.parts import Section
+from sentiforge.reports.plots import Plot
 from sentiforge.reports.results import Results
 
-POLARITIES = ("positive", "negative")
+LABELS = ("positive", "negative", "neutral")
 
 
 def _sections(results: Results) -> list[Section]:
-    sections = [Section("phenomenon", [heat_map(results, "phenomenon", ["accuracy"])])]
-    if any(is_binary(item) for item in results.items):
-        sections.append(Section("confusion", [_confusion(results, x) for x in results.submissions]))
-    return sections
+    # An item that accepts two labels belongs in no one row.
+    one_gold = [item for item in results.items if len(item["accepted"]) == 1]
+    return [
+        Section("phenomenon", [heat_map(results, "phenomenon", ["accuracy"])]),
+        *confusion_sections(results, {"": one_gold}, LABELS),
+    ]
 
 
-def _confusion(results: Results, system: str) -> Grid:
-    verdicts = results.scores.verdicts[system]
-    counts = Counter(
-        (item["answer"], str(verdicts[item["id"]].parsed or "invalid"))
-        for item in results.items
-        if is_binary(item)
-    )
-    replies = (*POLARITIES, "neutral", "invalid")
-    rows = {}
-    for gold in POLARITIES:
-        line = [counts[gold, reply] for reply in replies]
-        rows[gold] = [Cell(f"{n:,}", n, shade=shade(n / (sum(line) or 1))) for n in line]
-    return Grid(system, [Column(reply) for reply in replies], rows, corner="Gold")
+def _figures(results: Results) -> Iterator[Plot]:
+    return group_plots(results, ["constant"], "phenomenon", ["accuracy"], "phenomenon")
 
 
 LAYOUT = Layout(
@@ -37,9 +29,7 @@ LAYOUT = Layout(
     baselines=("constant", "random"),
     breakdowns=("phenomenon",),
     sections=_sections,
-    figures=lambda results: group_plots(
-        results, ["constant"], "phenomenon", ["accuracy"], "phenomenon"
-    ),
+    figures=_figures,
     topic="phenomenon",
     failure=lambda item: (item["text"], None, " or ".join(item["accepted"])),
 )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from sentiforge.release import grouped
+from sentiforge.reports.confusion import confusion_sections
 from sentiforge.reports.layout import Layout, group_plots, heat_map, pooled_title
 from sentiforge.reports.parts import Cell, Column, Grid, Section, shade, value
 from sentiforge.reports.plots import Plot
@@ -23,7 +25,8 @@ def _sections(results: Results) -> list[Section]:
     ]
     if results.release.manifest.get("options", {}).get("instructions") == "all":
         sections.append(Section("instructions", [_sensitivity(results)]))
-    return sections
+    labelled = (item for item in results.items if item["answer_type"] == "label")
+    return [*sections, *confusion_sections(results, grouped(labelled, "dataset"))]
 
 
 def _setting(group: str) -> str:

@@ -7,6 +7,7 @@ from sentiforge.periods import day_of
 from sentiforge.records import Item
 from sentiforge.release import grouped
 from sentiforge.reports import charts
+from sentiforge.reports.confusion import confusion_sections
 from sentiforge.reports.layout import (
     Layout,
     drawn_pens,
@@ -38,7 +39,9 @@ def _sections(results: Results) -> list[Section]:
     if any(about["real_segments"] for about in results.release.manifest["datasets"].values()):
         errors = heat_map(results, "segment", ["error_points"], name=_segment)
         sections.insert(3, Section("segment", [errors]))
-    return [each for each in sections if each.charts or any(x.columns for x in each.grids)]
+    changes = [item for item in results.items if item["question_type"] == "change"]
+    filled = [each for each in sections if each.charts or any(x.columns for x in each.grids)]
+    return [*filled, *confusion_sections(results, {"": changes})]
 
 
 def _segment(group: str) -> str:

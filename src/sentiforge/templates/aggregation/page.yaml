@@ -5,7 +5,7 @@ baselines: >-
 sections:
   size:
     title: Sample size
-    note: Each metric against the number of entries in the prompt, with 95% bands where there are enough samples. The charts show prior, skim, reader/90 and up to eight leading systems; the tables show all.
+    note: Each metric against the number of entries in the prompt, with a bar for its 95% interval. Where bars overlap, a rise or fall may be chance. A hollow mark has too few samples for an interval. The charts show prior, skim, reader/90 and up to eight leading systems; the tables show all.
   family:
     title: Families
     note: The mean over each family's data sets.
@@ -18,3 +18,9 @@ sections:
     title: Data sets
     note: Each data set, with its sizes pooled.
     heat: true
+  confusion:
+    title: Yes or no
+    note: A confusion matrix of the yes/no questions, with data sets and sizes pooled. Rows are the gold and columns the reply. Invalid is no usable reply, a missing one included.
+  entry_confusion:
+    title: Entry labels
+    note: How each system that classifies, then counts labelled the entries. Rows are the gold and columns its label; invalid is no usable reply. Each distinct entry counts once. Where an entry can have several labels, each label has a row of its own counts.

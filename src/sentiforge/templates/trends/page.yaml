@@ -8,7 +8,7 @@ sections:
     note: One feed for each of the commonest labels, the largest that the most systems answered. A gap is a missing or invalid reply.
   size:
     title: Feed size
-    note: Accuracy against the number of posts, with 95% bands, beside the reference readers. The charts show up to eight leading systems.
+    note: Accuracy against the number of posts, beside the reference readers, with a bar for its 95% interval. Where bars overlap, a rise or fall may be chance. A hollow mark has too few feeds for an interval. The charts show up to eight leading systems.
   label:
     title: Which way shares err
     note: The mean of reply minus gold, in points, over the share questions. Above 0 is too high.
@@ -25,3 +25,9 @@ sections:
     title: Data sets
     note: Accuracy on each data set, with its sizes pooled.
     heat: true
+  confusion:
+    title: Rose, fell or held
+    note: A confusion matrix of the change questions, with data sets and sizes pooled. Rows are the gold and columns the reply. Invalid is no usable reply, a missing one included.
+  entry_confusion:
+    title: Entry labels
+    note: How each system that classifies, then counts labelled the posts. Rows are the gold and columns its label; invalid is no usable reply. Each distinct post counts once.

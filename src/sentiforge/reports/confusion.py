@@ -1,0 +1,99 @@
+"""Confusion matrices: a row for each gold label, and a column for each reply."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from sentiforge.escaping import printable
+from sentiforge.eval.label_map import labels_of
+from sentiforge.eval.submissions import unused_name
+from sentiforge.records import Item
+from sentiforge.reports.parts import Cell, Column, Fold, Grid, Section, shade
+from sentiforge.reports.results import Results
+
+MAX_LABELS = 30
+MAX_CELLS = 3000
+"""In a section. Past it, only the leading systems get matrices."""
+MIN_SYSTEMS, MAX_SYSTEMS = 3, 24
+INVALID = "invalid"
+_OUTCOMES = {
+    (True, True): "found",
+    (True, False): "missed",
+    (False, True): "wrongly given",
+    (False, False): "rightly left out",
+}
+
+
+def matrix(title: str, counts: Counter[tuple[str, str | None]], labels: Sequence[str]) -> Grid:
+    """`counts` are by gold and reply, which is None where there is no usable one."""
+    golds = {gold for gold, _ in counts}
+    others = sorted({x for pair in counts for x in pair if x is not None}.difference(labels))
+    named = [*labels, *others]
+    columns = [*named, unused_name(INVALID, named)]
+    rows = {x: _cells([counts[x, reply] for reply in (*named, None)]) for x in named if x in golds}
+    return Grid(title, [Column(name) for name in columns], rows, corner="Gold")
+
+
+def label_by_label(
+    title: str,
+    counts: Counter[tuple[frozenset[str], frozenset[str] | None]],
+    labels: Sequence[str],
+) -> Grid:
+    """Where a text has any number of labels, each label's two-by-two matrix is one row."""
+    invalid = sum(n for (_, given), n in counts.items() if given is None)
+    rows = {}
+    for label in labels:
+        found: Counter[tuple[bool, bool]] = Counter()
+        for (gold, given), n in counts.items():
+            if given is not None:
+                found[label in gold, label in given] += n
+        rows[label] = _cells([*(found[key] for key in _OUTCOMES), invalid])
+    return Grid(title, [Column(x) for x in (*_OUTCOMES.values(), INVALID)], rows, corner="Label")
+
+
+def _cells(line: Sequence[int]) -> list[Cell]:
+    return [Cell(f"{n:,}", n, shade=shade(n / (sum(line) or 1))) for n in line]
+
+
+def too_many_labels(name: str, count: int) -> str:
+    return f"{printable(name)} has {count:,} labels, and a matrix shows at most {MAX_LABELS}."
+
+
+def only_leading(shown: int, of: int) -> list[str]:
+    remark = f"These are the {shown} leading systems of {of:,}. Report on fewer to see the others."
+    return [remark] * (shown < of)
+
+
+def confusion_sections(
+    results: Results, groups: Mapping[str, Sequence[Item]], labels: Sequence[str] = ()
+) -> list[Section]:
+    """A matrix for each submission and group of items, if any. Named groups are folded.
+
+    `labels` sets their order, which is otherwise that of the items' choices.
+    """
+    label_sets = {
+        name: labels or list(dict.fromkeys(x for item in items for x in labels_of(item)))
+        for name, items in groups.items()
+        if items
+    }
+    if not label_sets:
+        return []
+    shown = {name: x for name, x in label_sets.items() if len(x) <= MAX_LABELS}
+    remarks = [too_many_labels(name, len(x)) for name, x in label_sets.items() if name not in shown]
+    room = MAX_CELLS // (sum(len(x) * (len(x) + 1) for x in shown.values()) or 1)
+    systems = list(results.submissions)[: min(max(room, MIN_SYSTEMS), MAX_SYSTEMS)]
+    remarks += only_leading(len(systems), len(results.submissions))
+    grids = {
+        name: [matrix(x, _counts(results, x, groups[name]), shown[name]) for x in systems]
+        for name in shown
+    }
+    flat = grids.pop("", [])
+    folds = [Fold(f"{printable(x)} ({len(groups[x]):,} items)", grids[x]) for x in grids]
+    return [Section("confusion", flat, folds=folds, remarks=remarks, counts_gold=True)]
+
+
+def _counts(
+    results: Results, system: str, items: Sequence[Item]
+) -> Counter[tuple[str, str | None]]:
+    verdicts = results.scores.verdicts[system]
+    replies = ((item["answer"], verdicts[item["id"]].parsed) for item in items)
+    return Counter((gold, reply if isinstance(reply, str) else None) for gold, reply in replies)
