@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-HOLLOW = "Hollow: too few samples for an interval."
-MAX_TICKS = 12
+MAX_TICKS, MAX_LETTERS = 12, 42
 _RULE = "#e1e4e8"
 _SETTINGS = {
     "svg.hashsalt": "sentiforge",
@@ -38,7 +37,7 @@ def chart(plot: Plot) -> Chart:
     with figure_of(3.9, 2.9, font_size=8.5) as figure, warnings.catch_warnings():
         # The browser sets the text, and has fonts that matplotlib lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        bottom = 0.16 if plot.kind == "sizes" else 0.23
+        bottom = 0.25 if slants(plot) else 0.16
         axes = figure.add_axes((0.14, bottom, 0.84, (0.84 if plot.selection else 0.89) - bottom))
         draw_across(axes, plot, plot.places)
         if plot.metric:
@@ -62,6 +61,11 @@ def swatch(pen: Pen) -> Chart:
         return Chart(_source(figure), "")
 
 
+def slants(plot: Plot) -> bool:
+    """Whether the labels across would meet if they were level."""
+    return plot.kind == "periods" or len(plot.places) * max(map(len, plot.places)) > MAX_LETTERS
+
+
 def draw_across(axes: "Axes", plot: Plot, labels: Sequence[str]) -> None:
     """A line for each series. Those with intervals stand side by side, so that no bar is hidden."""
     drawn, count = plot.drawn, len(plot.places)
@@ -69,12 +73,12 @@ def draw_across(axes: "Axes", plot: Plot, labels: Sequence[str]) -> None:
     for turn, (name, points) in enumerate(drawn.items()):
         places = [x + (turn - (len(drawn) - 1) / 2) * step for x in range(count)]
         values = [x.value if x else math.nan for x in points]
-        axes.plot(places, values, **(plot.pens[name] | {"marker": ""}))
+        line: Pen = {**plot.pens[name], "marker": ""}
+        axes.plot(places, values, **line)
         _mark(axes, plot, plot.pens[name], places, points, down=False)
     ticks = range(0, count, math.ceil(count / MAX_TICKS))
-    slanted = plot.kind == "periods" or sum(len(labels[x]) + 1 for x in ticks) > 40
     slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(ticks, [labels[x] for x in ticks], **(slant if slanted else {}))
+    axes.set_xticks(ticks, [labels[x] for x in ticks], **(slant if slants(plot) else {}))
     axes.set_xlim(-0.5, count - 0.5)
     if plot.kind == "sizes":
         axes.set_xlabel("Entries in the sample")
@@ -124,7 +128,7 @@ def _mark(
         spots = [(at, x.value) for at, x in found if bool(plot.metric and x.low is None) == hollow]
         if spots:
             where, values = zip(*spots, strict=True)
-            look = pen | {"linestyle": "", "clip_on": False}
+            look: Pen = pen | {"linestyle": "", "clip_on": False}
             look |= {"markerfacecolor": "white"} if hollow else {}
             axes.plot(*((values, where) if down else (where, values)), **look)
 

@@ -11,7 +11,7 @@ from sentiforge.eval.files import refuse_to_overwrite
 from sentiforge.reports.layout import Layout, rankings
 from sentiforge.reports.markup import csv_table
 from sentiforge.reports.parts import Section
-from sentiforge.reports.pdfs import CREATOR, Pdf, parts_of, pdf_of
+from sentiforge.reports.pdfs import CREATOR, Pdf, parts_of, pdf_of, spaced
 from sentiforge.reports.plots import Plot
 from sentiforge.reports.results import Results
 from sentiforge.whole_files import write_whole
@@ -58,7 +58,7 @@ def write_figures(
 
 def _files(plots: Sequence[Plot], results: Results) -> Iterator[tuple[str, bytes]]:
     taken: set[str] = set()
-    renamed: dict[str, str] = {}
+    renamed: list[str] = []
     for plot in (part for whole in plots for part in parts_of(whole) if part.drawn):
         stem = first = _stem(f"{results.release.benchmark} {plot.name}")
         number = 1
@@ -67,7 +67,8 @@ def _files(plots: Sequence[Plot], results: Results) -> Iterator[tuple[str, bytes
             stem = f"{first}-{number}"
         taken.add(stem)
         pdf = pdf_of(plot)
-        renamed |= {k: v for k, v in {**pdf.systems, **pdf.places}.items() if k != v}
+        renamed += [label for name, label in pdf.systems.items() if label != name]
+        renamed += [label for name, label in pdf.places.items() if label != spaced(name)]
         yield f"{stem}.pdf", pdf.content
         table = csv_table(list(_rows(plot, pdf, results.scores.signature)))
         yield f"{stem}.csv", f"{table}\n".encode(errors="replace")
@@ -75,7 +76,7 @@ def _files(plots: Sequence[Plot], results: Results) -> Iterator[tuple[str, bytes
         log.warning(
             "Names that are too long, or have letters that the font lacks, are shortened in the "
             "figures, such as %r. Each CSV has both forms.",
-            next(iter(renamed.values())),
+            renamed[0],
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sentiforge.escaping import printable
-from sentiforge.eval.metrics.base import Metric
+from sentiforge.eval.metrics.base import COVERAGE, Metric
 from sentiforge.records import Item
 from sentiforge.release import grouped
 from sentiforge.reports import charts
@@ -18,7 +18,7 @@ from sentiforge.reports.parts import (
     metric_title,
     value,
 )
-from sentiforge.reports.plots import BASELINE, MAX_SYSTEMS, RANKED, Pen, Plot, pens, point
+from sentiforge.reports.plots import BASELINE, MAX_SYSTEMS, RANKED, Pen, Plot, Point, pens
 from sentiforge.reports.results import Results
 
 MAX_RANKED = 30
@@ -50,7 +50,7 @@ def heat_map(
     pairs = [(group, results.metrics[x]) for group, x in results.measured(by) if x in metrics]
     named = len(metrics) > 1 or by == "dataset"
     columns = [
-        Column(name(group), metric_title(metric) if named else "", metric.lower_is_better)
+        Column(name(group), metric_title(metric) if named else "", metric.lower_is_better, metric)
         for group, metric in pairs
     ]
     rows = {
@@ -91,6 +91,13 @@ def drawn_pens(results: Results, references: Collection[str]) -> dict[str, Pen]:
     return pens([*list(results.submissions)[:MAX_SYSTEMS], *baselines], baselines)
 
 
+def _point(results: Results, system: str, metric: Metric, by: str, group: str) -> Point | None:
+    if not (row := results.answered_row(system, metric, by, group)):
+        return None
+    covered = results.row(system, COVERAGE.name, by, group)
+    return Point(value(row), row["low"], row["high"], row["n"], covered and value(covered))
+
+
 def _plot(
     results: Results, metric: Metric, by: str, groups: Mapping[str, str], **fields: Any
 ) -> Plot:
@@ -100,7 +107,7 @@ def _plot(
         by=by.rpartition(",")[2],
         places=list(groups.values()),
         series={
-            system: [point(results.answered_row(system, metric, by, group)) for group in groups]
+            system: [_point(results, system, metric, by, group) for group in groups]
             for system in results.ranking
         },
         metric=metric,
@@ -153,9 +160,8 @@ def size_section(
     """Each headline by size. A panel is a title, a breakdown, and what its groups start with."""
     drawn, plots = drawn_pens(results, references), []
     for title, by, prefix in panels:
-        ends = {group.rpartition(",")[2] for group, _ in results.measured(by)}
-        measured = {group for group, _ in results.measured(by)}
-        sizes = sorted(int(end) for end in ends if prefix + end in measured)
+        ends = {x.removeprefix(prefix) for x, _ in results.measured(by) if x.startswith(prefix)}
+        sizes = sorted(int(end) for end in ends if end.isdigit())
         groups = {f"{prefix}{size}": f"{size:,}" for size in sizes}
         for metric in results.headlines:
             name = f"{metric.name} by size {prefix}"
@@ -165,4 +171,6 @@ def size_section(
     grids = [heat_map(results, "size", [x.name], metric_title(x)) for x in results.headlines]
     figures = [charts.chart(plot) for plot in plots if plot.drawn]
     legend = [(system, charts.swatch(pen)) for system, pen in drawn.items()]
-    return Section("size", [grid for grid in grids if grid.columns], figures, legend)
+    more = list(results.submissions)[MAX_SYSTEMS:]
+    remarks = [f"Not in the charts: {', '.join(more)}."] * bool(more and figures)
+    return Section("size", [x for x in grids if x.columns], figures, legend, remarks=remarks)

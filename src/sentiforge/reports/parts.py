@@ -27,6 +27,7 @@ class Column(NamedTuple):
     note: str = ""
     ascending: bool = False
     """Whether the best value is the lowest."""
+    metric: Metric | None = None
 
 
 class Grid(NamedTuple):

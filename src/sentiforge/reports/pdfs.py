@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from sentiforge.reports.charts import HOLLOW, draw_across, draw_down, figure_of
+from sentiforge.reports.charts import draw_across, draw_down, figure_of, slants
 from sentiforge.reports.lettering import drawable, fitted, labels_for, width_of
-from sentiforge.reports.plots import Plot
+from sentiforge.reports.plots import Pen, Plot
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,6 +20,7 @@ TEXT, TITLE, LINE = 7, 8, 9.5
 SWATCH, ROW_LABEL, SLANTED_LABEL = 26, 110, 62
 MAX_AXES_HEIGHT = 6.5 * 72
 MAX_SELECTION_LINES = 3
+DAGGER = "†"
 
 
 class Pdf(NamedTuple):
@@ -49,15 +50,19 @@ def parts_of(plot: Plot) -> Iterator[Plot]:
 def pdf_of(plot: Plot) -> Pdf:
     ranking, down = plot.kind == "ranking", plot.kind in ("ranking", "groups")
     inner = WIDTH - 2 * MARGIN
-    names = labels_for(list(plot.drawn), ROW_LABEL if ranking else inner - SWATCH, TEXT)
-    places = labels_for(plot.places, ROW_LABEL if down else SLANTED_LABEL, TEXT)
+    room = ROW_LABEL if ranking else inner - SWATCH - 8
+    called = dict(zip(plot.drawn, labels_for(list(plot.drawn), room, TEXT), strict=True))
+    incomplete = plot.incomplete
+    names = [label + f" {DAGGER}" * (name in incomplete) for name, label in called.items()]
+    places = labels_for(
+        [spaced(x) for x in plot.places], ROW_LABEL if down else SLANTED_LABEL, TEXT
+    )
     rows = names if ranking else places
     widest = max(width_of(label, TEXT) for label in rows)
     if down:
         left, tall, below = widest + 9, max(len(rows) * _row_height(plot), 24), 28.0
     else:
-        left, tall, below = 36, 135, 30 if plot.kind == "sizes" else 16 + 0.6 * widest
-        below += 10 * (plot.kind == "sizes" and len(rows) > 6)
+        left, tall, below = 36, 135, 18 + 0.6 * widest * slants(plot) + 11 * (plot.kind == "sizes")
     legend = {} if ranking else dict(zip(plot.drawn, names, strict=True))
     column = SWATCH + 5 + max((width_of(x, TEXT) for x in legend.values()), default=0)
     columns = max(1, int(inner // column))
@@ -79,8 +84,11 @@ def pdf_of(plot: Plot) -> Pdf:
         file = io.BytesIO()
         about = {"Creator": CREATOR, "Producer": None, "CreationDate": None}
         figure.savefig(file, format="pdf", metadata=about)
-    called = dict(zip(plot.drawn, names, strict=True))
     return Pdf(file.getvalue(), called, dict(zip(plot.places, places, strict=True)))
+
+
+def spaced(group: str) -> str:
+    return group.replace("_", " ")
 
 
 def _row_height(plot: Plot) -> float:
@@ -93,7 +101,8 @@ def _legend_entry(
     from matplotlib.lines import Line2D
 
     x, y = at[0] / WIDTH, at[1] / 72 / figure.get_figheight()
-    pen = plot.pens[name] | ({"linestyle": "-", "linewidth": 0.9} if plot.kind == "groups" else {})
+    bar: Pen = {"linestyle": "-", "linewidth": 0.9}
+    pen = plot.pens[name] | (bar if plot.kind == "groups" else {})
     along = [x + share * (SWATCH - 4) / WIDTH for share in (0.05, 0.5, 0.95)]
     figure.add_artist(Line2D(along, [y] * 3, markevery=[1], **pen))
     figure.text(x + SWATCH / WIDTH, y, label, va="center_baseline")
@@ -105,7 +114,11 @@ def _notes(plot: Plot) -> list[str]:
     if any(x.low is not None for _, x in points):
         notes.append("Bars: 95% cluster-bootstrap intervals.")
     if plot.metric and any(x.low is None for name, x in points if name not in plot.baselines):
-        notes.append(HOLLOW)
+        notes.append("Hollow: too few clusters for an interval.")
+    if plot.incomplete:
+        notes.append(f"{DAGGER} Has no reply to some of these items.")
+    if silent := [x for x in plot.pens if x not in plot.drawn and x not in plot.baselines]:
+        notes.append(f"No usable reply: {drawable(', '.join(silent))}.")
     if more := len(plot.left_out):
         notes.append(f"Not drawn: {more:,} lower-ranked system{'s' * (more > 1)}.")
     notes += textwrap.wrap(drawable(plot.selection), 56, max_lines=MAX_SELECTION_LINES)

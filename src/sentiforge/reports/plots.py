@@ -6,7 +6,6 @@ from itertools import cycle
 from typing import Any, Literal, NamedTuple
 
 from sentiforge.eval.metrics.base import Metric
-from sentiforge.records import ScoreRow
 
 Pen = dict[str, Any]
 
@@ -28,6 +27,8 @@ class Point(NamedTuple):
     low: float | None = None
     high: float | None = None
     n: int | None = None
+    coverage: float | None = None
+    """The share of the group's items that the system has a reply to."""
 
 
 @dataclass(frozen=True)
@@ -55,16 +56,19 @@ class Plot:
         return {name: self.series[name] for name in self.pens if any(self.series.get(name, ()))}
 
     @property
+    def incomplete(self) -> list[str]:
+        """The drawn series with a point that rests in part on missing replies."""
+        return [
+            name
+            for name, points in self.drawn.items()
+            if any(x and x.coverage is not None and x.coverage < 1 for x in points)
+        ]
+
+    @property
     def left_out(self) -> list[str]:
         """The submissions that have points, but no pen."""
         shown = {*self.pens, *self.baselines}
         return [name for name, points in self.series.items() if any(points) and name not in shown]
-
-
-def point(row: ScoreRow | None) -> Point | None:
-    if row is None or row["value"] is None:
-        return None
-    return Point(row["value"], row["low"], row["high"], row["n"])
 
 
 def pens(systems: Sequence[str], baselines: Collection[str]) -> dict[str, Pen]:
