@@ -1,7 +1,9 @@
 """Runs what the manual shows, as a user would type it."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +11,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted((ROOT / "docs").glob("*.md"))
+README, TOUR = ROOT / "README.md", ROOT / "docs/tour.md"
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
 
 
 def blocks(page, language):
@@ -18,26 +21,63 @@ def blocks(page, language):
     )
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda x: x.stem
-)
-def test_offline_commands_run(page, tmp_path):
+def shell(script, folder, programs=Path(sys.executable).parent, **env):
     env = {
         **os.environ,
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
         "HF_HUB_OFFLINE": "1",
         "HF_UPDATE_DOWNLOAD_COUNTS": "0",
+        **env,
     }
-    script = "".join(blocks(page, "sh"))
-    result = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True)
+    result = subprocess.run(["bash", "-ec", script], cwd=folder, env=env, capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
-    assert b"validated" in result.stdout
+    return result.stdout.decode()
 
 
-def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    "page", [x for x in PAGES if blocks(x, "sh") and x != TOUR], ids=lambda x: x.stem
+)
+def test_offline_commands_run(page, tmp_path):
+    assert "validated" in shell("".join(blocks(page, "sh")), tmp_path)
+
+
+@pytest.mark.slow
+def test_a_fresh_install_runs_the_readme_and_then_the_tour_elsewhere(tmp_path):
+    clone, elsewhere = tmp_path / "clone", tmp_path / "elsewhere"
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "src", clone / "src", ignore=ignored)
+    for name in ("README.md", "LICENSE", "pyproject.toml", "constraints.txt", ".gitignore"):
+        shutil.copy(ROOT / name, clone)
+    printed = shell(blocks(README, "sh")[0], clone, PYTHONPATH="")
+    assert re.search(r"^vader +0\.469", printed, re.MULTILINE)
+    assert printed.splitlines()[-1].startswith("Floor of this release: accuracy 0.577")
+
+    shutil.rmtree(clone / "src")
+    elsewhere.mkdir()
+    shell("".join(blocks(TOUR, "sh")), elsewhere, clone / ".venv/bin", PYTHONPATH="")
+    table = (elsewhere / "table.tex").read_text("utf-8")
+    assert all(x in table for x in (r"\toprule", r"\textbf", "vader", "textblob", "afinn"))
+    assert list(elsewhere.glob("figures/*.pdf"))
+    opening = (elsewhere / "decision.html").read_text("utf-8").partition('id="leaderboard"')[0]
+    assert re.search(r"careful\b.* best", opening)
+    ranked = json.loads((elsewhere / "site/results.json").read_text("utf-8"))
+    assert "mine" in {row["system"] for row in ranked}
+    assert "Reads nothing." in (elsewhere / "site/index.html").read_text("utf-8")
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec(blocks(ROOT / "docs/python.md", "python")[0], {})
+    exec("".join(blocks(ROOT / "docs/reference/python.md", "python")), {})
     assert "macro_f1" in capsys.readouterr().out
+
+
+def test_every_flag_that_the_manual_names_exists():
+    known = set(re.findall(r"--[a-z-]+", (ROOT / "docs/reference/commands.md").read_text("utf-8")))
+    for page in [*PAGES, README]:
+        for command in re.findall(
+            r"(?:sentiforge|build-benchmark) [^`\n]*", page.read_text("utf-8")
+        ):
+            assert set(re.findall(r"(?<= )--[a-z-]+", command)) <= known, f"{page.name}: {command}"
 
 
 def test_links_lead_somewhere():

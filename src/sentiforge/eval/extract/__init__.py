@@ -1,6 +1,6 @@
 """The one extractor: a raw reply in, a canonical answer or None out.
 
-It forgives decoration and never guesses between two answers. docs/replies.md lists the rules.
+It forgives decoration and never guesses between two answers. See docs/reference/replies.md.
 """
 
 import re

@@ -1,4 +1,4 @@
-# Question templates, by question type. docs/aggregation.md describes the expression language.
+# Question templates, by question type. docs/reference/aggregation.md describes the expressions.
 #
 # Slots: a, b, c are different labels; t, u different targets; z is a target that the pool lacks;
 # k < m are numbers of entries; p < q percentages; g a gap in points; r a multiple; j a number of
