@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sentiforge.eval.metrics.base import Rubric
     from sentiforge.models.baselines.trivial import Guesser, Reader
     from sentiforge.reports.layout import Layout
+    from sentiforge.reports.leanings import Leanings
     from sentiforge.tables import Table
 
 
@@ -71,6 +72,12 @@ class Benchmark(ABC):
     @abstractmethod
     def page(self) -> "Layout": ...
 
+    def leanings(self) -> "Leanings":
+        """The ways of erring that a page's opening looks for."""
+        from sentiforge.reports.leanings import Leanings
+
+        return Leanings(labels=True)
+
     def baselines(self) -> Mapping[str, "Guesser | Reader"]:
         from sentiforge.models.baselines.trivial import TRIVIAL
 
@@ -87,6 +94,10 @@ class Benchmark(ABC):
         from sentiforge.models.baselines.floors import prior_floor
 
         return prior_floor(release)
+
+    def shortcut(self, release: Release) -> float | None:
+        """The headline score of the best rule that reads too little, where it is no baseline."""
+        return None
 
     def hide(self, release: Release, items: list[Item]) -> list[Item]:
         """Take out of the public items what would still give the gold away, or refuse."""

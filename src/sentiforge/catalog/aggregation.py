@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sentiforge.eval.metrics.base import Rubric
     from sentiforge.models.baselines.trivial import Guesser, Reader
     from sentiforge.reports.layout import Layout
+    from sentiforge.reports.leanings import Leanings
     from sentiforge.tables import Table
 
 Options = AggregationOptions
@@ -62,6 +63,12 @@ class Aggregation(Benchmark):
         from sentiforge.reports.pages.aggregation import LAYOUT
 
         return LAYOUT
+
+    def leanings(self) -> "Leanings":
+        from sentiforge.eval.metrics.aggregation import BIASES
+        from sentiforge.reports.leanings import Leanings
+
+        return Leanings(BIASES)
 
     def baselines(self) -> Mapping[str, "Guesser | Reader"]:
         from sentiforge.models.baselines.aggregation import GUESSERS, READERS

@@ -65,6 +65,9 @@ class Negation(Benchmark):
         best = max(shortcuts, key=shortcuts.get)
         return f"accuracy {shortcuts[best]:.3f}, by the best shortcut ({best})"
 
+    def shortcut(self, release: Release) -> float | None:
+        return max(release.manifest.get("shortcuts", {}).values(), default=None)
+
     def hide(self, release: Release, items: list[Item]) -> list[Item]:
         # Even an opaque cluster groups a template's sentences, which mostly share one answer.
         return [{**item, "cluster": item["id"]} for item in items]

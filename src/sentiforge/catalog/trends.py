@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sentiforge.eval.metrics.base import Rubric
     from sentiforge.models.baselines.trivial import Guesser, Reader
     from sentiforge.reports.layout import Layout
+    from sentiforge.reports.leanings import Leanings
     from sentiforge.tables import Table
 
 Options = TrendsOptions
@@ -65,6 +66,12 @@ class Trends(Benchmark):
         from sentiforge.reports.pages.trends import LAYOUT
 
         return LAYOUT
+
+    def leanings(self) -> "Leanings":
+        from sentiforge.eval.metrics.trends import BIAS_POINTS
+        from sentiforge.reports.leanings import Leanings
+
+        return Leanings({"share": BIAS_POINTS})
 
     def baselines(self) -> Mapping[str, "Guesser | Reader"]:
         from sentiforge.models.baselines.trends import GUESSERS

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from sentiforge.cli.compare import RequireOption
 from sentiforge.cli.console import (
     EncodingOption,
     FilesArgument,
@@ -44,6 +45,7 @@ def report(
     neutral_band: NeutralBandOption = None,
     encoding: EncodingOption = None,
     label_map: LabelMapOption = None,
+    require: RequireOption = None,
 ) -> None:
     """Write a leaderboard as one HTML page that works offline."""
     from sentiforge.reports.page import report as write_report
@@ -60,5 +62,6 @@ def report(
         neutral_band=neutral_band,
         encoding=encoding,
         label_map=read_pairs("--label-map", label_map),
+        require=require,
     )
     typer.echo(page)

@@ -45,6 +45,12 @@ class Need(NamedTuple):
 def read_needs(judged: Judged, require: Required) -> list[Need]:
     needs: dict[str, Need] = {}
     for name, sign, value in _split(require):
+        if judged.release.withheld:
+            raise UsageError(
+                "this release's answers are withheld, so it cannot check a requirement",
+                path=judged.release.path,
+                remedy="Use the release that has the answers, or leave out --require",
+            )
         metric, places = _find(judged, name)
         if sign not in ("=", ">=" if _direction(metric) == "at least" else "<="):
             raise UsageError(

@@ -1,12 +1,14 @@
 """What `--require` found, in words and in each format of a comparison."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sentiforge.escaping import escape_markdown, printable
 from sentiforge.eval.metrics.base import Metric
 from sentiforge.eval.requirements import Decision, NeedRow
 from sentiforge.records import DifferenceRow
+from sentiforge.reports import parts
 from sentiforge.reports.costs import spend_text
 from sentiforge.reports.formats import Format, format_comparison, format_scores
 from sentiforge.reports.markup import escape_latex, latex_table, markdown_table
@@ -17,6 +19,33 @@ if TYPE_CHECKING:
     from sentiforge.eval.comparing import Comparison
 
 WORDING = "report/decision.yaml"
+
+
+class DecisionPart(NamedTuple):
+    """A decision on a page."""
+
+    findings: list[str]
+    notes: list[str]
+    metrics: list[Metric]
+    numbers: parts.Grid
+
+
+def decision_part(decision: Decision) -> DecisionPart:
+    verdicts, title = load_yaml(WORDING)["verdicts"], attrgetter("title")
+    rows: dict[str, list[parts.Cell]] = {}
+    for row in decision.rows:
+        cell = parts.Cell(_value(row), row["value"], verdicts[row["verdict"]])
+        rows.setdefault(row["system"], []).append(cell)
+    columns = [
+        parts.Column(need.metric.title, str(need), need.metric.lower_is_better)
+        for need in decision.needs
+    ]
+    return DecisionPart(
+        [printable(sentence) for sentence in decision_findings(decision, title)],
+        [printable(sentence) for sentence in decision_notes(decision, title)],
+        [need.metric for need in decision.needs],
+        parts.Grid("", columns, rows),
+    )
 
 
 def format_decided(
@@ -38,8 +67,8 @@ def format_decided(
         table = markdown_table(_grid(decision, escape_markdown), 4)
         return "\n\n".join([text, table, *map(escape_markdown, said)])
     table, caption = latex_table(_grid(decision, _latex), 4), "\n".join(map(_latex, said))
-    parts = [r"\begin{table}[tbp]", r"\centering", r"\small", table, rf"\caption{{{caption}}}"]
-    return "\n".join([text, "", *parts, r"\end{table}"])
+    lines = [r"\begin{table}[tbp]", r"\centering", r"\small", table, rf"\caption{{{caption}}}"]
+    return "\n".join([text, "", *lines, r"\end{table}"])
 
 
 def decision_findings(

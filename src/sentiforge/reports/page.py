@@ -12,7 +12,9 @@ from sentiforge.errors import DataError, SentiforgeError, UsageError
 from sentiforge.escaping import printable
 from sentiforge.eval.files import refuse_to_overwrite
 from sentiforge.eval.judging import Judged
+from sentiforge.eval.needs import Required, read_needs
 from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.requirements import decide
 from sentiforge.eval.submissions import Sources, read_submissions, unused_name
 from sentiforge.models.baselines import baseline_replies
 from sentiforge.options import Pairs
@@ -21,6 +23,7 @@ from sentiforge.reports.failures import sample_failures
 from sentiforge.reports.figures import write_figures
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.leaderboard import leaderboard, spend_table
+from sentiforge.reports.opening import opening
 from sentiforge.reports.results import Results
 from sentiforge.reports.sections import sections_of
 from sentiforge.templates import load_yaml, render
@@ -44,12 +47,14 @@ def report(
     encoding: str | None = None,
     label_map: Pairs = None,
     figures: str | Path | None = None,
+    require: Required = None,
 ) -> Path:
     """Write a leaderboard of prediction files, folders of them or DataFrames to `out`.
 
     A file that cannot be read is listed with its reason. Without `examples`, the page holds no
     text, reply or gold answer. By default it has examples unless the release's seed is secret.
-    `figures` is a folder for each chart as a PDF, with its numbers as CSV.
+    `figures` is a folder for each chart as a PDF, with its numbers as CSV. `require` is as in
+    `compare`.
     """
     release, out = open_release(release, entries=False), Path(out)
     # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
@@ -63,6 +68,7 @@ def report(
         neutral_band=neutral_band,
         label_map=label_map,
     )
+    needs = read_needs(judged, require)
     systems, paths, broken = read_submissions(files, release, encoding, for_page=True)
     judged.add(*systems.values())
     refuse_to_overwrite(out, (release.path, *paths), "the report")
@@ -82,6 +88,7 @@ def report(
         "report/page.html.j2",
         results,
         layout,
+        opening=opening(results, decide(judged, list(systems), needs)),
         sections=sections,
         broken=[(printable(str(why.path)), _reason(why, path, examples)) for path, why in broken],
         failures=sample_failures(results, layout) if examples else None,
@@ -104,7 +111,7 @@ def add_baselines(judged: Judged, layout: Layout) -> None:
 
 
 def render_page(template: str, results: Results, layout: Layout, **parts: object) -> str:
-    style, script = _asset("page.css"), _asset("page.js")
+    style, script = _asset("page.css") + _asset("opening.css"), _asset("page.js")
     return render(
         template,
         release=results.release,

@@ -7,7 +7,7 @@ from sentiforge.eval.comparing import comparison_of
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
 from sentiforge.eval.scoring import groups_of, scores_of
-from sentiforge.records import ScoreRow
+from sentiforge.records import DifferenceRow, ScoreRow
 
 
 class Results:
@@ -30,11 +30,13 @@ class Results:
         self.submissions = {x: judged.systems[x] for x in self.ranking if x not in baselines}
         self.leaders: Mapping[str, Sequence[str]] = {}
         self.coverage_notes: Sequence[str] = ()
+        self.differences: Sequence[DifferenceRow] = ()
         # Without the baselines, so that the ties are those that `compare` prints for these files.
         rivals = [name for name in judged.systems if name not in baselines]
         if len(rivals) > 1 and not self.release.withheld:
             comparison = comparison_of(judged, rivals)
             self.leaders, self.coverage_notes = comparison.leaders, comparison.coverage_notes()
+            self.differences = comparison.rows
         self._groups = {("all", "all"): judged.items}
         for split in by:
             columns = [judged.rubric.aliases.get(x, x) for x in split.split(",")]

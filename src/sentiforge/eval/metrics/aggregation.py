@@ -133,3 +133,21 @@ def _macro_f1(totals: Floats) -> Floats:
     """A class that is neither gold nor predicted is left out, as in scikit-learn."""
     right, wrong = totals[..., 1:3], totals[..., 3:]
     return mean_of_defined(ratio(2 * right, 2 * right + wrong), axis=-1)
+
+
+def _bias(answer_type: str, lean: Callable[[Item, Verdict], float]) -> Metric:
+    def count(item: Item, verdicts: Verdicts) -> tuple[float, float]:
+        verdict = verdicts[item["id"]]
+        return (1, lean(item, verdict)) if verdict.outcome == "answered" else (0, 0)
+
+    return Metric(
+        f"{answer_type}_bias", count, mean, lambda x: x["answer_type"] == answer_type, kind="signed"
+    )
+
+
+BIASES = {
+    "count": _bias("number", lambda item, x: 100 * (x.error or 0) / item["size"]),
+    "percentage": _bias("percentage", lambda item, x: x.error or 0),
+    "yes": _bias("yes_no", lambda item, x: 100 * ((x.parsed == "yes") - (item["answer"] == "yes"))),
+}
+"""Which way the answered items are off, in hundredths. They are not scores."""

@@ -22,6 +22,19 @@ def _is_share(item: Item) -> bool:
     return item["question_type"] == "share"
 
 
+BIAS_POINTS = Metric(
+    "bias_points",
+    _count_bias,
+    mean,
+    _is_share,
+    kind="signed",
+    worst=25,
+    cancels_over="label",
+    meaning="Which way the shares given are off, in percentage points: above 0 is too "
+    "high, below 0 too low.",
+)
+
+
 class TrendsRubric(Rubric):
     metrics = (
         replace(
@@ -41,17 +54,7 @@ class TrendsRubric(Rubric):
             meaning="How far the shares given are from the true ones, on average, in percentage "
             "points.",
         ),
-        Metric(
-            "bias_points",
-            _count_bias,
-            mean,
-            _is_share,
-            kind="signed",
-            worst=25,
-            cancels_over="label",
-            meaning="Which way the shares given are off, in percentage points: above 0 is too "
-            "high, below 0 too low.",
-        ),
+        BIAS_POINTS,
     )
 
     def stratum(self, item: Item) -> str:

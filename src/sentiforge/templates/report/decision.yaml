@@ -8,6 +8,7 @@ cheapest_first: ", cheapest first"
 cost: "{name} (cost {cost} per 1,000 replies)"
 unknown_cost: "{name} (cost unknown)"
 legend: A system meets a need if its whole interval does, and falls short if none of it does.
+verdicts: {meets: meets it, undecided: too soon to tell, short: falls short}
 reasons:
   none_answered: "No usable reply from {names} counts towards {metric}."
   few_answered: "{metric} leaves out items without a usable reply, which are over a tenth for {names}."

@@ -1,0 +1,183 @@
+"""What a page's first sentences may claim. `opening.html.j2` holds their wording."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from sentiforge.eval.comparing import NEGLIGIBLE, comparison_of
+from sentiforge.eval.metrics.base import COVERAGE, VALID_RATE, Metric
+from sentiforge.eval.requirements import Decision
+from sentiforge.models.baselines.trivial import Reader
+from sentiforge.records import DifferenceRow
+from sentiforge.reports.decisions import DecisionPart, decision_part
+from sentiforge.reports.leanings import Biases, Confusion
+from sentiforge.reports.parts import value
+from sentiforge.reports.results import Results
+
+Gap = Literal["ahead", "behind", "close", "uneven", "untested"]
+"""`uneven`: missing rows may decide it. `untested`: there are too few clusters."""
+
+
+class Lead(NamedTuple):
+    """The systems with the best score on each of some metrics."""
+
+    systems: tuple[str, ...]
+    metrics: list[Metric]
+    scores: list[str]
+    gaps: list[tuple[list[Metric], dict[Gap, list[str]]]]
+    """The other systems by how far the lead over them holds, for the metrics that agree on it."""
+
+
+class Reference(NamedTuple):
+    """How a system stands to guessing, or to one reader."""
+
+    name: str
+    gaps: dict[Gap, list[Metric]]
+    score: str = ""
+    """The reference's own, where there is one metric."""
+
+
+class Shortcut(NamedTuple):
+    score: str
+    gap: Gap
+
+
+class Portrait(NamedTuple):
+    """Of the first system in the table that has any usable reply."""
+
+    system: str
+    guessing: Reference | None
+    shortcut: Shortcut | None
+    readers: list[Reference]
+    flawless: bool
+    unusable: str
+    """The share of items without a usable reply, if any."""
+    biases: Biases | None
+    confusion: Confusion | None
+
+
+class Opening(NamedTuple):
+    metrics: list[Metric]
+    leads: list[Lead]
+    portrait: Portrait | None
+    silent: list[str]
+    """Systems without one usable reply."""
+    incomplete: list[str]
+    """The others that lack a reply to some item."""
+    required: DecisionPart | None
+
+
+def opening(results: Results, decision: Decision | None = None, *, errs: bool = True) -> Opening:
+    """Without `errs`, it says nothing that rests on particular gold answers."""
+    silent = [x for x in results.submissions if not _share(results, x, VALID_RATE)]
+    systems = [x for x in results.submissions if x not in silent]
+    metrics = [x for x in results.headlines if any(results.row(name, x.name) for name in systems)]
+    return Opening(
+        metrics,
+        _leads(results, metrics, systems),
+        _portrait(results, metrics, systems[0], errs) if metrics else None,
+        silent,
+        [x for x in systems if _share(results, x, COVERAGE) < 1],
+        decision_part(decision) if decision else None,
+    )
+
+
+def _share(results: Results, system: str, metric: Metric) -> float:
+    row = results.row(system, metric.name)
+    return value(row) if row else 0.0
+
+
+def percent(share: float) -> str:
+    """Only all reads as 100%, and only none as 0%."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    return f"{share:.0%}" if share in (0, 1) else f"{min(share, 0.999) if share < 1 else share:.1%}"
+
+
+def _in_words(metric: Metric, score: float) -> str:
+    form = metric.in_words or "{value:.3f} on {title}"
+    return form.format(value=score, percent=percent(score), title=metric.title)
+
+
+def _best(results: Results, metric: Metric, systems: Iterable[str]) -> dict[str, float]:
+    """Those with the best score. Nobody, if that can be had without answering."""
+    scores = {name: value(row) for name in systems if (row := results.row(name, metric.name))}
+    least = min(map(metric.loss, scores.values()), default=0.0)
+    best = {name: x for name, x in scores.items() if metric.loss(x) - least < NEGLIGIBLE}
+    return {} if any(results.unanswered(name, metric) for name in best) else best
+
+
+def _gap(row: DifferenceRow, system: str) -> Gap:
+    if row["better"]:
+        return "ahead" if row["better"] == system else "behind"
+    if row["p"] is None:
+        return "uneven" if row["coverage_differs"] else "untested"
+    return "close"
+
+
+def _leads(results: Results, metrics: Sequence[Metric], systems: Sequence[str]) -> list[Lead]:
+    rows = {(x["metric"], frozenset((x["system"], x["other"]))): x for x in results.differences}
+    leads: dict[tuple[str, ...], Lead] = {}
+    for metric in metrics:
+        if not (best := _best(results, metric, results.submissions)):
+            continue
+        others: dict[Gap, list[str]] = {}
+        for other in (name for name in systems if name not in best):
+            gaps = [_gap(rows[metric.name, frozenset((name, other))], name) for name in best]
+            # A lead that several share is real only if it is for each of them.
+            others.setdefault(next((x for x in gaps if x != "ahead"), "ahead"), []).append(other)
+        lead = leads.setdefault(tuple(best), Lead(tuple(best), [], [], []))
+        lead.metrics.append(metric)
+        lead.scores.append(_in_words(metric, next(iter(best.values()))))
+        if alike := next((same for same, seen in lead.gaps if seen == others), None):
+            alike.append(metric)
+        else:
+            lead.gaps.append(([metric], others))
+    return list(leads.values())
+
+
+def _portrait(results: Results, metrics: Sequence[Metric], system: str, errs: bool) -> Portrait:
+    judged, declaration = results.judged, results.release.declaration
+    # A baseline that leaves some items out has no score.
+    scored = [name for name in results.baselines if results.row(name, metrics[0].name)]
+    readers = [x for x in scored if isinstance(declaration.baselines()[x.split()[0]], Reader)]
+    guessers = [name for name in scored if name not in readers]
+    floors = {x: name for x in metrics for name in list(_best(results, x, guessers))[:1]}
+    leanings, valid = declaration.leanings(), _share(results, system, VALID_RATE)
+    verdicts = [judged.verdicts[system][item["id"]] for item in results.items]
+    return Portrait(
+        system,
+        _reference(results, system, floors) if floors else None,
+        _shortcut(results, metrics[0], system),
+        [_reference(results, system, dict.fromkeys(metrics, name)) for name in readers],
+        all(verdict.correct and not verdict.error for verdict in verdicts),
+        percent(1 - valid) if valid < 1 else "",
+        leanings.biases(judged, system) if errs else None,
+        leanings.confusion(judged, system) if errs else None,
+    )
+
+
+def _reference(results: Results, system: str, baselines: Mapping[Metric, str]) -> Reference:
+    """Each verdict is that of `compare` on the system and the baseline alone."""
+    names = list(dict.fromkeys(baselines.values()))
+    rows = {name: comparison_of(results.judged, [system, name]).rows for name in names}
+    gaps: dict[Gap, list[Metric]] = {}
+    for metric, name in baselines.items():
+        row = next(row for row in rows[name] if row["metric"] == metric.name)
+        gaps.setdefault(_gap(row, system), []).append(metric)
+    metric, *further = baselines
+    score = "" if further else _in_words(metric, _share(results, names[0], metric))
+    return Reference(", ".join(name.split()[0] for name in names), gaps, score)
+
+
+def _shortcut(results: Results, metric: Metric, system: str) -> Shortcut | None:
+    """Its score is known only over the whole release, so the system's interval decides."""
+    judged, row = results.judged, results.row(system, metric.name)
+    score = results.release.declaration.shortcut(results.release)
+    if score is None or row is None or judged.filters or judged.limit:
+        return None
+    if row["low"] is None or row["high"] is None:
+        return Shortcut(_in_words(metric, score), "untested")
+    best, worst = sorted(metric.loss(end - score) for end in (row["low"], row["high"]))
+    gap: Gap = "ahead" if worst < 0 else "behind" if best > 0 else "close"
+    lacks_rows = any(judged.verdicts[system][x["id"]].outcome == "missing" for x in results.items)
+    return Shortcut(_in_words(metric, score), "uneven" if lacks_rows and worst >= 0 else gap)

@@ -1,0 +1,250 @@
+import html
+import json
+import re
+
+import pytest
+from scipy import stats
+
+import sentiforge
+from sentiforge import Predictions, Release, UsageError
+from sentiforge.artifacts.withholding import withhold
+from sentiforge.catalog import BENCHMARKS
+from sentiforge.eval.judging import Judged
+from sentiforge.eval.metrics import rubric_for
+from sentiforge.eval.metrics.base import COMMON_METRICS
+from sentiforge.models.baselines import baseline_replies
+from sentiforge.reports.layout import Layout
+from sentiforge.reports.opening import opening, percent
+from sentiforge.reports.page import add_baselines, render_page
+from sentiforge.reports.results import Results
+
+OTHER = {"positive": "negative", "negative": "positive", "neutral": "positive"}
+
+
+def text_of(markup):
+    return " ".join(html.unescape(re.sub("<.*?>", "", markup)).split())
+
+
+def opening_of(page):
+    return text_of(re.search('id="opening">(.*?)<section', page, re.S)[1])
+
+
+def said(release, *systems, where=None, limit=None):
+    """The opening of a page without sections, which take most of a report's time."""
+    judged = Judged(release, where=where, limit=limit, strict=False, neutral_band=None)
+    judged.add(*systems, warn=False)
+    layout = Layout() if release.withheld else release.declaration.page()
+    add_baselines(judged, layout)
+    results = Results(judged, ())
+    parts = {"opening": opening(results), "sections": [], "broken": [], "failures": None}
+    return opening_of(render_page("report/page.html.j2", results, layout, **parts))
+
+
+def replying(release, name, reply=lambda item: item["answer"]):
+    replies = ((item["id"], reply(item)) for item in release.items)
+    return Predictions(name, {key: text for key, text in replies if text is not None})
+
+
+def wrong_on(release, name, items, reply=None):
+    ids = {item["id"] for item in items}
+    return replying(
+        release, name, lambda x: reply or OTHER[x["answer"]] if x["id"] in ids else x["answer"]
+    )
+
+
+def failing(release, name):
+    return Predictions(name, {}, {item["id"]: "failed" for item in release.items})
+
+
+@pytest.fixture(scope="module")
+def negation(tmp_path_factory):
+    return sentiforge.build("negation", tmp_path_factory.mktemp("negation"), per_template=2)
+
+
+@pytest.fixture(scope="module")
+def core(negation):
+    return negation.select({"subset": ["core"]})
+
+
+@pytest.fixture(scope="module")
+def trends(tmp_path_factory):
+    return sentiforge.build("trends", tmp_path_factory.mktemp("trends"), demo=True, sizes=[100])
+
+
+def test_the_lead_is_real_only_where_compare_says_so(negation, core):
+    systems = [
+        wrong_on(negation, "near", core[:3]),
+        wrong_on(negation, "<i>top", core[:2]),
+        wrong_on(negation, "poor", core[:100]),
+    ]
+    assert sentiforge.compare(negation, systems).leaders == {"accuracy": ["<i>top", "near"]}
+    assert said(negation, *systems).startswith(
+        f"In short <i>top has the best score of the 3 systems: {1 - 2 / len(core):.1%} of answers "
+        "right. Its lead over near may be chance. Its lead over poor is real"
+    )
+
+
+def test_one_system_has_no_lead_and_equal_ones_share_it(negation, core):
+    alone = said(negation, replying(negation, "a"))
+    assert "a is the only system here. It has 100% of answers right." in alone
+    assert "a clearly beats a guess" in alone
+    assert "makes no mistake" in alone
+    assert "lead" not in alone
+    tied = said(negation, wrong_on(negation, "a", core[:9]), wrong_on(negation, "b", core[9:18]))
+    assert "a and b share the best score of the 2 systems" in tied
+    assert "lead" not in tied
+
+
+def test_a_higher_score_than_guessing_is_not_yet_better(negation, core):
+    lucky = wrong_on(negation, "a", core[: int(0.45 * len(core))])
+    assert "55.0% of answers right" in (text := said(negation, lucky))
+    assert "a is not shown to beat guessing" in text
+    text = said(negation, wrong_on(negation, "a", core[40:]))
+    assert "a does not beat guessing: it is clearly worse" in text
+    assert "clearly worse than the best simple rule" in text
+
+
+def test_failed_systems_are_never_best(negation, core):
+    text = said(negation, failing(negation, "a"), failing(negation, "b"))
+    assert text == (
+        "In short a and b gave no usable reply here, so nothing can be said of how well they read."
+    )
+    text = said(negation, failing(negation, "a"), wrong_on(negation, "b", core))
+    assert "b has the best score" not in text
+    assert "a gave no usable reply" in text
+
+
+def test_missing_rows_make_no_lead_and_no_loss_to_guessing(negation, core):
+    few = {item["id"] for item in core[:60]}
+    part = replying(negation, "part", lambda x: x["answer"] if x["id"] in few else None)
+    text = said(negation, replying(negation, "whole"), part)
+    assert "Its lead over part cannot be checked: items that were left out may decide it" in text
+    assert "part did not reply to every item" in text
+    text = said(negation, part)
+    assert "Whether part beats guessing cannot be checked" in text
+    assert "clearly worse" not in text
+
+
+def test_a_small_selection_is_named_and_decides_nothing(negation, core):
+    where = {"template_id": [core[0]["template_id"]]}
+    text = said(negation, replying(negation, "a"), wrong_on(negation, "b", core), where=where)
+    assert "Its lead over b cannot be checked: there are too few samples" in text
+    assert "only for the 2 selected items" in text
+    assert "simple rule" not in text
+
+
+def test_the_commonest_confusion_is_counted(negation, core):
+    positive, negative = ([x for x in core if x["answer"] == y] for y in ("positive", "negative"))
+    text = said(negation, wrong_on(negation, "a", positive[:3] + negative[:7], "neutral"))
+    assert (
+        "The commonest wrong label from a is “neutral” where the answer is “negative”: "
+        "7 of its 10 wrong labels."
+    ) in text
+    even = said(negation, wrong_on(negation, "a", positive[:7] + negative[:7], "neutral"))
+    assert "One of the commonest" in even
+
+
+def test_headlines_that_disagree_name_each_leader(small_release):
+    def high(item):
+        more = item["answer_type"] == "number"
+        return str(int(item["answer"]) + item["size"] // 10) if more else item["answer"]
+
+    counter = replying(
+        small_release, "counter", lambda x: "yes" if x["answer_type"] == "yes_no" else x["answer"]
+    )
+    text = said(small_release, replying(small_release, "judge", high), counter)
+    assert "No system is best on its own at everything." in text
+    assert "judge has the best score: 1.000 out of 1 on yes/no questions." in text
+    assert "counter has the best score: counts typically off by 0% of the sample." in text
+    assert "judge and counter share the best score: percentages" in text
+    assert "on average: its counts are too high by 10.0 for every 100 texts." in text
+    assert "Beside someone who reads every text and gets 90% right (reader/90), it is" in text
+
+
+def test_the_bias_of_each_label_is_told(trends):
+    shares = [x for x in trends.items if x["question_type"] == "share"]
+    label = max({x["label"] for x in shares}, key=[x["label"] for x in shares].count)
+    off = {x["id"]: 0.9 * float(x["answer"]) for x in shares if x["label"] == label}
+    text = said(trends, replying(trends, "a", lambda x: str(off.get(x["id"], x["answer"]))))
+    points = sum(off.values()) / 9 / len(off)
+    assert f"on average: its share of “{label}” is {points:.1f} points too low." in text
+
+
+def test_one_lucky_label_of_many_is_no_leaning():
+    errors = {label: [-2, 2, -1, 1] * 3 for label in "abcdefg"} | {"h": [-1, 3, 0.5, 2] * 3}
+    assert 0.05 / 8 < stats.ttest_1samp(errors["h"], 0).pvalue < 0.05
+    shared = {"dataset": "d", "question_type": "share", "answer_type": "percentage", "size": 100}
+    shared |= {"answer": "50", "choices": [], "tolerance": 5}
+    items = [
+        {"id": f"{x}{n}", "cluster": str(n), "label": x, **shared}
+        for x in errors
+        for n in range(12)
+    ]
+    release = Release({"benchmark": "trends", "fingerprint": "f" * 64}, items)
+    system = replying(release, "a", lambda x: str(50 + errors[x["label"]][int(x["cluster"])]))
+    for where, leaning in ((None, []), ({"label": ["h"]}, ["h"])):
+        judged = Judged(release, where=where, limit=None, strict=False, neutral_band=None)
+        judged.add(system)
+        assert [
+            x.group for x in BENCHMARKS["trends"].leanings().biases(judged, "a").clear
+        ] == leaning
+
+
+def test_a_reference_reader_cannot_be_told_from_itself(trends):
+    text = said(trends, Predictions("a", baseline_replies(trends, ["reader/90"])["reader/90"]))
+    assert "It is too close to tell from someone who reads every text and gets 90% right" in text
+
+
+def test_a_withheld_release_claims_nothing(tmp_path):
+    private = sentiforge.build("negation", tmp_path, per_template=1, seed="random")
+    public = withhold(private)
+    system = replying(public, "a", lambda item: "positive")
+    assert said(public, system).startswith("This release's answers are withheld")
+    assert "guess" not in said(public, system)
+    with pytest.raises(UsageError, match="withheld"):
+        sentiforge.report(public, [system], tmp_path / "r.html", require="accuracy=0.5")
+
+
+def test_the_command_tells_what_require_found(cli, negation, core, tmp_path):
+    for name, wrong in (("good", 5), ("bad", 150)):
+        replies = wrong_on(negation, name, core[:wrong]).replies
+        rows = (json.dumps({"id": key, "prediction": x}) for key, x in replies.items())
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(rows))
+    out, files = tmp_path / "r.html", sorted(tmp_path.glob("*.jsonl"))
+    cli("report", negation.path, *files, "--out", out, "--require", "sensitivity=80%")
+    text = opening_of(out.read_text("utf-8"))
+    assert "Required: Sensitivity at least 0.8. Meets the need: good. Falls short: bad." in text
+    assert "Sensitivity: The share of positive sentences" in text
+
+
+def test_the_public_leaderboard_opens_without_naming_an_answer(negation, core, tmp_path):
+    replies = wrong_on(negation, "a", core[:1]).replies
+    rows = (json.dumps({"id": key, "prediction": x}) for key, x in replies.items())
+    (tmp_path / "a.jsonl").write_text("\n".join(rows))
+    sentiforge.submit(negation.path, tmp_path / "a.jsonl", to=tmp_path / "inbox")
+    site = sentiforge.leaderboard(negation.path, tmp_path / "inbox", tmp_path / "site")
+    text = opening_of((site.path / "index.html").read_text("utf-8"))
+    assert "a clearly beats a guess" in text
+    assert core[0]["answer"] not in text
+
+
+def test_no_metric_lacks_a_meaning(negation, trends, small_release):
+    kinds = {"sentence": ["a"], "hate": ["a"], "irony": ["irony"], "stance": ["against", "favor"]}
+    items = [
+        {"dataset": task, "task": task, "cluster": task, "answer": choices[0], "choices": choices}
+        | {"answer_type": "label"}
+        for task, choices in kinds.items()
+    ]
+    items.append(items[0] | {"dataset": "aste", "answer_type": "tuples"})
+    releases = [negation, trends, small_release, Release({"benchmark": "sentieval"}, items)]
+    assert {release.benchmark for release in releases} == set(BENCHMARKS)
+    for rubric in map(rubric_for, releases):
+        for metric in (*rubric.metrics, *COMMON_METRICS):
+            assert 20 < len(metric.meaning) <= 130, metric.name
+        assert all(metric.in_words for metric in rubric.headlines)
+        assert len(rubric.headlines) == 1 or all(metric.subject for metric in rubric.headlines)
+
+
+def test_only_all_is_100_percent_and_only_none_is_0():
+    shares = (0, 0.0001, 0.5, 0.9999, 1, 1.25)
+    assert list(map(percent, shares)) == ["0%", "under 0.1%", "50.0%", "99.9%", "100%", "125.0%"]
