@@ -25,7 +25,9 @@ _SECTIONS = {
     Kind.PERCENT: ("calculation",),
 }
 _LARGEST_NUMBER = 10**6
-_LANGUAGE = "Write gold as in docs/reference/aggregation.md, such as count(a) > 0"
+_LANGUAGE = (
+    "Write gold, such as count(a) > 0, in the expression language of docs/reference/aggregation.md"
+)
 
 
 def merge_templates(edition: int, own: OwnTemplates | None) -> tuple[Template, ...]:
