@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MAX_WARNINGS = 20
-MAX_NAMED_IN_SUBFOLDER = 3
+MAX_NAMED_IN_SUBFOLDER = 2
 
 _EMPTY = (EmptyError, NoPredictionsError)
 
