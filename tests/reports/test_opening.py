@@ -153,10 +153,10 @@ def test_headlines_that_disagree_name_each_leader(small_release):
         small_release, "counter", lambda x: "yes" if x["answer_type"] == "yes_no" else x["answer"]
     )
     text = said(small_release, replying(small_release, "judge", high), counter)
-    assert "No system is best on its own at everything." in text
+    assert "The measures do not agree on one best system." in text
     assert "judge has the best score: 1.000 out of 1 on yes/no questions." in text
-    assert "counter has the best score: counts typically off by 0% of the sample." in text
-    assert "judge and counter share the best score: percentages" in text
+    assert "counter has the best score: an error on counts of 0% of the sample." in text
+    assert "judge and counter share the best score: an error on percentages" in text
     assert "on average: its counts are too high by 10.0 for every 100 texts." in text
     assert "Beside someone who reads every text and gets 90% right (reader/90), it is" in text
 

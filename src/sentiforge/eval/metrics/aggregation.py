@@ -47,14 +47,14 @@ class AggregationRubric(Rubric):
                 meaning="How far counts are off, as a share of the sample: 0.05 is about 5 in "
                 "100 texts. Large misses weigh more.",
                 subject="counts",
-                in_words="counts typically off by {percent} of the sample",
+                in_words="an error on counts of {percent} of the sample",
             ),
             replace(
                 _headline("rnrmse", "RNRMSE", "percentage", self._count_percentage),
                 meaning="How far percentages are off, as a share of the range of the true ones. "
                 "0 is perfect. Large misses weigh more.",
                 subject="percentages",
-                in_words="percentages typically off by {percent} of their range",
+                in_words="an error on percentages of {percent} of their range",
             ),
         )
 
