@@ -36,7 +36,8 @@ def said(release, *systems, where=None, limit=None):
     layout = Layout() if release.withheld else release.declaration.page()
     add_baselines(judged, layout)
     results = Results(judged, ())
-    parts = {"opening": opening(results), "sections": [], "broken": [], "failures": None}
+    parts = {"sections": [], "broken": [], "failures": None}
+    parts["opening"] = opening(results, release.declaration.leanings())
     return opening_of(render_page("report/page.html.j2", results, layout, **parts))
 
 
@@ -203,6 +204,27 @@ def test_a_withheld_release_claims_nothing(tmp_path):
     assert "guess" not in said(public, system)
     with pytest.raises(UsageError, match="withheld"):
         sentiforge.report(public, [system], tmp_path / "r.html", require="accuracy=0.5")
+
+
+def test_a_private_page_names_a_gold_label_only_with_examples(tmp_path):
+    private = sentiforge.build("negation", tmp_path, per_template=1, seed="random")
+    [item] = private.select({"subset": ["core"]})[:1]
+    for examples in (None, True):
+        files = [wrong_on(private, "a", [item])]
+        page = sentiforge.report(private, files, tmp_path / "r.html", examples=examples)
+        assert (item["answer"] in opening_of(page.read_text("utf-8"))) == bool(examples)
+
+
+def test_each_table_is_followed_or_led_by_the_meanings_of_its_metrics(tmp_path):
+    release = sentiforge.build("sentieval", tmp_path, demo=True)
+    page = sentiforge.report(release, [replying(release, "a")], tmp_path / "r.html")
+    sections = dict(
+        re.findall(r'<section id="(\w+)">(.*?)</section>', page.read_text("utf-8"), re.S)
+    )
+    explained = {key: re.findall("<li><b>(.*?):</b> .", text) for key, text in sections.items()}
+    assert explained["leaderboard"] == ["Exact match", "Well formed", "Valid", "Coverage"]
+    assert explained["task"] == ["Exact match"]
+    assert sorted(explained["own_metric"]) == ["Accuracy", "Micro-F1"]
 
 
 def test_the_command_tells_what_require_found(cli, negation, core, tmp_path):

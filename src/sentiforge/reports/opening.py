@@ -9,7 +9,7 @@ from sentiforge.eval.requirements import Decision
 from sentiforge.models.baselines.trivial import Reader
 from sentiforge.records import DifferenceRow
 from sentiforge.reports.decisions import DecisionPart, decision_part
-from sentiforge.reports.leanings import Biases, Confusion
+from sentiforge.reports.leanings import Biases, Confusion, Leanings
 from sentiforge.reports.parts import value
 from sentiforge.reports.results import Results
 
@@ -66,15 +66,14 @@ class Opening(NamedTuple):
     required: DecisionPart | None
 
 
-def opening(results: Results, decision: Decision | None = None, *, errs: bool = True) -> Opening:
-    """Without `errs`, it says nothing that rests on particular gold answers."""
+def opening(results: Results, leanings: Leanings, decision: Decision | None = None) -> Opening:
     silent = [x for x in results.submissions if not _share(results, x, VALID_RATE)]
     systems = [x for x in results.submissions if x not in silent]
     metrics = [x for x in results.headlines if any(results.row(name, x.name) for name in systems)]
     return Opening(
         metrics,
         _leads(results, metrics, systems),
-        _portrait(results, metrics, systems[0], errs) if metrics else None,
+        _portrait(results, metrics, systems[0], leanings) if metrics else None,
         silent,
         [x for x in systems if _share(results, x, COVERAGE) < 1],
         decision_part(decision) if decision else None,
@@ -135,14 +134,16 @@ def _leads(results: Results, metrics: Sequence[Metric], systems: Sequence[str]) 
     return list(leads.values())
 
 
-def _portrait(results: Results, metrics: Sequence[Metric], system: str, errs: bool) -> Portrait:
+def _portrait(
+    results: Results, metrics: Sequence[Metric], system: str, leanings: Leanings
+) -> Portrait:
     judged, declaration = results.judged, results.release.declaration
     # A baseline that leaves some items out has no score.
     scored = [name for name in results.baselines if results.row(name, metrics[0].name)]
     readers = [x for x in scored if isinstance(declaration.baselines()[x.split()[0]], Reader)]
     guessers = [name for name in scored if name not in readers]
     floors = {x: name for x in metrics for name in list(_best(results, x, guessers))[:1]}
-    leanings, valid = declaration.leanings(), _share(results, system, VALID_RATE)
+    valid = _share(results, system, VALID_RATE)
     verdicts = [judged.verdicts[system][item["id"]] for item in results.items]
     return Portrait(
         system,
@@ -151,8 +152,8 @@ def _portrait(results: Results, metrics: Sequence[Metric], system: str, errs: bo
         [_reference(results, system, dict.fromkeys(metrics, name)) for name in readers],
         all(verdict.correct and not verdict.error for verdict in verdicts),
         percent(1 - valid) if valid < 1 else "",
-        leanings.biases(judged, system) if errs else None,
-        leanings.confusion(judged, system) if errs else None,
+        leanings.biases(judged, system),
+        leanings.confusion(judged, system),
     )
 
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import logging
+from dataclasses import replace
 from importlib.resources import files as package_files
 from pathlib import Path
 
@@ -84,11 +85,14 @@ def report(
     sections = sections_of(results, layout, files, paths, examples=examples)
     if figures is not None:
         write_figures(figures, results, layout, sections, (release.path, *paths))
+    leanings = release.declaration.leanings()
+    if secret and not examples:
+        leanings = replace(leanings, labels=False)
     page = render_page(
         "report/page.html.j2",
         results,
         layout,
-        opening=opening(results, decide(judged, list(systems), needs)),
+        opening=opening(results, leanings, decide(judged, list(systems), needs)),
         sections=sections,
         broken=[(printable(str(why.path)), _reason(why, path, examples)) for path, why in broken],
         failures=sample_failures(results, layout) if examples else None,

@@ -13,6 +13,7 @@ from sentiforge.escaping import printable
 from sentiforge.records import Row
 from sentiforge.reports.formats import format_scores
 from sentiforge.reports.layout import Layout
+from sentiforge.reports.leanings import Leanings
 from sentiforge.reports.opening import opening
 from sentiforge.reports.page import render_page
 from sentiforge.reports.results import Results
@@ -46,7 +47,7 @@ def site_files(
         results,
         layout,
         # A submitter could craft replies so that the way they err gives gold answers away.
-        opening=opening(results, errs=False),
+        opening=opening(results, Leanings()),
         sections=[],
         failures=None,
         broken=[(_clipped(name, 80), reason) for name, reason in refused.items()],

@@ -70,7 +70,7 @@ def read_inbox(inbox: Inbox, release: Release) -> Iterator[Accepted | Refused]:
 
 def builds_of(manifest: Row) -> list[str]:
     """The fingerprints that a submission may name: the build with the answers, then its parents."""
-    own = manifest.get("private_fingerprint", manifest["fingerprint"])
+    own = manifest.get("private_fingerprint") or manifest["fingerprint"]
     return [own, *manifest.get("ancestors", ())]
 
 
