@@ -13,14 +13,17 @@ import pytest
 import sentiforge
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.errors import UsageError
+from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import Metric, count_right, mean
 from sentiforge.eval.predictions import Predictions
 from sentiforge.models.baselines import trivial as baselines
 from sentiforge.reports.charts import draw_across, figure_of
+from sentiforge.reports.layout import pooled_title
 from sentiforge.reports.lettering import labels_for, width_of
 from sentiforge.reports.page import report
 from sentiforge.reports.pdfs import parts_of, pdf_of
 from sentiforge.reports.plots import MAX_SYSTEMS, Plot, Point, pens
+from sentiforge.reports.results import Results
 
 ODD_NAMES = ["=1+1 $x^$ \\bad", "_hidden", "模型甲", "模型乙", "модель", "long-" * 60 + "end"]
 ACCURACY = Metric("accuracy", count_right, mean)
@@ -165,7 +168,8 @@ def test_a_withheld_release_has_nothing_to_draw(tmp_path):
         report(withhold(private), mine, tmp_path / "a.html", figures=tmp_path / "figures")
 
 
-def test_a_filtered_report_is_not_titled_all(small_release, cli, tmp_path):
+@pytest.mark.slow
+def test_the_command_titles_a_filtered_report_by_its_selection(small_release, cli, tmp_path):
     rows = ({"id": key, "prediction": x} for key, x in baselines.gold(small_release).items())
     (tmp_path / "gold.jsonl").write_text("\n".join(map(json.dumps, rows)))
     where = "--where", "dataset=demo-topics", "--where", "answer_type=yes_no"
@@ -179,6 +183,27 @@ def test_a_filtered_report_is_not_titled_all(small_release, cli, tmp_path):
         ("demo-topics", "10", "1.0"),
         ("demo-topics", "50", "1.0"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("where", "title"),
+    [
+        (None, "All data sets"),
+        ({"dataset": ["demo-topics", "demo-aspects"]}, "2 of 3 data sets"),
+        ({"size": 10}, "Selected items"),
+    ],
+)
+def test_only_a_whole_release_is_titled_all(small_release, where, title):
+    judged = Judged(small_release, where=where, limit=None, strict=False, neutral_band=None)
+    judged.add(Predictions("gold", baselines.gold(small_release)))
+    assert pooled_title(Results(judged, ()), "dataset", "data sets") == title
+
+
+def test_many_lines_are_shared_out_among_parts():
+    series = {name: [Point(0.5, 0.4, 0.6)] for name in "abcde"}
+    parts = parts_of(plot_of("sizes", ["10"], series))
+    assert ["".join(pdf_of(part).systems) for part in parts] == ["abc", "de"]
+    assert not any(part.left_out for part in parts)
 
 
 def test_bars_span_their_intervals_side_by_side_and_a_score_without_one_is_hollow():
@@ -213,6 +238,6 @@ def test_labels_fit_and_stay_apart():
 @pytest.mark.filterwarnings("error")
 def test_many_groups_are_split_and_none_is_lost():
     places = [f"组 {number}" for number in range(100)]
-    parts = list(parts_of(plot_of("groups", places, {"a": [Point(0.5)] * 100})))
+    parts = parts_of(plot_of("groups", places, {"a": [Point(0.5)] * 100}))
     assert len(parts) == 3
     assert [place for part in parts for place in pdf_of(part).places] == places

@@ -136,7 +136,7 @@ def _mark(
 def _limits(plot: Plot) -> tuple[float, float]:
     if plot.metric and plot.metric.kind == "rate":
         return -0.02, 1.02
-    points = [x for line in plot.drawn.values() for x in line if x]
+    points = [x for name in plot.pens for x in plot.series[name] if x]
     ends = [end for x in points for end in (x.value, x.low, x.high) if end is not None]
     low, high = min([0, *ends]), max([0, *ends])
     margin = 0.04 * (high - low) or 1

@@ -75,7 +75,7 @@ def _files(plots: Sequence[Plot], results: Results) -> Iterator[tuple[str, bytes
     if renamed:
         log.warning(
             "Names that are too long, or have letters that the font lacks, are shortened in the "
-            "figures, such as %r. Each CSV has both forms.",
+            "figures, such as %r. Each CSV has both forms. Rename a file to rename its system.",
             renamed[0],
         )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sentiforge.escaping import printable
+from sentiforge.seeding import digest
 
 if TYPE_CHECKING:
     from matplotlib.ft2font import FT2Font
@@ -54,11 +55,14 @@ def drawable(text: str) -> str:
 
 
 def labels_for(names: Sequence[str], width: float, size: float) -> list[str]:
-    """A label for each name. One that lost letters to the font, or its difference, is numbered."""
+    """A label for each name. One that the font or a cut makes unclear gets a tag.
+
+    The tag comes from the name, so that it is the same in every figure.
+    """
     labels = [fitted(drawable(name), width, size) for name in names]
     uses = Counter(labels)
     for place, name in enumerate(names):
         if uses[labels[place]] > 1 or drawable(name) != printable(name):
-            number = f" [{place + 1}]"
-            labels[place] = fitted(drawable(name), width - width_of(number, size), size) + number
+            tag = f" [{digest(name)[:4]}]"
+            labels[place] = fitted(drawable(name), width - width_of(tag, size), size) + tag
     return labels

@@ -3,7 +3,7 @@
 import io
 import math
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +19,8 @@ WIDTH, MARGIN = 3.3 * 72, 3
 TEXT, TITLE, LINE = 7, 8, 9.5
 SWATCH, ROW_LABEL, SLANTED_LABEL = 26, 110, 62
 MAX_AXES_HEIGHT = 6.5 * 72
+MAX_LINES = 4
+"""Of submissions, in a chart by size."""
 MAX_SELECTION_LINES = 3
 DAGGER = "†"
 
@@ -30,21 +32,35 @@ class Pdf(NamedTuple):
     places: Mapping[str, str]
 
 
-def parts_of(plot: Plot) -> Iterator[Plot]:
-    """The plot, in several parts where its groups would run off a page."""
-    count = math.ceil(len(plot.places) / (MAX_AXES_HEIGHT // _row_height(plot)))
-    if plot.kind != "groups" or count == 1:
-        yield plot
-        return
-    each = math.ceil(len(plot.places) / count)
-    for number, start in enumerate(range(0, len(plot.places), each), 1):
-        yield replace(
-            plot,
-            name=f"{plot.name} part {number}",
-            title=f"{plot.title} ({number} of {count})",
-            places=plot.places[start : start + each],
-            series={name: line[start : start + each] for name, line in plot.series.items()},
-        )
+def parts_of(plot: Plot) -> list[Plot]:
+    """The plot, in several parts where it would run off a page or be a tangle."""
+    parts = [plot]
+    if plot.kind == "groups":
+        most = int(MAX_AXES_HEIGHT // _row_height(plot))
+        parts = [
+            replace(
+                plot,
+                places=plot.places[some],
+                series={name: line[some] for name, line in plot.series.items()},
+            )
+            for some in _even_slices(len(plot.places), most)
+        ]
+    elif plot.kind == "sizes" and (systems := [x for x in plot.drawn if x not in plot.baselines]):
+        parts = [
+            replace(plot, elsewhere=set(systems).difference(systems[some]))
+            for some in _even_slices(len(systems), MAX_LINES)
+        ]
+    if len(parts) == 1:
+        return parts
+    return [
+        replace(x, name=f"{x.name} part {number}", title=f"{x.title} ({number} of {len(parts)})")
+        for number, x in enumerate(parts, 1)
+    ]
+
+
+def _even_slices(count: int, most: int) -> list[slice]:
+    each = math.ceil(count / math.ceil(count / most))
+    return [slice(start, start + each) for start in range(0, count, each)]
 
 
 def pdf_of(plot: Plot) -> Pdf:
@@ -117,7 +133,7 @@ def _notes(plot: Plot) -> list[str]:
         notes.append("Hollow: too few clusters for an interval.")
     if plot.incomplete:
         notes.append(f"{DAGGER} Has no reply to some of these items.")
-    if silent := [x for x in plot.pens if x not in plot.drawn and x not in plot.baselines]:
+    if silent := [x for x in plot.pens if not any(plot.series[x]) and x not in plot.baselines]:
         notes.append(f"No usable reply: {drawable(', '.join(silent))}.")
     if more := len(plot.left_out):
         notes.append(f"Not drawn: {more:,} lower-ranked system{'s' * (more > 1)}.")

@@ -50,10 +50,13 @@ class Plot:
     selection: str = ""
     baselines: Collection[str] = ()
     """The series that are no submission."""
+    elsewhere: Collection[str] = ()
+    """The series that another part of the figure draws."""
 
     @property
     def drawn(self) -> dict[str, Sequence[Point | None]]:
-        return {name: self.series[name] for name in self.pens if any(self.series.get(name, ()))}
+        here = (name for name in self.pens if name not in self.elsewhere)
+        return {name: self.series[name] for name in here if any(self.series[name])}
 
     @property
     def incomplete(self) -> list[str]:

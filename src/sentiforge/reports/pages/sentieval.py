@@ -57,8 +57,8 @@ def _sensitivity(results: Results) -> Grid:
 
 
 def _figures(results: Results) -> Iterator[Plot]:
-    for by, noun in (("task", "task"), ("shots", "examples for each label")):
-        yield from group_plots(results, ["constant"], by, ["exact_match"], noun)
+    for by in ("task", "shots"):
+        yield from group_plots(results, ["constant"], by, ["exact_match"], by)
 
 
 LAYOUT = Layout(
