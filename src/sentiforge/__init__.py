@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sentiforge.importing import import_benchmark
     from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.reports.page import report
+    from sentiforge.reports.pivoting import Pivot, pivot
     from sentiforge.reports.site.ranking import leaderboard
     from sentiforge.submitting import Submission, submit
 
@@ -29,6 +30,7 @@ __all__ = [
     "Comparison",
     "DataError",
     "Differences",
+    "Pivot",
     "Predictions",
     "Publication",
     "Release",
@@ -48,6 +50,7 @@ __all__ = [
     "import_benchmark",
     "leaderboard",
     "open_release",
+    "pivot",
     "publish",
     "report",
     "run",
@@ -72,6 +75,7 @@ _HOMES = {
     "importing": ("import_benchmark",),
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
     "reports.page": ("report",),
+    "reports.pivoting": ("Pivot", "pivot"),
     "submitting": ("Submission", "submit"),
     "reports.site.ranking": ("leaderboard",),
 }

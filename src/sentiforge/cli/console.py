@@ -1,8 +1,10 @@
 """What every command shares: common arguments, warnings and the progress bar."""
 
+import os
 import shutil
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -57,6 +59,18 @@ LabelMapOption = Annotated[
 CostOption = Annotated[
     bool, typer.Option("--cost", help="Add each system's seconds, tokens and cost.")
 ]
+NoIntervalsOption = Annotated[
+    bool, typer.Option("--no-intervals", help="Leave out the intervals, for a compact table.")
+]
+TextWidthOption = Annotated[
+    int | None,
+    typer.Option(
+        metavar="POINTS",
+        min=200,
+        max=2000,
+        help="The paper's \\textwidth, for --format latex. Default: 345.",
+    ),
+]
 Style = Literal["table", "json", "csv", "markdown", "latex"]
 FormatOption = Annotated[
     Style,
@@ -82,7 +96,24 @@ def print_scores(release: Release, scores: "Scores", style: Style, cost: bool = 
     if style == "table" and not release.withheld:
         if scores.remarks:
             typer.echo("\n".join(["", *map(printable, scores.remarks), ""]))
-        typer.echo(printable(f"Floor of this release: {release.declaration.floor(release)}."))
+        print_floor(release)
+
+
+def print_floor(release: Release) -> None:
+    typer.echo(printable(f"Floor of this release: {release.declaration.floor(release)}."))
+
+
+def print_notes(notes: Iterable[str], style: Style) -> None:
+    """On stderr, for the formats that have no place for them."""
+    for note in notes if style in ("json", "csv") else ():
+        typer.echo(printable(note), err=True)
+
+
+def room_for(style: Style, text_width: int | None) -> dict[str, Any]:
+    """The `width` that a table may take, and whether standard output shows `bold`."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    width = text_width if style == "latex" else shutil.get_terminal_size((100, 24)).columns
+    return {"width": width, "bold": sys.stdout.isatty() and not plain}
 
 
 def parse_where(filters: list[str] | None) -> dict[str, list[str]]:

@@ -13,13 +13,19 @@ from sentiforge.cli.console import (
     LabelMapOption,
     LimitOption,
     NeutralBandOption,
+    NoIntervalsOption,
     ReleaseArgument,
     StrictOption,
+    TextWidthOption,
     WhereOption,
     parse_where,
+    print_floor,
+    print_notes,
     print_scores,
+    room_for,
 )
 from sentiforge.cli.flags import read_pairs
+from sentiforge.errors import UsageError
 
 
 def score(
@@ -40,16 +46,32 @@ def score(
     encoding: EncodingOption = None,
     label_map: LabelMapOption = None,
     cost: CostOption = False,
+    pivot: Annotated[
+        bool,
+        typer.Option(
+            "--pivot", help="A paper's table: systems down, groups across, best and ties in bold."
+        ),
+    ] = False,
+    metric: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="With --pivot, show only these metrics.")
+    ] = None,
+    no_intervals: NoIntervalsOption = False,
+    text_width: TextWidthOption = None,
 ) -> None:
     """Score prediction files against a release, with 95% intervals."""
     import sentiforge
 
+    if (metric or text_width) and not pivot:
+        raise UsageError(
+            "--metric and --text-width shape the table of --pivot", remedy="Add --pivot"
+        )
     opened = sentiforge.open_release(release, entries=False)
     scores = sentiforge.score(
         opened,
         files,
         by=by or (),
         where=parse_where(where),
+        intervals=not (pivot or no_intervals),  # A pivot resamples for itself.
         limit=limit,
         strict=strict,
         neutral_band=neutral_band,
@@ -58,4 +80,13 @@ def score(
     )
     if details is not None:
         scores.write_details(details)
-    print_scores(opened, scores, style, cost)
+    if not pivot:
+        print_scores(opened, scores, style, cost)
+        return
+    table = sentiforge.pivot(scores, metrics=metric or ())
+    typer.echo(
+        table.format(style, intervals=not no_intervals, cost=cost, **room_for(style, text_width))
+    )
+    print_notes(table.notes, style)
+    if style == "table" and not opened.withheld:
+        print_floor(opened)

@@ -70,11 +70,11 @@ class Comparison:
             for winner, losers in sorted(beaten.items(), key=lambda each: -len(each[1])):
                 gaps = "the gap is" if len(losers) == 1 else "the gaps are"
                 sentences.append(
-                    f"On {metric}, {winner} is better than {_listed(losers, 'and')}: {gaps} real."
+                    f"On {metric}, {winner} is better than {listed(losers, 'and')}: {gaps} real."
                 )
             for system, others in tied.items():
                 sentences.append(
-                    f"On {metric}, {system} cannot be told apart from {_listed(others, 'or')}."
+                    f"On {metric}, {system} cannot be told apart from {listed(others, 'or')}."
                 )
         return sentences + self.caveats()
 
@@ -82,11 +82,11 @@ class Comparison:
         """What a reader of the scores alone would miss."""
         sentences = []
         if empty := [metric for metric, leaders in self.leaders.items() if not leaders]:
-            sentences.append(f"No selected item counts towards {_listed(empty, 'or')}.")
+            sentences.append(f"No selected item counts towards {listed(empty, 'or')}.")
         even = [row for row in self.rows if not row["coverage_differs"]]
         if untested := [row["metric"] for row in even if row["n"] and row["p"] is None]:
             sentences.append(
-                f"There are too few clusters to test {_listed(untested, 'or')}: "
+                f"There are too few clusters to test {listed(untested, 'or')}: "
                 "there is no interval and no p-value, and no system is ruled out."
             )
         for system, share in self.coverage.items():
@@ -103,11 +103,11 @@ class Comparison:
         if not any(row["coverage_differs"] for row in self.rows):
             return []
         pairs: dict[tuple[str, str], list[str]] = {}
-        for row in filter(_is_open, self.rows):
+        for row in filter(is_open, self.rows):
             pairs.setdefault((row["system"], row["other"]), []).append(row["metric"])
         return [
             *(
-                f"On {_listed(metrics, 'and')}, there is no verdict between {system} and {other}: "
+                f"On {listed(metrics, 'and')}, there is no verdict between {system} and {other}: "
                 "missing rows may decide it."
                 for (system, other), metrics in pairs.items()
             ),
@@ -164,12 +164,12 @@ def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
     estimates = [(tally.metric, tally.estimate(scope)) for tally in tallies]
     coverage = judged.tally(COVERAGE, names).estimate(scope, resampled=False).value
     rows = differences(names, estimates, signature)
-    _check_on_shared_items(rows, judged, names, tallies)
+    withdraw_uneven(rows, judged, names, tallies, scope)
     by_system = zip(*(score_rows(names, *each, signature) for each in estimates), strict=True)
     return Comparison(
         rows=rows,
         scores=[row for own in by_system for row in own],
-        leaders={each[0].name: _leaders(names, *each, rows) for each in estimates},
+        leaders={each[0].name: leaders_of(names, *each, rows) for each in estimates},
         lower_is_better=tuple(metric.name for metric in metrics if metric.lower_is_better),
         coverage=dict(zip(names, map(float, coverage), strict=True)),
         signature=signature,
@@ -179,11 +179,15 @@ def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
     )
 
 
-def _check_on_shared_items(
-    rows: Sequence[DifferenceRow], judged: Judged, names: Sequence[str], tallies: Sequence[Tally]
+def withdraw_uneven(
+    rows: Sequence[DifferenceRow],
+    judged: Judged,
+    names: Sequence[str],
+    tallies: Sequence[Tally],
+    compared: Sequence[int],
 ) -> None:
     """Withdraw each verdict that does not also hold on the items that both systems have."""
-    scope = np.array(judged.scope(), np.intp)
+    scope = np.array(compared, np.intp)
     ids = [judged.items[place]["id"] for place in scope]
     held = {
         name: np.array([judged.verdicts[name][x].outcome != "missing" for x in ids], bool)
@@ -204,7 +208,7 @@ def _check_on_shared_items(
         wanted = [(among.index(one), among.index(other)) for one, other in pairs]
         for tally in tallies:
             estimate = tally.of([names.index(name) for name in among]).estimate(places)
-            for row in _pairs(among, tally.metric, estimate, "", wanted):
+            for row in _pairs(among, *as_ranked(tally.metric, estimate), "", wanted):
                 again[row["metric"], row["system"], row["other"]] = row
     checks = _corrected([again[row["metric"], row["system"], row["other"]] for row in rows])
     for row, check in zip(rows, checks, strict=True):
@@ -212,8 +216,17 @@ def _check_on_shared_items(
             row["p"] = row["better"] = None
 
 
-def _is_open(row: DifferenceRow) -> bool:
+def is_open(row: DifferenceRow) -> bool:
     return row["coverage_differs"] and row["p"] is None and row["n"] > 0
+
+
+def as_ranked(metric: Metric, estimate: Estimate) -> tuple[Metric, Estimate]:
+    """A signed error is ranked by its distance from 0."""
+    if metric.kind != "signed":
+        return metric, estimate
+    replicates = None if estimate.replicates is None else np.abs(estimate.replicates)
+    distance = replace(estimate, value=np.abs(estimate.value), replicates=replicates)
+    return replace(metric, lower_is_better=True), distance
 
 
 def differences(
@@ -300,7 +313,7 @@ def _p_value(gaps: Estimate, at: int, error: float) -> float | None:
     return float(f"{2 * stdtr(gaps.degrees_of_freedom, -size / error):.6g}")
 
 
-def _leaders(
+def leaders_of(
     names: Sequence[str], metric: Metric, estimate: Estimate, rows: Sequence[DifferenceRow]
 ) -> list[str]:
     losses = metric.loss(estimate.value)
@@ -310,7 +323,7 @@ def _leaders(
         for best in ranked[:1]
         for row in rows
         if row["metric"] == metric.name
-        and (row["better"] == best or (_is_open(row) and best in (row["system"], row["other"])))
+        and (row["better"] == best or (is_open(row) and best in (row["system"], row["other"])))
     }
     return [name for name in ranked if name not in apart]
 
@@ -319,6 +332,6 @@ def _loser(row: DifferenceRow) -> str:
     return row["other"] if row["better"] == row["system"] else row["system"]
 
 
-def _listed(words: Iterable[str], conjunction: str) -> str:
+def listed(words: Iterable[str], conjunction: str) -> str:
     *others, last = dict.fromkeys(words)
     return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sentiforge.artifacts.reading import open_release
 from sentiforge.errors import DataError, UsageError
@@ -39,6 +39,8 @@ class Scores:
     spend: dict[str, Spend] = field(default_factory=dict, repr=False)
     settings: dict[str, Row | None] = field(default_factory=dict, repr=False)
     """These two are by system, as its `Predictions` give them."""
+    judged: Judged | None = field(default=None, repr=False, compare=False)
+    """What `pivot` tests for ties."""
 
     def to_pandas(self) -> "DataFrame":
         return as_frame(self.rows)
@@ -102,31 +104,50 @@ def score(
     return replace(scores, inputs=tuple(filter(None, (release.path, *paths))))
 
 
+class Group(NamedTuple):
+    by: str
+    name: str
+    places: Sequence[int]
+    """Of its items in `Judged.items`."""
+
+    def covered_by(self, metric: Metric, judged: Judged) -> Sequence[int]:
+        return range(len(judged.items)) if metric.beyond_scope and self.by == "all" else self.places
+
+
 def scores_of(judged: Judged, by: Iterable[str], intervals: bool = True) -> Scores:
     rubric, systems = judged.rubric, list(judged.systems)
-    breakdowns = _breakdowns(judged.release, rubric, by)
+    groups = breakdown_groups(judged, by)
     tallies = [judged.tally(metric, systems) for metric in (*rubric.metrics, *COMMON_METRICS)]
     rows: list[ScoreRow] = []
-    for columns in breakdowns:
-        real = [rubric.aliases.get(column, column) for column in columns]
-        for group, places in groups_of(judged.items, judged.scope(real), real):
-            absent = judged.uncovering(places)
-            for tally in tallies:
-                widened = tally.metric.beyond_scope and not columns
-                covered = range(len(judged.items)) if widened else places
-                if tally.is_reported_for(covered):
-                    estimate = tally.estimate(covered, resampled=intervals)
-                    place = ",".join(columns) or "all", group
-                    found = score_rows(systems, tally.metric, estimate, judged.signature, *place)
-                    rows += (row for row in found if row["system"] not in absent)
+    for group in groups:
+        absent = judged.uncovering(group.places)
+        for tally in tallies:
+            if tally.is_reported_for(covered := group.covered_by(tally.metric, judged)):
+                estimate = tally.estimate(covered, resampled=intervals)
+                found = score_rows(systems, tally.metric, estimate, judged.signature, *group[:2])
+                rows += (row for row in found if row["system"] not in absent)
     rows.sort(key=lambda row: systems.index(row["system"]))
-    metrics = {tally.metric.name: tally.metric for tally in tallies}
-    remarks, withheld = list(rubric.remarks(rows)), judged.release.withheld
-    spend = {name: each.spend for name, each in judged.systems.items()}
-    settings = {name: each.settings for name, each in judged.systems.items()}
     return Scores(
-        rows, judged.signature, judged.verdicts, (), withheld, metrics, remarks, spend, settings
+        rows,
+        judged.signature,
+        judged.verdicts,
+        withheld=judged.release.withheld,
+        metrics={tally.metric.name: tally.metric for tally in tallies},
+        remarks=list(rubric.remarks(rows)),
+        spend={name: each.spend for name, each in judged.systems.items()},
+        settings={name: each.settings for name, each in judged.systems.items()},
+        judged=judged,
     )
+
+
+def breakdown_groups(judged: Judged, by: Iterable[str]) -> list[Group]:
+    """The group `all`, then those of each breakdown."""
+    groups = []
+    for columns in _breakdowns(judged.release, judged.rubric, by):
+        real = [judged.rubric.aliases.get(column, column) for column in columns]
+        for name, places in groups_of(judged.items, judged.scope(real), real):
+            groups.append(Group(",".join(columns) or "all", name, places))
+    return groups
 
 
 def _breakdowns(release: Release, rubric: Rubric, by: Iterable[str]) -> list[tuple[str, ...]]:

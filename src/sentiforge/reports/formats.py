@@ -48,7 +48,7 @@ def format_scores(
     if style == "latex":
         blocks = [latex_table(*table) for table in score_grids(rows, escape_latex)]
         return "\n\n".join([f"% Needs booktabs. {LEGEND}\n% {signature}", *blocks])
-    raise _unknown_format(style)
+    raise unknown_format(style)
 
 
 def _spend_table(spend: Mapping[str, Spend], style: Format, width: int) -> str:
@@ -59,7 +59,7 @@ def _spend_table(spend: Mapping[str, Spend], style: Format, width: int) -> str:
     return f"{terminal_table(spend_grid(spend, printable), 1, width)}\n\n{COST_LEGEND}"
 
 
-def _unknown_format(style: str) -> UsageError:
+def unknown_format(style: str) -> UsageError:
     return UsageError(
         f"there is no format {style!r}", remedy="Choose table, json, csv, markdown or latex"
     )
@@ -76,5 +76,5 @@ def format_comparison(
     elif style in ("table", "markdown"):
         text = comparison_text(comparison, style, width)
     else:
-        raise _unknown_format(style)
+        raise unknown_format(style)
     return f"{text}\n\n{_spend_table(comparison.spend, style, width)}" if cost else text

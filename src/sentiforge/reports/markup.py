@@ -40,7 +40,7 @@ def csv_table(rows: Sequence[Mapping[str, Any]]) -> str:
         return ""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows[0])
+    writer.writerow(map(escape_spreadsheet, rows[0]))
     for row in rows:
         writer.writerow(escape_spreadsheet(v) if isinstance(v, str) else v for v in row.values())
     return text.getvalue().removesuffix("\n")
