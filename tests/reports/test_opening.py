@@ -88,7 +88,7 @@ def test_the_lead_is_real_only_where_compare_says_so(negation, core):
 def test_one_system_has_no_lead_and_equal_ones_share_it(negation, core):
     alone = said(negation, replying(negation, "a"))
     assert "a is the only system here. It has 100% of answers right." in alone
-    assert "a clearly beats a guess" in alone
+    assert "a clearly beats the best guess" in alone
     assert "makes no mistake" in alone
     assert "lead" not in alone
     tied = said(negation, wrong_on(negation, "a", core[:9]), wrong_on(negation, "b", core[9:18]))
@@ -227,6 +227,7 @@ def test_each_table_is_followed_or_led_by_the_meanings_of_its_metrics(tmp_path):
     assert sorted(explained["own_metric"]) == ["Accuracy", "Micro-F1"]
 
 
+@pytest.mark.slow
 def test_the_command_tells_what_require_found(cli, negation, core, tmp_path):
     for name, wrong in (("good", 5), ("bad", 150)):
         replies = wrong_on(negation, name, core[:wrong]).replies
@@ -246,7 +247,7 @@ def test_the_public_leaderboard_opens_without_naming_an_answer(negation, core, t
     sentiforge.submit(negation.path, tmp_path / "a.jsonl", to=tmp_path / "inbox")
     site = sentiforge.leaderboard(negation.path, tmp_path / "inbox", tmp_path / "site")
     text = opening_of((site.path / "index.html").read_text("utf-8"))
-    assert "a clearly beats a guess" in text
+    assert "a clearly beats the best guess" in text
     assert core[0]["answer"] not in text
 
 
