@@ -56,20 +56,21 @@ def written(negation, replies, tmp_path_factory):
 @pytest.fixture
 def visit(browser, written):
     """Opens the report, which must load nothing else and complain of nothing."""
-    requests, complaints = set(), []
+    opened, requests, complaints = set(), set(), []
     with ExitStack() as tabs:
 
-        def open_tab(width=WIDE, **options):
+        def open_tab(width=WIDE, page=written, **options):
             size = {"width": width, "height": 700}
             tab = tabs.enter_context(browser.new_page(viewport=size, **options))
             tab.on("request", lambda request: requests.add(request.url))
             tab.on("console", lambda message: complaints.append(message.text))
             tab.on("pageerror", lambda error: complaints.append(error))
-            tab.goto(written.as_uri())
+            tab.goto(page.as_uri())
+            opened.add(page.as_uri())
             return tab
 
         yield open_tab
-    assert (requests, complaints) == ({written.as_uri()}, [])
+    assert (requests, complaints) == (opened, [])
 
 
 def shows(locator, text):
@@ -123,6 +124,30 @@ def test_every_choice_of_filters_shows_some_of_its_failures(visit, negation, rep
         assert bool(shown) == bool(total)
         assert said == (f"{shown} shown of {total}" if total else "There is no such failure.")
     assert not expected
+
+
+@pytest.mark.slow
+def test_past_the_limit_the_page_says_what_has_no_example(visit, negation, tmp_path):
+    for number in range(40):
+        ways = [{"prediction": "neutral"}, {"prediction": "?"}, {"outcome": "failed"}]
+        rows = ({"id": x["id"], **ways[i % 3]} for i, x in enumerate(negation.items))
+        (tmp_path / f"{number}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    tab = visit(page=sentiforge.report(negation, tmp_path, tmp_path / "report.html"))
+    assert tab.locator(".cards > li").count() == 2000
+    seen = tab.evaluate(EVERY_CHOICE)
+    left_out = sum("no room for an example" in said for *_, said in seen)
+    assert f"at most 2,000, which leaves {left_out:,} of" in tab.inner_text("#failures")
+    pairs = {tuple(choice[:2]) for choice, *_ in seen}
+    assert {tuple(choice[:2]) for choice, shown, _ in seen if shown} == pairs
+
+
+def test_the_public_site_fits_a_phone_and_has_hints(visit, negation, written, tmp_path):
+    sentiforge.submit(negation, written.with_name("near.json"), to=tmp_path, about="x" * 200)
+    site = sentiforge.leaderboard(negation, tmp_path, tmp_path / "site")
+    tab = visit(NARROW, site.path / "index.html", has_touch=True)
+    assert tab.evaluate("document.documentElement.scrollWidth") == NARROW
+    tab.locator(".board tbody td[data-hint]").first.tap()
+    shows(tab.locator("#tip"), re.compile(r"near · Accuracy\d+ items"))
 
 
 def test_after_back_the_list_follows_the_filters(visit):

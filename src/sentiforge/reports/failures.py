@@ -52,10 +52,10 @@ class Failures(NamedTuple):
     counts: list[list[int]]
     """For each kind that occurs, its place among each filter's choices and then its count."""
     kinds_left_out: int
-    limit: int
+    limit: int = MAX_FAILURES
 
 
-def sample_failures(results: Results, layout: Layout, limit: int = MAX_FAILURES) -> Failures:
+def sample_failures(results: Results, layout: Layout) -> Failures:
     """Some of every kind, so that no choice of filters that has failures shows none."""
     items: dict[Kind, list[Item]] = {}
     tally: dict[str, Counter[str]] = {system: Counter() for system in results.submissions}
@@ -66,7 +66,7 @@ def sample_failures(results: Results, layout: Layout, limit: int = MAX_FAILURES)
             if outcome != RIGHT:
                 kind = Kind(system, str(value_of(item, layout.topic)), outcome)
                 items.setdefault(kind, []).append(item)
-    quotas = _quotas({kind: len(found) for kind, found in items.items()}, limit)
+    quotas = _quotas({kind: len(found) for kind, found in items.items()}, MAX_FAILURES)
     sample = [
         _failure(results, layout, kind, item)
         for kind, quota in quotas.items()
@@ -84,7 +84,6 @@ def sample_failures(results: Results, layout: Layout, limit: int = MAX_FAILURES)
         choices,
         [[*map(list.index, choices.values(), kind), len(found)] for kind, found in items.items()],
         len(items) - len(quotas),
-        limit,
     )
 
 
