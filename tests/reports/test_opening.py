@@ -225,6 +225,10 @@ def test_each_table_is_followed_or_led_by_the_meanings_of_its_metrics(tmp_path):
     assert explained["leaderboard"] == ["Exact match", "Well formed", "Valid", "Coverage"]
     assert explained["task"] == ["Exact match"]
     assert sorted(explained["own_metric"]) == ["Accuracy", "Micro-F1"]
+    # Three data sets share each of those names, and each data set has its own perfect score.
+    assert "none answered" not in sections["own_metric"]
+    [own] = [row for row in sections["own_metric"].split("<tr") if ">a</th>" in row]
+    assert own.count('data-value="1.0"') == len(release.manifest["datasets"]) == 6
 
 
 @pytest.mark.slow

@@ -48,7 +48,9 @@ class Results:
         if metric.checks_file or not self.row(system, metric.name, by, group):
             return False
         verdicts, items = self.scores.verdicts[system], self._groups[by, group]
-        return not any(verdicts[x["id"]].outcome == "answered" and metric.applies(x) for x in items)
+        # Such a metric applies to all of a group with a row, but may be another group's namesake.
+        own = items if metric.whole_groups_only else filter(metric.applies, items)
+        return not any(verdicts[x["id"]].outcome == "answered" for x in own)
 
     def answered_row(self, system: str, metric: Metric, by: str, group: str) -> ScoreRow | None:
         if self.unanswered(system, metric, by, group):
