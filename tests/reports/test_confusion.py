@@ -185,7 +185,8 @@ def test_a_bad_side_file_is_named_and_not_counted(small_release, counted, tmp_pa
     file = shutil.copy(counted, tmp_path)
     if lines := damage(counted.with_suffix(".jsonl.entries").read_text().splitlines()):
         (tmp_path / "tool.jsonl.entries").write_text("\n".join(lines) + "\n")
-    page = page_of(small_release, file, tmp_path, where=SMALL | {"question_type": "count"})
+    where = SMALL | {"dataset": "demo-aspects", "question_type": "count"}
+    page = page_of(small_release, file, tmp_path, where=where)
     text = section(page, "entry_confusion")
     assert told in text
     assert not any(x in text for x in ("<table", "secret", str(tmp_path)))

@@ -222,6 +222,15 @@ def test_bars_span_their_intervals_side_by_side_and_a_score_without_one_is_hollo
     assert hollow == [[0.6]]
 
 
+@needs_poppler
+def test_slanted_periods_are_not_cut_off(tmp_path):
+    places = [f"September {year}" for year in range(2000, 2024)]
+    plot = plot_of("periods", places, {"a": [Point(0.5)] * len(places)})
+    (tmp_path / "a.pdf").write_bytes(pdf_of(plot).content)
+    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"], encoding="utf-8")
+    assert "September2000" in "".join(text.split())
+
+
 def test_pens_differ_without_colour():
     names = [str(number) for number in range(MAX_SYSTEMS + 4)]
     chosen = pens(names, names[MAX_SYSTEMS:]).values()

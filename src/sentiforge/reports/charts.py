@@ -37,8 +37,10 @@ def chart(plot: Plot) -> Chart:
     with figure_of(3.9, 2.9, font_size=8.5) as figure, warnings.catch_warnings():
         # The browser sets the text, and has fonts that matplotlib lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        bottom = 0.25 if slants(plot) else 0.16
-        axes = figure.add_axes((0.14, bottom, 0.84, (0.84 if plot.selection else 0.89) - bottom))
+        left, bottom = (0.18, 0.25) if slants(plot) else (0.14, 0.16)
+        top = 0.84 if plot.selection else 0.89
+        axes = figure.add_axes((left, bottom, 0.98 - left, top - bottom))
+        axes.tick_params(axis="x", labelsize=7 if slants(plot) else 8.5)
         draw_across(axes, plot, plot.places)
         if plot.metric:
             axes.set_ylabel("")

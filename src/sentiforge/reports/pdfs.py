@@ -78,7 +78,9 @@ def pdf_of(plot: Plot) -> Pdf:
     if down:
         left, tall, below = widest + 9, max(len(rows) * _row_height(plot), 24), 28.0
     else:
-        left, tall, below = 36, 135, 18 + 0.6 * widest * slants(plot) + 11 * (plot.kind == "sizes")
+        slanted = widest * slants(plot)
+        left, tall = max(36, 0.82 * slanted), 135
+        below = 18 + 0.6 * slanted + 11 * (plot.kind == "sizes")
     legend = {} if ranking else dict(zip(plot.drawn, names, strict=True))
     column = SWATCH + 5 + max((width_of(x, TEXT) for x in legend.values()), default=0)
     columns = max(1, int(inner // column))

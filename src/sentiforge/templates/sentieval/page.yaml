@@ -17,7 +17,7 @@ sections:
     note: All these items have the same number of examples. Both settings need a release built without --shots, and a report that selects both.
   instructions:
     title: Prompt sensitivity
-    note: The gap in exact match between a system's worst and best instruction, over the same rows. Darker is more sensitive. The random baseline shows the gap that chance alone can give.
+    note: The gap in exact match between a system's worst and best instruction, over the same rows. A stronger blue is more sensitive. The random baseline shows the gap that chance alone can give.
   confusion:
     title: Confusion matrices
     note: For each data set that has labels, with its shots and instructions pooled. Rows are the gold and columns the reply. Invalid is no usable reply, a missing one included.
