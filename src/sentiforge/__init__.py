@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from sentiforge.reports.page import report
     from sentiforge.reports.pivoting import Pivot, pivot
     from sentiforge.reports.site.ranking import leaderboard
+    from sentiforge.reports.summarising import Summary, summary
     from sentiforge.submitting import Submission, submit
 
 __version__ = "0.1.0"
@@ -40,6 +41,7 @@ __all__ = [
     "SentiforgeError",
     "Spend",
     "Submission",
+    "Summary",
     "UsageError",
     "amend",
     "build",
@@ -56,6 +58,7 @@ __all__ = [
     "run",
     "score",
     "submit",
+    "summary",
     "validate",
 ]
 
@@ -76,6 +79,7 @@ _HOMES = {
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
     "reports.page": ("report",),
     "reports.pivoting": ("Pivot", "pivot"),
+    "reports.summarising": ("Summary", "summary"),
     "submitting": ("Submission", "submit"),
     "reports.site.ranking": ("leaderboard",),
 }

@@ -15,7 +15,7 @@ PARTIAL = "†"
 # ASCII, which a pipe takes in any code page.
 _TERMINAL_MARKS = {"best": "*", "tie": "=", "": ""}
 _TERMINAL_PARTIAL = "!"
-_DIRECTIONS = {"↑": "", "↓": " (lower is better)", "→0": " (nearest 0 is best)", "": ""}
+_DIRECTIONS = {"↑": "", "↓": "\n(lower is\nbetter)", "→0": "\n(nearest 0\nis best)", "": ""}
 
 
 class Cell(NamedTuple):
@@ -49,6 +49,9 @@ class Block(NamedTuple):
 
     def part(self, columns: slice) -> "Block":
         lines = [line._replace(cells=line.cells[columns]) for line in self.lines]
+        if len(self.columns[columns]) < len(self.columns):
+            # A system that was run on none of these would only be a line of dashes.
+            lines = [line for line in lines if set(line.cells) != {Cell()}] or lines
         return Block(self.title, self.columns[columns], lines)
 
 
@@ -132,8 +135,8 @@ def as_terminal(block: Block, width: int, *, bold: bool) -> str:
 
 def _terminal_grid(block: Block, between: str, bold: bool) -> list[list[str]]:
     def heading(each: Heading) -> str:
-        direction = _DIRECTIONS[each.arrow].replace(" ", "\n", 1)
-        return "\n".join(map(printable, filter(None, (each.over, each.title)))) + direction
+        names = map(printable, filter(None, (each.over, each.title)))
+        return "\n".join(names) + _DIRECTIONS[each.arrow]
 
     def cell(each: Cell) -> str:
         text = in_bold(each.text) if bold and each.standing else each.text

@@ -16,6 +16,7 @@ from sentiforge.reports.typesetting import (
     Tabular,
     heading_lines,
     plan,
+    shortened,
     wrapped,
 )
 
@@ -105,7 +106,8 @@ def _line(line: Line, name_width: float) -> list[str]:
         names = [rf"\textit{{{name}}}" for name in names]
     tiers = [[*map(_value, line.cells)]]
     if any(cell.interval for cell in line.cells):
-        tiers.append([x.interval and rf"\ci{{{_number(x.interval)}}}" for x in line.cells])
+        intervals = (_number(shortened(cell.interval)) for cell in line.cells)
+        tiers.append([text and rf"\ci{{{text}}}" for text in intervals])
     rows = [_row(name or "", *cells or ()) for name, cells in zip_longest(names, tiers)]
     return [r"\midrule"] * line.reference + rows
 
@@ -117,7 +119,7 @@ def _value(cell: Cell) -> str:
 
 def _number(text: str) -> str:
     """A hyphen is a minus sign, unless it stands alone or between two numbers."""
-    return re.sub(r"(?<!\d)--(?=\d)", "$-$", text.replace("-", "--"))
+    return re.sub(r"(?<!\d)--(?=[\d.])", "$-$", text.replace("-", "--"))
 
 
 def _heading(heading: Heading, room: float, side: str = "c") -> str:

@@ -17,7 +17,7 @@ TYPE_SIZE, LINE_HEIGHT = 8, 9.5
 INTERVAL_SIZE = 6
 RULES_HEIGHT = 20
 GAP = 5
-ARROW_WIDTH = 15
+ARROW_WIDTHS = {"": 0, "↑": 6, "↓": 6, "→0": 15}
 LONGEST_WORD = 60
 NAME_WIDTHS = (130, 95, 70, 55)
 """Names wrap at the first of these that needs the fewest tables."""
@@ -116,16 +116,21 @@ def _column_width(block: Block, at: int) -> float:
     sharing = sum(other.over == column.over for other in block.columns)
     longest, over = (max(map(width, _words(x)), default=0) for x in (column.title, column.over))
     return max(
-        min(longest, LONGEST_WORD) + ARROW_WIDTH * bool(column.arrow),
+        min(longest, LONGEST_WORD) + ARROW_WIDTHS[column.arrow],
         min(over, LONGEST_WORD) / sharing,
         *(_number_width(x.text) * (1.15 if x.standing else 1) + 4 * x.partial for x in cells),
         # Small type is wide for its size.
-        *(_number_width(x.interval) * 0.88 for x in cells),
+        *(_number_width(shortened(x.interval)) * 0.88 for x in cells),
     )
 
 
 def _heading_width(heading: Heading) -> float:
-    return width(heading.title) + ARROW_WIDTH * bool(heading.arrow)
+    return width(heading.title) + ARROW_WIDTHS[heading.arrow]
+
+
+def shortened(interval: str) -> str:
+    """Without leading zeros, since the intervals set most columns' width."""
+    return re.sub(r"\b0\.", ".", interval)
 
 
 def _number_width(text: str) -> float:
@@ -138,7 +143,7 @@ def width(text: str) -> float:
 
 
 def heading_lines(heading: Heading, room: float) -> list[str]:
-    return wrapped(heading.title, room - ARROW_WIDTH * bool(heading.arrow))
+    return wrapped(heading.title, room - ARROW_WIDTHS[heading.arrow])
 
 
 def wrapped(text: str, room: float) -> list[str]:
