@@ -108,10 +108,8 @@ def _joined_by_model(
     for first, *others in alike.values():
         own = [each for key in (first, *others) for each in groups[key]]
         shared = first[-1:]
-        is_one = len({each.label for each in own}) == len(own) and not _changed_settings(
-            own, releases
-        )
-        if others and is_one and shared not in groups:
+        one_each = len({each.label for each in own}) == len(own)
+        if others and one_each and shared not in groups and not _changed_settings(own, releases):
             groups = {k: v for k, v in groups.items() if k not in (first, *others)} | {shared: own}
     return groups
 

@@ -135,8 +135,8 @@ def as_terminal(block: Block, width: int, *, bold: bool) -> str:
 
 def _terminal_grid(block: Block, between: str, bold: bool) -> list[list[str]]:
     def heading(each: Heading) -> str:
-        names = map(printable, filter(None, (each.over, each.title)))
-        return "\n".join(names) + _DIRECTIONS[each.arrow]
+        over = printable(each.over).replace(" (", "\n(")
+        return "\n".join(filter(None, (over, printable(each.title)))) + _DIRECTIONS[each.arrow]
 
     def cell(each: Cell) -> str:
         text = in_bold(each.text) if bold and each.standing else each.text

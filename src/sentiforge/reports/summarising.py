@@ -234,7 +234,8 @@ def _notes(parts: Sequence[Part], limit: int | None) -> Iterator[str]:
     )
     yield from caveats((part.label, each) for part in parts for each in part.headlines)
     for part in parts:
-        if unbeaten := [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]:
+        unbeaten = [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]
+        if unbeaten and not limit:
             yield f"On {part.label}, no system is ahead of the floor in {some(unbeaten)}."
         own = part.judged.systems.items()
         yield from method_notes({f"On {part.label}, {x}": each.settings for x, each in own})
