@@ -13,6 +13,7 @@ from test_pivot import compile_latex, needs_tex, noisy
 
 import sentiforge
 from sentiforge import DataError, Release, UsageError
+from sentiforge.artifacts.withholding import withhold
 
 
 def toy(folder, tmp, ids, fingerprint):
@@ -203,3 +204,25 @@ def test_a_folder_of_releases_may_hold_the_runs_too(releases):
     found = sentiforge.summary(folder, folder)
     assert (lines_of(found), found.unscored) == ({"mine": "t"}, [])
     assert found.file_notes == ["No file matches negation."]
+
+
+def test_a_release_without_answers_gives_no_scores(tmp_path):
+    private = sentiforge.build("negation", tmp_path, per_template=2, seed="random")
+    public, file = withhold(private), write(tmp_path / "mine.jsonl", private)
+    assert lines_of(sentiforge.summary([public, private], file)) == {"mine": "n"}
+    with pytest.raises(UsageError, match="withheld"):
+        sentiforge.summary(public, file)
+    table = sentiforge.pivot(sentiforge.score(public, file, by="answer_type"))
+    assert {row["metric"] for row in table.rows} == {"valid_rate", "coverage"}
+
+
+def test_command_line(cli, releases, tmp_path):
+    trends = releases["trends"]
+    write(tmp_path / "runs/trends/mine.jsonl", trends, items=None)
+    (tmp_path / "runs/stray.csv").write_text("id,prediction\nx,y\n")
+    result = cli("summary", trends.path, "runs", "--format", "csv", cwd=tmp_path)
+    assert result.stdout.splitlines()[1].startswith("mine,1.0,")
+    assert "stray.csv: matches no release" in result.stderr
+    both = [release.path for release in releases.values()]
+    assert cli("summary", *both, "runs", "--out", "a.html", cwd=tmp_path).stdout == "a.html\n"
+    assert "No file matches negation." in (tmp_path / "a.html").read_text("utf-8")

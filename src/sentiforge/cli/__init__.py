@@ -15,7 +15,7 @@ from sentiforge.cli.build import build
 from sentiforge.cli.compare import compare
 from sentiforge.cli.correct import amend, diff
 from sentiforge.cli.export import export
-from sentiforge.cli.helping import Command
+from sentiforge.cli.helping import EXAMPLES, Command
 from sentiforge.cli.importing import import_benchmark
 from sentiforge.cli.leaderboard import leaderboard
 from sentiforge.cli.publish import publish
@@ -24,6 +24,7 @@ from sentiforge.cli.report import report
 from sentiforge.cli.run import run
 from sentiforge.cli.score import score
 from sentiforge.cli.submit import submit
+from sentiforge.cli.summary import summary
 from sentiforge.errors import SentiforgeError, UsageError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -32,6 +33,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "score": score,
     "compare": compare,
     "report": report,
+    "summary": summary,
     "export": export,
     "validate": validate,
     "show": show,
@@ -42,6 +44,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "amend": amend,
     "diff": diff,
 }
+EXAMPLES.setdefault(
+    "summary",
+    ("sentiforge summary artifacts runs", "sentiforge summary artifacts runs --out summary.html"),
+)
 _SETTINGS: dict[str, Any] = {
     "add_completion": False,
     "pretty_exceptions_enable": False,
