@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sentiforge.errors import UsageError
-from sentiforge.records import EntryRow, Item, Row
+from sentiforge.records import EntryRow, Floor, Item, Row
 from sentiforge.release import LimitRule, Progress, Release
 
 if TYPE_CHECKING:
@@ -89,8 +89,7 @@ class Benchmark(ABC):
 
         return score_baselines(release, ["prior"])
 
-    def floor(self, release: Release) -> str:
-        """The scores that a system must beat, and whose they are."""
+    def floor(self, release: Release) -> Floor:
         from sentiforge.models.baselines.floors import prior_floor
 
         return prior_floor(release)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 UNITS = ("day", "week", "month")
 # Not `calendar.month_name`, which follows the locale.
-_MONTHS = (
+MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
     *("October", "November", "December"),
 )
@@ -25,7 +25,7 @@ def period_of(day: date, unit: str) -> Period:
     """A week runs from Monday to Sunday, and is named by its Monday."""
     if unit == "month":
         last = day.replace(day=monthrange(day.year, day.month)[1])
-        return Period(day.replace(day=1), last, f"{_MONTHS[day.month - 1]} {day.year}")
+        return Period(day.replace(day=1), last, f"{MONTHS[day.month - 1]} {day.year}")
     first = day - timedelta(day.weekday() if unit == "week" else 0)
     return Period(first, first + timedelta(6 if unit == "week" else 0), first.isoformat())
 
@@ -33,7 +33,7 @@ def period_of(day: date, unit: str) -> Period:
 def day_of(name: str) -> date:
     """The first day of the period of this name."""
     month, _, year = name.partition(" ")
-    return date(int(year), _MONTHS.index(month) + 1, 1) if year else date.fromisoformat(name)
+    return date(int(year), MONTHS.index(month) + 1, 1) if year else date.fromisoformat(name)
 
 
 def periods_from(day: date, unit: str, count: int) -> list[Period]:

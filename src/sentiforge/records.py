@@ -1,7 +1,7 @@
 """The rows that pass from one step to the next. At run time each is a plain dict."""
 
 from collections.abc import Mapping
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 Row = dict[str, Any]
 """Free-form JSON, such as a manifest or a run's settings."""
@@ -128,3 +128,13 @@ class DetailRow(TypedDict):
 def value_of(row: Mapping[str, Any], column: str) -> Any:
     """A column whose name is known only at run time."""
     return row[column]
+
+
+class Floor(NamedTuple):
+    """The headline scores that a system must beat, and how they were got."""
+
+    scores: dict[str, float]
+    how: str
+
+    def __str__(self) -> str:
+        return ", ".join([*(f"{name} {x:.3f}" for name, x in self.scores.items()), self.how])

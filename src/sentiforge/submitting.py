@@ -56,7 +56,7 @@ def submit(
     """Check a file as `score` does, and add it to the Hub data set `ORG/NAME` or to a folder."""
     folder = _as_folder(to)
     release = open_release(release, entries=False)
-    predictions, *others = read_submissions(file, release, encoding).systems.values()
+    predictions, *others = read_submissions(file, release, encoding, alone=True).systems.values()
     if others:
         raise UsageError("a submission holds one system", remedy="Name one system's file")
     system = _describe(release, predictions, name, about, url)

@@ -8,20 +8,20 @@ from typer.testing import CliRunner
 
 import sentiforge
 from sentiforge.cli import COMMANDS, app, build_app
-from sentiforge.cli.helping import EXAMPLES
+from sentiforge.cli.helping import examples
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_shows_examples_whole_and_no_python_types(name):
     text = CliRunner().invoke(app, [name, "--help"], terminal_width=60).output
-    examples = text.partition("Examples:\n")[2].splitlines()
-    assert 1 <= len(examples) <= 2
-    assert [line.strip() for line in examples] == list(EXAMPLES[name])
+    shown = [line.strip() for line in text.partition("Examples:\n")[2].splitlines()]
+    assert 1 <= len(shown) <= 2
+    assert shown == [line for command, line in examples() if command == name]
     assert not any(kind in text for kind in ("<bool>", "<str>", "<int>", "<path>", "<list"))
 
 
 def test_build_benchmark_has_the_same_help():
-    assert EXAMPLES["build"][0] in CliRunner().invoke(build_app, ["--help"]).output
+    assert examples()[0][1] in CliRunner().invoke(build_app, ["--help"]).output
 
 
 def test_the_command_reference_is_current():
@@ -34,16 +34,14 @@ def test_the_command_reference_is_current():
 def test_every_example_works(cli, sources, tmp_path):
     pytest.importorskip("vaderSentiment", reason="needs the lexicon extra")
     printed = {}
-    for name, lines in EXAMPLES.items():
+    env = {"SENTIFORGE_SOURCES": str(sources), "HF_HUB_OFFLINE": "1"}
+    for name, line in examples():
         if name == "amend":
             correct_one_label(tmp_path)
-        for line in lines:
-            words = shlex.split(line.replace("build-benchmark", "sentiforge build"))
-            assert words[:2] == ["sentiforge", name]
-            env = {"SENTIFORGE_SOURCES": str(sources), "HF_HUB_OFFLINE": "1"}
-            printed[name] = cli(*words[1:], cwd=tmp_path, env=env).stdout
+        words = shlex.split(line.replace("build-benchmark", "sentiforge build"))
+        printed[name] = cli(*words[1:], cwd=tmp_path, env=env).stdout
     assert printed["leaderboard"].startswith("1 ranked, 0 not scored")
-    assert r"\toprule" in printed["compare"]
+    assert r"\toprule" in printed["score"]
 
 
 def correct_one_label(folder):

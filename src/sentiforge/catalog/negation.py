@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sentiforge.builders.negation.options import NegationOptions
 from sentiforge.declaration import Benchmark
-from sentiforge.records import Item
+from sentiforge.records import Floor, Item
 from sentiforge.release import Progress, Release
 
 if TYPE_CHECKING:
@@ -59,11 +59,11 @@ class Negation(Benchmark):
 
         return LAYOUT
 
-    def floor(self, release: Release) -> str:
+    def floor(self, release: Release) -> Floor:
         if not (shortcuts := release.manifest.get("shortcuts")):
             return super().floor(release)
         best = max(shortcuts, key=shortcuts.get)
-        return f"accuracy {shortcuts[best]:.3f}, by the best shortcut ({best})"
+        return Floor({"accuracy": shortcuts[best]}, f"by the best shortcut ({best})")
 
     def shortcut(self, release: Release) -> float | None:
         return max(release.manifest.get("shortcuts", {}).values(), default=None)

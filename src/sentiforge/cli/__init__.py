@@ -15,7 +15,7 @@ from sentiforge.cli.build import build
 from sentiforge.cli.compare import compare
 from sentiforge.cli.correct import amend, diff
 from sentiforge.cli.export import export
-from sentiforge.cli.helping import EXAMPLES, Command
+from sentiforge.cli.helping import Command
 from sentiforge.cli.importing import import_benchmark
 from sentiforge.cli.leaderboard import leaderboard
 from sentiforge.cli.publish import publish
@@ -44,10 +44,6 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "amend": amend,
     "diff": diff,
 }
-EXAMPLES.setdefault(
-    "summary",
-    ("sentiforge summary artifacts runs", "sentiforge summary artifacts runs --out summary.html"),
-)
 _SETTINGS: dict[str, Any] = {
     "add_completion": False,
     "pretty_exceptions_enable": False,

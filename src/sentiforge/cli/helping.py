@@ -1,32 +1,16 @@
 """What `--help` prints: options under their headings, then examples."""
 
+from importlib.resources import files
 from typing import Any
 
 from typer.core import TyperArgument, TyperCommand
 
-# In this order they run in one folder, as the tests do.
-EXAMPLES = {
-    "build": (
-        "build-benchmark negation --edition 2",
-        "build-benchmark trends --demo --sizes 100",
-    ),
-    "run": (
-        "sentiforge run artifacts/negation --model lexicon:vader --out runs/vader.jsonl",
-        "sentiforge run artifacts/negation --model baseline:random --out runs/guess.jsonl",
-    ),
-    "score": ("sentiforge score artifacts/negation runs/vader.jsonl",),
-    "compare": ("sentiforge compare artifacts/negation runs --format latex",),
-    "report": ("sentiforge report artifacts/negation runs --out report.html",),
-    "export": ("sentiforge export artifacts/negation --to jsonl --out prompts",),
-    "validate": ("sentiforge validate artifacts/trends",),
-    "show": ("sentiforge show artifacts/trends",),
-    "import": ("sentiforge import text-analytics --recompute",),
-    "publish": ("sentiforge publish artifacts/negation my-org/negation --tag v1 --dry-run",),
-    "submit": ("sentiforge submit artifacts/negation runs/vader.jsonl --to ./board",),
-    "leaderboard": ("sentiforge leaderboard artifacts/negation ./board --out site",),
-    "amend": ("sentiforge amend artifacts/trends fixes.csv --out corrected",),
-    "diff": ("sentiforge diff artifacts/trends corrected",),
-}
+
+def examples() -> list[tuple[str, str]]:
+    """Each command's name and example. In this order they run in one folder, as the tests do."""
+    # Not through `sentiforge.templates`, which would import Jinja.
+    lines = (files("sentiforge") / "templates/examples.txt").read_text("utf-8").splitlines()
+    return [(x.replace("build-benchmark", "sentiforge build").split()[1], x) for x in lines]
 
 
 class Command(TyperCommand):
@@ -54,7 +38,9 @@ class Command(TyperCommand):
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         with formatter.section("Examples"):
-            formatter.write("".join(f"  {line}\n" for line in EXAMPLES[self.name or ""]))
+            formatter.write(
+                "".join(f"  {line}\n" for name, line in examples() if name == self.name)
+            )
 
 
 def _name(argument: TyperArgument) -> str:

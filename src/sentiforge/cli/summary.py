@@ -45,10 +45,11 @@ def summary(
     """Put several benchmarks in one table or page, matching files to releases by their ids."""
     import sentiforge
     from sentiforge.artifacts.layout import manifest_in
-    from sentiforge.reports.summary_page import require_html
+    from sentiforge.reports.html import require_html
+    from sentiforge.reports.summary_page import KIND
 
     if out is not None:
-        require_html(out)
+        require_html(out, KIND)
         if style != "table":
             raise UsageError("--out writes a page, which has no --format", remedy="Drop one")
     # A shell's `artifacts/*` puts all but the first release among the runs.

@@ -60,6 +60,8 @@ class Predictions:
     settings: Row | None = field(default=None, repr=False, compare=False)
     """What a run file says of its model and options. Nothing checks it."""
     spend: Spend = field(default=Spend(), repr=False, compare=False)
+    path: Path | None = field(default=None, repr=False, compare=False)
+    """The one file that it was read from, if any."""
 
 
 def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:
@@ -78,7 +80,7 @@ def read_systems(path: Path, release: Release, encoding: str | None) -> list[Pre
 
 def read_frame(frame: object, system: str, release: Release) -> Predictions:
     table = as_predictions(frame_table(frame, system))
-    return replace(from_table(table, release), system=system)
+    return replace(from_table(table, release), system=system, path=None)
 
 
 def from_table(table: Table, release: Release) -> Predictions:
@@ -153,7 +155,9 @@ def from_table(table: Table, release: Release) -> Predictions:
             f"{len(spent):,}",
         )
     record = read_record(table, ends)
-    return Predictions(table.path.stem, replies, outcomes, frozenset(cut), tool_outputs, *record)
+    return Predictions(
+        table.path.stem, replies, outcomes, frozenset(cut), tool_outputs, *record, table.path
+    )
 
 
 def _optional(table: Table, name: str) -> list[str]:

@@ -2,18 +2,15 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
-from sentiforge.errors import DataError, SentiforgeError
+from sentiforge.errors import DataError
 from sentiforge.escaping import printable
 from sentiforge.eval.files import entries_file
-from sentiforge.eval.predictions import Predictions, read_predictions
+from sentiforge.eval.predictions import Predictions
 from sentiforge.models.entry_labels import EntryLabels, Labelled, counts_entries
 from sentiforge.records import Row
-from sentiforge.release import Release
 from sentiforge.reports import confusion
 from sentiforge.reports.parts import Fold, Grid, Section
 from sentiforge.reports.results import Results
@@ -24,19 +21,19 @@ MAX_SYSTEMS = 8
 """Each has a file with a row for every entry."""
 
 
-def entry_sections(results: Results, files: Iterable[Path]) -> list[Section]:
+def entry_sections(results: Results) -> list[Section]:
     """One section, if any submission is such a system."""
     release = results.release
     counting = [x for x in results.submissions.values() if counts_entries(x)]
     if not counting or release.withheld or not release.declaration.has_entries:
         return []
-    reader, runs = EntryLabels(release, results.items), _runs(files, release)
+    reader = EntryLabels(release, results.items)
     about = release.manifest["datasets"]
     grids: dict[str, list[Grid]] = {}
     remarks = confusion.only_leading(MAX_SYSTEMS, len(counting))
     for system in counting[:MAX_SYSTEMS]:
         try:
-            labelled = reader.read(_side_file(system, runs), system)
+            labelled = reader.read(_side_file(system), system)
         except DataError as error:
             log.warning("%r gets no matrix of its entry labels: %s", system.system, error)
             remarks.append(_remark(system, error))
@@ -51,27 +48,10 @@ def entry_sections(results: Results, files: Iterable[Path]) -> list[Section]:
     return [Section("entry_confusion", folds=folds, remarks=once, counts_gold=True)]
 
 
-def _runs(files: Iterable[Path], release: Release) -> dict[Path, Predictions]:
-    """The runs that have a side file. A system does not say which file it was read from."""
-    runs = {}
-    for path in files:
-        with suppress(SentiforgeError, OSError):
-            if path.is_file() and entries_file(path).exists():
-                runs[path] = read_predictions(path, release)
-    return runs
-
-
-def _side_file(system: Predictions, runs: Mapping[Path, Predictions]) -> Path:
-    same = [
-        path
-        for path, run in runs.items()
-        if replace(run, system=system.system) == system
-        and (run.settings, run.spend) == (system.settings, system.spend)
-    ]
-    if not same:
+def _side_file(system: Predictions) -> Path:
+    if system.path is None or not entries_file(system.path).exists():
         raise DataError("its .entries file is missing", remedy="Keep it beside the run's file")
-    # Copies of one run differ only by name.
-    return entries_file(min(same, key=lambda path: system.system not in (path.stem, path.name)))
+    return entries_file(system.path)
 
 
 def _remark(system: Predictions, error: DataError) -> str:

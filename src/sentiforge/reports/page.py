@@ -1,15 +1,11 @@
 """Score the submissions, fill the page and write it."""
 
-import base64
-import hashlib
 import logging
 from dataclasses import replace
-from importlib.resources import files as package_files
 from pathlib import Path
 
-from sentiforge import __version__
 from sentiforge.artifacts.reading import open_release
-from sentiforge.errors import DataError, SentiforgeError, UsageError
+from sentiforge.errors import SentiforgeError
 from sentiforge.escaping import printable
 from sentiforge.eval.files import refuse_to_overwrite
 from sentiforge.eval.judging import Judged
@@ -22,13 +18,13 @@ from sentiforge.options import Pairs
 from sentiforge.release import Release, Where
 from sentiforge.reports.failures import sample_failures
 from sentiforge.reports.figures import write_figures
+from sentiforge.reports.html import render_html, require_html, write_html
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.leaderboard import leaderboard, spend_table
 from sentiforge.reports.opening import opening
 from sentiforge.reports.results import Results
 from sentiforge.reports.sections import sections_of
-from sentiforge.templates import load_yaml, render
-from sentiforge.whole_files import write_whole
+from sentiforge.templates import load_yaml
 
 log = logging.getLogger(__name__)
 
@@ -58,9 +54,7 @@ def report(
     `compare`.
     """
     release, out = open_release(release, entries=False), Path(out)
-    # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise UsageError("a report is an HTML file", path=out, remedy="End its name with .html")
+    require_html(out, "report")
     judged = Judged(
         release,
         where=where,
@@ -82,7 +76,7 @@ def report(
     layout = Layout() if release.withheld else release.declaration.page()
     add_baselines(judged, layout)
     results = Results(judged, layout.breakdowns)
-    sections = sections_of(results, layout, files, paths, examples=examples)
+    sections = sections_of(results, layout, examples=examples)
     if figures is not None:
         write_figures(figures, results, layout, sections, (release.path, *paths))
     leanings = release.declaration.leanings()
@@ -97,14 +91,7 @@ def report(
         broken=[(printable(str(why.path)), _reason(why, path, examples)) for path, why in broken],
         failures=sample_failures(results, layout) if examples else None,
     )
-    try:
-        with write_whole(out) as file:
-            file.write(page)
-    except OSError as error:
-        raise DataError(
-            f"cannot write the report: {error.strerror}", path=out, remedy="Name another file"
-        ) from error
-    return out
+    return write_html(out, page, "report")
 
 
 def add_baselines(judged: Judged, layout: Layout) -> None:
@@ -115,20 +102,16 @@ def add_baselines(judged: Judged, layout: Layout) -> None:
 
 
 def render_page(template: str, results: Results, layout: Layout, **parts: object) -> str:
-    style, script = _asset("page.css") + _asset("opening.css"), _asset("page.js")
-    return render(
+    return render_html(
         template,
+        ("page.css", "opening.css"),
+        "page.js",
         release=results.release,
         results=results,
         board=leaderboard(results, layout),
         spend=spend_table(results),
         wording=load_yaml(f"{results.release.benchmark}/page.yaml"),
         topic=layout.topic.replace("_", " "),
-        version=__version__,
-        style=style,
-        script=script,
-        policy="default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
-        f"style-src {_allow(style)}; script-src {_allow(script)}",
         **parts,
     )
 
@@ -142,12 +125,3 @@ def _reason(error: SentiforgeError, path: Path, quote: bool) -> str:
             reason = reason.replace(str(spelling), path.name)
     line = f"line {error.line}: " if error.line else ""
     return line + printable(reason[:MAX_REASON]).rstrip(".") + "."
-
-
-def _asset(name: str) -> str:
-    return package_files("sentiforge.templates").joinpath("report", name).read_text("utf-8")
-
-
-def _allow(source: str) -> str:
-    """The Content-Security-Policy source that admits exactly this inline text."""
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

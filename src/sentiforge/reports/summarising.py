@@ -17,6 +17,7 @@ from sentiforge.eval.naming import name_systems
 from sentiforge.eval.scoring import breakdown_groups
 from sentiforge.eval.standings import Contest, StandingRow, contests
 from sentiforge.eval.submissions import Sources, warn_of_unread
+from sentiforge.records import Floor
 from sentiforge.release import as_frame
 from sentiforge.reports.blocks import Block, Cell, Heading, Line, cell_of, heading_of, legend
 from sentiforge.reports.costs import method_notes
@@ -49,13 +50,12 @@ class Part(NamedTuple):
     judged: Judged
     headlines: list[Contest]
     checks: list[Contest]
-    floor: str
+    floor: Floor
     files: dict[str, str | None]
     """By system."""
 
     def floor_of(self, contest: Contest) -> float | None:
-        found = re.search(rf"\b{contest.metric.name} (\d+\.\d+)", self.floor)
-        return float(found[1]) if found else None
+        return self.floor.scores.get(contest.metric.name)
 
 
 @dataclass(frozen=True)
@@ -219,7 +219,7 @@ def _rows(part: Part) -> Iterator[SummaryRow]:
 
 def _is_unbeaten(part: Part, contest: Contest) -> bool:
     floor, loss = part.floor_of(contest), contest.metric.loss
-    values = (round(row["value"], 3) for row in contest.rows if row["value"] is not None)
+    values = (row["value"] for row in contest.rows if row["value"] is not None)
     return floor is not None and all(loss(value) >= loss(floor) for value in values)
 
 

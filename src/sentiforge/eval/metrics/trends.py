@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sentiforge.eval.extract import extract
+from sentiforge.eval.extract.periods import period_named
 from sentiforge.eval.metrics.base import ACCURACY, Metric, Rubric, Verdict, Verdicts, mean
 from sentiforge.records import Item, ScoreRow
 
@@ -63,6 +64,8 @@ class TrendsRubric(Rubric):
 
     def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
         parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
+        if parsed is None and item["question_type"] == "peak" and not (strict or cut):
+            parsed = period_named(reply, item["choices"])
         if not isinstance(parsed, str):
             return Verdict("unparsed")
         if item["answer_type"] == "label":

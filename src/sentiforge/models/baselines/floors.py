@@ -7,7 +7,7 @@ from sentiforge.eval.metrics import rubric_for
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import scores_of
 from sentiforge.models.baselines import baseline_replies
-from sentiforge.records import Row
+from sentiforge.records import Floor, Row
 from sentiforge.release import Release
 
 
@@ -28,10 +28,10 @@ def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = 
     return found
 
 
-def prior_floor(release: Release) -> str:
+def prior_floor(release: Release) -> Floor:
     # A release from before that baseline has no score of it.
     prior = release.manifest.get("baselines", {}).get("prior")
     prior = prior or score_baselines(release, ["prior"])["baselines"]["prior"]
     names = (metric.name for metric in rubric_for(release).headlines)
-    values = ", ".join(f"{x} {prior[x]:.3f}" for x in names if prior.get(x) is not None)
-    return f"{values}, reading nothing (baseline:prior)"
+    scores = {name: prior[name] for name in names if prior.get(name) is not None}
+    return Floor(scores, "reading nothing (baseline:prior)")

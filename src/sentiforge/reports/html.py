@@ -1,0 +1,46 @@
+"""What every page shares: its inline style and script, the policy that admits them, its file."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+from sentiforge import __version__
+from sentiforge.errors import DataError, UsageError
+from sentiforge.templates import render
+from sentiforge.whole_files import write_whole
+
+
+def render_html(template: str, styles: Sequence[str], script: str = "", **values: object) -> str:
+    """`styles` and `script` name files in `templates/report/`."""
+    style, code = "".join(map(_asset, styles)), script and _asset(script)
+    policy = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
+    policy += f"style-src {_allow(style)}" + (f"; script-src {_allow(code)}" if code else "")
+    return render(template, version=__version__, style=style, script=code, policy=policy, **values)
+
+
+def require_html(out: Path, kind: str) -> None:
+    # A forgotten file name, as in `--out *.jsonl`, must not cost a run that is not an input.
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"a {kind} is an HTML file", path=out, remedy="End its name with .html")
+
+
+def write_html(out: Path, page: str, kind: str) -> Path:
+    try:
+        with write_whole(out) as file:
+            file.write(page)
+    except OSError as error:
+        raise DataError(
+            f"cannot write the {kind}: {error.strerror}", path=out, remedy="Name another file"
+        ) from error
+    return out
+
+
+def _asset(name: str) -> str:
+    return files("sentiforge.templates").joinpath("report", name).read_text("utf-8")
+
+
+def _allow(source: str) -> str:
+    """The Content-Security-Policy source that admits exactly this inline text."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
