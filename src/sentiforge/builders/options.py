@@ -53,7 +53,9 @@ class CorpusOptions(TypedDict, total=False):
 class DatasetOptions(CommonOptions, CorpusOptions, TableOptions, total=False):
     """For a benchmark of several data sets, in whose place a user may put a corpus."""
 
-    datasets: Annotated[Names, Flag("Only these. Each is the same as among the others.", "A,B")]
+    datasets: Annotated[
+        Names, Flag("Only these. Unless disjoint, each is as in a full build.", "A,B")
+    ]
 
 
 class SampleOptions(DatasetOptions, total=False):

@@ -49,7 +49,10 @@ class RunOptions(TypedDict, total=False):
         Flag("Default: OPENAI_API_KEY. Its key goes to whichever server you name.", "NAME", _API),
     ]
     concurrency: Annotated[int, Flag("Requests at a time. Default: 8, up to 1,000.", "N", _API)]
-    timeout: Annotated[float, Flag("For a request. Default: 600.", "SECONDS", _API)]
+    timeout: Annotated[
+        float,
+        Flag("For a request, or a batch of an r: or cmd: tool. Default: 600.", "SECONDS", _API),
+    ]
     token_field: Annotated[
         str | None, Flag("Force max_tokens or max_completion_tokens.", "NAME", _API)
     ]
