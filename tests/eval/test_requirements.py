@@ -41,7 +41,7 @@ def system(name, right_per_cluster, cost=None):
 def shares():
     shared = {"dataset": "d", "question_type": "share", "answer_type": "percentage", "size": 100}
     shared |= {"answer": "50", "choices": [], "tolerance": 5}
-    items = [{"id": str(n), "cluster": str(n), "label": "ab"[n % 2], **shared} for n in range(40)]
+    items = [{"id": str(n), "cluster": str(n), "label": "ab"[n // 20], **shared} for n in range(40)]
     return Release({"benchmark": "trends", "fingerprint": "f" * 64}, items)
 
 
@@ -99,9 +99,18 @@ def test_an_error_is_at_most_and_a_bias_within_and_every_need_counts():
     assert set(decision.short) == {"low", "high"}
     both = compare(shares(), systems, require=["error_points<=3", "bias_points=8,accuracy=50%"])
     assert (both.decision.meets, len(both.decision.short)) == (["near", "edge"], 2)
-    assert "too much of one label cancels" in format_decided(both)
+    assert "Every label must meet" in format_decided(both)
     one_label = compare(shares(), systems, where={"label": ["a"]}, require="bias_points=2")
-    assert "cancels" not in format_decided(one_label)
+    assert "Every label" not in format_decided(one_label)
+
+
+def test_biases_that_cancel_do_not_meet_a_need():
+    high, low = off_by("", 9).replies, off_by("", -10).replies
+    lopsided = Predictions("x", {key: (high if int(key) < 20 else low)[key] for key in high})
+    found = compare(shares(), [lopsided], require="bias_points=5")
+    [row] = found.decision.rows
+    assert (row["verdict"], row["group"], row["value"]) == ("short", "b", pytest.approx(-10))
+    assert "bias_points on b" in format_decided(found)
 
 
 @pytest.mark.parametrize(("clusters", "expected"), [(3, "undecided"), (12, "meets")])

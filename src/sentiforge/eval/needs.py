@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sentiforge.errors import UsageError
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
+from sentiforge.eval.scoring import groups_of
 from sentiforge.options import values_of
 
 Required = Mapping[str, float | str] | Sequence[str] | str | None
@@ -22,10 +23,8 @@ _NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})
 class Need(NamedTuple):
     metric: Metric
     bound: float
-    places: Sequence[int]
-    """Those of the selected items that the metric is scored on."""
-    cancels: bool = False
-    """Whether those items differ in the metric's `cancels_over`."""
+    parts: Mapping[str | None, Sequence[int]]
+    """The places of the items scored, split where errors would cancel. Each part must meet it."""
 
     @property
     def direction(self) -> str:
@@ -57,8 +56,10 @@ def read_needs(judged: Judged, require: Required) -> list[Need]:
                 f"--require cannot use {sign} with {metric.name}",
                 remedy=f"Write {metric.name}=VALUE, which means {_direction(metric)} that value",
             )
-        parts = {judged.items[place].get(metric.cancels_over) for place in places}
-        need = Need(metric, _bound(metric, value), places, len(parts) > 1)
+        parts: dict[str | None, Sequence[int]] = {None: places}
+        if metric.cancels_over:
+            parts = dict(groups_of(judged.items, places, [metric.cancels_over]))
+        need = Need(metric, _bound(metric, value), parts)
         if needs.setdefault(metric.name, need).bound != need.bound:
             raise UsageError(f"--require gives {metric.name} two values", remedy="Keep one")
     return list(needs.values())

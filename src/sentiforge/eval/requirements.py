@@ -14,6 +14,7 @@ from sentiforge.records import ScoreRow
 
 Outcome = Literal["meets", "undecided", "short"]
 
+BEST_FIRST: tuple[Outcome, ...] = ("meets", "undecided", "short")
 ENOUGH_ANSWERED = 0.9
 """A metric that skips unanswered items vouches for a system only from this share up."""
 ROUNDING = 1e-9
@@ -24,6 +25,8 @@ class NeedRow(TypedDict):
 
     system: str
     metric: str
+    group: str | None
+    """Where each label is judged apart, the one that does worst."""
     value: float | None
     low: float | None
     high: float | None
@@ -61,9 +64,9 @@ def decide(judged: Judged, names: Sequence[str], needs: Sequence[Need]) -> Decis
             value = abs(value) if metric.kind == "signed" else metric.loss(value)
         return inf if cost is None else cost, inf if value is None else value
 
-    groups: dict[Outcome, list[str]] = {"meets": [], "undecided": [], "short": []}
+    groups: dict[Outcome, list[str]] = {verdict: [] for verdict in BEST_FIRST}
     for name in sorted(names, key=order):
-        groups[max((row["verdict"] for row in rows[name]), key=list(groups).index)].append(name)
+        groups[max((row["verdict"] for row in rows[name]), key=BEST_FIRST.index)].append(name)
     ordered = [row for group in groups.values() for name in group for row in rows[name]]
     return Decision(
         groups["meets"], groups["undecided"], groups["short"], list(needs), ordered, costs
@@ -76,11 +79,16 @@ def _cost(system: Predictions) -> float | None:
 
 
 def _check(judged: Judged, name: str, need: Need) -> NeedRow:
-    metric, tally = need.metric, judged.tally(need.metric, [name])
-    outcomes = {at: judged.verdicts[name][judged.items[at]["id"]].outcome for at in need.places}
+    rows = (_check_part(judged, name, need, group) for group in need.parts)
+    return max(rows, key=lambda row: (BEST_FIRST.index(row["verdict"]), abs(row["value"] or 0)))
+
+
+def _check_part(judged: Judged, name: str, need: Need, group: str | None) -> NeedRow:
+    metric, tally, places = need.metric, judged.tally(need.metric, [name]), need.parts[group]
+    outcomes = {at: judged.verdicts[name][judged.items[at]["id"]].outcome for at in places}
     held = [place for place, outcome in outcomes.items() if outcome != "missing"]
     share = sum(outcome == "answered" for outcome in outcomes.values()) / len(outcomes)
-    score, verdict, reason = _weigh(tally, need, need.places)
+    score, verdict, reason = _weigh(tally, need, places)
     if metric.checks_file:
         pass
     elif not share:
@@ -94,6 +102,7 @@ def _check(judged: Judged, name: str, need: Need) -> NeedRow:
     return {
         "system": name,
         "metric": metric.name,
+        "group": group,
         "value": score["value"],
         "low": score["low"],
         "high": score["high"],

@@ -34,7 +34,7 @@ def decision_part(decision: Decision) -> DecisionPart:
     verdicts, title = load_yaml(WORDING)["verdicts"], attrgetter("title")
     rows: dict[str, list[parts.Cell]] = {}
     for row in decision.rows:
-        cell = parts.Cell(_value(row), row["value"], verdicts[row["verdict"]])
+        cell = parts.Cell(_value(row), row["value"], verdicts[row["verdict"]] + _on(row))
         rows.setdefault(row["system"], []).append(cell)
     columns = [
         parts.Column(need.metric.title, str(need), need.metric.lower_is_better)
@@ -111,7 +111,7 @@ def decision_notes(
         for reason, form in wording["reasons"].items():
             if names := [row["system"] for row in own if row["reason"] == reason]:
                 notes.append(form.format(names=", ".join(names), metric=title(need.metric)))
-        if need.cancels:
+        if len(need.parts) > 1:
             column = need.metric.cancels_over
             notes.append(wording["cancels"].format(metric=title(need.metric), column=column))
     return notes
@@ -133,9 +133,13 @@ def _with_needs(comparison: "Comparison", decision: Decision) -> list[dict[str, 
 def _grid(decision: Decision, escape: Callable[[str], str]) -> Grid:
     grid = [["system", "metric", "need", "verdict", "value"]]
     for row in decision.rows:
-        labels = (row["system"], row["metric"], row["need"], row["verdict"])
+        labels = (row["system"], row["metric"] + _on(row), row["need"], row["verdict"])
         grid.append([*map(escape, labels), _value(row)])
     return grid
+
+
+def _on(row: NeedRow) -> str:
+    return "" if row["group"] is None else f" on {printable(row['group'])}"
 
 
 def _value(row: NeedRow) -> str:

@@ -15,6 +15,6 @@ reasons:
   missing_rows: "Missing rows may decide {metric} for {names}: run the remaining items."
   undefined: "The replies of {names} leave {metric} undefined."
   no_interval: "There are too few clusters to give {names} an interval on {metric}."
-  widened: "Every resample gave {names} the same {metric}, so the interval is an exact bound from the number of items."
+  widened: "Every resample gave {names} the same {metric}, so this need is judged on a wider interval, from the number of items."
   exact: "{metric} is a fact about the file, so it is judged without an interval."
-cancels: "In {metric}, too much of one {column} cancels too little of another. Select one with --where {column}=NAME."
+cancels: "Every {column} must meet the need on {metric}, since their errors would cancel. The worst one is shown."
