@@ -250,3 +250,9 @@ def test_many_groups_are_split_and_none_is_lost():
     parts = parts_of(plot_of("groups", places, {"a": [Point(0.5)] * 100}))
     assert len(parts) == 3
     assert [place for part in parts for place in pdf_of(part).places] == places
+
+
+def test_a_system_keeps_its_look_whatever_its_rank():
+    one, other = pens(["b", "a", "c"], ()), pens(["c", "b", "a"], ())
+    assert one == other
+    assert list(other) == ["c", "b", "a"]

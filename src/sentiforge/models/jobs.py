@@ -176,5 +176,6 @@ def _refuse_unsuited(
         * (release.declaration.has_entries and not all(x["sql"] for x in items)),
         remedy=f"It can run with {' '.join(filters)}"
         if suited
-        else "No item of this release suits it. Choose another model, or use --label-map",
+        else "No item of this release suits it. Choose another model, or rename labels with "
+        "--label-map: a classifier's when you run it, your corpus's when you build",
     )

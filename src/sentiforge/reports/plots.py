@@ -79,7 +79,8 @@ def pens(systems: Sequence[str], baselines: Collection[str]) -> dict[str, Pen]:
     coloured = cycle(zip(COLOURS, "os^DvPX*", _DASHES, strict=True))
     grey = cycle(zip("x<>d", _BASELINE_DASHES, strict=True))
     chosen: dict[str, Pen] = {}
-    for system in systems:
+    # By name and not by rank, so that the same systems look the same in all of a paper's figures.
+    for system in sorted(systems):
         if system in baselines:
             marker, dashes = next(grey)
             chosen[system] = {"color": GREY, "linestyle": (0, dashes), "linewidth": 0.8}
@@ -88,4 +89,4 @@ def pens(systems: Sequence[str], baselines: Collection[str]) -> dict[str, Pen]:
             chosen[system] = {"color": colour, "linestyle": style, "linewidth": 1.1, "zorder": 3}
         size = {"*": 6, "D": 3.4, "s": 3.7, "o": 4}.get(marker, 4.6)
         chosen[system] |= {"marker": marker, "markersize": size, "markeredgewidth": 0.8}
-    return chosen
+    return {system: chosen[system] for system in systems}
