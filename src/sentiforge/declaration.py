@@ -94,6 +94,10 @@ class Benchmark(ABC):
 
         return prior_floor(release)
 
+    def why_no_floor(self, release: Release) -> str:
+        """A sentence for a release on which failing to beat the guess says nothing of a system."""
+        return ""
+
     def shortcut(self, release: Release) -> float | None:
         """The headline score of the best rule that reads too little, where it is no baseline."""
         return None

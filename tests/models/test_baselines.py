@@ -64,6 +64,24 @@ def test_a_table_ends_with_the_floor_even_of_an_old_release(cli, name):
     assert " 0." in last
 
 
+@pytest.mark.parametrize("selection", [("--where", "size=10"), ("--limit", "40")])
+def test_the_floor_under_a_selection_is_what_guessing_scores_there(
+    cli, small_release, tmp_path, selection
+):
+    run = ("run", small_release.path, "--model", "baseline:prior", "--out", tmp_path / "a.jsonl")
+    printed = cli(*run, *selection).stdout.splitlines()
+    score = next(line for line in printed if line.startswith("a ")).split()[1]
+    assert printed[-1].startswith(f"Floor of the selected items: macro_f1 {score}, ")
+    assert float(score) != round(small_release.manifest["baselines"]["prior"]["macro_f1"], 3)
+
+
+def test_the_floor_of_a_part_with_one_answer_is_perfect(cli):
+    folder = Path(__file__).parents[1] / "formats/1/negation"
+    for answer in ("positive", "negative"):
+        scored = cli("score", folder, folder.with_suffix(".jsonl"), "--where", f"answer={answer}")
+        assert "Floor of the selected items: accuracy 1.000, " in scored.stdout
+
+
 def test_relabelling_lets_no_query_write():
     database = SampleDatabase(entries("ab"))
     database.relabel([["b"], ["b"]])

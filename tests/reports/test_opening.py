@@ -275,3 +275,31 @@ def test_no_metric_lacks_a_meaning(negation, trends, small_release):
 def test_only_all_is_100_percent_and_only_none_is_0():
     shares = (0, 0.0001, 0.5, 0.9999, 1, 1.25)
     assert list(map(percent, shares)) == ["0%", "under 0.1%", "50.0%", "99.9%", "100%", "125.0%"]
+
+
+def test_a_small_corpus_gets_verdicts_only_on_its_own_texts(tmp_path, trends):
+    corpus = tmp_path / "posts.csv"
+    rows = (f"post {n},{['good', 'bad'][n % 3 == 0]},2024-05-0{1 + n % 4}\n" for n in range(200))
+    corpus.write_text("text,label,date\n" + "".join(rows))
+    options = {"text": "text", "label": "label", "date": "date", "sizes": [100], "samples": 30}
+    own = sentiforge.build("trends", tmp_path, corpus=corpus, **options)
+    systems = [replying(own, "right"), replying(own, "blind", lambda item: "50")]
+    # 30 feeds of 100, from 200 posts.
+    caveat = "The samples reuse 200 texts 15.0 times each on average"
+    assert caveat in (text := said(own, *systems))
+    assert "right is not judged against guessing" in text
+    assert "best guess" not in text
+    assert sentiforge.compare(own, systems).findings()[-1].startswith(caveat)
+    assert caveat in sentiforge.pivot(sentiforge.score(own, systems)).format("markdown")
+    assert "reuse" not in said(trends, replying(trends, "right"))
+
+
+def test_each_leader_is_set_against_guessing(small_release):
+    def is_yes_no(item):
+        return item["answer"] in ("yes", "no")
+
+    judge = replying(small_release, "judge", lambda x: x["answer"] if is_yes_no(x) else "0")
+    counter = replying(small_release, "counter", lambda x: "no" if is_yes_no(x) else x["answer"])
+    text = said(small_release, judge, counter)
+    assert "judge does not beat guessing on counts" in text
+    assert "counter clearly beats the best guess that reads nothing on counts" in text

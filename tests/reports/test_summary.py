@@ -12,8 +12,9 @@ import pytest
 from test_pivot import compile_latex, needs_tex, noisy
 
 import sentiforge
-from sentiforge import DataError, Release, UsageError
+from sentiforge import DataError, Predictions, Release, UsageError
 from sentiforge.artifacts.withholding import withhold
+from sentiforge.models.baselines import baseline_replies
 
 
 def toy(folder, tmp, ids, fingerprint):
@@ -191,7 +192,7 @@ def test_a_mapping_names_systems_in_any_form(releases, tmp_path):
     runs = {"a": [frame, packed], "b": [noisy(negation, "", 0), tmp_path / "y.batch"]}
     found = sentiforge.summary(releases.values(), runs)
     assert lines_of(found) == {"a": "nt", "b": "nt"}
-    assert "On trends, no system is ahead of the floor in Accuracy." in found.notes
+    assert not any("ahead of the floor" in note for note in found.notes), "these are part runs"
     with pytest.raises(UsageError, match="'a' has 2 files for trends"):
         sentiforge.summary(releases.values(), {"a": [packed, tmp_path / "y.batch"]})
     with pytest.raises(DataError, match="not found"):
@@ -226,3 +227,18 @@ def test_command_line(cli, releases, tmp_path):
     both = [release.path for release in releases.values()]
     assert cli("summary", *both, "runs", "--out", "a.html", cwd=tmp_path).stdout == "a.html\n"
     assert "No file matches negation." in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_a_filter_goes_to_the_releases_that_have_its_values(releases):
+    negation, trends = releases.values()
+    where = {"dataset": [trends.items[0]["dataset"]]}
+    runs = {"a": [noisy(negation, "", 0.9), noisy(trends, "", 0)]}
+    found = sentiforge.summary(releases.values(), runs, where=where)
+    whole, part = found.rows
+    assert whole["n"] == len(negation.select({"subset": ["core"]}))
+    assert part["n"] == len(trends.select(where)) < len(trends.items)
+    prior = Predictions("prior", baseline_replies(trends, ["prior"])["prior"])
+    assert part["floor"] == sentiforge.compare(trends, [prior], where=where).scores[0]["value"]
+    assert "On trends, no system is ahead of the floor in Accuracy." in found.notes
+    with pytest.raises(UsageError, match="has dataset=misspelt"):
+        sentiforge.summary(releases.values(), runs, where={"dataset": "misspelt"})

@@ -84,6 +84,14 @@ class Trends(Benchmark):
         names = ("prior", "skim", "first-tenth", "reader/90", "human")
         return score_baselines(release, names, by=("size", "dataset"))
 
+    def why_no_floor(self, release: Release) -> str:
+        if not any(x.get("real_dates") for x in release.manifest.get("datasets", {}).values()):
+            return ""
+        return (
+            "Every feed here tells the same history, which the prior baseline knows from the true "
+            "labels. Even a good tool can score below it."
+        )
+
     def amend(self, release: Release, fixes: "Table") -> "Amended":
         from sentiforge.builders.trends.amending import amend_trends
 

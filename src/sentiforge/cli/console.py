@@ -14,7 +14,7 @@ import typer
 from sentiforge.cli.flags import split_commas
 from sentiforge.errors import UsageError
 from sentiforge.escaping import escape_markdown, printable
-from sentiforge.release import Progress, Release
+from sentiforge.release import Progress
 
 if TYPE_CHECKING:
     from sentiforge.eval.scoring import Scores
@@ -82,7 +82,8 @@ def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
-def print_scores(release: Release, scores: "Scores", style: Style, cost: bool = False) -> None:
+def print_scores(scores: "Scores", style: Style, cost: bool = False) -> None:
+    from sentiforge.models.baselines.floors import floor_sentence
     from sentiforge.reports.costs import method_notes
     from sentiforge.reports.formats import format_scores
 
@@ -93,14 +94,10 @@ def print_scores(release: Release, scores: "Scores", style: Style, cost: bool = 
             typer.echo(f"\n{escape_markdown(note)}")
         else:
             typer.echo("% " * (style == "latex") + printable(note), err=style in ("json", "csv"))
-    if style == "table" and not release.withheld:
+    if style == "table" and scores.judged and not scores.withheld:
         if scores.remarks:
             typer.echo("\n".join(["", *map(printable, scores.remarks), ""]))
-        print_floor(release)
-
-
-def print_floor(release: Release) -> None:
-    typer.echo(printable(f"Floor of this release: {release.declaration.floor(release)}."))
+        typer.echo(printable(floor_sentence(scores.judged)))
 
 
 def print_notes(notes: Iterable[str], style: Style) -> None:

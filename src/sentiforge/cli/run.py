@@ -78,7 +78,7 @@ def run(
     if limit or where:
         selected = f"{summary.outcomes.total():,} selected of {len(opened.items):,}"
         typer.echo(f"These scores cover only the {selected} items.")
-    print_scores(opened, sentiforge.score(opened, out, **selection), "table")
+    print_scores(sentiforge.score(opened, out, **selection), "table")
     if failed := summary.outcomes["failed"]:
         raise DataError(
             f"{failed:,} items failed", path=out, remedy="The same command retries them"

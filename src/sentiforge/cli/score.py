@@ -19,7 +19,6 @@ from sentiforge.cli.console import (
     TextWidthOption,
     WhereOption,
     parse_where,
-    print_floor,
     print_notes,
     print_scores,
     room_for,
@@ -81,12 +80,10 @@ def score(
     if details is not None:
         scores.write_details(details)
     if not pivot:
-        print_scores(opened, scores, style, cost)
+        print_scores(scores, style, cost)
         return
     table = sentiforge.pivot(scores, metrics=metric or ())
     typer.echo(
         table.format(style, intervals=not no_intervals, cost=cost, **room_for(style, text_width))
     )
     print_notes(table.notes, style)
-    if style == "table" and not opened.withheld:
-        print_floor(opened)

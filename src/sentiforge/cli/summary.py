@@ -13,6 +13,7 @@ from sentiforge.cli.console import (
     NoIntervalsOption,
     StrictOption,
     TextWidthOption,
+    parse_where,
     print_notes,
     room_for,
 )
@@ -37,6 +38,12 @@ def summary(
     ] = None,
     no_intervals: NoIntervalsOption = False,
     text_width: TextWidthOption = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=A,B", help="Filter each release that has any of these values."
+        ),
+    ] = None,
     limit: LimitOption = None,
     strict: StrictOption = False,
     neutral_band: NeutralBandOption = None,
@@ -57,6 +64,7 @@ def summary(
     found = sentiforge.summary(
         [releases, *more],
         [path for path in runs if path not in more],
+        where=parse_where(where),
         limit=limit,
         strict=strict,
         neutral_band=neutral_band,

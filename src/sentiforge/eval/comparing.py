@@ -16,6 +16,7 @@ from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COVERAGE, Metric
 from sentiforge.eval.needs import Required, read_needs
 from sentiforge.eval.requirements import Decision, decide
+from sentiforge.eval.reuse import reuse_notes
 from sentiforge.eval.scoring import defined, score_rows
 from sentiforge.eval.spend import Spend
 from sentiforge.eval.submissions import Sources, read_submissions
@@ -48,6 +49,7 @@ class Comparison:
     """These two are by system, as its `Predictions` give them."""
     decision: Decision | None = None
     """Which systems meet `require`, if it was given."""
+    reuse_notes: Sequence[str] = field(default=(), repr=False)
 
     def to_pandas(self) -> "DataFrame":
         """The `rows`: one for each metric and pair of systems."""
@@ -96,7 +98,7 @@ class Comparison:
                     f"{system} replied to only {min(share, 0.999):.1%} of the items; "
                     "the rest score as invalid."
                 )
-        return sentences + self.coverage_notes()
+        return [*sentences, *self.coverage_notes(), *self.reuse_notes]
 
     def coverage_notes(self) -> list[str]:
         """Where the files have rows for different items, what that leaves open."""
@@ -155,7 +157,8 @@ def compare(
         judged.keep_shared(systems.values())
     needs, names = read_needs(judged, require), list(systems)
     judged.add(*systems.values())
-    return replace(comparison_of(judged, names), decision=decide(judged, names, needs))
+    decision = decide(judged, names, needs)
+    return replace(comparison_of(judged, names), decision=decision, reuse_notes=reuse_notes(judged))
 
 
 def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from sentiforge.eval.comparing import NEGLIGIBLE, comparison_of
 from sentiforge.eval.metrics.base import COVERAGE, VALID_RATE, Metric
 from sentiforge.eval.requirements import Decision
+from sentiforge.eval.reuse import reuse_notes
 from sentiforge.models.baselines.trivial import Reader
 from sentiforge.records import DifferenceRow
 from sentiforge.reports.decisions import DecisionPart, decision_part
@@ -45,7 +46,8 @@ class Portrait(NamedTuple):
     """Of the first system in the table that has any usable reply."""
 
     system: str
-    guessing: Reference | None
+    guessing: dict[str, Reference]
+    """By system: this one, and any other that leads on some metric."""
     shortcut: Shortcut | None
     readers: list[Reference]
     flawless: bool
@@ -64,19 +66,22 @@ class Opening(NamedTuple):
     incomplete: list[str]
     """The others that lack a reply to some item."""
     required: DecisionPart | None
+    reuse_notes: list[str]
 
 
 def opening(results: Results, leanings: Leanings, decision: Decision | None = None) -> Opening:
     silent = [x for x in results.submissions if not _share(results, x, VALID_RATE)]
     systems = [x for x in results.submissions if x not in silent]
     metrics = [x for x in results.headlines if any(results.row(name, x.name) for name in systems)]
+    leads = _leads(results, metrics, systems)
     return Opening(
         metrics,
-        _leads(results, metrics, systems),
-        _portrait(results, metrics, systems[0], leanings) if metrics else None,
+        leads,
+        _portrait(results, metrics, systems[0], leads, leanings) if metrics else None,
         silent,
         [x for x in systems if _share(results, x, COVERAGE) < 1],
         decision_part(decision) if decision else None,
+        reuse_notes(results.judged),
     )
 
 
@@ -135,7 +140,11 @@ def _leads(results: Results, metrics: Sequence[Metric], systems: Sequence[str]) 
 
 
 def _portrait(
-    results: Results, metrics: Sequence[Metric], system: str, leanings: Leanings
+    results: Results,
+    metrics: Sequence[Metric],
+    system: str,
+    leads: Sequence[Lead],
+    leanings: Leanings,
 ) -> Portrait:
     judged, declaration = results.judged, results.release.declaration
     # A baseline that leaves some items out has no score.
@@ -143,11 +152,17 @@ def _portrait(
     readers = [x for x in scored if isinstance(declaration.baselines()[x.split()[0]], Reader)]
     guessers = [name for name in scored if name not in readers]
     floors = {x: name for x in metrics for name in list(_best(results, x, guessers))[:1]}
+    led = {x.systems[0]: x.metrics for x in leads if system not in x.systems}
+    guessing = {
+        name: _reference(results, name, against)
+        for name, own in {system: metrics, **led}.items()
+        if (against := {x: floors[x] for x in own if x in floors})
+    }
     valid = _share(results, system, VALID_RATE)
     verdicts = [judged.verdicts[system][item["id"]] for item in results.items]
     return Portrait(
         system,
-        _reference(results, system, floors) if floors else None,
+        guessing,
         _shortcut(results, metrics[0], system),
         [_reference(results, system, dict.fromkeys(metrics, name)) for name in readers],
         all(verdict.correct and not verdict.error for verdict in verdicts),

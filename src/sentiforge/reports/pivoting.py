@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from sentiforge.errors import UsageError
 from sentiforge.eval.judging import Judged
+from sentiforge.eval.reuse import reuse_notes
 from sentiforge.eval.scoring import Scores, breakdown_groups
 from sentiforge.eval.spend import Spend
 from sentiforge.eval.standings import Contest, StandingRow, contests
+from sentiforge.models.baselines.floors import floor_sentence
 from sentiforge.options import values_of
 from sentiforge.release import as_frame
 from sentiforge.reports.blocks import Block, Cell, Heading, Line, cell_of, heading_of
@@ -32,8 +34,8 @@ class Pivot:
     _scores: Scores = field(repr=False)
     _contests: dict[str, list[Contest]] = field(repr=False)
     """By metric. The group `all` comes last."""
-    _benchmark: str
     _family: str = field(repr=False)
+    _judged: Judged = field(repr=False)
 
     def to_pandas(self) -> "DataFrame":
         """A line for each metric and system, as in the format `csv`."""
@@ -60,8 +62,15 @@ class Pivot:
         if cost:
             blocks.append(_spend_block(spend))
             rows, wide = with_spend(rows, spend), with_spend(wide, spend)
-        title = f"Scores on {self._benchmark}{f' by {some(breakdowns)}' if breakdowns else ''}."
+        judged, by = self._judged, f" by {some(breakdowns)}" if breakdowns else ""
+        title = f"Scores on {judged.release.benchmark}{by}."
+        if len(scope := judged.scope()) < len(judged.items):
+            title += f" Overall scores cover its {len(scope):,} {judged.rubric.scope_name} items."
         notes = [*self.notes, *[COST_LEGEND] * cost]
+        if style not in ("json", "csv") and any(
+            x.name in self._contests for x in judged.rubric.headlines
+        ):
+            notes.append(floor_sentence(judged))
         sources = [f"Signature: {self._scores.signature}"]
         marked = Marked(title, blocks, self._family, notes, sources, rows, wide)
         return marked.format(style, width, bold)
@@ -129,12 +138,13 @@ def pivot(scores: Scores, *, metrics: str | Iterable[str] = ()) -> Pivot:
         [
             *shortfalls((x["system"], x) for x in scores.rows),
             *caveats(places),
+            *reuse_notes(judged),
             *method_notes(scores.settings),
         ],
         scores,
         by_metric,
-        judged.release.benchmark,
         _family(judged, list(by_metric), bool(by)),
+        judged,
     )
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sentiforge.artifacts.shelves import Releases, labelled, open_releases
 from sentiforge.errors import DataError, UsageError
 from sentiforge.escaping import printable
+from sentiforge.eval.comparing import listed
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.matching import Match, Matcher
 from sentiforge.eval.metrics.base import COMMON_METRICS
 from sentiforge.eval.naming import name_systems
+from sentiforge.eval.reuse import reuse_notes
 from sentiforge.eval.scoring import breakdown_groups
 from sentiforge.eval.standings import Contest, StandingRow, contests
 from sentiforge.eval.submissions import Sources, warn_of_unread
-from sentiforge.records import Floor
-from sentiforge.release import as_frame
+from sentiforge.models.baselines.floors import floor_of
+from sentiforge.records import Floor, value_of
+from sentiforge.release import Release, Where, as_frame, filters_of
 from sentiforge.reports.blocks import Block, Cell, Heading, Line, cell_of, heading_of, legend
 from sentiforge.reports.costs import method_notes
 from sentiforge.reports.formats import Format
@@ -137,6 +140,7 @@ def summary(
     releases: Releases,
     runs: Sources,
     *,
+    where: Where | None = None,
     limit: int | None = None,
     strict: bool = False,
     neutral_band: float | None = None,
@@ -145,8 +149,9 @@ def summary(
     """Score each file on the release that has its ids, and give each system one line.
 
     `runs` are files and folders, or a mapping from each system's name to its files. A file that
-    matches no release, or several, is named and left out. The options are those of `score`;
-    `neutral_band` goes to the releases that take one.
+    matches no release, or several, is named and left out. The options are those of `score`.
+    A filter goes to the releases that have any of its values, and `neutral_band` to those that
+    take one.
     """
     opened = open_releases(releases)
     if not (by_label := labelled([each for each in opened if not each.withheld])):
@@ -157,6 +162,7 @@ def summary(
     for each in opened:
         if each.withheld:
             log.warning("Left out, as its answers are withheld: %s", printable(str(each.path)))
+    filters = _share_out(where, by_label)
     matcher = Matcher(by_label, encoding)
     matcher.add(runs)
     homes = [each.path.resolve() for each in opened if each.path]
@@ -173,7 +179,9 @@ def summary(
     for label, release in by_label.items():
         if own := [each for each in matches if each.label == label]:
             band = neutral_band if release.declaration.signed_scores else None
-            judged = Judged(release, where=None, limit=limit, strict=strict, neutral_band=band)
+            judged = Judged(
+                release, where=filters[label], limit=limit, strict=strict, neutral_band=band
+            )
             parts.append(_part(label, judged, own))
     if idle := [label for label in by_label if all(part.label != label for part in parts)]:
         file_notes.append(f"No file matches {some(idle)}.")
@@ -191,6 +199,26 @@ def summary(
     )
 
 
+def _share_out(
+    where: Where | None, releases: Mapping[str, Release]
+) -> dict[str, dict[str, set[str]]]:
+    """Each release's own filters."""
+    shares: dict[str, dict[str, set[str]]] = {label: {} for label in releases}
+    for column, values in filters_of(where).items():
+        unused = set(values)
+        for label, release in releases.items():
+            items = release.items if release.shows(column) else []
+            if own := {str(value_of(item, column)) for item in items}.intersection(values):
+                shares[label][column] = own
+                unused -= own
+        if unused:
+            raise UsageError(
+                f"no item of {some(releases)} has {column}={min(unused)}",
+                remedy="See each release's card for its columns and their values",
+            )
+    return shares
+
+
 def _alphabetical(name: str) -> list[str]:
     """With 8 before 70."""
     return [re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold()), name]
@@ -205,7 +233,7 @@ def _part(label: str, judged: Judged, matches: Sequence[Match]) -> Part:
         judged,
         [x for x in found if x.metric.headline and any(row["n"] for row in x.rows)],
         [x for x in found if x.metric.checks_file],
-        judged.release.declaration.floor(judged.release),
+        floor_of(judged),
         {x.predictions.system: x.place.as_posix() if x.path else None for x in matches},
     )
 
@@ -220,12 +248,14 @@ def _rows(part: Part) -> Iterator[SummaryRow]:
 def _is_unbeaten(part: Part, contest: Contest) -> bool:
     floor, loss = part.floor_of(contest), contest.metric.loss
     values = (row["value"] for row in contest.rows if row["value"] is not None)
-    return floor is not None and all(loss(value) >= loss(floor) for value in values)
+    # Missing rows score as wrong, so a part of a run says nothing of how it stands to the floor.
+    whole = all(row["coverage"] == 1 for row in contest.rows)
+    return whole and floor is not None and all(loss(value) >= loss(floor) for value in values)
 
 
 def _notes(parts: Sequence[Part], limit: int | None) -> Iterator[str]:
     if limit:
-        yield f"At most {limit:,} questions of each benchmark count; floors are over all of them."
+        yield f"At most {limit:,} questions of each benchmark count."
     yield from shortfalls(
         (f"{row['system']} on {part.label}", row)
         for part in parts
@@ -235,7 +265,11 @@ def _notes(parts: Sequence[Part], limit: int | None) -> Iterator[str]:
     yield from caveats((part.label, each) for part in parts for each in part.headlines)
     for part in parts:
         unbeaten = [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]
-        if unbeaten and not limit:
+        if filters := part.judged.filters:
+            kept = " and ".join(f"{x} is {listed(own, 'or')}" for x, own in filters.items())
+            yield f"On {part.label}, items count only where {kept}."
+        yield from (f"{part.label}: {note}" for note in reuse_notes(part.judged))
+        if unbeaten:
             yield f"On {part.label}, no system is ahead of the floor in {some(unbeaten)}."
         own = part.judged.systems.items()
         yield from method_notes({f"On {part.label}, {x}": each.settings for x, each in own})

@@ -92,6 +92,8 @@ class Rubric(ABC):
     """Other names by which a breakdown may call a column."""
     settings: Mapping[str, str] = MappingProxyType({})
     """Options that change the scores, for the signature."""
+    scope_name = ""
+    """What to call the items of `scope`, where those are not all."""
 
     @property
     def headlines(self) -> list[Metric]:

@@ -25,6 +25,8 @@ TP, FN, TN, FP = 1, 2, 3, 4
 
 
 class NegationRubric(Rubric):
+    scope_name = "core"
+
     def __init__(self, release: Release, neutral_band: float = 0.0) -> None:
         if not 0 <= neutral_band < math.inf:
             raise UsageError(

@@ -10,6 +10,8 @@ from sentiforge.models.baselines import baseline_replies
 from sentiforge.records import Floor, Row
 from sentiforge.release import Release
 
+BY_PRIOR = "reading nothing (baseline:prior)"
+
 
 def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = ()) -> Row:
     """`baselines` by name and metric, and `baselines_by_COLUMN` by name, metric and group."""
@@ -28,10 +30,45 @@ def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = 
     return found
 
 
+def floor_of(judged: Judged) -> Floor:
+    """Over the items that are scored, since a part of a release can be far easier to guess."""
+    release = judged.release
+    if _is_whole(judged):
+        return release.declaration.floor(release)
+    own = Judged(release, where=judged.filters, limit=judged.limit, strict=False, neutral_band=None)
+    own.add_baseline(Predictions(BY_PRIOR, baseline_replies(release, ["prior"])["prior"]))
+    # The answer that is best overall can be wrong throughout a part, where another is always right.
+    choices, *others = {tuple(item["choices"] or ()) for item in own.items}
+    for choice in () if others else choices:
+        replies = {item["id"]: choice for item in own.items}
+        own.add_baseline(Predictions(f"always answering {choice}", replies))
+    rows = scores_of(own, (), intervals=False).rows
+    floors = []
+    for metric in own.rubric.headlines:
+        scores = {x["system"]: x["value"] for x in rows if x["metric"] == metric.name}
+        if known := {how: value for how, value in scores.items() if value is not None}:
+            how = (min if metric.lower_is_better else max)(known, key=known.__getitem__)
+            floors.append((metric.name, known[how], how))
+    hows = " or ".join(dict.fromkeys(how for *_, how in floors))
+    return Floor({name: value for name, value, _ in floors}, hows or "none")
+
+
+def floor_sentence(judged: Judged) -> str:
+    items = "this release" if _is_whole(judged) else "the selected items"
+    return f"Floor of {items}: {floor_of(judged)}."
+
+
+def _is_whole(judged: Judged) -> bool:
+    """Whether the headline scores cover the items that they would without a selection."""
+    items = judged.release.items
+    usual = [items[at]["id"] for at in judged.rubric.scope(items, ())]
+    return usual == [judged.items[at]["id"] for at in judged.scope()]
+
+
 def prior_floor(release: Release) -> Floor:
     # A release from before that baseline has no score of it.
     prior = release.manifest.get("baselines", {}).get("prior")
     prior = prior or score_baselines(release, ["prior"])["baselines"]["prior"]
     names = (metric.name for metric in rubric_for(release).headlines)
     scores = {name: prior[name] for name in names if prior.get(name) is not None}
-    return Floor(scores, "reading nothing (baseline:prior)")
+    return Floor(scores, BY_PRIOR)

@@ -1,7 +1,7 @@
 # The wording of the report's page. `heat` adds how to read a heat map.
 baselines: >-
-  A score shows reading only if it beats prior, which reads nothing but knows the other feeds. Skim has the right labels of 30 posts,
-  and reader/90 of 90% of them. Human counts one person's labels, and is scored only where the source has them.
+  Prior reads nothing but knows the other feeds, so it is the floor unless dates are real. Skim has the right labels of 30 posts, and
+  reader/90 of 90% of them. If the source has one person's labels, human counts those.
 sections:
   over_time:
     title: Shares over time
