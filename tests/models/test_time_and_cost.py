@@ -132,7 +132,7 @@ def test_every_format_shows_cost_and_own_methods(small_release, tmp_path, capsys
     comparison = sentiforge.compare(small_release, systems, limit=9)
     for style in ("table", "markdown", "latex", "json", "csv"):
         for cost in (False, True):
-            print_scores(small_release, scores, style, cost)
+            print_scores(scores, style, cost)
             out, err = capsys.readouterr()
             compared = format_comparison(comparison, style, cost=cost)
             assert ("0.00042" in out) == ("0.00042" in compared) == cost
