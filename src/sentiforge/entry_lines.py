@@ -1,6 +1,10 @@
 """How a sample's entries stand in a prompt. Builders write this form and `validate` checks it."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
+
+from sentiforge.records import EntryRow
 
 BULLET = "- "
 """Starts each entry's line, so that no text can pass for a line of the prompt."""
@@ -23,3 +27,8 @@ def end_marker(block: str) -> str:
 def text_key(text: str) -> str:
     """The same for texts that differ only in case and white space."""
     return " ".join(text.casefold().split())
+
+
+def samples_per_text(entries: Iterable[EntryRow]) -> Counter[str]:
+    places = {(text_key(entry["text"]), entry["sample_id"]) for entry in entries}
+    return Counter(text for text, _ in places)

@@ -1,9 +1,8 @@
 """Says how the answers of a withheld release could still be found."""
 
 import logging
-from collections import Counter
 
-from sentiforge.entry_lines import text_key
+from sentiforge.entry_lines import samples_per_text
 from sentiforge.release import Release
 
 log = logging.getLogger(__name__)
@@ -30,13 +29,13 @@ def _public_origin(release: Release) -> str:
 
 
 def _overlap(release: Release) -> str | None:
-    places = {(text_key(entry["text"]), entry["sample_id"]) for entry in release.entries}
-    uses = Counter(text for text, _ in places)
+    uses = samples_per_text(release.entries)
+    total = uses.total()
     repeated = sum(count for count in uses.values() if count > 1)
-    if not repeated or repeated < OVERLAP_THAT_MATTERS * len(places):
+    if not repeated or repeated < OVERLAP_THAT_MATTERS * total:
         return None
     return (
-        f"samples overlap: {repeated:,} of {len(places):,} entries ({repeated / len(places):.0%}) "
+        f"samples overlap: {repeated:,} of {total:,} entries ({repeated / total:.0%}) "
         f"have a text that is in another sample too, and one is in {max(uses.values())} samples. "
         "Which texts occur together can give their labels away. Build with --disjoint."
     )

@@ -85,8 +85,7 @@ class Comparison:
         sentences = []
         if empty := [metric for metric, leaders in self.leaders.items() if not leaders]:
             sentences.append(f"No selected item counts towards {listed(empty, 'or')}.")
-        even = [row for row in self.rows if not row["coverage_differs"]]
-        if untested := [row["metric"] for row in even if row["n"] and row["p"] is None]:
+        if untested := [row["metric"] for row in filter(is_untested, self.rows)]:
             sentences.append(
                 f"There are too few clusters to test {listed(untested, 'or')}: "
                 "there is no interval and no p-value, and no system is ruled out."
@@ -221,6 +220,11 @@ def withdraw_uneven(
 
 def is_open(row: DifferenceRow) -> bool:
     return row["coverage_differs"] and row["p"] is None and row["n"] > 0
+
+
+def is_untested(row: DifferenceRow) -> bool:
+    """For want of clusters, and not because rows are missing."""
+    return not row["coverage_differs"] and row["p"] is None and row["n"] > 0
 
 
 def as_ranked(metric: Metric, estimate: Estimate) -> tuple[Metric, Estimate]:

@@ -1,6 +1,6 @@
 """Says when an own corpus is too small for its intervals to hold for new texts."""
 
-from sentiforge.entry_lines import text_key
+from sentiforge.entry_lines import samples_per_text
 from sentiforge.eval.judging import Judged
 
 REUSE_THAT_MATTERS = 1.5
@@ -13,14 +13,12 @@ def reuse_notes(judged: Judged) -> list[str]:
     if "corpus" not in release.manifest.get("options", {}) or not release.entries:
         return []
     scored = {item["sample_id"] for item in judged.items}
-    places = {
-        (text_key(x["text"]), x["sample_id"]) for x in release.entries if x["sample_id"] in scored
-    }
-    texts = len({text for text, _ in places})
-    if len(places) < REUSE_THAT_MATTERS * texts:
+    uses = samples_per_text(x for x in release.entries if x["sample_id"] in scored)
+    texts, total = len(uses), uses.total()
+    if total < REUSE_THAT_MATTERS * texts:
         return []
     return [
-        f"The samples reuse {texts:,} texts {len(places) / texts:.1f} times each on average, so "
+        f"The samples reuse {texts:,} texts {total / texts:.1f} times each on average, so "
         "intervals and verdicts hold only for those texts. On new ones a small gap may vanish or "
         "reverse. More samples cannot settle that: label more texts, or build with --disjoint."
     ]

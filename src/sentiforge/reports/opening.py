@@ -46,6 +46,8 @@ class Portrait(NamedTuple):
     """Of the first system in the table that has any usable reply."""
 
     system: str
+    no_floor: str
+    """Why nobody is set against guessing, if so."""
     guessing: dict[str, Reference]
     """By system: this one, and any other that leads on some metric."""
     shortcut: Shortcut | None
@@ -150,7 +152,8 @@ def _portrait(
     # A baseline that leaves some items out has no score.
     scored = [name for name in results.baselines if results.row(name, metrics[0].name)]
     readers = [x for x in scored if isinstance(declaration.baselines()[x.split()[0]], Reader)]
-    guessers = [name for name in scored if name not in readers]
+    no_floor = declaration.why_no_floor(results.release)
+    guessers = [] if no_floor else [name for name in scored if name not in readers]
     floors = {x: name for x in metrics for name in list(_best(results, x, guessers))[:1]}
     led = {x.systems[0]: x.metrics for x in leads if system not in x.systems}
     guessing = {
@@ -162,6 +165,7 @@ def _portrait(
     verdicts = [judged.verdicts[system][item["id"]] for item in results.items]
     return Portrait(
         system,
+        no_floor,
         guessing,
         _shortcut(results, metrics[0], system),
         [_reference(results, system, dict.fromkeys(metrics, name)) for name in readers],

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from sentiforge.eval.comparing import comparison_of
+from sentiforge.eval.comparing import comparison_of, is_untested
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
 from sentiforge.eval.scoring import groups_of, scores_of
@@ -42,6 +42,10 @@ class Results:
             columns = [judged.rubric.aliases.get(x, x) for x in split.split(",")]
             for group, places in groups_of(judged.items, judged.scope(columns), columns):
                 self._groups[split, group] = [judged.items[place] for place in places]
+
+    @property
+    def untested(self) -> bool:
+        return any(map(is_untested, self.differences))
 
     def unanswered(self, system: str, metric: Metric, by: str = "all", group: str = "all") -> bool:
         """Whether a score rests on no answered item, and so says nothing of the system."""
