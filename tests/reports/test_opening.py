@@ -277,21 +277,40 @@ def test_only_all_is_100_percent_and_only_none_is_0():
     assert list(map(percent, shares)) == ["0%", "under 0.1%", "50.0%", "99.9%", "100%", "125.0%"]
 
 
-def test_a_small_corpus_gets_verdicts_only_on_its_own_texts(tmp_path, trends):
+@pytest.fixture
+def own_feeds(tmp_path):
     corpus = tmp_path / "posts.csv"
     rows = (f"post {n},{['good', 'bad'][n % 3 == 0]},2024-05-0{1 + n % 4}\n" for n in range(200))
     corpus.write_text("text,label,date\n" + "".join(rows))
     options = {"text": "text", "label": "label", "date": "date", "sizes": [100], "samples": 30}
-    own = sentiforge.build("trends", tmp_path, corpus=corpus, **options)
-    systems = [replying(own, "right"), replying(own, "blind", lambda item: "50")]
+    return sentiforge.build("trends", tmp_path, corpus=corpus, **options)
+
+
+def test_a_small_corpus_gets_verdicts_only_on_its_own_texts(own_feeds, trends):
+    systems = [replying(own_feeds, "right"), replying(own_feeds, "blind", lambda item: "50")]
     # 30 feeds of 100, from 200 posts.
     caveat = "The samples reuse 200 texts 15.0 times each on average"
-    assert caveat in (text := said(own, *systems))
-    assert "right is not judged against guessing" in text
-    assert "best guess" not in text
-    assert sentiforge.compare(own, systems).findings()[-1].startswith(caveat)
-    assert caveat in sentiforge.pivot(sentiforge.score(own, systems)).format("markdown")
+    assert caveat in said(own_feeds, *systems)
+    assert sentiforge.compare(own_feeds, systems).findings()[-1].startswith(caveat)
+    assert caveat in sentiforge.pivot(sentiforge.score(own_feeds, systems)).format("markdown")
     assert "reuse" not in said(trends, replying(trends, "right"))
+
+
+def test_no_output_blames_a_tool_for_losing_to_a_guess_that_knows_the_history(own_feeds, trends):
+    def outputs(release):
+        blind = replying(release, "blind", lambda item: "50")
+        table = sentiforge.pivot(sentiforge.score(release, [blind])).format("markdown")
+        return said(release, blind), table, " ".join(sentiforge.summary([release], [blind]).notes)
+
+    caveat, verdict = "Even a good tool can score below it.", "no system is ahead of the floor"
+    page, table, notes = outputs(own_feeds)
+    assert all(caveat in text for text in (page, table, notes))
+    assert "blind is not judged against guessing" in page
+    assert "best guess" not in page
+    assert verdict not in notes
+    page, table, notes = outputs(trends)
+    assert all(caveat not in text for text in (page, table, notes))
+    assert verdict in notes
 
 
 def test_each_leader_is_set_against_guessing(small_release):

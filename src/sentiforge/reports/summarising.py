@@ -269,9 +269,12 @@ def _notes(parts: Sequence[Part], limit: int | None) -> Iterator[str]:
             kept = " and ".join(f"{x} is {listed(own, 'or')}" for x, own in filters.items())
             yield f"On {part.label}, items count only where {kept}."
         yield from (f"{part.label}: {note}" for note in reuse_notes(part.judged))
-        if unbeaten:
+        release = part.judged.release
+        if no_floor := release.declaration.why_no_floor(release):
+            yield f"{part.label}: {no_floor}"
+        elif unbeaten:
             yield f"On {part.label}, no system is ahead of the floor in {some(unbeaten)}."
         own = part.judged.systems.items()
         yield from method_notes({f"On {part.label}, {x}": each.settings for x, each in own})
-        if part.judged.release.manifest.get("synthetic"):
+        if release.manifest.get("synthetic"):
             yield f"The texts of {part.label} are synthetic."

@@ -55,7 +55,8 @@ def floor_of(judged: Judged) -> Floor:
 
 def floor_sentence(judged: Judged) -> str:
     items = "this release" if _is_whole(judged) else "the selected items"
-    return f"Floor of {items}: {floor_of(judged)}."
+    caveat = judged.release.declaration.why_no_floor(judged.release)
+    return f"Floor of {items}: {floor_of(judged)}. {caveat}".rstrip()
 
 
 def _is_whole(judged: Judged) -> bool:
