@@ -290,7 +290,9 @@ def test_a_small_corpus_gets_verdicts_only_on_its_own_texts(own_feeds, trends):
     systems = [replying(own_feeds, "right"), replying(own_feeds, "blind", lambda item: "50")]
     # 30 feeds of 100, from 200 posts.
     caveat = "The samples reuse 200 texts 15.0 times each on average"
-    assert caveat in said(own_feeds, *systems)
+    assert caveat in (text := said(own_feeds, *systems))
+    assert "right is not judged against guessing" in text
+    assert "best guess" not in text
     assert sentiforge.compare(own_feeds, systems).findings()[-1].startswith(caveat)
     assert caveat in sentiforge.pivot(sentiforge.score(own_feeds, systems)).format("markdown")
     assert "reuse" not in said(trends, replying(trends, "right"))

@@ -264,7 +264,6 @@ def _notes(parts: Sequence[Part], limit: int | None) -> Iterator[str]:
     )
     yield from caveats((part.label, each) for part in parts for each in part.headlines)
     for part in parts:
-        unbeaten = [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]
         if filters := part.judged.filters:
             kept = " and ".join(f"{x} is {listed(own, 'or')}" for x, own in filters.items())
             yield f"On {part.label}, items count only where {kept}."
@@ -272,7 +271,7 @@ def _notes(parts: Sequence[Part], limit: int | None) -> Iterator[str]:
         release = part.judged.release
         if no_floor := release.declaration.why_no_floor(release):
             yield f"{part.label}: {no_floor}"
-        elif unbeaten:
+        elif unbeaten := [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]:
             yield f"On {part.label}, no system is ahead of the floor in {some(unbeaten)}."
         own = part.judged.systems.items()
         yield from method_notes({f"On {part.label}, {x}": each.settings for x, each in own})
