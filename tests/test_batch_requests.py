@@ -5,8 +5,8 @@ from chat_server import ChatServer, completion
 
 import sentiforge
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.errors import DataError, UsageError
-from sentiforge.eval.submissions import read_submissions
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.eval.systems import read_submissions
 from sentiforge.models.batch import batch_job, write_batch
 
 OPTIONS = {

@@ -5,12 +5,11 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from sentiforge.catalog import BENCHMARKS, IMPORTS, BuildOptions
 
 import sentiforge
-from sentiforge.catalog import BENCHMARKS, IMPORTS, BuildOptions
-from sentiforge.models.base import ModelOptions
+from sentiforge.core.options import fields_of
 from sentiforge.models.options import RunOptions
-from sentiforge.options import fields_of
 
 SOURCE = Path(sentiforge.__file__).parent
 
@@ -33,4 +32,4 @@ def test_a_name_stands_only_in_files_that_bear_it(name):
 def test_the_typed_keywords_are_the_real_options():
     declared = {name for each in BENCHMARKS.values() for name in fields_of(each.options)}
     assert set(fields_of(BuildOptions)) == declared
-    assert set(fields_of(RunOptions)) == {field.name for field in fields(ModelOptions)}
+    assert set(fields_of(RunOptions)) == {field.name for field in fields(RunOptions)}

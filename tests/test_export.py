@@ -10,10 +10,10 @@ import pytest
 from chat_server import ChatServer
 
 import sentiforge
-from sentiforge.errors import DataError, UsageError
+from sentiforge.api.exporting import export
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.eval.harness import open_export
 from sentiforge.eval.predictions import read_predictions
-from sentiforge.exporting import export
 
 LIMIT = 9
 

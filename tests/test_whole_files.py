@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sentiforge.locks import locked
-from sentiforge.whole_files import write_whole
+from sentiforge.core.writing import locked, write_whole
 
 
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):

@@ -3,31 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sentiforge.errors import DataError, SentiforgeError, UsageError
-from sentiforge.release import Release
+from sentiforge.core import __version__
+from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.core.release import PENDING, Benchmark, Release, register
 
 if TYPE_CHECKING:
-    from sentiforge.amending import amend
+    from sentiforge.api.building import amend, build, import_benchmark
+    from sentiforge.api.diffing import Differences, diff
+    from sentiforge.api.exporting import export
+    from sentiforge.api.submitting import Submission, submit
     from sentiforge.artifacts.publishing import Publication, publish
     from sentiforge.artifacts.reading import open_release
     from sentiforge.artifacts.validation import validate
-    from sentiforge.building import build
-    from sentiforge.diffing import Differences, diff
     from sentiforge.eval.comparing import Comparison, compare
     from sentiforge.eval.predictions import Predictions
     from sentiforge.eval.scoring import Scores, score
     from sentiforge.eval.spend import Spend
-    from sentiforge.exporting import export
-    from sentiforge.importing import import_benchmark
     from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.reports.page import report
     from sentiforge.reports.pivoting import Pivot, pivot
     from sentiforge.reports.site.ranking import leaderboard
     from sentiforge.reports.summarising import Summary, summary
-    from sentiforge.submitting import Submission, submit
 
-__version__ = "0.1.0"
 __all__ = [
+    "Benchmark",
     "Comparison",
     "DataError",
     "Differences",
@@ -43,6 +42,7 @@ __all__ = [
     "Submission",
     "Summary",
     "UsageError",
+    "__version__",
     "amend",
     "build",
     "compare",
@@ -54,6 +54,7 @@ __all__ = [
     "open_release",
     "pivot",
     "publish",
+    "register",
     "report",
     "run",
     "score",
@@ -64,25 +65,30 @@ __all__ = [
 
 # Imported on first use, so that `--help` loads no heavy library.
 _HOMES = {
-    "amending": ("amend",),
     "artifacts.publishing": ("Publication", "publish"),
     "artifacts.reading": ("open_release",),
     "artifacts.validation": ("validate",),
-    "building": ("build",),
-    "diffing": ("Differences", "diff"),
+    "api.building": ("amend", "build", "import_benchmark"),
+    "api.diffing": ("Differences", "diff"),
     "eval.comparing": ("Comparison", "compare"),
     "eval.predictions": ("Predictions",),
     "eval.scoring": ("Scores", "score"),
     "eval.spend": ("Spend",),
-    "exporting": ("export",),
-    "importing": ("import_benchmark",),
+    "api.exporting": ("export",),
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
     "reports.page": ("report",),
     "reports.pivoting": ("Pivot", "pivot"),
     "reports.summarising": ("Summary", "summary"),
-    "submitting": ("Submission", "submit"),
+    "api.submitting": ("Submission", "submit"),
     "reports.site.ranking": ("leaderboard",),
 }
+
+
+def _register_ours() -> None:
+    import sentiforge.builders  # noqa: F401
+
+
+PENDING.append(_register_ours)
 
 
 def __getattr__(name: str) -> Any:

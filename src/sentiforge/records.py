@@ -1,6 +1,7 @@
 """The rows that pass from one step to the next. At run time each is a plain dict."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 Row = dict[str, Any]
@@ -138,3 +139,40 @@ class Floor(NamedTuple):
 
     def __str__(self) -> str:
         return ", ".join([*(f"{name} {x:.3f}" for name, x in self.scores.items()), self.how])
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A builder's rows, and its part of the manifest."""
+
+    version: str
+    options: Row
+    details: Row
+    items: list[Item] = field(repr=False)
+    entries: list[EntryRow] = field(default_factory=list, repr=False)
+    sources: list[Row] = field(default_factory=list)
+    synthetic: bool = False
+
+
+class Subject(NamedTuple):
+    """What carries a label."""
+
+    dataset: str
+    text: str
+    target: str | None
+
+
+class Fix(NamedTuple):
+    labels: tuple[str, ...]
+    was: tuple[str, ...]
+    line: int
+
+
+@dataclass(frozen=True)
+class Amended:
+    """A release's rows after the fixes, and the fields of its manifest that follow them."""
+
+    fixes: Mapping[Subject, Fix]
+    items: list[Item] = field(repr=False)
+    entries: list[EntryRow] = field(default_factory=list, repr=False)
+    details: Row = field(default_factory=dict)

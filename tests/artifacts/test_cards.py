@@ -7,10 +7,10 @@ import pytest
 
 import sentiforge
 from sentiforge.artifacts.card import read_card, unpacked_bytes, write_card
+from sentiforge.artifacts.card_edits import apply_choices
 from sentiforge.artifacts.publishing import _stage
-from sentiforge.artifacts.publishing_card import apply_choices
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.release import no_progress
+from sentiforge.core.release import no_progress
 
 TAG = "not-for-all-audiences"
 

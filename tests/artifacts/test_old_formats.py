@@ -1,4 +1,4 @@
-"""What users stored with an earlier version opens whole. Each sample is as that version wrote it."""
+"""What users stored with an earlier version opens whole. Each sample is as it was written."""
 
 import json
 import shutil

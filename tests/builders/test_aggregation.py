@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sentiforge
-from sentiforge.sql import SampleDatabase
+from sentiforge.core.sql import SampleDatabase
 
 KINDS = ["existence", "comparison", "count", "calculation number", "calculation percentage"]
 QUESTIONS = {

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentiforge
-from sentiforge.builders.aggregation.corpora import catalogue, load_corpus
-from sentiforge.builders.aggregation.escapes import decode_escapes
+from sentiforge.builders.aggregation.corpora import catalogue, decode_escapes, load_corpus
 from sentiforge.builders.sources import Sources
 
 

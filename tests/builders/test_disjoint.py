@@ -10,11 +10,10 @@ from typer.testing import CliRunner
 
 import sentiforge
 from sentiforge.artifacts.card import rebuild_command
-from sentiforge.artifacts.leaks import warn_of_leaks
-from sentiforge.artifacts.withholding import withhold
+from sentiforge.artifacts.withholding import warn_of_leaks, withhold
 from sentiforge.builders import disjoint
 from sentiforge.cli import build_app
-from sentiforge.seeding import digest
+from sentiforge.core.seeding import digest
 
 SECRET = "secret-" + "7" * 64
 

@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from sentiforge.builders.downloads import from_github
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
+from sentiforge.corpora.downloads import from_github
 
 CONTENT = b"text,label\n"
 FILE = ("acme/data", "sets/a b.csv", "abc", hashlib.sha256(CONTENT).hexdigest())

@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.answers import format_answer
 from sentiforge.builders.aggregation.expressions import ExpressionError, Kind, Tally, parse
 from sentiforge.builders.aggregation.questions import all_templates, draw_questions, make_template
-from sentiforge.builders.corpus import LabelSchema
-from sentiforge.seeding import Draws
-from sentiforge.sql import QueryError, SampleDatabase
+from sentiforge.core.seeding import Draws
+from sentiforge.core.sql import QueryError, SampleDatabase, format_answer
+from sentiforge.corpora.corpus import LabelSchema
 
 LABELS = ("it's", "{x}", 'a"); DROP TABLE labels; --', "NULL")
 TARGETS = ("o'clock", "東京", "t")

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 import sentiforge
 from sentiforge.builders.aggregation.expressions import Kind, Tally, UndefinedError, parse
-from sentiforge.builders.aggregation.expressions.bounds import PartialTally, bounds
 from sentiforge.builders.aggregation.questions import all_templates, draw_questions
-from sentiforge.builders.corpus import LabelSchema
+from sentiforge.builders.text_analytics.bounds import PartialTally, bounds
 from sentiforge.builders.text_analytics.checking import Readings, check_cell
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import LabelSchema
 from sentiforge.eval.predictions import Predictions
-from sentiforge.seeding import Draws
 
 
 @pytest.fixture(scope="module")

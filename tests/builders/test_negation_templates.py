@@ -1,7 +1,7 @@
 import pytest
 
 import sentiforge
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 
 
 def block(text, subset="core", phenomenon="mine", answer="negative"):

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentiforge
+from sentiforge.builders.aggregation import baselines
 from sentiforge.builders.aggregation.sampling import stratify
 from sentiforge.builders.aggregation.varied import draw_varied
-from sentiforge.builders.corpus import Entry, LabelSchema
 from sentiforge.builders.negation.vocabulary import Word
-from sentiforge.models.baselines import aggregation as baselines
-from sentiforge.seeding import Draws
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import Entry, LabelSchema
 
 LABELS = ["NA", "none", "it's", "{{x}}"]
 

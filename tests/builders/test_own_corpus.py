@@ -15,11 +15,10 @@ from hub_stand_in import Hub
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.builders.options import DatasetOptions
-from sentiforge.builders.own import read_own_corpus
-from sentiforge.builders.own.labels import as_list
-from sentiforge.builders.own.names import tidy
-from sentiforge.errors import DataError, UsageError
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.corpora import read_own_corpus
+from sentiforge.corpora.labels import as_list, tidy
+from sentiforge.corpora.options import DatasetOptions
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import openpyxl
 import pytest
 
 from sentiforge.builders.negation.own_vocabulary import read_vocabulary
-from sentiforge.builders.own import read_own_corpus
-from sentiforge.builders.trends.own import read_own_stock
-from sentiforge.errors import DataError, UsageError
+from sentiforge.builders.trends.dated_corpus import read_own_stock
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.corpora import read_own_corpus
 from sentiforge.tables import read_table
 
 ROWS = {"It runs well.": ("good",), "It broke, twice.": ("bad",), "It is neat.": ("good",)}

@@ -6,7 +6,7 @@ import pytest
 
 import sentiforge
 from sentiforge.builders.aggregation.own_questions import merge_templates
-from sentiforge.builders.own_templates import OwnTemplates
+from sentiforge.builders.user_templates import OwnTemplates
 
 ADDED = """\
 comparison:

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jinja2.exceptions import SecurityError
 
-from sentiforge.builders.own_templates import MAX_BYTES, fill, read_own_templates
-from sentiforge.errors import DataError
+from sentiforge.builders.user_templates import MAX_BYTES, fill, read_own_templates
+from sentiforge.core.errors import DataError
 
 
 @pytest.fixture(scope="module")

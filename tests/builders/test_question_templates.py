@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from sentiforge.answers import format_answer
 from sentiforge.builders.aggregation.expressions import Tally
 from sentiforge.builders.aggregation.questions import Question, all_templates
-from sentiforge.sql import SampleDatabase
+from sentiforge.core.sql import SampleDatabase, format_answer
 
 LABELS = ("x", "y", "w")
 NAMED_SLOTS = {"a": "x", "b": "y", "c": "w", "t": "T", "u": "U", "z": "Z"}

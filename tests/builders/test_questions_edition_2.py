@@ -13,12 +13,12 @@ from statistics import mean
 import pytest
 
 import sentiforge
+from sentiforge.builders.aggregation.estimates import Batch
 from sentiforge.builders.aggregation.expressions import Tally
-from sentiforge.builders.aggregation.expressions.batch import Batch
 from sentiforge.builders.aggregation.questions import Question, all_templates, draw_questions
-from sentiforge.builders.corpus import LabelSchema
-from sentiforge.release import grouped
-from sentiforge.seeding import Draws
+from sentiforge.core.release import grouped
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import LabelSchema
 
 LABELS, TARGETS = ("x", "y", "w", "v"), ("T", "U", "V")
 LINES = Path(__file__).with_name("question_queries_2.tsv").read_text("utf-8").splitlines()[1:]

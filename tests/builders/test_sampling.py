@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from sentiforge.builders.aggregation.prompts import write_context
 from sentiforge.builders.aggregation.sampling import draw_like_source, mean_overlap, stratify
-from sentiforge.builders.corpus import Entry, LabelSchema, clean
-from sentiforge.seeding import Draws
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import Entry, LabelSchema, clean
 
 
 def pool_of(counts):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 import pytest
 
 import sentiforge
-from sentiforge.models.baselines.floors import score_baselines
+from sentiforge.eval.floors import score_baselines
 
 
 @pytest.fixture(scope="module")

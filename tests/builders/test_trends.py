@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 import sentiforge
 from sentiforge import DataError, UsageError
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.builders.corpus import LabelSchema
 from sentiforge.builders.trends.feeds import Feeds
 from sentiforge.builders.trends.posts import Post, Stock
-from sentiforge.periods import UNITS, day_of, period_of
-from sentiforge.seeding import Draws
+from sentiforge.core.periods import UNITS, day_of, period_of
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import LabelSchema
 
 FREQUENCIES = {"day": "D", "week": "W-SUN", "month": "M"}
 

@@ -13,7 +13,7 @@ from sentiforge.builders.trends.corpora import catalogue, load_stock
 from sentiforge.builders.trends.near_copies import join_near_copies
 from sentiforge.builders.trends.posts import Post
 from sentiforge.builders.trends.published import MAX_BYTES, cebab_posts
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 
 REAL = catalogue(False)
 VOTES = {"P": "Positive", "N": "Negative", "U": "unknown", "?": "Maybe"}

@@ -4,8 +4,8 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from sentiforge.builders.trends.own import read_own_stock
-from sentiforge.errors import DataError, UsageError
+from sentiforge.builders.trends.dated_corpus import read_own_stock
+from sentiforge.core.errors import DataError, UsageError
 
 HEADER = "body,mood,sent,Airline"
 ROWS = [

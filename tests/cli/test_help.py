@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import sentiforge
 from sentiforge.cli import COMMANDS, app, build_app
-from sentiforge.cli.helping import examples
+from sentiforge.cli.flags import examples
 
 
 @pytest.mark.parametrize("name", COMMANDS)

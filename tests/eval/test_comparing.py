@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import sentiforge
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release
 from sentiforge.eval.comparing import compare, holm
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import score
-from sentiforge.release import Release
 from sentiforge.reports.formats import format_comparison
 
 PER_CLUSTER = 10

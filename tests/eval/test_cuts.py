@@ -9,7 +9,7 @@ from sentiforge.models.counting import _read_labels
 
 def test_cut_replies_are_refused_with_a_warning(small_release, caplog):
     replies = {x["id"]: "1" for x in small_release.items if x["answer_type"] == "number"}
-    judged = Judged(small_release, where=None, limit=None, strict=False, neutral_band=None)
+    judged = Judged(small_release)
     judged.add(Predictions("whole", replies))
     assert "--max-tokens" not in caplog.text
     judged.add(Predictions("cut", replies, cut=set(replies)))

@@ -6,9 +6,8 @@ import shutil
 import pytest
 
 import sentiforge
-from sentiforge.errors import UsageError
-from sentiforge.eval.folders import MAX_BELOW
-from sentiforge.eval.submissions import read_submissions
+from sentiforge.core.errors import UsageError
+from sentiforge.eval.systems import MAX_BELOW, read_submissions
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from sentiforge.core.metrics import Metric, Verdict, mean
 from sentiforge.eval.intervals import RESAMPLES, Tally, interval, resample
-from sentiforge.eval.metrics.base import Metric, Verdict, mean
 
 
 def measure(*systems, kind="rate"):

@@ -6,7 +6,7 @@ import pytest
 
 import sentiforge
 from sentiforge import Predictions
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
 
 NAMES = {"0": "negative", "1": "positive"}
 SWAP = {"negative": "positive", "positive": "negative"}

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import sentiforge
-from sentiforge.errors import DataError, UsageError
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.release import Release
 from sentiforge.eval.extract.polarity import extract_polarity
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import score
-from sentiforge.release import Release
 
 POS, NEU, NEG = "positive", "neutral", "negative"
 LABELS = [NEG, NEU, POS]

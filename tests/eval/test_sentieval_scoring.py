@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
 
 import sentiforge
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Release
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import score
-from sentiforge.release import Release
 from sentiforge.reports.formats import format_scores
 
 EVERYWHERE = {"exact_match", "format_rate", "valid_rate", "coverage"}

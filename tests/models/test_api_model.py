@@ -14,11 +14,12 @@ from chat_server import HANG_UP, ChatServer, Response, completion, error, prompt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.errors import SentiforgeError, UsageError
+from sentiforge.core.errors import SentiforgeError, UsageError
 from sentiforge.models.api import ApiModel
 from sentiforge.models.api.completions import error_inside, read_reply
 from sentiforge.models.api.faults import read_fault, retry_after
-from sentiforge.models.base import ModelOptions, Reply, Request
+from sentiforge.models.base import Reply, Request
+from sentiforge.models.options import RunOptions
 
 KEY = "made-up-key-0123456789"
 AT_ONCE = {"Retry-After": "0"}
@@ -31,7 +32,7 @@ def no_real_account(monkeypatch):
 
 
 def model(url, **options):
-    return ApiModel("m", ModelOptions(base_url=url, **options))
+    return ApiModel("m", RunOptions(base_url=url, **options))
 
 
 def items(count, context=""):
@@ -218,9 +219,9 @@ def test_closing_sends_nothing_more():
 def test_ctrl_c_does_not_wait_for_the_server():
     script = """import signal, sys
 from sentiforge.models.api import ApiModel
-from sentiforge.models.base import ModelOptions, Reply, Request
+from sentiforge.models.base import RunOptions, Reply, Request
 signal.signal(signal.SIGINT, signal.default_int_handler)
-list(ApiModel("m", ModelOptions(base_url=sys.argv[1])).answer([Request("a", "", "q", 5)]))"""
+list(ApiModel("m", RunOptions(base_url=sys.argv[1])).answer([Request("a", "", "q", 5)]))"""
     arrived, release = Event(), Event()
 
     def respond(_):

@@ -7,9 +7,10 @@ import pytest
 from chat_server import ChatServer, Response, completion, error, prompt_of
 
 import sentiforge
-from sentiforge.errors import DataError, SentiforgeError
+from sentiforge.core.errors import DataError, SentiforgeError
 from sentiforge.models.api import ApiModel
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.models.base import Request
+from sentiforge.models.options import RunOptions
 
 THINKING = "Thinking Process:\n\n1. Count the 10 entries"
 
@@ -24,7 +25,7 @@ def ask(respond, contexts=("",), **options):
     requests = [Request(str(n), context, f"q{n}", 20) for n, context in enumerate(contexts)]
     replies, stopped = [], ""
     with ChatServer(respond) as server:
-        model = ApiModel("m", ModelOptions(base_url=server.url, **{"concurrency": 1, **options}))
+        model = ApiModel("m", RunOptions(base_url=server.url, **{"concurrency": 1, **options}))
         try:
             replies.extend(model.answer(requests))
         except SentiforgeError as stop:

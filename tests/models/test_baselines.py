@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 
 import sentiforge
 from sentiforge import UsageError
-from sentiforge.models.baselines import baseline_replies
-from sentiforge.models.baselines.readers import reader, scale_up
-from sentiforge.models.baselines.trivial import Sample, gold
-from sentiforge.seeding import Draws
-from sentiforge.sql import QueryError, SampleDatabase
+from sentiforge.core.release import Sample
+from sentiforge.core.seeding import Draws
+from sentiforge.core.sql import QueryError, SampleDatabase
+from sentiforge.eval.baselines import baseline_replies, gold, reader, scale_up
 
 
 def entries(labels, target=None):

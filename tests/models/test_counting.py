@@ -6,7 +6,7 @@ import pytest
 from chat_server import ChatServer, error, prompt_of
 
 import sentiforge
-from sentiforge.models.baselines import sentieval as baselines
+from sentiforge.builders.sentieval import baselines
 
 
 def headline(release, path, **selection):

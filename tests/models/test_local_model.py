@@ -13,13 +13,14 @@ transformers = pytest.importorskip("transformers")
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
-from sentiforge.errors import DataError, UsageError
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.models.base import Request
 from sentiforge.models.local import LocalModel
 from sentiforge.models.local.architectures import PACKABLE
 from sentiforge.models.local.cpu_kernels import attend_to_visible_keys, linear_by_onednn
 from sentiforge.models.local.decoding import Job, Picker, read_reply
 from sentiforge.models.local.prompts import PromptEncoder
+from sentiforge.models.options import RunOptions
 
 WORDS = ["the", "soup", "was", "warm", "cold", "good", "bad", "how", "many", "12", "é", "?", "\n"]
 SPECIALS = ["<pad>", "<s>", "</s>", "<|im_end|>", "<unk>"]
@@ -102,7 +103,7 @@ def save(folder, kind, **changes):
 
 
 def load(folder, **options):
-    model = LocalModel(str(folder), ModelOptions(device="cpu", **options))
+    model = LocalModel(str(folder), RunOptions(device="cpu", **options))
     # Some model types would swap in their own family's tokenizer class.
     model.checkpoint.tokenizer = TOKENIZER
     return model
@@ -221,7 +222,7 @@ def test_sampling_depends_on_the_seed_and_not_on_company(llama):
 def test_draws_follow_the_nucleus():
     jobs = [Job(Request(str(n), "", "", 1), []) for n in range(2000)]
     logits = torch.tensor([0.1, 0.6, 0.3]).log().expand(2000, 3)
-    Picker(ModelOptions(temperature=1.0, top_p=0.8), []).extend(jobs, logits)
+    Picker(RunOptions(temperature=1.0, top_p=0.8), []).extend(jobs, logits)
     drawn = [job.output[0] for job in jobs]
     assert 0 not in drawn
     assert drawn.count(1) / 2000 == pytest.approx(2 / 3, abs=0.04)
@@ -239,7 +240,7 @@ def test_counts_need_no_weights_and_agree_with_usage(tmp_path):
     save(tmp_path, "llama")
     usage = [reply.usage for reply in load(tmp_path).answer(questions())]
     (tmp_path / "model.safetensors").unlink()
-    model = LocalModel(str(tmp_path), ModelOptions())
+    model = LocalModel(str(tmp_path), RunOptions())
     counts = model.count_tokens(questions())
     assert counts.prompt == sum(len(templated(r.context + r.query)) for r in questions())
     assert counts.with_reuse == sum(u["prompt_tokens"] - u["cached_tokens"] for u in usage)
@@ -294,7 +295,7 @@ def test_running_out_of_memory_halves_the_work(llama, room):
 )
 def test_bad_options_are_refused(option):
     with pytest.raises(UsageError, match=next(iter(option)).replace("_", "-")):
-        LocalModel("unused", ModelOptions(**option))
+        LocalModel("unused", RunOptions(**option))
 
 
 def test_a_window_past_the_learned_positions_is_refused(tmp_path):

@@ -22,12 +22,13 @@ from models.test_local_model import (
     words,
 )
 
-from sentiforge.errors import DataError, UsageError
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.models.base import Request
 from sentiforge.models.ledger import open_ledger, read_ledger
 from sentiforge.models.local import LocalModel
 from sentiforge.models.local.probing import CacheTrial, try_cache
 from sentiforge.models.local.prompts import PromptEncoder
+from sentiforge.models.options import RunOptions
 
 WINDOWS = {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]}
 LINEAR = {"layer_types": ["linear_attention", "full_attention"]}
@@ -221,9 +222,9 @@ def test_rounding_does_not_fail_the_trial(hybrid, dtype):
 def test_a_template_is_found_in_the_image_processors_file(tmp_path):
     build(tmp_path, "mistral3")
     (tmp_path / "chat_template.jinja").unlink()
-    assert not LocalModel(str(tmp_path), ModelOptions()).checkpoint.tokenizer.chat_template
+    assert not LocalModel(str(tmp_path), RunOptions()).checkpoint.tokenizer.chat_template
     (tmp_path / "chat_template.json").write_text(json.dumps({"chat_template": "a template"}))
-    tokenizer = LocalModel(str(tmp_path), ModelOptions()).checkpoint.tokenizer
+    tokenizer = LocalModel(str(tmp_path), RunOptions()).checkpoint.tokenizer
     assert tokenizer.chat_template == "a template"
 
 

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentiforge
-from sentiforge.errors import DataError, UsageError
-from sentiforge.models import own_prompts
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.models import prompt_template as own_prompts
 from sentiforge.models.base import Request
 from sentiforge.models.jobs import make_job
-from sentiforge.models.own_prompts import PromptTemplate
+from sentiforge.models.prompt_template import PromptTemplate
 from sentiforge.models.user_code import split_command
 
 

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
 from sentiforge.models import load_model
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.models.base import Request
+from sentiforge.models.options import RunOptions
 from sentiforge.models.tools.outputs import write_score
 
 POLARITY = {"answer_type": "label", "choices": ["negative", "neutral", "positive"]}
@@ -19,7 +20,7 @@ needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="Rscript is not
 
 
 def load(spec, **options):
-    return load_model(spec, ModelOptions(**options))
+    return load_model(spec, RunOptions(**options))
 
 
 def ask(model, texts, keeps_score=False, **item):

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 import sentiforge
-from sentiforge.models.baselines import trivial as baselines
+from sentiforge.eval import baselines
 
 MARKUP = "<script>document.title='ran'</script><img src=x onerror=alert(1)>"
 ODD_NAME = "<script>$x^$ & {{7}} and-a-very-long-name-such-as-a-model-on-a-hub-has"

@@ -11,8 +11,8 @@ from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import sentiforge
+from sentiforge.eval import baselines
 from sentiforge.eval.predictions import Predictions
-from sentiforge.models.baselines import trivial as baselines
 from sentiforge.reports import confusion
 from sentiforge.reports.page import report
 

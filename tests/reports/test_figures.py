@@ -12,11 +12,12 @@ import pytest
 
 import sentiforge
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.metrics import Metric, count_right, mean
+from sentiforge.eval import baselines
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.metrics.base import Metric, count_right, mean
+from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
-from sentiforge.models.baselines import trivial as baselines
 from sentiforge.reports.charts import draw_across, figure_of
 from sentiforge.reports.layout import pooled_title
 from sentiforge.reports.lettering import labels_for, width_of
@@ -194,7 +195,7 @@ def test_the_command_titles_a_filtered_report_by_its_selection(small_release, cl
     ],
 )
 def test_only_a_whole_release_is_titled_all(small_release, where, title):
-    judged = Judged(small_release, where=where, limit=None, strict=False, neutral_band=None)
+    judged = Judged(small_release, ScoringOptions.read({"where": where, "limit": None}))
     judged.add(Predictions("gold", baselines.gold(small_release)))
     assert pooled_title(Results(judged, ()), "dataset", "data sets") == title
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
 from sentiforge.reports.formats import format_scores
 from sentiforge.reports.terminal import terminal_table
 

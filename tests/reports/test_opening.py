@@ -4,15 +4,16 @@ import re
 
 import pytest
 from scipy import stats
+from sentiforge.catalog import BENCHMARKS
 
 import sentiforge
 from sentiforge import Predictions, Release, UsageError
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.catalog import BENCHMARKS
+from sentiforge.core.metrics import COMMON_METRICS
+from sentiforge.eval.baselines import baseline_replies
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.metrics import rubric_for
-from sentiforge.eval.metrics.base import COMMON_METRICS
-from sentiforge.models.baselines import baseline_replies
+from sentiforge.eval.options import ScoringOptions
+from sentiforge.eval.rubrics import rubric_for
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.opening import opening, percent
 from sentiforge.reports.page import add_baselines, render_page
@@ -31,7 +32,7 @@ def opening_of(page):
 
 def said(release, *systems, where=None, limit=None):
     """The opening of a page without sections, which take most of a report's time."""
-    judged = Judged(release, where=where, limit=limit, strict=False, neutral_band=None)
+    judged = Judged(release, ScoringOptions.read({"where": where, "limit": limit}))
     judged.add(*systems, warn=False)
     layout = Layout() if release.withheld else release.declaration.page()
     add_baselines(judged, layout)
@@ -184,7 +185,7 @@ def test_one_lucky_label_of_many_is_no_leaning():
     release = Release({"benchmark": "trends", "fingerprint": "f" * 64}, items)
     system = replying(release, "a", lambda x: str(50 + errors[x["label"]][int(x["cluster"])]))
     for where, leaning in ((None, []), ({"label": ["h"]}, ["h"])):
-        judged = Judged(release, where=where, limit=None, strict=False, neutral_band=None)
+        judged = Judged(release, ScoringOptions.read({"where": where, "limit": None}))
         judged.add(system)
         assert [
             x.group for x in BENCHMARKS["trends"].leanings().biases(judged, "a").clear

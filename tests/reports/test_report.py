@@ -9,8 +9,8 @@ from sklearn.metrics import confusion_matrix
 
 import sentiforge
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.errors import DataError, UsageError
-from sentiforge.models.baselines import trivial as baselines
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.eval import baselines
 from sentiforge.reports.page import report
 
 MARKUP = "<script>document.title='ran'</script><img src=x onerror=alert(1)>"

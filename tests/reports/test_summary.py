@@ -14,7 +14,7 @@ from test_pivot import compile_latex, needs_tex, noisy
 import sentiforge
 from sentiforge import DataError, Predictions, Release, UsageError
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.models.baselines import baseline_replies
+from sentiforge.eval.baselines import baseline_replies
 
 
 def toy(folder, tmp, ids, fingerprint):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.errors import DataError, UsageError
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.tables import Table, frame_table, read_table
 from sentiforge.tables.dates import read_dates
 

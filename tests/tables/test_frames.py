@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 from sentiforge.tables import frame_table, is_frame
 
 NOON = datetime(2020, 1, 2, 12)

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.errors import DataError, UsageError
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.tables import as_text, read_table
 
 NAMES = ("id", "text")

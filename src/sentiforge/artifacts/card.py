@@ -10,10 +10,10 @@ from pathlib import Path
 import yaml
 
 from sentiforge.artifacts import layout
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Release
 from sentiforge.records import Row
-from sentiforge.release import Release
-from sentiforge.templates import render
+from sentiforge.templates import page_of, render
 
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
 _PARTS = re.compile(r"---\n(.*?)\n---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
@@ -57,9 +57,9 @@ def write_card(release: Release) -> str:
     manifest, declaration = release.manifest, release.declaration
     repositories = {source["repository"]: source for source in manifest["sources"]}
     return render(
-        "cards/withheld.md.j2" if release.withheld else declaration.card,
+        "cards/withheld.md.j2" if release.withheld else f"{declaration.name}/card.md.j2",
         headlines=[] if release.withheld else declaration.rubric(release, 0.0).headlines,
-        pitch=declaration.pitch,
+        pitch=page_of(release.benchmark)["pitch"],
         manifest=manifest,
         front_matter=yaml.safe_dump(_front_matter(release), sort_keys=False),
         repositories=list(repositories.values()),

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sentiforge.artifacts.reading import open_release
-from sentiforge.artifacts.staging import staged
 from sentiforge.artifacts.writing import FILE_MANAGER_LITTER, copy_release, write_release
-from sentiforge.errors import DataError, UsageError
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.release import Release, Where
+from sentiforge.core.writing import staged
 from sentiforge.records import Row
-from sentiforge.release import Release, Where
 
 RECORD = "sentiforge-export.json"
 RELEASE_FOLDER = "release"

@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from sentiforge.core.release import Release
 from sentiforge.records import EntryRow, Item, Row
-from sentiforge.release import Release
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

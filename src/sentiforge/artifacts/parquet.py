@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentiforge.errors import DataError
-from sentiforge.options import values_of
+from sentiforge.core.errors import DataError
+from sentiforge.core.options import values_of
 from sentiforge.records import Row
 from sentiforge.schemas import load_schema
 

@@ -1,4 +1,4 @@
-"""Opens a release."""
+"""Opens a release, and checks its rows."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,9 @@ from typing import Any
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.hub import locate
 from sentiforge.artifacts.parquet import read_rows
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Release
 from sentiforge.records import EntryRow, Row
-from sentiforge.release import Release
 from sentiforge.schemas import schema_faults
 
 MAX_MANIFEST_BYTES = 16 * 2**20

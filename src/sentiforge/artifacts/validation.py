@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from sentiforge.answers import read_tuples
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.reading import integrity_faults, read_release, refuse_faults, row_faults
-from sentiforge.release import Progress, Release, no_progress
-from sentiforge.seeding import prompt_hash
+from sentiforge.core.release import Progress, Release, no_progress
+from sentiforge.core.seeding import prompt_hash
+from sentiforge.core.sql import read_tuples
 
 
 def validate(release: str | Path | Release, *, progress: Progress = no_progress) -> Release:
@@ -22,7 +22,7 @@ def validate(release: str | Path | Release, *, progress: Progress = no_progress)
     faults = chain(
         _file_faults(opened),
         _item_faults(opened),
-        opened.declaration.faults(opened, progress),
+        opened.declaration.check(opened, progress),
         # Last, since any changed row breaks the fingerprint, and the others say which.
         integrity_faults(opened),
     )

@@ -10,10 +10,10 @@ from sentiforge.artifacts import layout
 from sentiforge.artifacts.card import write_card
 from sentiforge.artifacts.parquet import column_types, write_rows
 from sentiforge.artifacts.reading import MANIFEST_REMEDY
-from sentiforge.artifacts.staging import claimed, staged
 from sentiforge.artifacts.validation import validate
-from sentiforge.errors import DataError
-from sentiforge.release import Progress, Release, no_progress
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Progress, Release, no_progress
+from sentiforge.core.writing import claimed, staged
 from sentiforge.schemas import schema_text
 
 FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")

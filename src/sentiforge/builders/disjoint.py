@@ -10,9 +10,9 @@ from itertools import islice
 from typing import TypeVar
 
 from sentiforge.builders.options import SampleOptions
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.seeding import Draws
 from sentiforge.records import Row
-from sentiforge.seeding import Draws
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +28,8 @@ REMEDY = "Ask for smaller --sizes, fewer --samples or fewer --datasets, or pass 
 
 def choose_disjoint(options: SampleOptions, secret_default: bool = True) -> tuple[bool, Row]:
     """Whether samples are kept apart, and what the manifest needs so that a rebuild agrees."""
-    usual = secret_default and isinstance(options["seed"], str)
-    chosen = options.get("disjoint", usual)
+    usual = secret_default and isinstance(options.seed, str)
+    chosen = usual if options.disjoint is None else options.disjoint
     if not isinstance(chosen, bool):
         raise UsageError(f"disjoint takes True or False, not {chosen!r}")
     return chosen, {"disjoint": chosen} if chosen or usual else {}
@@ -55,11 +55,11 @@ def share_out(
 def fit_grid(name: str, wanted: Grid, room: int, headroom: int, options: SampleOptions) -> Grid:
     """As much of a grid as `room` texts can fill. What the options name is never cut."""
     least = {
-        size: count if options.get("samples") else min(count, FEWEST_SAMPLES)
+        size: count if options.samples else min(count, FEWEST_SAMPLES)
         for size, count in sorted(wanted.items())
     }
     while headroom * _entries(least) > room:
-        if options.get("sizes") or len(least) == 1:
+        if options.sizes or len(least) == 1:
             spare = f", {headroom} for each entry so that shares can vary" * (headroom > 1)
             raise UsageError(
                 f"disjoint samples of {name} ({_in_words(least)}) need "

@@ -1,24 +1,12 @@
-"""What every builder shares: the columns that all items have, and the draft of a release."""
+"""A release's items: their columns, how many there may be, and their ids under a secret seed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import cast
+from dataclasses import replace
+from typing import Any, cast
 
-from sentiforge.records import EntryRow, Item, Row
-from sentiforge.seeding import prompt_hash
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A builder's rows, and its part of the manifest."""
-
-    version: str
-    options: Row
-    details: Row
-    items: list[Item] = field(repr=False)
-    entries: list[EntryRow] = field(default_factory=list, repr=False)
-    sources: list[Row] = field(default_factory=list)
-    synthetic: bool = False
+from sentiforge.core.errors import UsageError
+from sentiforge.core.seeding import digest, prompt_hash
+from sentiforge.records import Draft, Item, value_of
 
 
 def make_item(
@@ -43,3 +31,35 @@ def make_item(
         **columns,
     }
     return cast(Item, item)
+
+
+MAX_ITEMS = 2_000_000
+MAX_ENTRIES = 5_000_000
+
+
+def check_size(remedy: str, *, items: int = 0, entries: int = 0) -> None:
+    """Builders call this before their work, with the most that their options can give."""
+    for count, limit, what in ((items, MAX_ITEMS, "items"), (entries, MAX_ENTRIES, "entries")):
+        if count > limit:
+            raise UsageError(
+                f"these options ask for up to {count:,} {what}, "
+                f"and a release cannot have more than {limit:,} {what}",
+                remedy=remedy,
+            )
+
+
+def make_opaque(draft: Draft, seed: str, link_columns: Sequence[str]) -> Draft:
+    """Hide ids, clusters and row order, which could each lead back to a source row or template."""
+
+    def new_id(item_id: str) -> str:
+        return f"item-{digest(seed, 'id', item_id)[:16]}-{item_id.rpartition('-')[2]}"
+
+    items: list[Any] = []
+    for item in draft.items:
+        cluster = f"cluster-{digest(seed, 'cluster', item['cluster'])[:16]}"
+        items.append({**item, "id": new_id(item["id"]), "cluster": cluster})
+        for column in link_columns:
+            items[-1][column] = (linked := value_of(item, column)) and new_id(linked)
+    # A sample's items stay together, since they share a context.
+    items.sort(key=lambda item: (item["sample_id"] if draft.entries else "", item["id"]))
+    return replace(draft, items=items)

@@ -1,64 +1,95 @@
-"""The build options that several benchmarks take. None, or an empty list, means the default."""
+"""The build options that several benchmarks take."""
 
+import re
+import secrets
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+from typing import Annotated, Self
 
-from sentiforge.options import Flag, Names, Numbers, Pairs
+from pydantic import BeforeValidator, Field, model_validator
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import Flag, Names, Numbers, Options, flag
+from sentiforge.corpora.options import CorpusOptions, DatedCorpusOptions
 
-OWN_DATA = "your own data"
+EDITION = 2
 SAMPLES = "samples of entries"
-_DISJOINT = "No text in two samples. Default with a secret seed, in the latest edition."
 
 
-class CommonOptions(TypedDict, total=False):
-    seed: Annotated[int | str, Flag("Fixes every choice. `random` makes a secret one.", "N")]
+def _seed(seed: object) -> int | str:
+    """A whole number, or a secret: a new one for `random`, else one that `random` made before."""
+    if seed == "random":
+        return f"secret-{secrets.token_hex(32)}"
+    if re.fullmatch("secret-[0-9a-f]{64}", str(seed)):
+        return str(seed)
+    if re.fullmatch("-?[0-9]{1,100}", str(seed)):
+        return int(str(seed))
+    raise ValueError("takes a whole number, `random`, or the secret seed in a manifest")
+
+
+def _edition(edition: object) -> int:
+    if str(edition) == "1":
+        raise ValueError(
+            "1 is no longer built, since a system could score well on it without reading. "
+            "Commit 9e10671 builds its rows, and its stored releases still open and score. For the "
+            "paper's recipe, use --mix source or `sentiforge import text-analytics`"
+        )
+    if str(edition) != str(EDITION):
+        raise ValueError(f"{edition} is not the one that this version builds, which is {EDITION}")
+    return EDITION
+
+
+class SourceOptions(Options):
     sources: Annotated[
-        Path | str | None,
+        Path | None,
         Flag("Read a mirror, and download nothing.", "DIR", envvar="SENTIFORGE_SOURCES"),
-    ]
-    demo: Annotated[bool, Flag("Use the synthetic corpus.")]
+    ] = None
 
 
-class EditionOptions(TypedDict, total=False):
-    edition: Annotated[int | None, Flag("1 (default), or 2, which is best for new work.", "N")]
-    templates: Annotated[Path | str | None, Flag("Your own wording, as YAML.", "FILE")]
+class BuildOptions(SourceOptions):
+    """What every benchmark takes."""
+
+    seed: Annotated[
+        int | str,
+        BeforeValidator(_seed),
+        Flag("Fixes every choice. `random` makes a secret one.", "N"),
+    ] = 0
+    demo: Annotated[bool, Flag("Use the synthetic corpus.")] = False
+    edition: Annotated[
+        int,
+        BeforeValidator(_edition),
+        Flag(f"Check that this version builds edition N: {EDITION}.", "N"),
+    ] = EDITION
 
 
-class TableOptions(TypedDict, total=False):
-    encoding: Annotated[str | None, Flag("A file's code page, such as cp1251.", "NAME", OWN_DATA)]
+class TemplateOptions(Options):
+    templates: Annotated[Path | None, Flag("Your own wording, as YAML.", "FILE")] = None
 
 
-class CorpusOptions(TypedDict, total=False):
-    # A `datasets.Dataset` has no types, hence Any.
-    corpus: Annotated[
-        "Path | str | DataFrame | Any",
-        Flag("A labelled table, a data set's folder, or hf:ORG/NAME[@REVISION].", "FILE", OWN_DATA),
-    ]
-    text: Annotated[str | None, Flag("The column of texts.", "COLUMN", OWN_DATA)]
-    label: Annotated[
-        Names, Flag("The column of labels, or 0/1 columns.", "COLUMN", OWN_DATA, commas=False)
-    ]
-    target: Annotated[str | None, Flag("What each label is about.", "COLUMN", OWN_DATA)]
-    no_header: Annotated[bool, Flag("The first row is data; columns go by number.", "", OWN_DATA)]
-    label_separator: Annotated[str | None, Flag("Splits a cell into labels.", "TEXT", OWN_DATA)]
-    label_map: Annotated[Pairs, Flag("Names for stars or ids.", "1=bad,5=good", OWN_DATA)]
-    description: Annotated[str | None, Flag("What the texts are.", "TEXT", OWN_DATA)]
-    corpus_config: Annotated[str | None, Flag("A Hub data set's config.", "NAME", OWN_DATA)]
-    split: Annotated[str | None, Flag("Default: train, or the only one.", "NAME", OWN_DATA)]
-
-
-class DatasetOptions(CommonOptions, CorpusOptions, TableOptions, total=False):
+class DatasetOptions(CorpusOptions, BuildOptions):
     """For a benchmark of several data sets, in whose place a user may put a corpus."""
 
     datasets: Annotated[
         Names, Flag("Only these. Unless disjoint, each is as in a full build.", "A,B")
-    ]
+    ] = []
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.corpus is None:
+            for name in DatedCorpusOptions.model_fields:
+                if name != "encoding" and getattr(self, name, None):
+                    raise UsageError(f"{flag(name)} describes a corpus", remedy="Add --corpus FILE")
+        elif self.demo or self.datasets:
+            raise UsageError("--corpus goes with neither --demo nor --datasets")
+        return self
 
 
-class SampleOptions(DatasetOptions, total=False):
-    sizes: Annotated[Numbers, Flag("Entries in a sample, such as 10,100,1000.", "N,M", SAMPLES)]
-    samples: Annotated[int | None, Flag("Samples of each size, up to 100.", "N", SAMPLES)]
-    disjoint: Annotated[bool | None, Flag(_DISJOINT, "", SAMPLES)]
+class SampleOptions(DatasetOptions):
+    sizes: Annotated[
+        Numbers, Flag("Entries in a sample, such as 10,100,1000.", "N,M", SAMPLES)
+    ] = []
+    samples: Annotated[
+        int | None, Field(ge=1, le=100), Flag("Samples of each size, up to 100.", "N", SAMPLES)
+    ] = None
+    disjoint: Annotated[
+        bool | None, Flag("No text in two samples. Default with a secret seed.", "", SAMPLES)
+    ] = None

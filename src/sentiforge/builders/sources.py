@@ -3,8 +3,8 @@
 import logging
 from pathlib import Path
 
-from sentiforge.builders.downloads import file_sha256, from_github, from_hub
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
+from sentiforge.corpora.downloads import file_sha256, from_github, from_hub
 from sentiforge.records import Row
 from sentiforge.templates import load_yaml
 

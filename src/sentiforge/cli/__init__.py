@@ -10,22 +10,13 @@ from typing import Annotated, Any
 
 import typer
 
-from sentiforge import __version__
-from sentiforge.cli.build import build
-from sentiforge.cli.compare import compare
-from sentiforge.cli.correct import amend, diff
-from sentiforge.cli.export import export
-from sentiforge.cli.helping import Command
-from sentiforge.cli.importing import import_benchmark
-from sentiforge.cli.leaderboard import leaderboard
-from sentiforge.cli.publish import publish
-from sentiforge.cli.releases import show, validate
-from sentiforge.cli.report import report
-from sentiforge.cli.run import run
-from sentiforge.cli.score import score
-from sentiforge.cli.submit import submit
-from sentiforge.cli.summary import summary
-from sentiforge.errors import SentiforgeError, UsageError
+from sentiforge.cli.flags import Command
+from sentiforge.cli.publishing import leaderboard, publish, submit
+from sentiforge.cli.releases import amend, build, diff, import_benchmark, show, validate
+from sentiforge.cli.running import export, run
+from sentiforge.cli.scoring import compare, report, score, summary
+from sentiforge.core import __version__
+from sentiforge.core.errors import SentiforgeError, UsageError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "build": build,

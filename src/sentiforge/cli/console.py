@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from sentiforge.cli.flags import split_commas
-from sentiforge.errors import UsageError
-from sentiforge.escaping import escape_markdown, printable
-from sentiforge.release import Progress
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import split_commas
+from sentiforge.core.release import Progress
+from sentiforge.core.text import escape_markdown, printable
 
 if TYPE_CHECKING:
     from sentiforge.eval.scoring import Scores
@@ -83,7 +83,7 @@ def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
 
 
 def print_scores(scores: "Scores", style: Style, cost: bool = False) -> None:
-    from sentiforge.models.baselines.floors import floor_sentence
+    from sentiforge.eval.floors import floor_sentence
     from sentiforge.reports.costs import method_notes
     from sentiforge.reports.formats import format_scores
 

@@ -1,99 +1,94 @@
-"""Turns the fields of an options TypedDict into a command's flags."""
+"""Turns an options model into a command's flags, and lays out `--help`."""
 
 import inspect
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any
+from importlib.resources import files
+from typing import Annotated, Any, get_origin
 
 import typer
+from pydantic.fields import FieldInfo
+from typer.core import TyperArgument, TyperCommand
 
-from sentiforge.errors import UsageError
-from sentiforge.options import Flag, JsonObject, Names, Numbers, Pairs, fields_of, flag
+from sentiforge.core.options import Flag, Options, flag
 
-Command = Callable[..., None]
-_AS_TYPED = {hint: kind for kind in (bool, int, float) for hint in (kind, kind | None)}
+Handler = Callable[..., None]
 
 
-def with_flags(options: Iterable[type]) -> Callable[[Command], Command]:
-    """Give a command that ends in `**options` a flag for each field. It gets those that are set."""
-    fields = {name: field for each in options for name, field in fields_of(each).items()}
+def with_flags(*models: type[Options]) -> Callable[[Handler], Handler]:
+    """Give a command that ends in `**options` a flag for each field.
 
-    def decorate(command: Command) -> Command:
+    It gets those that were given, as typed, for the model's `read` to check.
+    """
+    fields = {name: field for each in models for name, field in each.model_fields.items()}
+
+    def decorate(command: Handler) -> Handler:
         @wraps(command)
         def read_flags(**values: Any) -> None:
-            typed = {name: values.pop(name) for name in fields}
-            given = {k: _read(k, v, *fields[k]) for k, v in typed.items() if v is not None}
-            command(**values, **given)
+            command(**{k: v for k, v in values.items() if k not in fields or v is not None})
 
         signature = inspect.signature(command)
         own = [x for x in signature.parameters.values() if x.kind is not x.VAR_KEYWORD]
-        added = [_parameter(name, *field) for name, field in fields.items()]
+        added = [_parameter(name, field) for name, field in fields.items()]
         vars(read_flags)["__signature__"] = signature.replace(parameters=own + added)
         return read_flags
 
     return decorate
 
 
-def _parameter(name: str, hint: Any, about: Flag) -> inspect.Parameter:
-    typed: Any = list[str] if hint in (Names, Numbers, Pairs) else _AS_TYPED.get(hint, str)
+def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
+    about = next(each for each in field.metadata if isinstance(each, Flag))
+    # A switch whose default depends on other options can also be turned off.
+    two_way = field.annotation == bool | None
+    typed: Any = list[str] if get_origin(field.annotation) in (list, dict) else str
     option = typer.Option(
-        # A switch whose default depends on other options can also be turned off.
-        f"{flag(name)}/{flag(f'no_{name}')}" if hint == bool | None else flag(name),
+        f"{flag(name)}/{flag(f'no_{name}')}" if two_way else flag(name),
         help=about.help,
         metavar=about.metavar,
         rich_help_panel=about.panel,
         envvar=about.envvar,
         show_default=False,
     )
-    annotation: Any = Annotated[typed | None, option]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
+    hint: Any = Annotated[(bool if two_way or field.annotation is bool else typed) | None, option]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
 
 
-def _read(name: str, value: Any, hint: Any, about: Flag) -> Any:
-    if hint == Names and about.commas:
-        return split_commas(value)
-    readers: dict[Any, Callable[[str, Any], Any]] = {
-        Numbers: _whole_numbers,
-        Pairs: read_pairs,
-        JsonObject: _json_object,
-    }
-    return readers[hint](flag(name), value) if hint in readers else value
+def examples() -> list[tuple[str, str]]:
+    """Each command's name and example. In this order they run in one folder, as the tests do."""
+    # Not through `sentiforge.templates`, which would import Jinja.
+    lines = (files("sentiforge") / "templates/examples.txt").read_text("utf-8").splitlines()
+    return [(x.replace("build-benchmark", "sentiforge build").split()[1], x) for x in lines]
 
 
-def split_commas(values: list[str] | None) -> list[str]:
-    """Read a repeatable option whose values may also be joined by commas."""
-    return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
+class Command(TyperCommand):
+    """Plain text, since Typer's boxes put a type beside switches and break examples in two."""
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = [x for x in self.params if isinstance(x, TyperArgument)]
+        return ["[OPTIONS]", *map(_name, arguments)]
 
-def _whole_numbers(name: str, texts: list[str]) -> list[int]:
-    try:
-        return [int(text) for text in split_commas(texts)]
-    except ValueError:
-        raise UsageError(
-            f"{name} takes whole numbers, not {','.join(texts)}", remedy=f"Write {name} 10,50,1000"
-        ) from None
+    def sections(self, ctx: Any) -> dict[str, list[tuple[str, str]]]:
+        """Each heading's arguments or options, with what they mean."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for each in self.get_params(ctx):
+            if isinstance(each, TyperArgument):
+                found.setdefault("Arguments", []).append((_name(each), each.help or ""))
+            elif record := each.get_help_record(ctx):
+                panel = getattr(each, "rich_help_panel", None)
+                found.setdefault(f"Options for {panel}" if panel else "Options", []).append(record)
+        return found
 
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        for heading, records in self.sections(ctx).items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
 
-def read_pairs(name: str, pairs: list[str] | None) -> dict[str, str] | None:
-    names: dict[str, str] = {}
-    for pair in split_commas(pairs):
-        old, equals, new = map(str.strip, pair.partition("="))
-        if not (old and equals) or names.setdefault(old, new) != new:
-            raise UsageError(
-                f"{name} cannot use {pair!r}",
-                remedy=f"Name each value once, as in {name} 1=negative,5=positive",
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Examples"):
+            formatter.write(
+                "".join(f"  {line}\n" for name, line in examples() if name == self.name)
             )
-    return names or None
 
 
-def _json_object(name: str, text: str) -> dict[str, Any] | None:
-    try:
-        value = json.loads(text or "null")
-    except (ValueError, RecursionError):
-        value = text
-    if not isinstance(value, dict | None):
-        raise UsageError(f"{name} takes a JSON object", remedy="""Write '{"top_k": 1}'""")
-    return value
+def _name(argument: TyperArgument) -> str:
+    return argument.metavar or (argument.name or "").upper()

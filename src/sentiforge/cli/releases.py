@@ -1,15 +1,59 @@
-"""`validate` and `show`."""
+"""The commands that make and inspect releases."""
 
 import re
 from collections import Counter
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import typer
 
 import sentiforge
-from sentiforge.cli.console import ReleaseArgument, progress_bar
+from sentiforge.api import building
+from sentiforge.builders.text_analytics import ImportOptions, findings
+from sentiforge.cli.console import EncodingOption, ReleaseArgument, progress_bar
+from sentiforge.cli.flags import with_flags
+from sentiforge.core.release import Release
 from sentiforge.records import Item, value_of
-from sentiforge.release import Release
+
+_NAMES = f"Any of {', '.join(building.buildable())}. Default: all."
+
+
+@with_flags(*(each.options for each in building.buildable().values()))
+def build(
+    benchmarks: Annotated[
+        list[str] | None, typer.Argument(metavar="[BENCHMARK]...", help=_NAMES)
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write to DIR/BENCHMARK.")] = Path(
+        "artifacts"
+    ),
+    **options: Any,
+) -> None:
+    """Build benchmarks, validate them, and write each as a release folder."""
+
+    for name, own in building.share_options(benchmarks or [], options).items():
+        with progress_bar() as progress:
+            release = building.build(name, out, progress=progress, **own)
+        kind = "synthetic items" if release.manifest["synthetic"] else "items"
+        typer.echo(
+            f"{release.path}: {len(release.items):,} {kind}, validated, "
+            f"fingerprint {release.fingerprint}"
+        )
+
+
+@with_flags(ImportOptions)
+def import_benchmark(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="text-analytics")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write under DIR.")] = Path("artifacts"),
+    **options: Any,
+) -> None:
+    """Turn a paper's own questions, samples and gold into a release."""
+
+    with progress_bar() as progress:
+        release = building.import_benchmark(name, out, progress=progress, **options)
+    typer.echo(f"{release.path}: {len(release.items):,} items, fingerprint {release.fingerprint}")
+    if options.get("recompute"):
+        typer.echo("\n".join(findings(release, out)))
+
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -51,7 +95,7 @@ def _summary(release: Release) -> str:
         f"seed: {manifest['seed'] if isinstance(manifest['seed'], int) else 'secret'}",
         "counts: " + ", ".join(f"{n:,} {name}" for name, n in manifest["counts"].items()),
     ]
-    for column in (*release.declaration.summary_columns, "answer_type"):
+    for column in (*release.declaration.columns("summary"), "answer_type"):
         if release.shows(column):
             counts = sorted(Counter(value_of(item, column) for item in release.items).items())
             lines.append(f"{column}: " + ", ".join(f"{x} ({n:,})" for x, n in counts))
@@ -67,3 +111,39 @@ def _item(item: Item) -> str:
         if name not in ("context", "query") and value not in (None, [])
     ]
     return "\n".join([item["context"] + item["query"], "-" * 40, *columns])
+
+
+def amend(
+    release: ReleaseArgument,
+    fixes: Annotated[
+        Path, typer.Argument(metavar="FIXES", help="A table of text, label and any target.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The new release's own folder.")],
+    encoding: EncodingOption = None,
+) -> None:
+    """Correct labels and recompute the gold. Prompts and ids stay, so old replies still score."""
+    with progress_bar() as progress:
+        new = sentiforge.amend(release, fixes, out, encoding=encoding, progress=progress)
+    record = new.manifest["amendments"][-1]
+    typer.echo(
+        f"{out}: validated, fingerprint {new.fingerprint}\n"
+        f"Texts corrected: {len(record['fixes']):,}. "
+        f"Gold answers changed: {record['gold_changed']:,} of {len(new.items):,}."
+    )
+
+
+def diff(
+    before: Annotated[str, typer.Argument(metavar="BEFORE", help="A release folder or Hub id.")],
+    after: Annotated[str, typer.Argument(metavar="AFTER", help="Another.")],
+    style: Annotated[
+        Literal["table", "json", "csv", "markdown"],
+        typer.Option("--format", help="How to print the differences."),
+    ] = "table",
+) -> None:
+    """Say what differs between two releases: options, sources, items and gold."""
+    from sentiforge.reports.differences import format_differences
+
+    differences = sentiforge.diff(before, after)
+    typer.echo(format_differences(differences, style))
+    if not differences.gold_compared:
+        typer.echo("Gold was not compared, since answers are withheld.", err=True)

@@ -1,4 +1,4 @@
-"""Warns where a low score is more likely a fault in how a system names its labels."""
+"""Says where a low score is more likely a token budget or a label's name than the system."""
 
 import logging
 import math
@@ -8,13 +8,29 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
+from sentiforge.core.metrics import Verdicts
+from sentiforge.core.release import Release
 from sentiforge.eval.label_map import LabelMap, key_of, labels_of
-from sentiforge.eval.metrics.base import Verdicts
 from sentiforge.eval.predictions import Predictions
 from sentiforge.records import Item
-from sentiforge.release import Release
 
 log = logging.getLogger(__name__)
+
+MANY = 0.05
+
+
+def warn_of_cuts(predictions: Predictions, verdicts: Verdicts) -> None:
+    replied = verdicts.keys() & predictions.replies.keys()
+    cut = replied.intersection(predictions.cut)
+    lost = sum(verdicts[key].outcome == "unparsed" for key in cut)
+    if lost and len(cut) >= MANY * len(replied):
+        log.warning(
+            "%r had %s of %s replies cut off by the token budget, and %s of those hold no "
+            "finished answer and score as invalid. Run it again with a higher --max-tokens.",
+            predictions.system,
+            *(f"{count:,}" for count in (len(cut), len(replied), lost)),
+        )
+
 
 FEWEST_REPLIES = 5
 MOST_CLASSES = 10

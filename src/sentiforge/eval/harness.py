@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from sentiforge.artifacts.exports import read_export
-from sentiforge.eval.metrics import rubric_for
+from sentiforge.core.release import Release, Where
 from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.rubrics import rubric_for
 from sentiforge.eval.scoring import score
-from sentiforge.release import Release, Where
 
 MAX_TOKENS = 4096
 """Far more than any answer needs, since a model may reason first."""

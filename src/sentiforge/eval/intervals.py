@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sentiforge.eval.metrics.base import Floats, Metric, Verdicts, mean_of_defined, ratio
+from sentiforge.core.metrics import Floats, Metric, Verdicts, mean_of_defined, ratio
 from sentiforge.records import Item, value_of
 
 Integers = NDArray[np.intp]

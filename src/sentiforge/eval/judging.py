@@ -2,18 +2,18 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from sentiforge.errors import DataError, UsageError
-from sentiforge.eval.cuts import warn_of_cuts
-from sentiforge.eval.diagnosis import warn_of_misreading
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.metrics import Metric, Verdict, Verdicts
+from sentiforge.core.release import Release, filters_of
+from sentiforge.core.seeding import digest
+from sentiforge.eval.diagnosis import warn_of_cuts, warn_of_misreading
 from sentiforge.eval.intervals import Tally
 from sentiforge.eval.label_map import LabelMap
-from sentiforge.eval.metrics import rubric_for
-from sentiforge.eval.metrics.base import Metric, Verdict, Verdicts
+from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
-from sentiforge.release import Release, Where, filters_of
-from sentiforge.seeding import digest
+from sentiforge.eval.rubrics import rubric_for
 
 log = logging.getLogger(__name__)
 
@@ -24,20 +24,13 @@ SCORER_VERSION = 2
 class Judged:
     """The `items` that `where` and `limit` select, and the verdicts of each system added."""
 
-    def __init__(
-        self,
-        release: Release,
-        *,
-        where: Where | None,
-        limit: int | None,
-        strict: bool,
-        neutral_band: float | None,
-        label_map: Mapping[str, str] | None = None,
-    ) -> None:
+    def __init__(self, release: Release, options: ScoringOptions | None = None) -> None:
+        self.options = options = options or ScoringOptions()
+        where, limit, strict = options.where, options.limit, options.strict
         self.release, self._strict = release, strict
-        self.rubric = rubric_for(release, neutral_band)
+        self.rubric = rubric_for(release, options.neutral_band)
         self.items = release.select(where, limit)
-        self._label_map = LabelMap(label_map)
+        self._label_map = LabelMap(options.label_map)
         self._label_map.check(release.items)
         self.filters, self.limit = filters_of(where), limit
         self._strata = [self.rubric.stratum(item) for item in self.items]

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.metrics import Verdicts
 from sentiforge.eval.extract.decoration import unwrap
-from sentiforge.eval.metrics.base import Verdicts
 from sentiforge.eval.predictions import Predictions
 from sentiforge.records import Item
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 from sentiforge.eval.completions import dig
 from sentiforge.tables import Table, read_table
 

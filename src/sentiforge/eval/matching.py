@@ -6,13 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sentiforge.errors import DataError, SentiforgeError, UsageError
-from sentiforge.eval.files import find_files
-from sentiforge.eval.folders import Skipped, holds_parts, in_folder
+from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.core.release import Release
 from sentiforge.eval.logs import as_predictions, read_rows
 from sentiforge.eval.predictions import NoPredictionsError, Predictions, from_table, read_systems
-from sentiforge.eval.submissions import Sources, read_submissions
-from sentiforge.release import Release
+from sentiforge.eval.systems import (
+    Skipped,
+    Sources,
+    find_files,
+    holds_parts,
+    in_folder,
+    read_submissions,
+)
 from sentiforge.tables import Table, frame_table, is_frame, unpacked_path
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import combinations, islice
 from pathlib import Path
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release
 from sentiforge.eval.comparing import listed
 from sentiforge.eval.matching import Match
 from sentiforge.eval.public_settings import HIDDEN, public_settings
-from sentiforge.eval.submissions import unused_name
-from sentiforge.release import Release
+from sentiforge.eval.systems import unused_name
 
 Key = tuple[str, ...]
 """A file's folders and stem, without the words that name its benchmark."""

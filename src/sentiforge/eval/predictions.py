@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Release, benchmarks
 from sentiforge.eval.completions import BROKEN_OFF, CUT, SeveralRepliesError, read_cell
 from sentiforge.eval.logs import as_predictions, read_rows
 from sentiforge.eval.spend import Spend, read_record
 from sentiforge.records import Row
-from sentiforge.release import Release, declarations
 from sentiforge.tables import Table, as_text, frame_table
 
 log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ def read_predictions(path: Path, release: Release, encoding: str | None = None) 
 def read_systems(path: Path, release: Release, encoding: str | None) -> list[Predictions]:
     """As `read_predictions`, but a benchmark's own layout may hold several systems."""
     table = read_rows(path, encoding)
-    for declaration in declarations().values():
+    for declaration in benchmarks().values():
         if (systems := declaration.read_results(table, release)) is not None:
             return [Predictions(name, replies) for name, replies in systems.items()]
     return [from_table(table, release)]

@@ -5,20 +5,20 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sentiforge.artifacts.reading import open_release
-from sentiforge.errors import DataError, UsageError
-from sentiforge.eval.files import refuse_to_overwrite
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.metrics import COMMON_METRICS, Metric, Rubric, Verdicts
+from sentiforge.core.options import values_of
+from sentiforge.core.release import Release, as_frame
+from sentiforge.core.writing import write_whole
 from sentiforge.eval.intervals import Estimate, interval
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.metrics.base import COMMON_METRICS, Metric, Rubric, Verdicts
+from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.spend import Spend
-from sentiforge.eval.submissions import Sources, read_submissions
-from sentiforge.options import Pairs, values_of
+from sentiforge.eval.systems import Sources, read_submissions, refuse_to_overwrite
 from sentiforge.records import DetailRow, Item, Row, ScoreRow, value_of
-from sentiforge.release import Release, Where, as_frame
-from sentiforge.whole_files import write_whole
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -75,13 +75,8 @@ def score(
     files: Sources,
     *,
     by: str | Iterable[str] = (),
-    where: Where | None = None,
-    strict: bool = False,
-    neutral_band: float | None = None,
     intervals: bool = True,
-    limit: int | None = None,
-    encoding: str | None = None,
-    label_map: Pairs = None,
+    **options: Any,
 ) -> Scores:
     """Score each file over all the items that `where` selects, whether it answers them or not.
 
@@ -90,15 +85,8 @@ def score(
     `label_map` renames the systems' labels, as in `{"LABEL_0": "negative"}`.
     """
     release = open_release(release, entries=False)
-    judged = Judged(
-        release,
-        where=where,
-        limit=limit,
-        strict=strict,
-        neutral_band=neutral_band,
-        label_map=label_map,
-    )
-    systems, paths, _ = read_submissions(files, release, encoding)
+    judged = Judged(release, ScoringOptions.read(options))
+    systems, paths, _ = read_submissions(files, release, judged.options.encoding)
     judged.add(*systems.values())
     scores = scores_of(judged, values_of(by), intervals)
     return replace(scores, inputs=tuple(filter(None, (release.path, *paths))))

@@ -2,24 +2,25 @@
 
 from importlib import import_module
 
-from sentiforge.errors import UsageError
-from sentiforge.models.base import Model, ModelOptions
+from sentiforge.core.errors import UsageError
+from sentiforge.models.base import Model
+from sentiforge.models.options import RunOptions
 
 # The module and class for each kind of SPEC, imported on use.
 BACK_ENDS = {
     "hf": ("local", "LocalModel"),
     "openai": ("api", "ApiModel"),
-    "chat": ("own_chat", "ChatModel"),
+    "chat": ("chat_function", "ChatModel"),
     "lexicon": ("tools.lexicon", "Lexicon"),
     "r": ("tools.r", "RTool"),
     "classifier": ("tools.classifier", "Classifier"),
     "python": ("tools.own", "PythonTool"),
     "cmd": ("tools.own", "CommandTool"),
-    "baseline": ("baselines.model", "Baseline"),
+    "baseline": ("baseline", "Baseline"),
 }
 
 
-def load_model(spec: str, options: ModelOptions) -> Model:
+def load_model(spec: str, options: RunOptions) -> Model:
     kind, _, name = spec.partition(":")
     if kind not in BACK_ENDS or not name:
         raise UsageError(

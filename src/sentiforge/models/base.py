@@ -1,18 +1,15 @@
 """The one interface between a run and whatever answers its items."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
 from importlib.util import find_spec
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release
 from sentiforge.records import Item, Row
-from sentiforge.release import Release
 
 ChatFunction = Callable[..., str]
 """Takes a prompt, and gives the reply."""
@@ -25,50 +22,6 @@ SERVER_OPTIONS = (
     *("base_url", "api_key_env", "concurrency", "timeout"),
     *("token_field", "omit", "extra_body"),
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelOptions:
-    """The fields of `RunOptions`, with their defaults."""
-
-    max_tokens: int | None = None
-    temperature: float = 0.0
-    top_p: float | None = None
-    seed: int = 0
-    context_window: int | None = None
-    batch_size: int | None = None
-    per_entry: bool = False
-    system: str | None = None
-    prompt_template: str | Path | None = None
-    # hf:
-    device: str | None = None
-    dtype: str | None = None
-    revision: str | None = None
-    quantize: str | None = None
-    trust_remote_code: bool = False
-    # tools
-    label_map: Mapping[str, str] | None = None
-    # openai:
-    base_url: str | None = None
-    api_key_env: str = "OPENAI_API_KEY"
-    concurrency: int = 8
-    timeout: float = 600.0
-    token_field: str | None = None
-    omit: Sequence[str] = ()
-    reasoning_effort: str | None = None
-    extra_body: Mapping[str, Any] | None = None
-
-    def __post_init__(self) -> None:
-        for name in ("max_tokens", "context_window", "batch_size", "concurrency", "timeout"):
-            if (value := getattr(self, name)) is not None and not value > 0:
-                raise UsageError(f"--{name.replace('_', '-')} must be above 0")
-        if not 0 <= self.temperature < math.inf or not (self.top_p is None or 0 < self.top_p <= 1):
-            raise UsageError("--temperature cannot be negative, and --top-p must lie in (0, 1]")
-        if not isinstance(self.prompt_template, str | Path | None):
-            raise UsageError("--prompt-template takes the path of a file")
-        system = self.system or ""
-        if not isinstance(system, str) or system.encode(errors="replace").decode() != system:
-            raise UsageError("--system takes text", remedy="Pass one string, in UTF-8")
 
 
 def require_local_extra(kind: str) -> None:
@@ -106,7 +59,7 @@ def with_system(system: str | None, prompt: str) -> str:
 
 def public_columns(release: Release, per_entry: bool) -> tuple[str, ...]:
     """What a user's template or function may see. Not `cluster`, which can share an answer."""
-    own = ("dataset", "text", "target") if per_entry else release.declaration.public_columns
+    own = ("dataset", "text", "target") if per_entry else release.declaration.columns("public")
     return ("id", "context", "query", "answer_type", "choices", *own)
 
 

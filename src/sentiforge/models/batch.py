@@ -2,21 +2,20 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from sentiforge.errors import DataError, UsageError
-from sentiforge.models.api.batch_options import BatchOptions
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.options import flag, given_options, require_range
+from sentiforge.core.release import Release, Where
 from sentiforge.models.api.endpoint import Endpoint
 from sentiforge.models.api.fields import body_fields, messages_of, request_fields
 from sentiforge.models.api.sizes import fewest_prompt_tokens, overflows
 from sentiforge.models.base import Request
 from sentiforge.models.jobs import Job, make_job
-from sentiforge.models.options import RunOptions
-from sentiforge.options import fields_of, flag, given_options, require_range
-from sentiforge.release import Release, Where
+from sentiforge.models.options import BatchOptions, RunOptions
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
@@ -29,13 +28,16 @@ def file_name(number: int) -> str:
 
 
 def batch_job(
-    release: str | Path | Release, model: str | None, where: Where | None, options: RunOptions
+    release: str | Path | Release,
+    model: str | None,
+    where: Where | None,
+    options: Mapping[str, object],
 ) -> Job:
     if not (name := (model or "").removeprefix("openai:").strip()):
         raise UsageError("batch requests must name a model", remedy="Add --model NAME")
-    given = given_options(options, fields_of(RunOptions))
+    given = given_options(options, RunOptions.model_fields)
     for option in given:
-        if option not in fields_of(BatchOptions):
+        if option not in BatchOptions.model_fields:
             raise UsageError(f"{flag(option)} does not apply to batch files", remedy="Leave it out")
     per_file = given.get("batch_size")
     require_range("--batch-size", per_file, MOST_REQUESTS)
@@ -46,7 +48,7 @@ def batch_job(
         raise UsageError(
             "--extra-body holds a key, which would be written to the files", remedy="Take it out"
         )
-    return replace(job, options=replace(job.options, batch_size=per_file))
+    return replace(job, options=job.options.replace(batch_size=per_file))
 
 
 def write_batch(job: Job, folder: Path, most_bytes: int = MOST_BYTES) -> None:

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sentiforge.artifacts.reading import open_release
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import flag
+from sentiforge.core.release import Release, Where
 from sentiforge.models import load_model
-from sentiforge.models.base import ChatFunction, Model, ModelOptions, Request, public_columns
+from sentiforge.models.base import ChatFunction, Model, Request, public_columns
 from sentiforge.models.counting import EntryCounter
 from sentiforge.models.options import RunOptions
-from sentiforge.options import fields_of, flag, given_options, values_of
 from sentiforge.records import Item, ReplyRow, Row, value_of
-from sentiforge.release import Release, Where
 
 if TYPE_CHECKING:
-    from sentiforge.models.own_prompts import PromptTemplate
+    from sentiforge.models.prompt_template import PromptTemplate
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Job:
     release: Release
     items: Sequence[Item]
     model: Model
-    options: ModelOptions
+    options: RunOptions
     settings: Row
     counter: EntryCounter | None
     """Set where the model labels entries, and the items are answered by counting."""
@@ -61,7 +61,7 @@ class Job:
             return self.options.max_tokens
         if self.options.reasoning_effort not in (None, "none"):
             return REASONING_TOKENS
-        reasons = not self.counter and self.release.declaration.asks_for_reasons(item)
+        reasons = not self.counter and item.get("prompt_style") == "explain"
         if reasons or item["answer_type"] in ("tuples", "labels"):
             return LONG_ANSWER_TOKENS
         # A user's label can be long, and a token can be as short as a byte.
@@ -77,10 +77,9 @@ def make_job(
     named: str | ChatFunction,
     where: Where | None,
     limit: int | None,
-    given: RunOptions,
+    given: Mapping[str, object],
 ) -> Job:
-    options = ModelOptions(**given_options(given, fields_of(RunOptions)))
-    options = replace(options, omit=values_of(options.omit))
+    options = RunOptions.read(given)
     spec, model = _load(named, options)
     options = _heeded(options, spec, model)
     release = open_release(release, entries=False)
@@ -127,7 +126,7 @@ def make_job(
     if options.system:
         settings["system"] = options.system
     if options.prompt_template is not None:
-        from sentiforge.models.own_prompts import PromptTemplate
+        from sentiforge.models.prompt_template import PromptTemplate
 
         example = (counter.entry_items if counter else release.items)[0]
         columns = public_columns(release, counts)
@@ -136,27 +135,27 @@ def make_job(
     return Job(release, items, model, options, settings, counter, template)
 
 
-def _load(named: str | ChatFunction, options: ModelOptions) -> tuple[str, Model]:
+def _load(named: str | ChatFunction, options: RunOptions) -> tuple[str, Model]:
     if isinstance(named, str):
         return named, load_model(named, options)
     if not callable(named):
         raise UsageError(f"the model must be a SPEC or a function, not {type(named).__name__}")
-    from sentiforge.models.own_chat import ChatModel, function_name
+    from sentiforge.models.chat_function import ChatModel, function_name
 
     name = function_name(named)
     return f"chat:{name}", ChatModel(name, options, named)
 
 
-def _heeded(options: ModelOptions, spec: str, model: Model) -> ModelOptions:
+def _heeded(options: RunOptions, spec: str, model: Model) -> RunOptions:
     """Warn of the options that the model ignores, and let no unused prompt mark the run."""
-    usual = replace(ModelOptions(), omit=[])
-    for name in fields_of(RunOptions):
+    usual = RunOptions()
+    for name in RunOptions.model_fields:
         changed = getattr(options, name) != getattr(usual, name)
         if changed and name not in (*model.takes, *RUN_WIDE_OPTIONS):
             log.warning("%s does not apply to %s: models.", flag(name), spec.partition(":")[0])
     if "prompt_template" in model.takes:
         return options
-    return replace(options, system=None, prompt_template=None)
+    return options.replace(system=None, prompt_template=None)
 
 
 def _refuse_unsuited(
@@ -166,7 +165,7 @@ def _refuse_unsuited(
         return
     suited = [item for item in release.items if suits(item)]
     filters = []
-    for column in filter(release.shows, release.declaration.filter_columns):
+    for column in filter(release.shows, release.declaration.columns("filter")):
         values = dict.fromkeys(value_of(item, column) for item in suited)
         if len(values) < len({value_of(item, column) for item in release.items}):
             filters.append(f"--where {shlex.quote(f'{column}=' + ','.join(values))}")

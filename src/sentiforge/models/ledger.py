@@ -5,21 +5,70 @@ import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from filelock import Timeout
 
-from sentiforge.errors import DataError
-from sentiforge.eval.spend import Prices
-from sentiforge.locks import locked
-from sentiforge.models.folders import respells_folder
-from sentiforge.models.pricing import priced, recorded_prices
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.seeding import digest
+from sentiforge.core.writing import locked, write_whole
+from sentiforge.eval.completions import dig
+from sentiforge.eval.spend import Prices, amount, labelling_spend, spend_of
 from sentiforge.records import ReplyRow, Row
-from sentiforge.seeding import digest
-from sentiforge.whole_files import write_whole
+
+FOLDER_KINDS = ("hf", "classifier")
+
+
+def respells_folder(before: Row, now: Row) -> bool:
+    """The other settings must be equal. They hold a digest of the folder's files."""
+    if {**before, "model": None} != {**now, "model": None}:
+        return False
+    old_kind, _, old_name = str(before.get("model")).partition(":")
+    kind, _, name = str(now.get("model")).partition(":")
+    old, folder = Path(old_name), Path(name)
+    if kind != old_kind or kind not in FOLDER_KINDS or not folder.is_dir():
+        return False
+    if old.is_dir() and old.samefile(folder):
+        return True
+    # A relative path may have started from another working directory, which no file records.
+    ending = tuple(dropwhile(lambda part: part == "..", old.parts))
+    return not old.is_absolute() and any(
+        path.parts[len(path.parts) - len(ending) :] == ending
+        for path in (folder.absolute(), folder.resolve())
+    )
+
 
 log = logging.getLogger(__name__)
+
+
+def given_prices(fresh: float | None, output: float | None, cached: float | None) -> Prices | None:
+    given = {"input": fresh, "output": output, "cached": cached}
+    for name, price in given.items():
+        if price is not None and amount(price) is None:
+            remedy = "Give the price of a million tokens, from 0 up"
+            raise UsageError(f"--{name}-price cannot be {price!r}", remedy=remedy)
+    if fresh is None or output is None:
+        if any(price is not None for price in given.values()):
+            log.warning("These prices are not used: a cost needs --input-price and --output-price.")
+        return None
+    return Prices(float(fresh), float(output), float(fresh if cached is None else cached))
+
+
+def recorded_prices(recorded: Any) -> Prices | None:
+    found = [x for name in Prices._fields if (x := amount(dig(recorded, name))) is not None]
+    return Prices(*found) if len(found) == len(Prices._fields) else None
+
+
+def priced(row: ReplyRow, prices: Prices | None) -> ReplyRow:
+    if prices is None:
+        return row
+    if isinstance(totals := row.get("labelling"), dict):
+        row = {**row, "labelling": {**totals, "cost": prices.cost(labelling_spend(totals))}}
+    cost = prices.cost(spend_of(row))
+    return row if cost is None else {**row, "cost": cost}
+
 
 _START = b'{"id": '
 

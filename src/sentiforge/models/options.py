@@ -1,29 +1,60 @@
-"""The options of a run, as flags and keywords. `ModelOptions` holds their defaults."""
+"""The options of a run, as flags and keywords."""
 
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import Annotated
 
-from sentiforge.options import Flag, JsonObject, Names, Pairs
+from pydantic import Field, field_validator
+
+from sentiforge.core.options import Flag, JsonObject, Names, Options, Pairs
 
 _ANY, _LOCAL, _API = "language models", "hf: models", "openai: models"
 
 
-class RunOptions(TypedDict, total=False):
-    seed: Annotated[int, Flag("For sampling. Default: 0.", "N")]
+class RequestOptions(Options):
+    """What shapes a request, whether it is sent or written to a batch file."""
+
+    seed: Annotated[int, Flag("For sampling. Default: 0.", "N")] = 0
+    system: Annotated[str | None, Flag("A system message.", "TEXT", _ANY)] = None
+    prompt_template: Annotated[Path | None, Flag("Your prompt, in Jinja.", "FILE", _ANY)] = None
+    max_tokens: Annotated[
+        int | None, Field(gt=0), Flag("Default: to suit the answer.", "N", _ANY)
+    ] = None
+    temperature: Annotated[
+        float, Field(ge=0, allow_inf_nan=False), Flag("Default: 0, greedy.", "X", _ANY)
+    ] = 0.0
+    top_p: Annotated[float | None, Field(gt=0, le=1), Flag("For sampling.", "X", _ANY)] = None
+    context_window: Annotated[
+        int | None, Field(gt=0), Flag("Tokens that fit. Default: an hf: model's own.", "N", _ANY)
+    ] = None
+    reasoning_effort: Annotated[str | None, Flag("Such as none or low.", "LEVEL", _ANY)] = None
+    token_field: Annotated[
+        str | None, Flag("Force max_tokens or max_completion_tokens.", "NAME", _API)
+    ] = None
+    omit: Annotated[Names, Flag("Leave out temperature, top_p or seed.", "A,B", _API)] = []
+    extra_body: Annotated[JsonObject, Flag("More request fields.", "JSON", _API)] = {}
+
+    @field_validator("system", mode="before")
+    @classmethod
+    def _is_text(cls, system: object) -> object:
+        if not isinstance(system, str) or system.encode(errors="replace").decode() != system:
+            raise ValueError("takes text. Pass one string, in UTF-8")
+        return system
+
+
+class BatchOptions(RequestOptions):
+    batch_size: Annotated[int | None, Flag("Requests in a batch file. Default: 50,000.", "N")] = (
+        None
+    )
+
+
+class RunOptions(RequestOptions):
     batch_size: Annotated[
         int | None,
+        Field(gt=0),
         Flag("Default: hf: 64 (CUDA 128), classifier: 32, r: and cmd: 2,000, else 256.", "N"),
-    ]
-    label_map: Annotated[Pairs, Flag("Rename a tool's labels.", "A=B,C=D")]
-    per_entry: Annotated[bool, Flag("Label each entry of a sample, then count.")]
-    system: Annotated[str | None, Flag("A system message.", "TEXT", _ANY)]
-    prompt_template: Annotated[str | Path | None, Flag("Your prompt, in Jinja.", "FILE", _ANY)]
-    max_tokens: Annotated[int | None, Flag("Default: to suit the answer.", "N", _ANY)]
-    temperature: Annotated[float, Flag("Default: 0, greedy.", "X", _ANY)]
-    top_p: Annotated[float | None, Flag("For sampling.", "X", _ANY)]
-    context_window: Annotated[
-        int | None, Flag("Tokens that fit. Default: an hf: model's own.", "N", _ANY)
-    ]
+    ] = None
+    label_map: Annotated[Pairs, Flag("Rename a tool's labels.", "A=B,C=D")] = {}
+    per_entry: Annotated[bool, Flag("Label each entry of a sample, then count.")] = False
     device: Annotated[
         str | None,
         Flag(
@@ -31,7 +62,7 @@ class RunOptions(TypedDict, total=False):
             "NAME",
             _LOCAL,
         ),
-    ]
+    ] = None
     dtype: Annotated[
         str | None,
         Flag(
@@ -39,23 +70,26 @@ class RunOptions(TypedDict, total=False):
             "NAME",
             _LOCAL,
         ),
-    ]
-    revision: Annotated[str | None, Flag("A branch, tag or commit.", "REV", _LOCAL)]
-    quantize: Annotated[str | None, Flag("Load in four bits. Needs bitsandbytes.", "nf4", _LOCAL)]
-    trust_remote_code: Annotated[bool, Flag("Run the model repository's own Python.", None, _LOCAL)]
-    base_url: Annotated[str | None, Flag("Default: OPENAI_BASE_URL, else OpenAI's.", "URL", _API)]
+    ] = None
+    revision: Annotated[str | None, Flag("A branch, tag or commit.", "REV", _LOCAL)] = None
+    quantize: Annotated[
+        str | None, Flag("Load in four bits. Needs bitsandbytes.", "nf4", _LOCAL)
+    ] = None
+    trust_remote_code: Annotated[
+        bool, Flag("Run the model repository's own Python.", None, _LOCAL)
+    ] = False
+    base_url: Annotated[
+        str | None, Flag("Default: OPENAI_BASE_URL, else OpenAI's.", "URL", _API)
+    ] = None
     api_key_env: Annotated[
         str,
         Flag("Default: OPENAI_API_KEY. Its key goes to whichever server you name.", "NAME", _API),
-    ]
-    concurrency: Annotated[int, Flag("Requests at a time. Default: 8, up to 1,000.", "N", _API)]
+    ] = "OPENAI_API_KEY"
+    concurrency: Annotated[
+        int, Field(gt=0), Flag("Requests at a time. Default: 8, up to 1,000.", "N", _API)
+    ] = 8
     timeout: Annotated[
         float,
+        Field(gt=0),
         Flag("For a request, or a batch of an r: or cmd: tool. Default: 600.", "SECONDS", _API),
-    ]
-    token_field: Annotated[
-        str | None, Flag("Force max_tokens or max_completion_tokens.", "NAME", _API)
-    ]
-    omit: Annotated[Names, Flag("Leave out temperature, top_p or seed.", "A,B", _API)]
-    reasoning_effort: Annotated[str | None, Flag("Such as none or low.", "LEVEL", _ANY)]
-    extra_body: Annotated[JsonObject, Flag("More request fields.", "JSON", _API)]
+    ] = 600.0

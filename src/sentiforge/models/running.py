@@ -7,19 +7,17 @@ from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Unpack, cast
+from typing import Any, cast
 
-from sentiforge.errors import UsageError
-from sentiforge.eval.files import entries_file
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Progress, Release, Where, no_progress
 from sentiforge.eval.spend import Spend, sent_usage, total_spend
+from sentiforge.eval.systems import entries_file
 from sentiforge.models.base import ChatFunction, Reply, TokenCounts
 from sentiforge.models.counting import MIN_LABELLED, EntryCounter
 from sentiforge.models.jobs import Job, make_job, unfinished
-from sentiforge.models.ledger import Ledger, open_ledger, read_ledger
-from sentiforge.models.options import RunOptions
-from sentiforge.models.pricing import given_prices
+from sentiforge.models.ledger import Ledger, given_prices, open_ledger, read_ledger
 from sentiforge.records import ReplyRow
-from sentiforge.release import Progress, Release, Where, no_progress
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +63,7 @@ def run(
     input_price: float | None = None,
     output_price: float | None = None,
     cached_price: float | None = None,
-    **options: Unpack[RunOptions],
+    **options: Any,
 ) -> RunSummary:
     """Append a reply for each item that `out` lacks. `options` are the command's flags.
 
@@ -164,7 +162,7 @@ def estimate_run(
     *,
     where: Where | None = None,
     limit: int | None = None,
-    **options: Unpack[RunOptions],
+    **options: Any,
 ) -> RunEstimate:
     """What `run` would send, without sending or writing anything."""
     job = make_job(release, model, where, limit, options)

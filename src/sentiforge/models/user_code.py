@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
 
 # A single quote counts only around a whole word, since a folder may be called O'Brien.
 _WINDOWS_WORD = re.compile(r"""'([^']*)'(?!\S)|((?:"[^"]*"|[^\s"])+)|(")""")

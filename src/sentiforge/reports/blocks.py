@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sentiforge.escaping import escape_markdown, printable
-from sentiforge.eval.metrics.base import Metric
-from sentiforge.eval.standings import StandingRow, is_ranked
+from sentiforge.core.metrics import Metric
+from sentiforge.core.text import escape_markdown, printable
+from sentiforge.eval.comparing import StandingRow, is_ranked
 from sentiforge.reports.markup import markdown_table
 from sentiforge.reports.terminal import in_bold, terminal_table, width_of
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from sentiforge.escaping import printable
+from sentiforge.core.text import printable
 from sentiforge.reports.lettering import fitted
 from sentiforge.reports.parts import Chart
 from sentiforge.reports.plots import Pen, Plot, Point

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
-from sentiforge.escaping import escape_markdown, printable
+from sentiforge.core.text import escape_markdown, printable
 from sentiforge.records import DifferenceRow, value_of
 from sentiforge.reports.costs import method_notes
 from sentiforge.reports.grids import LEGEND, score_grids

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from sentiforge.escaping import printable
+from sentiforge.core.text import printable
 from sentiforge.eval.label_map import labels_of
-from sentiforge.eval.submissions import unused_name
+from sentiforge.eval.systems import unused_name
 from sentiforge.records import Item
 from sentiforge.reports.parts import Cell, Column, Fold, Grid, Section, shade
 from sentiforge.reports.results import Results

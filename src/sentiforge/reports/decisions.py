@@ -4,8 +4,8 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sentiforge.escaping import escape_markdown, printable
-from sentiforge.eval.metrics.base import Metric
+from sentiforge.core.metrics import Metric
+from sentiforge.core.text import escape_markdown, printable
 from sentiforge.eval.requirements import Decision, NeedRow
 from sentiforge.records import DifferenceRow
 from sentiforge.reports import parts

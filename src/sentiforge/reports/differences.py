@@ -3,13 +3,13 @@
 import json
 from typing import TYPE_CHECKING, Literal
 
-from sentiforge.escaping import escape_markdown, printable
-from sentiforge.release import grouped
+from sentiforge.core.release import grouped
+from sentiforge.core.text import escape_markdown, printable
 from sentiforge.reports.markup import csv_table, markdown_table
 from sentiforge.reports.terminal import terminal_table
 
 if TYPE_CHECKING:
-    from sentiforge.diffing import Differences
+    from sentiforge.api.diffing import Differences
 
 DiffFormat = Literal["table", "json", "csv", "markdown"]
 _COLUMNS = ["change", "name", "before", "after"]

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from sentiforge.errors import DataError
-from sentiforge.escaping import printable
-from sentiforge.eval.files import entries_file
+from sentiforge.core.errors import DataError
+from sentiforge.core.text import printable
 from sentiforge.eval.predictions import Predictions
-from sentiforge.models.entry_labels import EntryLabels, Labelled, counts_entries
+from sentiforge.eval.systems import entries_file
+from sentiforge.models.counting import EntryLabels, Labelled, counts_entries
 from sentiforge.records import Row
 from sentiforge.reports import confusion
 from sentiforge.reports.parts import Fold, Grid, Section

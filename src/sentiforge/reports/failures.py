@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from sentiforge.core.seeding import Draws
 from sentiforge.records import Item, value_of
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.parts import Cell, Column, Grid
 from sentiforge.reports.results import Results
-from sentiforge.seeding import Draws
 
 MAX_FAILURES = 2000
 """The page's limit, which only a first example of each kind may fill."""

@@ -6,15 +6,15 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from sentiforge.errors import DataError, UsageError
-from sentiforge.eval.files import refuse_to_overwrite
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.writing import write_whole
+from sentiforge.eval.systems import refuse_to_overwrite
 from sentiforge.reports.layout import Layout, rankings
 from sentiforge.reports.markup import csv_table
 from sentiforge.reports.parts import Section
 from sentiforge.reports.pdfs import CREATOR, Pdf, parts_of, pdf_of, spaced
 from sentiforge.reports.plots import Plot
 from sentiforge.reports.results import Results
-from sentiforge.whole_files import write_whole
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from sentiforge.errors import UsageError
-from sentiforge.escaping import escape_markdown, printable
+from sentiforge.core.errors import UsageError
+from sentiforge.core.text import escape_markdown, printable
 from sentiforge.eval.spend import Spend
 from sentiforge.reports.comparisons import comparison_text, paper_table
 from sentiforge.reports.costs import COST_LEGEND, spend_grid, with_spend

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from sentiforge.eval.metrics.base import FILE_CHECKS
+from sentiforge.core.metrics import FILE_CHECKS
 from sentiforge.records import ScoreRow, value_of
 from sentiforge.reports.terminal import Grid
 

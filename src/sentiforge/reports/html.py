@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from sentiforge import __version__
-from sentiforge.errors import DataError, UsageError
+from sentiforge.core import __version__
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.writing import write_whole
 from sentiforge.templates import render
-from sentiforge.whole_files import write_whole
 
 
 def render_html(template: str, styles: Sequence[str], script: str = "", **values: object) -> str:

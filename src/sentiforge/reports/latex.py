@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-from sentiforge.escaping import printable
+from sentiforge.core.text import printable
 from sentiforge.reports.blocks import PARTIAL, Block, Cell, Heading, Line
 from sentiforge.reports.markup import escape_latex
 from sentiforge.reports.typesetting import (

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass
 from typing import Any
 
-from sentiforge.escaping import printable
-from sentiforge.eval.metrics.base import COVERAGE, Metric
+from sentiforge.core.metrics import COVERAGE, Metric
+from sentiforge.core.release import grouped
+from sentiforge.core.text import printable
 from sentiforge.records import Item
-from sentiforge.release import grouped
 from sentiforge.reports import charts
 from sentiforge.reports.parts import (
     UNANSWERED,

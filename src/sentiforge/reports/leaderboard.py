@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
+from sentiforge.core.metrics import COMMON_METRICS, Metric
 from sentiforge.eval.spend import Spend
 from sentiforge.records import ScoreRow
 from sentiforge.reports.costs import own_method, spend_text

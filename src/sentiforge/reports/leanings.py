@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentiforge.core.metrics import Metric
 from sentiforge.eval.comparing import differences
 from sentiforge.eval.intervals import Estimate
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.metrics.base import Metric
 from sentiforge.eval.scoring import groups_of
 
 

@@ -7,8 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sentiforge.escaping import printable
-from sentiforge.seeding import digest
+from sentiforge.core.seeding import digest
+from sentiforge.core.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.ft2font import FT2Font

@@ -5,10 +5,9 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sentiforge.escaping import escape_markdown, printable
-from sentiforge.eval.comparing import listed
-from sentiforge.eval.metrics.base import COVERAGE, VALID_RATE
-from sentiforge.eval.standings import Contest
+from sentiforge.core.metrics import COVERAGE, VALID_RATE
+from sentiforge.core.text import escape_markdown, printable
+from sentiforge.eval.comparing import Contest, listed
 from sentiforge.records import ScoreRow
 from sentiforge.reports.blocks import Block, as_markdown, as_terminal, legend
 from sentiforge.reports.formats import Format, unknown_format

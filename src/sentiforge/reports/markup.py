@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sentiforge.escaping import printable
+from sentiforge.core.text import printable
 from sentiforge.reports.terminal import Grid
 
 LATEX_ESCAPES = str.maketrans(

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from sentiforge.eval.comparing import NEGLIGIBLE, comparison_of
-from sentiforge.eval.metrics.base import COVERAGE, VALID_RATE, Metric
+from sentiforge.core.metrics import COVERAGE, VALID_RATE, Metric
+from sentiforge.core.release import Reader
+from sentiforge.eval.comparing import NEGLIGIBLE, comparison_of, reuse_notes
+from sentiforge.eval.floors import why_no_floor
 from sentiforge.eval.requirements import Decision
-from sentiforge.eval.reuse import reuse_notes
-from sentiforge.models.baselines.trivial import Reader
 from sentiforge.records import DifferenceRow
 from sentiforge.reports.decisions import DecisionPart, decision_part
 from sentiforge.reports.leanings import Biases, Confusion, Leanings
@@ -151,8 +151,8 @@ def _portrait(
     judged, declaration = results.judged, results.release.declaration
     # A baseline that leaves some items out has no score.
     scored = [name for name in results.baselines if results.row(name, metrics[0].name)]
-    readers = [x for x in scored if isinstance(declaration.baselines()[x.split()[0]], Reader)]
-    no_floor = declaration.why_no_floor(results.release)
+    readers = [x for x in scored if isinstance(declaration.baselines[x.split()[0]], Reader)]
+    no_floor = why_no_floor(results.release)
     guessers = [] if no_floor else [name for name in scored if name not in readers]
     floors = {x: name for x in metrics for name in list(_best(results, x, guessers))[:1]}
     led = {x.systems[0]: x.metrics for x in leads if system not in x.systems}
@@ -192,7 +192,7 @@ def _reference(results: Results, system: str, baselines: Mapping[Metric, str]) -
 def _shortcut(results: Results, metric: Metric, system: str) -> Shortcut | None:
     """Its score is known only over the whole release, so the system's interval decides."""
     judged, row = results.judged, results.row(system, metric.name)
-    score = results.release.declaration.shortcut(results.release)
+    score = max(results.release.manifest.get("shortcuts", {}).values(), default=None)
     if score is None or row is None or judged.filters or judged.limit:
         return None
     if row["low"] is None or row["high"] is None:

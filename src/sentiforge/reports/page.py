@@ -3,25 +3,26 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from sentiforge.artifacts.reading import open_release
-from sentiforge.errors import SentiforgeError
-from sentiforge.escaping import printable
-from sentiforge.eval.files import refuse_to_overwrite
+from sentiforge.core.errors import SentiforgeError
+from sentiforge.core.release import Release
+from sentiforge.core.text import printable
+from sentiforge.eval.baselines import baseline_replies
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.needs import Required, read_needs
+from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.requirements import decide
-from sentiforge.eval.submissions import Sources, read_submissions, unused_name
-from sentiforge.models.baselines import baseline_replies
-from sentiforge.options import Pairs
-from sentiforge.release import Release, Where
+from sentiforge.eval.requirements import Required, decide, read_needs
+from sentiforge.eval.systems import Sources, read_submissions, refuse_to_overwrite, unused_name
 from sentiforge.reports.failures import sample_failures
 from sentiforge.reports.figures import write_figures
 from sentiforge.reports.html import render_html, require_html, write_html
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.leaderboard import leaderboard, spend_table
+from sentiforge.reports.leanings import Leanings
 from sentiforge.reports.opening import opening
+from sentiforge.reports.pages import LAYOUTS, LEANINGS
 from sentiforge.reports.results import Results
 from sentiforge.reports.sections import sections_of
 from sentiforge.templates import load_yaml
@@ -37,14 +38,9 @@ def report(
     out: str | Path,
     *,
     examples: bool | None = None,
-    where: Where | None = None,
-    limit: int | None = None,
-    strict: bool = False,
-    neutral_band: float | None = None,
-    encoding: str | None = None,
-    label_map: Pairs = None,
     figures: str | Path | None = None,
     require: Required = None,
+    **options: Any,
 ) -> Path:
     """Write a leaderboard of prediction files, folders of them or DataFrames to `out`.
 
@@ -55,16 +51,11 @@ def report(
     """
     release, out = open_release(release, entries=False), Path(out)
     require_html(out, "report")
-    judged = Judged(
-        release,
-        where=where,
-        limit=limit,
-        strict=strict,
-        neutral_band=neutral_band,
-        label_map=label_map,
-    )
+    judged = Judged(release, ScoringOptions.read(options))
     needs = read_needs(judged, require)
-    systems, paths, broken = read_submissions(files, release, encoding, for_page=True)
+    systems, paths, broken = read_submissions(
+        files, release, judged.options.encoding, for_page=True
+    )
     judged.add(*systems.values())
     refuse_to_overwrite(out, (release.path, *paths), "the report")
     secret = isinstance(release.manifest.get("seed"), str)
@@ -73,13 +64,13 @@ def report(
     elif secret and examples:
         log.warning("This release is private, and the page shows its gold. Add --no-examples.")
     examples = (not secret if examples is None else examples) and not release.withheld
-    layout = Layout() if release.withheld else release.declaration.page()
+    layout = Layout() if release.withheld else LAYOUTS[release.benchmark]
     add_baselines(judged, layout)
     results = Results(judged, layout.breakdowns)
     sections = sections_of(results, layout, examples=examples)
     if figures is not None:
         write_figures(figures, results, layout, sections, (release.path, *paths))
-    leanings = release.declaration.leanings()
+    leanings = LEANINGS.get(release.benchmark, Leanings(labels=True))
     if secret and not examples:
         leanings = replace(leanings, labels=False)
     page = render_page(
@@ -95,7 +86,7 @@ def report(
 
 
 def add_baselines(judged: Judged, layout: Layout) -> None:
-    names = filter(judged.release.declaration.baselines().get, layout.baselines)
+    names = filter(judged.release.declaration.baselines.get, layout.baselines)
     for guesser, replies in baseline_replies(judged.release, names).items():
         name = unused_name(f"{guesser} baseline", judged.systems)
         judged.add_baseline(Predictions(name, replies))

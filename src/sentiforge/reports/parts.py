@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sentiforge.eval.metrics.base import Metric
+from sentiforge.core.metrics import Metric
 from sentiforge.records import ScoreRow
 from sentiforge.reports.plots import Plot
 

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import values_of
+from sentiforge.core.release import as_frame
+from sentiforge.eval.comparing import Contest, StandingRow, contests, reuse_notes
+from sentiforge.eval.floors import floor_sentence
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.reuse import reuse_notes
 from sentiforge.eval.scoring import Scores, breakdown_groups
 from sentiforge.eval.spend import Spend
-from sentiforge.eval.standings import Contest, StandingRow, contests
-from sentiforge.models.baselines.floors import floor_sentence
-from sentiforge.options import values_of
-from sentiforge.release import as_frame
 from sentiforge.reports.blocks import Block, Cell, Heading, Line, cell_of, heading_of
 from sentiforge.reports.costs import COST_LEGEND, method_notes, spend_text, with_spend
 from sentiforge.reports.formats import Format

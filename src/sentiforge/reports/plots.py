@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import Any, Literal, NamedTuple
 
-from sentiforge.eval.metrics.base import Metric
+from sentiforge.core.metrics import Metric
 
 Pen = dict[str, Any]
 

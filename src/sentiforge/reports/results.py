@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from sentiforge.core.metrics import COMMON_METRICS, Metric
 from sentiforge.eval.comparing import comparison_of, is_untested
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.metrics.base import COMMON_METRICS, Metric
 from sentiforge.eval.scoring import groups_of, scores_of
 from sentiforge.records import DifferenceRow, ScoreRow
 

@@ -7,21 +7,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sentiforge.artifacts.shelves import Releases, labelled, open_releases
-from sentiforge.errors import DataError, UsageError
-from sentiforge.escaping import printable
-from sentiforge.eval.comparing import listed
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.metrics import COMMON_METRICS
+from sentiforge.core.release import Release, Where, as_frame, filters_of
+from sentiforge.core.text import printable
+from sentiforge.eval.comparing import Contest, StandingRow, contests, listed, reuse_notes
+from sentiforge.eval.floors import floor_of, why_no_floor
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.matching import Match, Matcher
-from sentiforge.eval.metrics.base import COMMON_METRICS
 from sentiforge.eval.naming import name_systems
-from sentiforge.eval.reuse import reuse_notes
+from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.scoring import breakdown_groups
-from sentiforge.eval.standings import Contest, StandingRow, contests
-from sentiforge.eval.submissions import Sources, warn_of_unread
-from sentiforge.models.baselines.floors import floor_of
+from sentiforge.eval.shelves import Releases, labelled, open_releases
+from sentiforge.eval.systems import Sources, warn_of_unread
 from sentiforge.records import Floor, value_of
-from sentiforge.release import Release, Where, as_frame, filters_of
 from sentiforge.reports.blocks import Block, Cell, Heading, Line, cell_of, heading_of, legend
 from sentiforge.reports.costs import method_notes
 from sentiforge.reports.formats import Format
@@ -180,7 +179,15 @@ def summary(
         if own := [each for each in matches if each.label == label]:
             band = neutral_band if release.declaration.signed_scores else None
             judged = Judged(
-                release, where=filters[label], limit=limit, strict=strict, neutral_band=band
+                release,
+                ScoringOptions.read(
+                    {
+                        "where": filters[label],
+                        "limit": limit,
+                        "strict": strict,
+                        "neutral_band": band,
+                    }
+                ),
             )
             parts.append(_part(label, judged, own))
     if idle := [label for label in by_label if all(part.label != label for part in parts)]:
@@ -269,7 +276,7 @@ def _notes(parts: Sequence[Part], limit: int | None) -> Iterator[str]:
             yield f"On {part.label}, items count only where {kept}."
         yield from (f"{part.label}: {note}" for note in reuse_notes(part.judged))
         release = part.judged.release
-        if no_floor := release.declaration.why_no_floor(release):
+        if no_floor := why_no_floor(release):
             yield f"{part.label}: {no_floor}"
         elif unbeaten := [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]:
             yield f"On {part.label}, no system is ahead of the floor in {some(unbeaten)}."

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby
 from pathlib import Path
 
-from sentiforge.escaping import printable
-from sentiforge.eval.files import refuse_to_overwrite
+from sentiforge.core.text import printable
+from sentiforge.eval.systems import refuse_to_overwrite
 from sentiforge.reports.blocks import PARTIAL, Block
 from sentiforge.reports.html import render_html, require_html, write_html
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sentiforge.escaping import printable
+from sentiforge.core.text import printable
 from sentiforge.reports.blocks import Block, Heading, Line, split
 
 TEXT_WIDTH = 345

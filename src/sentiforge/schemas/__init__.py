@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
+from sentiforge.core.release import package_file
 from sentiforge.records import Row
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _LONG_TEXT = 1_000
 
 
 def schema_text(name: str) -> str:
-    return files(__name__).joinpath(f"{name}.schema.json").read_text(encoding="utf-8")
+    return package_file(f"schemas/{name}.schema.json").read_text(encoding="utf-8")
 
 
 @cache

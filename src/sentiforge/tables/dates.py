@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-from sentiforge.errors import DataError, UsageError
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.tables.table import Table
 
 YEARS = range(1900, 2100)

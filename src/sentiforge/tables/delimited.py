@@ -11,9 +11,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from sentiforge.tables.bare_na import blank_bare_na
-from sentiforge.tables.errors import (
-    TableError,
-)
 from sentiforge.tables.header import (
     count_expected,
     extent,
@@ -22,8 +19,14 @@ from sentiforge.tables.header import (
     note_titles,
     numbered,
 )
-from sentiforge.tables.limits import HEADER_SEARCH_ROWS, MAX_BYTES, MAX_CELLS, check_shape
-from sentiforge.tables.table import Table
+from sentiforge.tables.table import (
+    HEADER_SEARCH_ROWS,
+    MAX_BYTES,
+    MAX_CELLS,
+    Table,
+    TableError,
+    check_shape,
+)
 from sentiforge.tables.text_file import TextFile
 
 logger = logging.getLogger(__name__)

@@ -8,9 +8,7 @@ import re
 from collections import deque
 from pathlib import Path
 
-from sentiforge.tables.errors import (
-    TableError,
-)
+from sentiforge.tables.table import TableError
 
 _CHUNK = 1 << 20
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.

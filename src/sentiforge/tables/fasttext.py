@@ -3,8 +3,7 @@
 import re
 from array import array
 
-from sentiforge.tables.limits import check_shape
-from sentiforge.tables.table import Cell, Table
+from sentiforge.tables.table import Cell, Table, check_shape
 from sentiforge.tables.text_file import TextFile
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")

@@ -4,9 +4,17 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from sentiforge.tables.errors import TooLargeError
-from sentiforge.tables.limits import MAX_NESTING, TOO_DEEP, check_bytes, check_shape
-from sentiforge.tables.table import Cell, Table, as_text, mend_surrogates
+from sentiforge.tables.table import (
+    MAX_NESTING,
+    TOO_DEEP,
+    Cell,
+    Table,
+    TooLargeError,
+    as_text,
+    check_bytes,
+    check_shape,
+    mend_surrogates,
+)
 
 
 def is_frame(value: object) -> bool:

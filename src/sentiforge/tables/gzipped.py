@@ -5,8 +5,14 @@ import io
 import zlib
 from pathlib import Path
 
-from sentiforge.tables.errors import TableError, TooLargeError
-from sentiforge.tables.limits import ANY_RATIO_BYTES, MAX_BYTES, MAX_RATIO, check_bytes
+from sentiforge.tables.table import (
+    ANY_RATIO_BYTES,
+    MAX_BYTES,
+    MAX_RATIO,
+    TableError,
+    TooLargeError,
+    check_bytes,
+)
 
 MAGIC = b"\x1f\x8b"
 

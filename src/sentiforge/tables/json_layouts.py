@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sentiforge.tables.errors import TableError
 from sentiforge.tables.header import count_expected
+from sentiforge.tables.table import TableError
 
 Records = Iterator[tuple[int, Any]]
 """Each row's line and JSON value."""

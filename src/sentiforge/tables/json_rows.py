@@ -9,16 +9,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sentiforge.tables.errors import (
-    InvalidJSONError,
-    TableError,
-    TooLargeError,
-)
 from sentiforge.tables.header import count_expected
 from sentiforge.tables.json_layouts import Records, frame_records, list_records
-from sentiforge.tables.limits import TOO_DEEP
 from sentiforge.tables.records import Batches, collect
-from sentiforge.tables.table import Table, fold
+from sentiforge.tables.table import (
+    TOO_DEEP,
+    InvalidJSONError,
+    Table,
+    TableError,
+    TooLargeError,
+    fold,
+)
 from sentiforge.tables.text_file import TextFile
 
 _REMARKS = ("#", "//", "```")

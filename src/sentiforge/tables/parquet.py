@@ -6,12 +6,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentiforge.tables.errors import (
+from sentiforge.tables.table import (
+    MAX_NESTING,
+    TOO_DEEP,
+    Cell,
+    Table,
     TableError,
     TooLargeError,
+    check_bytes,
+    check_shape,
 )
-from sentiforge.tables.limits import MAX_NESTING, TOO_DEEP, check_bytes, check_shape
-from sentiforge.tables.table import Cell, Table
 
 
 def read_parquet(path: Path, data: bytes) -> Table:

@@ -5,14 +5,9 @@ from pathlib import Path
 
 from sentiforge.tables import gzipped
 from sentiforge.tables.delimited import read_delimited
-from sentiforge.tables.errors import (
-    TableError,
-    empty,
-)
 from sentiforge.tables.fasttext import looks_like_fasttext, read_fasttext
 from sentiforge.tables.json_rows import looks_like_json, read_json
-from sentiforge.tables.limits import MAX_BYTES, check_bytes
-from sentiforge.tables.table import Table
+from sentiforge.tables.table import MAX_BYTES, Table, TableError, check_bytes, empty
 from sentiforge.tables.text_file import check_encoding, open_text
 
 _UNSUPPORTED = {

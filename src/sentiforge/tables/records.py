@@ -9,13 +9,17 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from sentiforge.tables.errors import (
+from sentiforge.tables.table import (
+    MAX_NESTING,
+    TOO_DEEP,
+    Cell,
+    Table,
     TableError,
     TooLargeError,
+    check_shape,
     empty,
+    mend_surrogates,
 )
-from sentiforge.tables.limits import MAX_NESTING, TOO_DEEP, check_shape
-from sentiforge.tables.table import Cell, Table, mend_surrogates
 
 Batches = Iterator[tuple[Sequence[int], Sequence[Any]]]
 """Lines, and the JSON value on each. Working a batch at a time keeps the inner loops in C."""

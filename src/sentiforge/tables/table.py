@@ -1,4 +1,4 @@
-"""A table in memory, and its cells as text."""
+"""A table in memory, its limits, and what can be wrong with it."""
 
 import json
 import math
@@ -8,11 +8,67 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from sentiforge.errors import DataError
-from sentiforge.tables.errors import (
-    MissingColumnError,
-    TableError,
-)
+from sentiforge.core.errors import DataError
+
+
+class TableError(DataError):
+    kind = "cannot be read as a table"
+
+
+class InvalidJSONError(TableError):
+    kind = "is not valid JSON"
+
+
+class MissingColumnError(TableError):
+    kind = "lacks a column that it needs"
+
+
+class UndecodableError(TableError):
+    kind = "holds bytes that are not text in its encoding"
+
+
+class TooLargeError(TableError):
+    kind = "is over a limit of size"
+
+
+class EmptyError(TableError):
+    """Nothing but white space, or no rows and no header."""
+
+
+def empty(path: Path) -> TableError:
+    return EmptyError("is empty", path=path, remedy="Check that it is the right file")
+
+
+MAX_BYTES = 1 << 30
+"""For a file, and for what a workbook, a Parquet file or a gzip file unpacks to."""
+MAX_RATIO = 200
+ANY_RATIO_BYTES = 64 << 20
+"""A gzip file may unpack to this, or to `MAX_RATIO` times its size if that is more."""
+MAX_COLUMNS = 16_384
+MAX_CELLS = 50_000_000
+MAX_NESTING = 32
+HEADER_SEARCH_ROWS = 200
+
+TOO_DEEP = f"values are nested more than {MAX_NESTING} deep"
+
+
+def check_bytes(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise TooLargeError(
+            f"holds more than the limit of {MAX_BYTES >> 30} GiB of data",
+            path=path,
+            remedy="Drop the columns that are not needed, or split the file",
+        )
+
+
+def check_shape(path: Path, rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise TooLargeError(
+            f"is over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells",
+            path=path,
+            remedy="Drop the columns that are not needed, or split the file",
+        )
+
 
 Cell = Any
 """Always a string in CSV and TSV. Elsewhere also None, a number, a boolean, a list or a dict."""

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
 from sentiforge.tables.encoding import detect_encoding
-from sentiforge.tables.errors import UndecodableError
 from sentiforge.tables.gzipped import unpacked_path
+from sentiforge.tables.table import UndecodableError
 
 logger = logging.getLogger(__name__)
 

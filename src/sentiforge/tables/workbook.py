@@ -14,13 +14,17 @@ from typing import Any
 
 import openpyxl
 
-from sentiforge.tables.errors import (
+from sentiforge.tables.header import count_expected, extent, find_header, note_titles, numbered
+from sentiforge.tables.table import (
+    HEADER_SEARCH_ROWS,
+    Cell,
+    Table,
     TableError,
+    as_text,
+    check_bytes,
+    check_shape,
     empty,
 )
-from sentiforge.tables.header import count_expected, extent, find_header, note_titles, numbered
-from sentiforge.tables.limits import HEADER_SEARCH_ROWS, check_bytes, check_shape
-from sentiforge.tables.table import Cell, Table, as_text
 
 logger = logging.getLogger(__name__)
 

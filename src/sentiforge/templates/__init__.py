@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import jinja2
 import yaml
 
-from sentiforge.escaping import escape_markdown
+from sentiforge.core.release import package_file
+from sentiforge.core.text import escape_markdown
 
 
 def quote(text: str) -> str:
@@ -23,8 +23,12 @@ def listed(names: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 
+def _read(name: str) -> str:
+    return package_file(f"templates/{name}").read_text(encoding="utf-8")
+
+
 _ENVIRONMENT = jinja2.Environment(
-    loader=jinja2.PackageLoader("sentiforge"),
+    loader=jinja2.FunctionLoader(_read),
     autoescape=jinja2.select_autoescape(["html.j2"], default_for_string=False),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -45,4 +49,12 @@ def render(template: str, /, **values: object) -> str:
 def load_yaml(name: str) -> Any:
     """The YAML file at this path under `templates/`. Callers share the result: do not change it."""
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return yaml.load(files(__name__).joinpath(name).read_text(encoding="utf-8"), loader)
+    return yaml.load(_read(name), loader)
+
+
+def page_of(benchmark: str) -> Any:
+    """A benchmark's `page.yaml`: its pitch, its floors, and what its report shows."""
+    return load_yaml(f"{benchmark}/page.yaml")
+
+
+_ENVIRONMENT.globals["page_of"] = page_of

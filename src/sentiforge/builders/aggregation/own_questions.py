@@ -14,7 +14,7 @@ from sentiforge.builders.aggregation.questions import (
     all_templates,
     make_template,
 )
-from sentiforge.builders.own_templates import OwnTemplates
+from sentiforge.builders.user_templates import OwnTemplates
 from sentiforge.records import Row
 
 log = logging.getLogger(__name__)

@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from sentiforge.builders.aggregation.expressions import Tally
-from sentiforge.builders.aggregation.expressions.exact import Cell
-from sentiforge.builders.corpus import LabelSchema
-from sentiforge.seeding import Draws, apportion
+from sentiforge.builders.aggregation.expressions import Cell, Tally
+from sentiforge.core.seeding import Draws, apportion
+from sentiforge.corpora.corpus import LabelSchema
 
 PROBES = 60
 _SIZES = (10, 12, 20, 60, 200, 1000)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from sentiforge.builders.corpus import LabelSchema
-from sentiforge.entry_lines import BULLET, end_marker
+from sentiforge.core.text import BULLET, end_marker
+from sentiforge.corpora.corpus import LabelSchema
 from sentiforge.records import EntryRow
 from sentiforge.templates import quote, render
 

@@ -18,10 +18,10 @@ from sentiforge.builders.aggregation.expressions import (
     parse,
     to_sql,
 )
-from sentiforge.builders.corpus import LabelSchema
-from sentiforge.builders.own_templates import OwnTemplates, fill
+from sentiforge.builders.user_templates import OwnTemplates, fill
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import LabelSchema
 from sentiforge.records import Row
-from sentiforge.seeding import Draws
 from sentiforge.templates import load_yaml, quote
 
 ANSWER_TYPES = {Kind.TRUTH: "yes_no", Kind.COUNT: "number", Kind.PERCENT: "percentage"}

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from math import comb
 
-from sentiforge.builders.aggregation.expressions.exact import Cell
-from sentiforge.builders.corpus import Entry
-from sentiforge.seeding import Draws, apportion
+from sentiforge.builders.aggregation.expressions import Cell
+from sentiforge.core.seeding import Draws, apportion
+from sentiforge.corpora.corpus import Entry
 
 Strata = dict[Cell, list[Entry]]
 

@@ -9,15 +9,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import repeat
 
+from sentiforge.builders.aggregation.estimates import Batch, leans
 from sentiforge.builders.aggregation.expressions import Tally
-from sentiforge.builders.aggregation.expressions.batch import Batch
-from sentiforge.builders.aggregation.fresh import leans
 from sentiforge.builders.aggregation.own_questions import check_gold
 from sentiforge.builders.aggregation.probes import make_probes
 from sentiforge.builders.aggregation.questions import Question, Template, draw_questions
-from sentiforge.builders.corpus import LabelSchema
-from sentiforge.errors import UsageError
-from sentiforge.seeding import Draws
+from sentiforge.core.errors import UsageError
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import LabelSchema
 
 log = logging.getLogger(__name__)
 

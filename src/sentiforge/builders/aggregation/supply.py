@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from sentiforge.builders import disjoint
 from sentiforge.builders.aggregation.options import AggregationOptions
 from sentiforge.builders.aggregation.sampling import Strata, stratify
-from sentiforge.builders.corpus import Corpus, Entry
-from sentiforge.entry_lines import text_key
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.text import text_key
+from sentiforge.corpora.corpus import Corpus, Entry
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def disjoint_supplies(
     pools = {c.name: [(text_key(e.text), e) for e in c.pool.entries] for c in corpora}
     headroom = disjoint.HEADROOM if varied else 1
     supplies = []
-    for name, bundles in disjoint.share_out(pools, options["seed"]).items():
+    for name, bundles in disjoint.share_out(pools, options.seed).items():
         grid = disjoint.fit_grid(name, wanted, len(bundles), headroom, options)
         disjoint.note_cuts(name, wanted, grid)
         strata = stratify([entry for bundle in bundles for entry in bundle])

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from sentiforge.builders.aggregation.sampling import Strata, draw_counts
-from sentiforge.builders.corpus import Entry, LabelSchema
-from sentiforge.seeding import Draws, apportion
+from sentiforge.core.seeding import Draws, apportion
+from sentiforge.corpora.corpus import Entry, LabelSchema
 
 _ABSENT_ONE_IN = 4
 _SCALE = 10**6

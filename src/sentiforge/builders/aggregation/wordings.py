@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import cache
 
 from sentiforge.builders.aggregation.prompts import write_context, write_query
-from sentiforge.builders.corpus import LabelSchema
+from sentiforge.core.release import Release
+from sentiforge.core.seeding import prompt_hash
+from sentiforge.corpora.corpus import LabelSchema
 from sentiforge.records import Item
-from sentiforge.release import Release
-from sentiforge.seeding import prompt_hash
 
 
 def question_key(item: Item) -> str:

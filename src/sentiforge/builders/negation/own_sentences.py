@@ -7,8 +7,8 @@ from functools import partial
 
 from sentiforge.builders.negation.sentences import Template, read_templates
 from sentiforge.builders.negation.vocabulary import PLAIN_LISTS, Group, word_lists
-from sentiforge.builders.own_templates import OwnTemplates
-from sentiforge.errors import DataError
+from sentiforge.builders.user_templates import OwnTemplates
+from sentiforge.core.errors import DataError
 
 MAX_LENGTH = 500
 MAX_TEMPLATES = 2_000

@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 from sentiforge.builders.negation.sentences import has_negator
 from sentiforge.builders.negation.vocabulary import Group, Word, make_group, word_lists
-from sentiforge.builders.own.names import merge_spellings
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
+from sentiforge.corpora.labels import merge_spellings
 from sentiforge.records import Row
 from sentiforge.tables import Table, read_table
 

@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from string import Formatter
 
 from sentiforge.builders.negation.vocabulary import PLAIN_LISTS, Group, Word, article, word_lists
-from sentiforge.builders.own_templates import fill
-from sentiforge.errors import DataError
+from sentiforge.builders.user_templates import fill
+from sentiforge.core.errors import DataError
 from sentiforge.records import Row
 from sentiforge.templates import load_yaml
 

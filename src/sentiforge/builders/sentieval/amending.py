@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sentiforge.builders.fixes import Amended, Labelled, Subject, match_fixes, subject_of
+from sentiforge.builders.amending import Labelled, match_fixes, subject_of
 from sentiforge.builders.sentieval.builder import describe_dataset
 from sentiforge.builders.sentieval.tasks import Case, Dataset
-from sentiforge.records import Item, Row
-from sentiforge.release import Release, grouped
+from sentiforge.core.release import Release, grouped
+from sentiforge.records import Amended, Item, Row, Subject
 from sentiforge.tables import Table
 
 _EXAMPLE = re.compile(r"^Text: (.*)\n((?:(?!Answer:)\w+: .*\n)*)Answer: ", re.MULTILINE)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from sentiforge.builders.reviews import CATEGORIES, Review, generate_reviews
+from sentiforge.builders.demo import CATEGORIES, Review, generate_reviews
 from sentiforge.builders.sentieval.tasks import (
     TUPLE_LENGTHS,
     Case,
@@ -14,8 +14,8 @@ from sentiforge.builders.sentieval.tasks import (
     draw_example_sets,
 )
 from sentiforge.builders.sources import Sources
+from sentiforge.core.seeding import Draws
 from sentiforge.records import Row
-from sentiforge.seeding import Draws
 from sentiforge.tables import Table, read_table
 from sentiforge.templates import load_yaml
 

@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Collection
 
-from sentiforge.builders.own_templates import OwnTemplates, fill
 from sentiforge.builders.sentieval.tasks import Dataset
+from sentiforge.builders.user_templates import OwnTemplates, fill
 from sentiforge.templates import listed, load_yaml
 
 log = logging.getLogger(__name__)

@@ -2,11 +2,11 @@
 
 import logging
 
-from sentiforge.builders.corpus import Entry
-from sentiforge.builders.own import OwnCorpus
 from sentiforge.builders.sentieval.tasks import Case, Dataset, draw_example_sets
-from sentiforge.errors import UsageError
-from sentiforge.seeding import Draws
+from sentiforge.core.errors import UsageError
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora import OwnCorpus
+from sentiforge.corpora.corpus import Entry
 
 log = logging.getLogger(__name__)
 

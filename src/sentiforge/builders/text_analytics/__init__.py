@@ -1,1 +1,72 @@
 """The questions, samples and gold that Shi et al. 2026 released."""
+
+import csv
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from sentiforge.builders.aggregation import AGGREGATION
+from sentiforge.builders.aggregation.baselines import GUESSERS
+from sentiforge.builders.options import SourceOptions
+from sentiforge.builders.text_analytics.builder import import_published
+from sentiforge.builders.text_analytics.results import is_wide, read_wide
+from sentiforge.core.options import Flag
+from sentiforge.core.release import Release, register
+from sentiforge.core.writing import write_whole
+
+CORRECTIONS = "text-analytics-corrections.csv"
+_COLUMNS = (
+    "id",
+    "dataset",
+    "row",
+    "size",
+    "sample",
+    "question",
+    "released_answer",
+    "answer",
+    "sql",
+)
+_FINDINGS = ("confirmed", "corrected", "fits_no_reading", "undefined", "labels_missing")
+
+
+class ImportOptions(SourceOptions):
+    recompute: Annotated[bool, Flag("Check its gold against the sources' labels.")] = False
+
+
+def write_corrections(release: Release, out: Path) -> None:
+    with write_whole(out / CORRECTIONS, "utf-8-sig") as file:
+        writer = csv.DictWriter(file, _COLUMNS, extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(item for item in release.items if item["gold_status"] == "corrected")
+
+
+def findings(release: Release, out: Path) -> list[str]:
+    """What recomputing the gold found, as lines to print."""
+    cells = {name: about["cells"] for name, about in release.manifest["datasets"].items()}
+    cells["all"] = {key: sum(each.get(key, 0) for each in cells.values()) for key in _FINDINGS}
+    lines = [f"{'data set':14}  {'  '.join(_FINDINGS).replace('_', ' ')}"]
+    for name, counts in cells.items():
+        row = (f"{counts.get(key, 0):{len(key)},}" for key in _FINDINGS)
+        lines.append(f"{name:14}  {'  '.join(row)}")
+    return [
+        *lines,
+        "The last three columns stay unchecked, with their released gold.",
+        f"Every corrected cell is in {out / CORRECTIONS}",
+    ]
+
+
+TEXT_ANALYTICS = register(
+    replace(
+        AGGREGATION,
+        name="text-analytics",
+        imports_into="aggregation",
+        options=ImportOptions,
+        build=lambda options, progress: import_published(
+            options.sources, options.recompute, progress
+        ),
+        # No readers, since some entries have no labels and some questions no sql.
+        baselines=GUESSERS,
+        relabel=None,
+        read_results=lambda table, release: read_wide(table, release) if is_wide(table) else None,
+    )
+)

@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from sentiforge.answers import format_answer
 from sentiforge.builders.aggregation.corpora import catalogue, real_rows, schema_of
-from sentiforge.builders.aggregation.expressions.bounds import PartialTally
 from sentiforge.builders.aggregation.prompts import write_context, write_query
-from sentiforge.builders.corpus import LabelSchema, describe_schema
-from sentiforge.builders.items import Draft, make_item
+from sentiforge.builders.items import make_item
 from sentiforge.builders.sources import Sources
 from sentiforge.builders.text_analytics import published
+from sentiforge.builders.text_analytics.bounds import PartialTally
 from sentiforge.builders.text_analytics.checking import (
     Finding,
     check_cell,
@@ -19,9 +17,11 @@ from sentiforge.builders.text_analytics.checking import (
     released_value,
 )
 from sentiforge.builders.text_analytics.published import DATASETS
-from sentiforge.entry_lines import one_line
-from sentiforge.records import EntryRow, Item
-from sentiforge.release import Progress
+from sentiforge.core.release import Progress
+from sentiforge.core.sql import format_answer
+from sentiforge.core.text import one_line
+from sentiforge.corpora.corpus import LabelSchema, describe_schema
+from sentiforge.records import Draft, EntryRow, Item
 
 VERSION = "1.0.0"
 

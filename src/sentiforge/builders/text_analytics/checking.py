@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from sentiforge.answers import format_answer
 from sentiforge.builders.aggregation.expressions import (
     Kind,
     Node,
@@ -15,11 +14,12 @@ from sentiforge.builders.aggregation.expressions import (
     parse,
     to_sql,
 )
-from sentiforge.builders.aggregation.expressions.bounds import PartialTally, bounds
-from sentiforge.builders.corpus import LabelSchema
+from sentiforge.builders.text_analytics.bounds import PartialTally, bounds
 from sentiforge.builders.text_analytics.published import PublishedQuestion
-from sentiforge.errors import DataError
-from sentiforge.seeding import digest
+from sentiforge.core.errors import DataError
+from sentiforge.core.seeding import digest
+from sentiforge.core.sql import format_answer
+from sentiforge.corpora.corpus import LabelSchema
 from sentiforge.templates import load_yaml
 
 
@@ -44,7 +44,7 @@ def reading_key(question: PublishedQuestion) -> str:
 
 
 def readings_of(question: PublishedQuestion, schema: LabelSchema) -> Readings:
-    texts = load_yaml("text_analytics/readings.yaml").get(reading_key(question))
+    texts = load_yaml("text-analytics/readings.yaml").get(reading_key(question))
     if texts is None:
         raise DataError(
             f"row {question.row} of questions.csv is not the question that we have a reading of",

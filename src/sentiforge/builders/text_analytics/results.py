@@ -3,8 +3,8 @@
 import re
 
 from sentiforge.builders.text_analytics.published import DATASETS
-from sentiforge.errors import DataError
-from sentiforge.release import Release
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Release
 from sentiforge.tables import Table
 
 _RESULT = re.compile(r"res_(\d{1,6})_(\d{1,6})_(.+)", re.IGNORECASE)

@@ -3,12 +3,11 @@
 import logging
 from dataclasses import replace
 
-from sentiforge.builders.fixes import Amended
-from sentiforge.builders.relabelling import relabel_entries
+from sentiforge.builders.amending import relabel_entries
 from sentiforge.builders.trends.questions import CLEAR_OF_THE_LINE, LEAD, tolerance
-from sentiforge.records import Item
-from sentiforge.release import Release
-from sentiforge.sql import SampleDatabase
+from sentiforge.core.release import Release
+from sentiforge.core.sql import SampleDatabase
+from sentiforge.records import Amended, Item
 from sentiforge.tables import Table
 
 log = logging.getLogger(__name__)

@@ -5,25 +5,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sentiforge.builders.corpus import describe_schema
 from sentiforge.builders.disjoint import choose_disjoint, note_cuts
-from sentiforge.builders.items import Draft, make_item
-from sentiforge.builders.limits import check_size
+from sentiforge.builders.items import check_size, make_item
 from sentiforge.builders.sources import Sources
 from sentiforge.builders.trends.corpora import catalogue, load_stock
+from sentiforge.builders.trends.dated_corpus import read_own_stock
 from sentiforge.builders.trends.feeds import Feeds
 from sentiforge.builders.trends.lots import Lots, deal_feeds
 from sentiforge.builders.trends.options import TrendsOptions
-from sentiforge.builders.trends.own import read_own_stock
 from sentiforge.builders.trends.posts import Post, Stock
 from sentiforge.builders.trends.prompts import word, write_context, write_query
 from sentiforge.builders.trends.questions import MIN_POSTS, Asker, Question, tolerance
-from sentiforge.errors import UsageError
-from sentiforge.options import flag, pick, require_range, values_of
-from sentiforge.periods import UNITS, unit_for
-from sentiforge.records import EntryRow, Item, Row
-from sentiforge.release import Progress
-from sentiforge.seeding import Draws
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import flag, pick, require_range
+from sentiforge.core.periods import UNITS, unit_for
+from sentiforge.core.release import Progress
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import describe_schema
+from sentiforge.records import Draft, EntryRow, Item, Row
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +34,11 @@ MAX_SAMPLES = 100
 
 
 def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
-    sizes, count = sorted(set(values_of(options.get("sizes")))), options.get("samples")
+    sizes, count = sorted(set(options.sizes)), options.samples
     for size in sizes:
         require_range("--sizes", size, MAX_SIZE)
     require_range("--samples", count, MAX_SAMPLES)
-    period = next(iter(pick("--period", options.get("period"), UNITS)), None)
+    period = next(iter(pick("--period", options.period, UNITS)), None)
     disjoint, recorded = choose_disjoint(options)
     stocks, sources, own_options = _read_stocks(options)
     grids = {stock.name: _grid(stock, sizes, count) for stock in stocks}
@@ -59,7 +58,7 @@ def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
         unit = period or stock.period or (unit_for(days) if days else "week")
         if days and not period:
             log.info("Questions are asked by %s; --period changes that.", unit)
-        feeds = _feeds(stock, unit, grids[stock.name], lots.get(stock.name), options["seed"])
+        feeds = _feeds(stock, unit, grids[stock.name], lots.get(stock.name), options.seed)
         for feed_items, feed_entries in feeds:
             items += feed_items
             entries += feed_entries
@@ -73,9 +72,9 @@ def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
     return Draft(
         version=VERSION,
         options={
-            "demo": options["demo"],
+            "demo": options.demo,
             **own_options,
-            "datasets": list(datasets) if options.get("datasets") else [],
+            "datasets": list(datasets) if options.datasets else [],
             "sizes": sizes,
             "samples": count,
             **recorded,
@@ -85,12 +84,12 @@ def build_trends(options: TrendsOptions, progress: Progress) -> Draft:
         items=items,
         entries=entries,
         sources=sources,
-        synthetic=options["demo"],
+        synthetic=options.demo,
     )
 
 
 def _read_stocks(options: TrendsOptions) -> tuple[list[Stock], list[Row], Row]:
-    if "corpus" in options:
+    if options.corpus is not None:
         stock, source, resolved = read_own_stock(options)
         if not stock.posts[0].date:
             log.info(
@@ -100,10 +99,10 @@ def _read_stocks(options: TrendsOptions) -> tuple[list[Stock], list[Row], Row]:
             stock = replace(stock, segment_names=("North", "South", "East", "West", "Central"))
         return [stock], [source], resolved
     for name in ("date", "date_format", "segment"):
-        if name in options:
+        if options.given(name):
             raise UsageError(f"{flag(name)} describes a corpus", remedy="Add --corpus FILE")
-    known, sources = catalogue(options["demo"]), Sources(options.get("sources"))
-    names = pick("--datasets", options.get("datasets"), known) or known
+    known, sources = catalogue(options.demo), Sources(options.sources)
+    names = pick("--datasets", options.datasets, known) or known
     return [load_stock(name, known[name], sources) for name in names], sources.records, {}
 
 

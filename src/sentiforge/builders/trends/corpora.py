@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from sentiforge.builders.corpus import Entry, LabelSchema, clean
-from sentiforge.builders.reviews import generate_reviews
+from sentiforge.builders.demo import generate_reviews
 from sentiforge.builders.sources import Sources
 from sentiforge.builders.trends.near_copies import join_near_copies
 from sentiforge.builders.trends.posts import Post, Stock
 from sentiforge.builders.trends.published import cebab_posts, goemotions_posts
+from sentiforge.corpora.corpus import Entry, LabelSchema, clean
 from sentiforge.records import Row
 from sentiforge.templates import load_yaml
 

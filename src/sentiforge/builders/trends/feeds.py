@@ -8,8 +8,8 @@ from math import isqrt
 
 from sentiforge.builders.trends.posts import Post, Stock
 from sentiforge.builders.trends.questions import MIN_POSTS
-from sentiforge.periods import periods_from
-from sentiforge.seeding import Draws, apportion
+from sentiforge.core.periods import periods_from
+from sentiforge.core.seeding import Draws, apportion
 
 PERIODS = range(4, 13)
 SEGMENTS = range(2, 6)

@@ -7,9 +7,9 @@ from sentiforge.builders import disjoint
 from sentiforge.builders.trends.near_copies import join_near_copies
 from sentiforge.builders.trends.options import TrendsOptions
 from sentiforge.builders.trends.posts import Post, Stock
-from sentiforge.entry_lines import text_key
-from sentiforge.errors import UsageError
-from sentiforge.seeding import Draws
+from sentiforge.core.errors import UsageError
+from sentiforge.core.seeding import Draws
+from sentiforge.core.text import text_key
 
 log = logging.getLogger(__name__)
 
@@ -43,11 +43,11 @@ def _deal(
 ) -> tuple[dict[str, disjoint.Grid], dict[str, Lots]]:
     pools = {name: [(key(post), post) for post in own] for name, own in posts.items()}
     grids, lots = {}, {}
-    for name, bundles in disjoint.share_out(pools, options["seed"]).items():
+    for name, bundles in disjoint.share_out(pools, options.seed).items():
         headroom = disjoint.HEADROOM
         if posts[name][0].date:
             # Such a feed is a plain random sample, which one text's repeats would swamp.
-            draws = Draws(options["seed"], "repeats", name)
+            draws = Draws(options.seed, "repeats", name)
             headroom, bundles = 1, [[draws.choice(bundle)] for bundle in bundles]
         grids[name] = disjoint.fit_grid(name, wanted[name], len(bundles), headroom, options)
         lots[name] = disjoint.deal(bundles, grids[name], headroom)

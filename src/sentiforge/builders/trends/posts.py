@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sentiforge.builders.corpus import LabelSchema
+from sentiforge.corpora.corpus import LabelSchema
 
 
 class Post(NamedTuple):

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from sentiforge.builders.trends.posts import Stock
 from sentiforge.builders.trends.questions import LEAD, Question
-from sentiforge.entry_lines import BULLET, end_marker
-from sentiforge.periods import Period
+from sentiforge.core.periods import Period
+from sentiforge.core.seeding import Draws
+from sentiforge.core.text import BULLET, end_marker
 from sentiforge.records import EntryRow
-from sentiforge.seeding import Draws
 from sentiforge.templates import listed, load_yaml, quote, render
 
 

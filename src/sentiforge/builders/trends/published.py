@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sentiforge.builders.trends.near_copies import join_near_copies
 from sentiforge.builders.trends.posts import Post
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 from sentiforge.records import Row
 
 MAX_BYTES = 32 << 20

@@ -6,11 +6,10 @@ from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from sentiforge.answers import format_answer
 from sentiforge.builders.trends.posts import Post
-from sentiforge.periods import Period, period_of
-from sentiforge.seeding import Draws
-from sentiforge.sql import literal
+from sentiforge.core.periods import Period, period_of
+from sentiforge.core.seeding import Draws
+from sentiforge.core.sql import format_answer, literal
 
 MIN_POSTS = 20
 """In a slice that is asked about, so that one post moves a share by no more than its tolerance."""

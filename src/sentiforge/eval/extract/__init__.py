@@ -6,7 +6,7 @@ It forgives decoration and never guesses between two answers. See docs/reference
 import re
 from collections.abc import Sequence
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
 from sentiforge.eval.extract import labels, numbers, tuples
 from sentiforge.eval.extract.decoration import (
     flatten,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sentiforge.periods import MONTHS, day_of
+from sentiforge.core.periods import MONTHS, day_of
 
 LONGEST = 40
 _MIDNIGHT = re.compile(r"[ T](?:0?0:00(?::00)?|12:00(?::00)? AM)$")

@@ -9,13 +9,14 @@ from typing import Any
 
 import openai
 
-from sentiforge.errors import DataError, UsageError
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.models.api.completions import error_inside, read_reply, read_usage
 from sentiforge.models.api.endpoint import Endpoint
 from sentiforge.models.api.faults import Action, Fault, read_fault
 from sentiforge.models.api.fields import SAMPLING_FIELDS, TOKEN_FIELDS, body_fields, messages_of
 from sentiforge.models.api.sizes import fewest_prompt_tokens, looks_like_a_window, overflows
-from sentiforge.models.base import ModelOptions, Reply, Request
+from sentiforge.models.base import Reply, Request
+from sentiforge.models.options import RunOptions
 
 ATTEMPTS = 6
 LONGEST_WAIT = 600
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 class Chat:
-    def __init__(self, name: str, options: ModelOptions, endpoint: Endpoint) -> None:
+    def __init__(self, name: str, options: RunOptions, endpoint: Endpoint) -> None:
         self._name, self._options, self._endpoint = name, options, endpoint
         self._completions = endpoint.connect().chat.completions.with_raw_response
         usual = "max_completion_tokens" if endpoint.is_openai else "max_tokens"

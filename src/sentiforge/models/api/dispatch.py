@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from queue import SimpleQueue
 from threading import Event, Thread
 
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 from sentiforge.models.api.sizes import estimated_tokens
 from sentiforge.models.base import Reply, Request
 

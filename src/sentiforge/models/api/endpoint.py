@@ -7,8 +7,8 @@ from base64 import b64encode
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
-from sentiforge.errors import UsageError
-from sentiforge.models.base import ModelOptions
+from sentiforge.core.errors import UsageError
+from sentiforge.models.options import RunOptions
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -25,7 +25,7 @@ CLIENT_LOGGERS = ("httpx", "httpx2", "openai", "openai._base_client")
 class Endpoint(logging.Filter):
     """Also a log filter, since the HTTP client logs whole URLs."""
 
-    def __init__(self, options: ModelOptions) -> None:
+    def __init__(self, options: RunOptions) -> None:
         super().__init__()
         self._options = options
         self._given = options.base_url or os.environ.get("OPENAI_BASE_URL")

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sentiforge.errors import UsageError
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.core.errors import UsageError
+from sentiforge.models.base import Request
+from sentiforge.models.options import RunOptions
 
 TOKEN_FIELDS = ("max_tokens", "max_completion_tokens")
 SAMPLING_FIELDS = ("temperature", "top_p", "seed")
@@ -11,7 +12,7 @@ RESERVED_FIELDS = ("model", "messages", "stream", "n", *TOKEN_FIELDS)
 MOST_CONCURRENT = 1000  # The size of the SDK's connection pool.
 
 
-def check_options(options: ModelOptions) -> None:
+def check_options(options: RunOptions) -> None:
     if options.token_field not in (None, *TOKEN_FIELDS):
         raise UsageError(f"--token-field takes {' or '.join(TOKEN_FIELDS)}")
     for field in options.omit:
@@ -30,12 +31,12 @@ def messages_of(request: Request) -> list[Any]:
     return request.messages()
 
 
-def body_fields(request: Request, options: ModelOptions, token_field: str) -> dict[str, Any]:
+def body_fields(request: Request, options: RunOptions, token_field: str) -> dict[str, Any]:
     """All but the model and the messages."""
     return {**request_fields(options), token_field: request.max_tokens}
 
 
-def request_fields(options: ModelOptions) -> dict[str, Any]:
+def request_fields(options: RunOptions) -> dict[str, Any]:
     """All but the model, the prompt and the token limit."""
     values = {name: getattr(options, name) for name in (*SAMPLING_FIELDS, "reasoning_effort")}
     kept = {k: v for k, v in values.items() if v is not None and k not in options.omit}

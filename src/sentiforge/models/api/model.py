@@ -7,14 +7,15 @@ from sentiforge.models.api.dispatch import dispatch
 from sentiforge.models.api.endpoint import Endpoint
 from sentiforge.models.api.fields import check_options, request_fields
 from sentiforge.models.api.sizes import TEMPLATE_TOKENS, estimated_tokens
-from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
+from sentiforge.models.base import Model, Reply, Request, TokenCounts
+from sentiforge.models.options import RunOptions
 from sentiforge.records import Row
 
 
 class ApiModel(Model):
     takes = (*base.PROMPT_OPTIONS, *base.DECODING_OPTIONS, *base.SERVER_OPTIONS)
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         check_options(options)
         self._name, self._options = name, options
         self._endpoint = Endpoint(options)

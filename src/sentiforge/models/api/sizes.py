@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.models.base import Request
+from sentiforge.models.options import RunOptions
 
 # Words, and punctuation that ends one. Tokenizers split at least here, in any script.
 PIECE = re.compile(r"\S*\w|(?<=\w)[.,;:!?]+(?=\s)")
@@ -29,7 +30,7 @@ def fewest_prompt_tokens(request: Request) -> int:
     return sum(map(fewest_tokens, (request.system or "", request.context, request.query)))
 
 
-def overflows(tokens: int, request: Request, options: ModelOptions) -> bool:
+def overflows(tokens: int, request: Request, options: RunOptions) -> bool:
     window = options.context_window
     return window is not None and tokens + request.max_tokens > window
 

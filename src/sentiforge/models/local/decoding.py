@@ -7,8 +7,9 @@ from typing import Any
 
 import torch
 
-from sentiforge.errors import DataError
-from sentiforge.models.base import ModelOptions, Reply, Request
+from sentiforge.core.errors import DataError
+from sentiforge.models.base import Reply, Request
+from sentiforge.models.options import RunOptions
 
 # What opens a model's reasoning, and what comes between that and the answer.
 REASONING_MARKS = (
@@ -35,7 +36,7 @@ class Job:
 
 
 class Picker:
-    def __init__(self, options: ModelOptions, end_tokens: Collection[int]) -> None:
+    def __init__(self, options: RunOptions, end_tokens: Collection[int]) -> None:
         self._options, self._end_tokens = options, frozenset(end_tokens)
 
     def extend(self, jobs: list[Job], logits: torch.Tensor) -> None:

@@ -13,9 +13,9 @@ from typing import Any
 import torch
 import transformers
 
-from sentiforge.errors import DataError, UsageError
-from sentiforge.models.base import ModelOptions
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.models.local.memory import is_out_of_memory
+from sentiforge.models.options import RunOptions
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ MODEL_SUFFIXES = (".safetensors", ".bin", ".json", ".jinja", ".model", ".py")
 class Checkpoint:
     """Each part is read on first use, so a dry run never touches the weights."""
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         self.name, self.options = name, options
         self.device = _choose_device(options.device)
         # A Mac's default is the same with and without MPS, so that a run resumes on either.

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from jinja2 import TemplateError
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
 from sentiforge.models import base
-from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
+from sentiforge.models.base import Model, Reply, Request, TokenCounts
 from sentiforge.models.local.architectures import abilities, rope_switches
 from sentiforge.models.local.batching import Batcher
 from sentiforge.models.local.cpu_kernels import tune_for_cpu
@@ -21,6 +21,7 @@ from sentiforge.models.local.memory import Limits, fit_limits, is_out_of_memory,
 from sentiforge.models.local.packing import Packer
 from sentiforge.models.local.probing import CacheTrial, try_cache
 from sentiforge.models.local.prompts import PromptEncoder
+from sentiforge.models.options import RunOptions
 from sentiforge.records import Row
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ OUT_OF_MEMORY = "Out of memory on one prompt. Try --quantize nf4, --dtype bfloat
 class LocalModel(Model):
     takes = (*base.PROMPT_OPTIONS, *base.DECODING_OPTIONS, *base.CHECKPOINT_OPTIONS, "batch_size")
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         self.options = options
         self.checkpoint = Checkpoint(name, options)
         self._warned: set[str] = set()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from jinja2 import TemplateError
 from tokenizers import Tokenizer
 
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 from sentiforge.models.base import with_system
 from sentiforge.models.local.dates import dated_template
 

@@ -4,8 +4,9 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterable, Sequence
 from typing import Any
 
-from sentiforge.errors import SentiforgeError
-from sentiforge.models.base import Model, ModelOptions, Reply, Request, TokenCounts
+from sentiforge.core.errors import SentiforgeError
+from sentiforge.models.base import Model, Reply, Request, TokenCounts
+from sentiforge.models.options import RunOptions
 from sentiforge.models.tools.outputs import NoAnswer, TooLong, is_polarity, write_score
 from sentiforge.models.user_code import describe
 from sentiforge.records import Item
@@ -25,7 +26,7 @@ class Tool(Model):
     takes: Sequence[str] = ("batch_size",)
     batch_size = 256
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         self.name, self.options = name, options
 
     def can_answer(self, item: Item) -> bool:

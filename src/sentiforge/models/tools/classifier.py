@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from sentiforge.errors import UsageError
-from sentiforge.models.base import CHECKPOINT_OPTIONS, ModelOptions, Request, require_local_extra
+from sentiforge.core.errors import UsageError
+from sentiforge.models.base import CHECKPOINT_OPTIONS, Request, require_local_extra
+from sentiforge.models.options import RunOptions
 from sentiforge.models.tools.base import Tool
 from sentiforge.models.tools.outputs import NoAnswer, TooLong, as_choice, folded, is_polarity
 from sentiforge.records import Item, Row
@@ -22,7 +23,7 @@ class Classifier(Tool):
     takes = (*CHECKPOINT_OPTIONS, "batch_size", "context_window", "label_map")
     batch_size = 32
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
         require_local_extra("classifier")
         from sentiforge.models.tools.network import ClassifierCheckpoint

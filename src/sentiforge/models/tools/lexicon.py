@@ -5,8 +5,9 @@ from functools import cached_property
 from importlib import import_module, metadata
 from importlib.util import find_spec
 
-from sentiforge.errors import UsageError
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.core.errors import UsageError
+from sentiforge.models.base import Request
+from sentiforge.models.options import RunOptions
 from sentiforge.models.tools.base import Tool
 from sentiforge.records import Row
 
@@ -14,7 +15,7 @@ PACKAGES = {"vader": "vaderSentiment", "textblob": "textblob", "afinn": "afinn"}
 
 
 class Lexicon(Tool):
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
         if name not in PACKAGES:
             raise UsageError(f"lexicon: takes one of {', '.join(PACKAGES)}, not {name!r}")

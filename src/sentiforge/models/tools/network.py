@@ -7,7 +7,7 @@ from typing import Any
 import torch
 import transformers
 
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 from sentiforge.models.local.loading import Checkpoint
 
 

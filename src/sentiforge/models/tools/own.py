@@ -9,10 +9,12 @@ from contextlib import redirect_stdout
 from functools import cached_property
 from typing import Any
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release
 from sentiforge.eval.diagnosis import warn_of_class_numbers
 from sentiforge.eval.label_map import LabelMap
-from sentiforge.models.base import ModelOptions, Reply, Request
+from sentiforge.models.base import Reply, Request
+from sentiforge.models.options import RunOptions
 from sentiforge.models.tools.base import BatchError, Tool
 from sentiforge.models.tools.outputs import plain, signed_score, write_own
 from sentiforge.models.tools.process import run_program
@@ -23,7 +25,6 @@ from sentiforge.models.user_code import (
     split_command,
 )
 from sentiforge.records import Item, Row
-from sentiforge.release import Release
 
 
 class OwnTool(Tool):
@@ -67,7 +68,7 @@ class OwnTool(Tool):
 class PythonTool(OwnTool):
     takes = ("batch_size", "label_map")
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
         check_function_name("python", name)
 
@@ -93,7 +94,7 @@ class CommandTool(OwnTool):
     takes = ("batch_size", "label_map", "timeout")
     batch_size = 2000  # the program starts once for each batch
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
         self.arguments = split_command(name, windows=os.name == "nt")
         program = self.arguments[0] if self.arguments else ""

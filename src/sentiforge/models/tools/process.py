@@ -3,7 +3,7 @@
 import subprocess
 from collections.abc import Sequence
 
-from sentiforge.errors import UsageError
+from sentiforge.core.errors import UsageError
 from sentiforge.models.tools.base import BatchError
 
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sentiforge.errors import UsageError
-from sentiforge.models.base import ModelOptions, Request
+from sentiforge.core.errors import UsageError
+from sentiforge.models.base import Request
+from sentiforge.models.options import RunOptions
 from sentiforge.models.tools.base import BatchError, Tool
 from sentiforge.models.tools.outputs import NoAnswer
 from sentiforge.models.tools.process import ProgramError, run_program
@@ -31,7 +32,7 @@ class RTool(Tool):
     takes = ("batch_size", "timeout")
     batch_size = 2000  # R and a package take seconds to start
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
+    def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
         if name not in NAMES:
             raise UsageError(f"r: takes one of {', '.join(NAMES)}, not {name!r}")

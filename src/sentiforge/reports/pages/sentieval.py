@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sentiforge.release import grouped
+from sentiforge.core.release import grouped
 from sentiforge.reports.confusion import confusion_sections
 from sentiforge.reports.layout import Layout, group_plots, heat_map, pooled_title
 from sentiforge.reports.parts import Cell, Column, Grid, Section, shade, value

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sentiforge.eval.submissions import unused_name
-from sentiforge.periods import day_of
+from sentiforge.core.periods import day_of
+from sentiforge.core.release import grouped
+from sentiforge.eval.systems import unused_name
 from sentiforge.records import Item
-from sentiforge.release import grouped
 from sentiforge.reports import charts
 from sentiforge.reports.confusion import confusion_sections
 from sentiforge.reports.layout import (

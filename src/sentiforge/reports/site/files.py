@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import yaml
 
-from sentiforge.errors import UsageError
-from sentiforge.escaping import printable
+from sentiforge.core.errors import UsageError
+from sentiforge.core.text import printable
 from sentiforge.records import Row
 from sentiforge.reports.formats import format_scores
 from sentiforge.reports.layout import Layout

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from sentiforge.artifacts import hub
 from sentiforge.artifacts.layout import SUBMISSIONS
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
 
 _REMEDY = f"Name the folder or the Hub data set (ORG/NAME) that holds {SUBMISSIONS}/"
 

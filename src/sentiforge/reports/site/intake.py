@@ -9,11 +9,11 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sentiforge.errors import DataError
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Release
 from sentiforge.eval.predictions import Predictions, from_table
 from sentiforge.eval.spend import Spend
 from sentiforge.records import Row
-from sentiforge.release import Release
 from sentiforge.reports.site.inbox import Entry, Inbox
 from sentiforge.schemas import first_error, load_schema
 from sentiforge.tables import Table
@@ -51,7 +51,7 @@ def read_inbox(inbox: Inbox, release: Release) -> Iterator[Accepted | Refused]:
         raise DataError(f"submissions/ has over {MAX_LISTED:,} entries", remedy="Remove some")
     entries = sorted(x for x in listed if not x.name.startswith("."))
     spellings = Counter(x.name.lower() for x in entries if x.kind == "folder" and x.name.isascii())
-    baselines = {"", *map(_look, release.declaration.baselines())}
+    baselines = {"", *map(_look, release.declaration.baselines)}
     accepted = 0
     for entry in entries:
         try:

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sentiforge.artifacts.reading import open_release
-from sentiforge.artifacts.staging import staged
-from sentiforge.errors import UsageError
-from sentiforge.escaping import printable
-from sentiforge.eval.files import refuse_to_overwrite
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release
+from sentiforge.core.text import printable
+from sentiforge.core.writing import staged
 from sentiforge.eval.judging import Judged
+from sentiforge.eval.systems import refuse_to_overwrite
 from sentiforge.records import ScoreRow
-from sentiforge.release import Release
 from sentiforge.reports.page import add_baselines
+from sentiforge.reports.pages import LAYOUTS
 from sentiforge.reports.results import Results
 from sentiforge.reports.site.files import check_replaceable, site_files
 from sentiforge.reports.site.inbox import open_inbox
@@ -58,7 +59,7 @@ def leaderboard(
     refuse_to_overwrite(out, (release.path, inbox.folder), "the leaderboard")
     check_replaceable(out)
 
-    judged = Judged(release, where=None, limit=None, strict=False, neutral_band=None)
+    judged = Judged(release)
     systems, refused = {}, {}
     for each in read_inbox(inbox, release):
         if isinstance(each, Refused):
@@ -71,7 +72,7 @@ def leaderboard(
         # Only the verdicts are needed now, and everyone's replies may not fit in memory.
         judged.systems[name] = replace(each.predictions, replies={})
         systems[name] = each.system
-    layout = release.declaration.page()
+    layout = LAYOUTS[release.benchmark]
     add_baselines(judged, layout)
     results = Results(judged, by=())
     rows = [row for row in results.scores.rows if row["system"] in systems]

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from sentiforge.artifacts import hub
-from sentiforge.artifacts.publishing_remote import explained
-from sentiforge.errors import DataError, UsageError
+from sentiforge.artifacts.hub import explained
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.reports.site.files import INDEX, MARK, SITE_FILE
 
 

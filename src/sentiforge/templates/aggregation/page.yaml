@@ -1,3 +1,8 @@
+pitch: >-
+  Can a model count and compare what many texts say? It sees a sample of texts and answers a question about their
+  hidden labels (after Shi, Ousidhoum and Camacho-Collados 2026).
+# The baselines that a build scores for the manifest and the card.
+floors: {baselines: [prior, skim, reader/80, reader/90, reader/95, blind, majority, paper], by: [size]}
 # The wording of the report's page. `heat` adds how to read a heat map.
 baselines: >-
   A score shows reading only if it beats prior, which reads nothing but knows the corpus. Skim has the right labels of 30 entries,

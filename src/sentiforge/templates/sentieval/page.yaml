@@ -1,3 +1,8 @@
+pitch: >-
+  Can a model do many sentiment tasks under varied instructions? This is a reconstruction of SentiEval (Zhang et al.
+  2024), and its scores are not comparable with that paper's.
+# The baselines that a build scores for the manifest and the card.
+floors: {baselines: [prior], by: []}
 # The wording of the report's page. `heat` adds how to read a heat map.
 sections:
   task:

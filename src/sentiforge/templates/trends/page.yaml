@@ -1,3 +1,8 @@
+pitch: >-
+  Can a model tell an analyst what changed, where, and by how much? It sees a dated feed of posts and answers a question
+  about their hidden labels. Unless they come from the maintainer's own corpus, dates and segments are assigned.
+# The baselines that a build scores for the manifest and the card.
+floors: {baselines: [prior, skim, first-tenth, reader/90, human], by: [size, dataset]}
 # The wording of the report's page. `heat` adds how to read a heat map.
 baselines: >-
   Prior reads nothing but knows the other feeds, so it is the floor unless dates are real. Skim has the right labels of 30 posts, and

@@ -1,0 +1,210 @@
+"""Sends one system's replies to a benchmark's maintainer: as a pull request, or into a folder."""
+
+import json
+import logging
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from sentiforge.artifacts import hub
+from sentiforge.artifacts.hub import Remote, explained
+from sentiforge.artifacts.layout import SUBMISSIONS
+from sentiforge.artifacts.reading import open_release
+from sentiforge.core import __version__
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.release import Release
+from sentiforge.core.writing import locked, staged
+from sentiforge.eval.completions import Content, SeveralRepliesError, read_cell
+from sentiforge.eval.judging import Judged
+from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.public_settings import public_settings
+from sentiforge.eval.systems import Source, read_submissions
+from sentiforge.records import Item, Row
+from sentiforge.reports.site.inbox import LocalInbox
+from sentiforge.reports.site.intake import Refused, builds_of, read_inbox
+from sentiforge.schemas import first_error, load_schema
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Submission:
+    """`place` is the pull request or the folder. `files` has sizes in bytes."""
+
+    outcome: Literal["proposed", "written", "dry-run"]
+    place: str
+    system: Row
+    files: dict[str, int]
+
+
+def submit(
+    release: str | Path | Release,
+    file: Source,
+    to: str | Path,
+    *,
+    name: str | None = None,
+    about: str | None = None,
+    url: str | None = None,
+    dry_run: bool = False,
+    encoding: str | None = None,
+) -> Submission:
+    """Check a file as `score` does, and add it to the Hub data set `ORG/NAME` or to a folder."""
+    folder = _as_folder(to)
+    release = open_release(release, entries=False)
+    predictions, *others = read_submissions(file, release, encoding, alone=True).systems.values()
+    if others:
+        raise UsageError("a submission holds one system", remedy="Name one system's file")
+    system = _describe(release, predictions, name, about, url)
+    Judged(release).add(predictions)
+    if release.withheld or isinstance(release.manifest.get("seed"), str):
+        log.warning(
+            "This benchmark's answers are withheld, but your replies will be as public as %s. "
+            "Anyone who reads them can copy them, and good replies give answers away.",
+            to,
+        )
+    name = system["name"]
+    with tempfile.TemporaryDirectory(prefix="sentiforge-") as scratch:
+        draft = Path(scratch, SUBMISSIONS, name)
+        draft.mkdir(parents=True)
+        with (draft / "predictions.jsonl").open("w", encoding="ascii", newline="") as out:
+            out.writelines(json.dumps(row) + "\n" for row in _rows(release, predictions))
+        (draft / "system.json").write_bytes(json.dumps(system, indent=2).encode() + b"\n")
+        _refuse_unfit(Path(scratch), release)
+        files = {
+            path.relative_to(scratch).as_posix(): path.stat().st_size
+            for path in sorted(draft.iterdir())
+        }
+        if folder is None:
+            plan = Submission("dry-run", f"a pull request to {to}", system, files)
+            return plan if dry_run else _propose(str(to), Path(scratch), plan)
+        place = folder / SUBMISSIONS / name
+        _check_free(place)
+        if not dry_run:
+            _move_in(draft, place)
+        return Submission("dry-run" if dry_run else "written", str(place), system, files)
+
+
+def _as_folder(to: str | Path) -> Path | None:
+    """None for a Hub data set. Where either could be meant, nothing is guessed."""
+    if not isinstance(to, str):
+        return Path(to)
+    repository, at, _ = to.partition("@")
+    is_hub = hub.REPOSITORY.fullmatch(repository)
+    if not to.strip() or "://" in to or (is_hub and at):
+        raise UsageError(
+            "--to takes a folder, or a Hub data set as ORG/NAME",
+            remedy="Leave out any web address or @REVISION",
+        )
+    if is_hub and Path(Path(to).parts[0]).is_dir():
+        raise UsageError(
+            f"--to {to} could be a folder here or a Hub data set",
+            remedy=f"For the folder, write ./{to}. For the Hub, run from another folder",
+        )
+    return None if is_hub else Path(to)
+
+
+def _describe(
+    release: Release, predictions: Predictions, name: str | None, about: str | None, url: str | None
+) -> Row:
+    if name is None:
+        name = re.sub(r"[^A-Za-z0-9._]+", "-", predictions.system)[:64].strip("._-")
+    if not re.fullmatch(load_schema("system")["properties"]["name"]["pattern"], name):
+        raise UsageError(
+            f"{name[:80]!r} cannot name a submission",
+            remedy="Give --name up to 64 letters and digits, with '.', '_' or '-' between them",
+        )
+    if url is not None and not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url):
+        raise UsageError(
+            "--url takes a web address with no login in it", remedy="Write https://HOST/PAGE"
+        )
+    system = {
+        "name": name,
+        "fingerprint": builds_of(release.manifest)[0],
+        "about": about and about.encode(errors="replace").decode(),
+        "url": url and url.encode(errors="replace").decode(),
+        "settings": public_settings(predictions.settings),
+        **predictions.spend._asdict(),
+        "sentiforge_version": __version__,
+    }
+    while error := first_error("system", system):
+        field = str(error.absolute_path[0])
+        if field in ("about", "url"):
+            raise UsageError(f"--{field} takes at most {error.validator_value} characters")
+        if field not in predictions.spend._fields:
+            raise DataError(f"{field}: {error.message:.200}", remedy="Build the release again")
+        system[field] = None  # A sum that large is damage.
+    return system
+
+
+def _refuse_unfit(folder: Path, release: Release) -> None:
+    """By the leaderboard's own rules, so that the submitter hears now and not after the merge."""
+    for each in read_inbox(LocalInbox(folder), release):
+        if isinstance(each, Refused):
+            raise DataError(
+                f"a leaderboard would not score {each.name}: {each.reason}",
+                remedy="Choose another --name, or shorten the replies if they are the cause",
+            )
+
+
+def _rows(release: Release, predictions: Predictions) -> Iterator[Row]:
+    for item in release.items:
+        key = item["id"]
+        if key in predictions.outcomes:
+            yield {"id": key, "prediction": None, "outcome": predictions.outcomes[key]}
+        elif key in predictions.replies:
+            cut = {"finish_reason": "length"} if key in predictions.cut else {}
+            cell = _cell(predictions.replies[key], item)
+            yield {"id": key, "prediction": cell, "outcome": "answered", **cut}
+
+
+def _cell(reply: str, item: Item) -> str | Row:
+    """A reply that a second reading would unwrap again goes in a message, which is read as is."""
+    try:
+        survives = read_cell(reply, item, delimited=False) == Content(reply)
+    except SeveralRepliesError:
+        survives = False
+    return reply if survives else {"role": "assistant", "content": reply}
+
+
+def _refuse_taken(name: str, taken: Iterable[str], where: str | Path) -> None:
+    for other in taken:
+        if other.casefold() == name.casefold():
+            problem = f"already has a submission named {other}, which is never replaced"
+            raise DataError(problem, path=where, remedy="Choose another --name")
+
+
+def _check_free(place: Path) -> None:
+    for above in place.parents:
+        if above.exists() and not above.is_dir():
+            raise DataError("is a file, not a folder", path=above, remedy="Choose another --to")
+    if place.parent.exists():
+        _refuse_taken(place.name, (path.name for path in place.parent.iterdir()), place.parent)
+
+
+def _move_in(draft: Path, place: Path) -> None:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    # One lock for all names, as two may differ only in letter case.
+    with locked(place.parent), staged(place, lambda: _check_free(place)) as new:
+        for path in draft.iterdir():
+            shutil.copyfile(path, new / path.name)
+
+
+def _propose(repository: str, folder: Path, plan: Submission) -> Submission:
+    name = plan.system["name"]
+    with explained(repository, "submit"), hub.quiet_bars():
+        remote = Remote(repository, folder, list(plan.files))
+        if (state := remote.state()) is None:
+            raise DataError(
+                "is not a Hub data set that you may read",
+                path=repository,
+                remedy=f"Check the spelling. For a new folder, write ./{repository}",
+            )
+        paths = (path.split("/") for path in state.files if "/" in path)
+        _refuse_taken(name, (x[1] for x in paths if x[0].casefold() == SUBMISSIONS), repository)
+        if state.manifest and plan.system["fingerprint"] not in builds_of(state.manifest):
+            log.warning("%s now holds another release than the one checked here.", repository)
+        return replace(plan, outcome="proposed", place=remote.propose(state, f"Submit {name}"))

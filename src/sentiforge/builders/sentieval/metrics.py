@@ -1,0 +1,146 @@
+"""Exact match over all items, and for each data set the metric of Zhang et al. 2024."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from sentiforge.core.errors import DataError
+from sentiforge.core.metrics import (
+    ACCURACY,
+    FORMAT_RATE,
+    Floats,
+    Metric,
+    Overlap,
+    Rubric,
+    Verdict,
+    Verdicts,
+    mean_of_defined,
+    ratio,
+)
+from sentiforge.core.release import Release
+from sentiforge.core.sql import read_tuples
+from sentiforge.eval.extract import extract
+from sentiforge.records import Item
+
+ACCURACY_TASKS = ("document", "sentence", "aspect", "implicit", "comparative")
+MACRO_F1_TASKS = ("hate", "offensive", "emotion")
+SCORED_CLASSES = {"irony": ("irony",), "stance": ("against", "favor")}
+
+EXACT_MATCH = replace(
+    ACCURACY,
+    name="exact_match",
+    headline=True,
+    meaning="The share of items answered wholly rightly. A partly right list counts as wrong.",
+)
+MICRO_F1_MEANING = "How well the listed opinions match the true ones, one by one. 1 is perfect."
+MACRO_F1_MEANING = "How well each label is found, with rare and common ones weighing the same."
+
+
+class SentiEvalRubric(Rubric):
+    def __init__(self, release: Release) -> None:
+        parts: dict[tuple[str, ...], list[Item]] = {}
+        for item in release.items:
+            parts.setdefault(_part(item), []).append(item)
+        own = [_confined(metric, part) for part in parts for metric in _metrics_of(parts[part])]
+        self.metrics = (EXACT_MATCH, *own, FORMAT_RATE)
+        self._strata = _linked_datasets(release.items)
+
+    def stratum(self, item: Item) -> str:
+        return self._strata[item["dataset"]]
+
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
+        answer_type, choices = item["answer_type"], item["choices"]
+        parsed = extract(reply, answer_type, choices, strict=True, cut=cut)
+        well_formed = parsed is not None
+        if not strict:
+            parsed = extract(reply, answer_type, choices, cut=cut)
+        if parsed is None:
+            return Verdict("unparsed")
+        if isinstance(parsed, str):
+            return Verdict("answered", parsed, parsed == item["answer"], well_formed=well_formed)
+        given, gold = _as_set(parsed, strict), _as_set(_gold_tuples(item), strict)
+        overlap = Overlap(len(given & gold), len(given), len(gold))
+        return Verdict("answered", parsed, given == gold, well_formed=well_formed, overlap=overlap)
+
+
+def _linked_datasets(items: Iterable[Item]) -> dict[str, str]:
+    """Each data set's stratum, which it shares with those that have a cluster in common with it."""
+    strata: dict[str, str] = {}
+    first_seen: dict[str, str] = {}
+    for item in items:
+        here = strata.setdefault(item["dataset"], item["dataset"])
+        there = strata[first_seen.setdefault(item["cluster"], item["dataset"])]
+        if here != there:
+            kept, merged = sorted((here, there))
+            strata = {name: kept if old == merged else old for name, old in strata.items()}
+    return strata
+
+
+def _part(item: Item) -> tuple[str, ...]:
+    return item["dataset"], item["task"], item["answer_type"]
+
+
+def _confined(metric: Metric, part: tuple[str, ...]) -> Metric:
+    return replace(metric, applies=lambda item: _part(item) == part, whole_groups_only=True)
+
+
+def _metrics_of(items: Sequence[Item]) -> Iterator[Metric]:
+    """The metrics of one data set."""
+    task = items[0]["task"]
+    if items[0]["answer_type"] == "tuples":
+        yield Metric(
+            "micro_f1", _count_tuples, _mean_f1, long_name="Micro-F1", meaning=MICRO_F1_MEANING
+        )
+        return
+    classes = {label for item in items for label in (item["answer"], *item["choices"])}
+    if task in SCORED_CLASSES and classes.issuperset(SCORED_CLASSES[task]):
+        labels = " and ".join(f"“{label}”" for label in SCORED_CLASSES[task])
+        meaning = f"How well texts labelled {labels} are found without false alarms. 1 is perfect."
+        yield _f1_of_classes(f"{task}_f1", SCORED_CLASSES[task], meaning)
+        return
+    if task not in MACRO_F1_TASKS:
+        yield ACCURACY
+    if task not in ACCURACY_TASKS:
+        yield replace(
+            _f1_of_classes("macro_f1", sorted(classes), MACRO_F1_MEANING), long_name="Macro-F1"
+        )
+
+
+def _f1_of_classes(name: str, classes: Sequence[str], meaning: str) -> Metric:
+    def count(item: Item, verdicts: Verdicts) -> list[float]:
+        # An invalid reply equals no class, so it is only a miss for the gold one.
+        given = verdicts[item["id"]].parsed
+        counts: list[float] = [1]
+        for label in classes:
+            is_given, is_gold = given == label, item["answer"] == label
+            counts += is_given and is_gold, is_given + is_gold
+        return counts
+
+    return Metric(name, count, _mean_f1, meaning=meaning)
+
+
+def _count_tuples(item: Item, verdicts: Verdicts) -> tuple[float, float, float]:
+    overlap = verdicts[item["id"]].overlap
+    if overlap is None:
+        # One wrong tuple: were it none, an invalid reply would cost nothing on an empty gold.
+        overlap = Overlap(shared=0, given=1, gold=len(_gold_tuples(item)))
+    return 1, overlap.shared, overlap.given + overlap.gold
+
+
+def _mean_f1(totals: Floats) -> Floats:
+    """From n, then for each class its hits and its predictions plus golds."""
+    return mean_of_defined(ratio(2 * totals[..., 1::2], totals[..., 2::2]), axis=-1)
+
+
+def _as_set(rows: Iterable[Sequence[str]], strict: bool) -> set[tuple[str, ...]]:
+    if strict:
+        return {tuple(row) for row in rows}
+    return {tuple(" ".join(field.casefold().split()) for field in row) for row in rows}
+
+
+def _gold_tuples(item: Item) -> list[list[str]]:
+    if (rows := read_tuples(item["answer"])) is not None:
+        return rows
+    raise DataError(
+        f"the answer of {item['id']!r} is not a JSON list of lists of strings",
+        remedy="Build the release again",
+    )

@@ -1,0 +1,159 @@
+"""Reads the file of `--templates`, which has the shape of a benchmark's own YAML."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+import yaml
+from jinja2.sandbox import SandboxedEnvironment, SandboxedFormatter
+
+from sentiforge.core.errors import DataError
+from sentiforge.records import Row
+from sentiforge.schemas import first_error
+
+log = logging.getLogger(__name__)
+
+MAX_BYTES = 2**20
+MAX_DEPTH = 10
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
+_HASHTAG = re.compile(r" +#\w")
+_SANDBOX = SandboxedFormatter(SandboxedEnvironment())
+
+
+def fill(template: str, values: Mapping[str, object]) -> str:
+    """`str.format` in Jinja's sandbox, where a slot reaches no private attribute."""
+    return _SANDBOX.vformat(template, (), values)
+
+
+@dataclass(frozen=True)
+class OwnTemplates:
+    path: Path
+    templates: Row
+    """As the file nests them. One with the name of one of ours takes its place."""
+    only: bool
+    """Whether the file says `only: true`, which leaves all of ours out."""
+    sha256: str
+    _lines: Mapping[tuple[str, ...], int] = field(repr=False)
+
+    @property
+    def details(self) -> Row:
+        """For the manifest: enough to write the file again."""
+        return {"templates": {"sha256": self.sha256, "only": self.only, "content": self.templates}}
+
+    def error(self, keys: Sequence[object], problem: str, remedy: str) -> DataError:
+        """An error that names the template at these keys, and its line."""
+        return _error(self.path, self._lines, keys, problem, remedy)
+
+    def check_slots(self, keys: Sequence[object], template: str, known: Sequence[str]) -> None:
+        """Refuse a stray brace, a format specification, and any slot but those `known`."""
+        remedy = "Its slots are " + ", ".join(f"{{{name}}}" for name in known)
+        remedy = f"{remedy if known else 'It takes no slot'}. Write a plain brace twice"
+        try:
+            parts = list(Formatter().parse(template))
+        except ValueError as error:
+            raise self.error(keys, "has a stray brace", remedy) from error
+        for _, slot, specification, conversion in parts:
+            if slot is not None and (slot not in known or specification or conversion):
+                raise self.error(keys, f"cannot fill the slot {{{slot:.40}}}", remedy)
+
+
+def read_own_templates(name: Path | str | None, benchmark: str) -> OwnTemplates | None:
+    """None without a file. It must satisfy `schemas/BENCHMARK-templates.schema.json`."""
+    if not name:
+        return None
+    path = Path(name)
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        problem = f"cannot be read ({error.strerror})"
+        raise DataError(problem, path=path, remedy="Check the path") from None
+    if len(content) > MAX_BYTES:
+        raise DataError("is larger than 1 MiB", path=path, remedy="Keep fewer templates in it")
+    lines: dict[tuple[str, ...], int] = {}
+    try:
+        data = _plain(path, yaml.compose(content, yaml.BaseLoader), (), lines, set())
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise DataError(
+            f"is not valid YAML ({getattr(error, 'problem', None) or 'not UTF-8, or too deep'})",
+            path=path,
+            line=mark and mark.line + 1,
+            remedy="Save it as UTF-8, indent with spaces, and quote a template that starts with "
+            "a brace or holds a colon",
+        ) from None
+    only = data.pop("only", "false") if isinstance(data, dict) else "false"
+    if str(only).lower() not in ("true", "false"):
+        raise _error(path, lines, ["only"], f"cannot be {only!r:.40}", "Write true or false")
+    if fault := first_error(f"{benchmark}-templates", data):
+        remedy = fault.schema.get("description") if isinstance(fault.schema, dict) else None
+        keys, problem = list(fault.absolute_path), f"{fault.message:.200}"
+        if "propertyNames" in fault.absolute_schema_path:
+            keys, problem = [*keys, str(fault.instance)], "is no name that can stand here"
+        raise _error(path, lines, keys, problem, remedy or "Follow the example in the manual")
+    sha256 = hashlib.sha256(content).hexdigest()
+    return OwnTemplates(path, data, only.lower() == "true", sha256, lines)
+
+
+def _plain(
+    path: Path,
+    node: yaml.Node | None,
+    keys: tuple[str, ...],
+    lines: dict[tuple[str, ...], int],
+    seen: set[int],
+) -> Any:
+    """Every scalar as text, since YAML would read the wording `no` as false."""
+    if node is None:
+        return None
+    if isinstance(node, yaml.ScalarNode):
+        return _text(path, node, keys, lines)
+    if id(node) in seen or len(keys) > MAX_DEPTH:
+        raise _error(path, lines, keys, "is an alias, or nested too deeply", "Write it out")
+    seen.add(id(node))
+    if isinstance(node, yaml.SequenceNode):
+        places = enumerate(node.value)
+        return [_plain(path, each, (*keys, str(n)), lines, seen) for n, each in places]
+    found = {}
+    for key, value in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _error(path, lines, keys, "has a key that is no name", "Quote the template")
+        lines[*keys, key.value] = key.start_mark.line + 1
+        if key.value in found:
+            raise _error(path, lines, (*keys, key.value), "comes twice", "Rename or merge them")
+        found[key.value] = _plain(path, value, (*keys, key.value), lines, seen)
+    return found
+
+
+def _text(
+    path: Path, node: yaml.ScalarNode, keys: tuple[str, ...], lines: Mapping[tuple[str, ...], int]
+) -> str:
+    # JSON writes an emoji as two escapes, which YAML leaves apart.
+    text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    if _NO_TEXT.search(text):
+        raise _error(path, lines, keys, "has an escape that is no character", "Delete it")
+    end = node.end_mark
+    if not node.style and _HASHTAG.match(end.buffer or "", end.pointer):
+        log.warning("%s", _error(path, lines, keys, "ends at the #", "Quote it to keep the rest"))
+    return text
+
+
+def _error(
+    path: Path,
+    lines: Mapping[tuple[str, ...], int],
+    keys: Sequence[object],
+    problem: str,
+    remedy: str,
+) -> DataError:
+    names = tuple(map(str, keys))
+    line = next(filter(None, (lines.get(names[:end]) for end in range(len(names), 0, -1))), None)
+    return DataError(
+        f"{'/'.join(names):.200}: {problem}" if names else problem,
+        path=path,
+        line=line,
+        remedy=remedy,
+    )

@@ -1,0 +1,157 @@
+"""The commands that send prompts to a model, or write them for another program."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from sentiforge.cli.console import (
+    LimitOption,
+    ReleaseArgument,
+    WhereOption,
+    panel_option,
+    parse_where,
+    print_scores,
+    progress_bar,
+)
+from sentiforge.cli.flags import with_flags
+from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.models.options import BatchOptions, RunOptions
+
+if TYPE_CHECKING:
+    from sentiforge.eval.spend import Spend
+    from sentiforge.models.running import RunEstimate, RunSummary
+
+
+Price = float | None
+_COST = "prices"
+_ERRORS_SHOWN = 5
+
+
+@with_flags(RunOptions)
+def run(
+    release: ReleaseArgument,
+    model: Annotated[
+        str,
+        typer.Option(
+            metavar="SPEC",
+            help="Starts with hf:, openai:, chat:, lexicon:, r:, classifier:, python:, cmd: or "
+            "baseline:",
+        ),
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.jsonl", help="The file to write, or to go on with.")
+    ] = None,
+    where: WhereOption = None,
+    limit: LimitOption = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count tokens; send nothing.")] = False,
+    input_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
+    cached_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
+    output_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
+    **options: Any,
+) -> None:
+    """Run a model over a release, write its replies as they come, and print its scores."""
+    import sentiforge
+
+    selection: dict[str, Any] = {"where": parse_where(where), "limit": limit}
+    if dry_run:
+        estimate = sentiforge.estimate_run(release, model, out, **selection, **options)
+        _print_estimate(estimate, input_price, output_price, cached_price)
+        return
+    if out is None:
+        raise UsageError("a run needs a file to write", remedy="Add --out NAME.jsonl")
+    opened = sentiforge.open_release(release, entries=False)
+    selection_and_prices = {
+        **selection,
+        "input_price": input_price,
+        "output_price": output_price,
+        "cached_price": cached_price,
+    }
+    try:
+        with progress_bar() as progress:
+            summary = sentiforge.run(
+                opened, model, out, progress=progress, **selection_and_prices, **options
+            )
+    except KeyboardInterrupt:
+        raise SentiforgeError("stopped", path=out, remedy="The same command goes on") from None
+    _print_summary(summary)
+    _print_spend(summary.spend, priced=input_price is not None and output_price is not None)
+    if limit or where:
+        selected = f"{summary.outcomes.total():,} selected of {len(opened.items):,}"
+        typer.echo(f"These scores cover only the {selected} items.")
+    print_scores(sentiforge.score(opened, out, **selection), "table")
+    if failed := summary.outcomes["failed"]:
+        raise DataError(
+            f"{failed:,} items failed", path=out, remedy="The same command retries them"
+        )
+
+
+def _print_summary(summary: "RunSummary") -> None:
+    names = {"answered": "replies"}
+    outcomes = [f"{count:,} {names.get(name, name)}" for name, count in summary.outcomes.items()]
+    usage = [f"{count:,} {name.replace('_', ' ')}" for name, count in summary.usage.items()]
+    typer.echo(f"{summary.path}: {', '.join(outcomes + usage)}", err=True)
+    if (share := summary.labelled) is not None:
+        # One label short of many must not read as 100%.
+        shown = "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+        typer.echo(f"Entries with a usable label: {shown}", err=True)
+    for error, count in summary.errors.most_common(_ERRORS_SHOWN):
+        typer.echo(f"  {count:,} x {error}", err=True)
+
+
+def _print_spend(spend: "Spend", priced: bool) -> None:
+    from sentiforge.reports.costs import spend_text
+
+    parts = [] if spend.seconds is None else [f"{spend_text('seconds', spend.seconds)} seconds"]
+    if spend.cost is not None:
+        parts.append(f"cost {spend_text('cost', spend.cost)}")
+    elif priced:
+        parts.append("cost unknown, as token counts are missing")
+    if parts:
+        typer.echo(f"The whole file: {', '.join(parts)}", err=True)
+
+
+def _print_estimate(estimate: "RunEstimate", fresh: Price, output: Price, cached: Price) -> None:
+    tokens = estimate.tokens
+    about = "" if tokens.exact else "about "
+    if tokens.too_long is None:
+        too_long = "unknown; pass --context-window"
+    else:
+        too_long = f"{len(tokens.too_long):,}" + "".join(
+            f", such as {x}" for x in tokens.too_long[:1]
+        )
+    lines = [
+        f"Items to run: {estimate.items:,} ({estimate.already_written:,} already written)",
+        f"Prompt tokens: {about}{tokens.prompt:,}, or {tokens.with_reuse:,} with prefix reuse",
+        f"Output tokens: at most {estimate.most_output_tokens:,}",
+        f"Items that will not fit: {too_long}",
+    ]
+    if fresh is None or output is None:
+        lines.append("Cost: pass --input-price and --output-price, for a million tokens")
+    else:
+        lines.append(f"Cost: {about}{estimate.cost(fresh, output, fresh):,.2f} without caching")
+        if cached is not None:
+            lines[-1] += f", {estimate.cost(fresh, output, cached):,.2f} if every prefix is cached"
+    typer.echo("\n".join(lines))
+
+
+@with_flags(BatchOptions)
+def export(
+    release: ReleaseArgument,
+    to: Annotated[
+        Literal["lm-eval", "inspect", "jsonl", "openai-batch"],
+        typer.Option(help="A tool's task, jsonl for plain prompts, or batch request files."),
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier export.")
+    ],
+    where: WhereOption = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The model that batch requests name.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Write a release as an lm-eval task, an Inspect task, plain prompts or batch requests."""
+    from sentiforge.api import exporting
+
+    typer.echo(exporting.export(release, to, out, where=parse_where(where), model=model, **options))

@@ -1,0 +1,3 @@
+"""What every other folder builds on. It imports none of them."""
+
+__version__ = "0.2.0"

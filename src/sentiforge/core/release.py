@@ -1,0 +1,322 @@
+"""A release in memory, the benchmark whose rules it follows, and the registry of those."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice, zip_longest
+from operator import itemgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.seeding import Draws
+from sentiforge.records import Amended, Draft, EntryRow, Item, Row, value_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from sentiforge.core.metrics import Rubric
+    from sentiforge.core.options import Options
+
+R = TypeVar("R", bound=Mapping[str, Any])
+Where = Mapping[str, object]
+"""For each column, a value or several."""
+Progress = Callable[[str, int, int], None]
+"""Called with a step's name, the work done and the work in all."""
+
+
+class LimitRule(NamedTuple):
+    """How `--limit` picks from one release."""
+
+    question: Callable[[Item], str] = itemgetter("id")
+    """Items that agree on this are wordings of one question, and are kept or dropped together."""
+    seed: Callable[[Item], str] = itemgetter("id")
+    """Of a group's first item, what seeds the group's draws."""
+    wording_columns: Sequence[str] = ()
+    """Those in which a question's wordings differ, so that it cannot be spread over them."""
+
+
+def no_progress(step: str, done: int, total: int) -> None:
+    """The `Progress` that shows nothing."""
+
+
+def filters_of(where: Where | None) -> dict[str, list[str]]:
+    """Each column's wanted values as text, sorted and once each."""
+    return {
+        column: sorted(set(map(str, values)))
+        if isinstance(values, Iterable) and not isinstance(values, str)
+        else [str(values)]
+        for column, values in (where or {}).items()
+    }
+
+
+def grouped(rows: Iterable[R], column: str) -> dict[Any, list[R]]:
+    """Rows by their value in a column, in the order of first appearance."""
+    groups: dict[Any, list[R]] = {}
+    for row in rows:
+        groups.setdefault(row[column], []).append(row)
+    return groups
+
+
+def as_frame(rows: Iterable[Mapping[str, Any]]) -> "DataFrame":
+    import pandas
+
+    return pandas.DataFrame(list(rows))
+
+
+class _Entries:
+    """A field that takes a list, or a function that reads the list when it is first used."""
+
+    def __get__(self, release: "Release | None", owner: object = None) -> list[EntryRow]:
+        if release is None:
+            return list  # type: ignore[return-value]  # the field's default
+        held = vars(release)
+        if callable(held["entries"]):
+            held["entries"] = held["entries"]()
+        entries: list[EntryRow] = held["entries"]
+        return entries
+
+    def __set__(
+        self, release: "Release", entries: list[EntryRow] | Callable[[], list[EntryRow]]
+    ) -> None:
+        vars(release)["entries"] = entries
+
+
+@dataclass(frozen=True, repr=False)
+class Release:
+    """A manifest and its rows. Items with the same `context` share one string in memory."""
+
+    manifest: Row
+    items: list[Item]
+    entries: _Entries = _Entries()
+    path: Path | None = None
+
+    def __repr__(self) -> str:
+        return f"Release(path={self.path!r})"
+
+    @property
+    def declaration(self) -> "Benchmark":
+        name = self.manifest.get("imported") or self.manifest["benchmark"]
+        if found := benchmarks().get(name):
+            return found
+        raise DataError(
+            f"this version cannot score the benchmark {name!r}, or check it",
+            path=self.path,
+            remedy="Upgrade Sentiforge",
+        )
+
+    @property
+    def benchmark(self) -> str:
+        return str(self.manifest["benchmark"])
+
+    @property
+    def fingerprint(self) -> str:
+        return str(self.manifest["fingerprint"])
+
+    @property
+    def ancestors(self) -> list[str]:
+        """The fingerprints of the releases that this one amends, oldest first."""
+        return list(self.manifest.get("ancestors", ()))
+
+    @property
+    def edition(self) -> int:
+        return int(self.manifest.get("options", {}).get("edition", 1))
+
+    @property
+    def withheld(self) -> bool:
+        """Whether this is the public half of a release, without its gold."""
+        return bool(self.manifest.get("withheld"))
+
+    def item(self, item_id: str) -> Item:
+        """The item with this id. The hash at its end may be left out."""
+        for item in self.items:
+            if item_id in (item["id"], item["id"].rpartition("-")[0]):
+                return item
+        raise DataError(
+            f"no item has the id {item_id!r}",
+            path=self.path,
+            remedy=f"Give an id of this release, such as {self.items[0]['id']}",
+        )
+
+    def shows(self, column: str) -> bool:
+        """False for a column that the release lacks, as one without answers lacks some."""
+        return column in self.items[0]
+
+    def require_column(self, column: str) -> None:
+        if not self.shows(column):
+            raise UsageError(
+                f"this {self.benchmark} release has no column {column!r}",
+                remedy=f"Choose from: {', '.join(self.items[0])}",
+            )
+
+    def select(self, where: Where | None = None, limit: int | None = None) -> list[Item]:
+        """The items whose value in every named column, read as text, is one of those given.
+
+        `limit` keeps a seeded spread of their questions, each in all its wordings, and a larger
+        limit keeps those and more.
+        """
+        if limit is not None and limit < 1:
+            raise UsageError("--limit must be 1 or more")
+        selected = self.items
+        for column, values in filters_of(where).items():
+            self.require_column(column)
+            wanted = set(values)
+            known = dict.fromkeys(str(value_of(item, column)) for item in self.items)
+            if unknown := sorted(wanted - known.keys()):
+                listed = ", ".join(value[:40] for value in list(known)[:30])
+                raise UsageError(
+                    f"no item has {column}={unknown[0]}",
+                    remedy=f"Choose from: {listed}{', and more' if len(known) > 30 else ''}",
+                )
+            selected = [item for item in selected if str(value_of(item, column)) in wanted]
+        if not selected:
+            raise UsageError("no item matches all the filters", remedy="Loosen one of them")
+        if limit is None or limit >= len(selected):
+            return selected
+        question, seed, unspread = self.declaration.limit_rule(self)
+        columns = [x for x in self.declaration.spread if self.shows(x[0]) and x[0] not in unspread]
+        once = list({question(item): item for item in selected}.values())
+        kept = set(map(question, islice(_spread(once, columns, seed), limit)))
+        return [item for item in selected if question(item) in kept]
+
+    def samples(self) -> dict[str, list[EntryRow]]:
+        """The entries by `sample_id`, in prompt order."""
+        return grouped(self.entries, "sample_id")
+
+    def to_pandas(self, config: str = "items") -> "DataFrame":
+        """The `items` or the `entries`. Items go on sharing their contexts in memory."""
+        import pandas
+
+        if config not in ("items", "entries"):
+            raise UsageError(f"there is no config {config!r}", remedy="Choose items or entries")
+        # pandas's own text type would give each item a copy of its context.
+        frame = pandas.DataFrame(getattr(self, config), dtype=object)
+        shared = {"context": frame["context"]} if config == "items" else {}
+        return frame.drop(columns=list(shared)).infer_objects().assign(**shared)[list(frame)]
+
+
+def _spread(
+    items: list[Item], columns: Sequence[tuple[str, int]], seed: Callable[[Item], str]
+) -> Iterator[Item]:
+    """The items in an order that takes each column's values in turn."""
+    if not columns:
+        return iter(Draws(0, "limit", seed(items[0]), 0).shuffled(items))
+    column, key = columns[0]
+    groups = Draws(0, "limit", seed(items[0]), key).shuffled(list(grouped(items, column).values()))
+    turns = [_spread(group, columns[1:], seed) for group in groups]
+    return filter(None, chain.from_iterable(zip_longest(*turns)))
+
+
+Replies = dict[str, str]
+
+
+class Guesser(NamedTuple):
+    guess: Callable[..., Replies]
+    """Takes a release and, if `seeded`, may take a `seed`."""
+    seeded: bool = False
+    needs_gold: bool = True
+
+
+class Sample(NamedTuple):
+    entries: Sequence[EntryRow]
+    about: Row
+    """Its data set in the manifest."""
+    draws: Draws
+
+
+Labels = Sequence[Sequence[str]]
+Labeller = Callable[[Sample], Labels | None]
+"""None leaves a sample's questions unanswered."""
+
+
+class Reader(NamedTuple):
+    """Labels a sample's entries, over which each item's `sql` then runs."""
+
+    label: Labeller
+    seeded: bool = True
+    needs_gold: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benchmark:
+    """All that shared code knows about a benchmark, beside its schemas and templates."""
+
+    name: str
+    options: "type[Options]"
+    build: Callable[[Any, Progress], Draft]
+    """Takes an instance of `options`."""
+    check: Callable[[Release, Progress], Iterable[str]]
+    """The faults that `validate` finds beyond schemas, ids, counts and the fingerprint."""
+    rubric: "Callable[[Release, float], Rubric]"
+    """Takes the neutral band too."""
+    baselines: Mapping[str, Guesser | Reader]
+    withhold: Callable[[Release, list[Item]], list[Item]] = lambda release, items: items
+    """Takes out of the public items what would still give the gold away, or refuses."""
+    relabel: Callable[[Release, Any], Amended] | None = None
+    """Takes a `Table` of fixes, and keeps the prompts and ids."""
+    limit_rule: Callable[[Release], LimitRule] = lambda release: LimitRule()
+    imports_into: str | None = None
+    """For another team's questions, the benchmark whose schemas and page they share."""
+    read_results: Callable[[Any, Release], dict[str, Replies] | None] = lambda table, release: None
+    """Each system's replies, if the `Table` has that team's own layout."""
+
+    def columns(self, role: str, config: str = "item") -> list[str]:
+        """The columns whose `x-roles` in the benchmark's schema include this one."""
+        described = _columns(self.imports_into or self.name, config)
+        return [name for name, about in described.items() if role in about.get("x-roles", ())]
+
+    @property
+    def spread(self) -> list[tuple[str, int]]:
+        """What `--limit` takes in turn, each with the `x-spread` that seeds its draws."""
+        described = _columns(self.imports_into or self.name, "item").items()
+        keys = [(name, about["x-spread"]) for name, about in described if "x-spread" in about]
+        return sorted(keys, key=itemgetter(1), reverse=True)
+
+    @property
+    def has_entries(self) -> bool:
+        """Whether items ask about samples of entries, and carry the `sql` that answers them."""
+        return bool(_columns(self.imports_into or self.name, "entry"))
+
+    @property
+    def entry_columns(self) -> list[str]:
+        """What prompts and the table `entries` show of an entry, beside its text."""
+        return self.columns("public", "entry")
+
+    @property
+    def signed_scores(self) -> bool:
+        """Whether a reply may be a number that stands for a polarity."""
+        return bool(self.columns("signed"))
+
+
+_BENCHMARKS: dict[str, Benchmark] = {}
+_FOLDERS = [Path(__file__).parents[1]]
+PENDING: list[Callable[[], object]] = []
+"""Functions that register benchmarks. They wait for the first look-up, so `--help` is quick."""
+
+
+def register(benchmark: Benchmark, folder: str | Path | None = None) -> Benchmark:
+    """Make a benchmark known by its name. `folder` holds its `schemas/` and `templates/`."""
+    if benchmark.name in benchmarks():
+        raise UsageError(f"there is already a benchmark {benchmark.name!r}", remedy="Rename yours")
+    _BENCHMARKS[benchmark.name] = benchmark
+    if folder is not None:
+        _FOLDERS.append(Path(folder))
+    return benchmark
+
+
+def benchmarks() -> Mapping[str, Benchmark]:
+    while PENDING:
+        PENDING.pop()()
+    return _BENCHMARKS
+
+
+def package_file(name: str) -> Path:
+    """A schema or template: ours, or else a registered benchmark's."""
+    return next((x / name for x in _FOLDERS if (x / name).is_file()), _FOLDERS[0] / name)
+
+
+@cache
+def _columns(benchmark: str, config: str) -> Row:
+    path = package_file(f"schemas/{benchmark}-{config}.schema.json")
+    return dict(json.loads(path.read_bytes())["properties"]) if path.is_file() else {}

@@ -1,0 +1,46 @@
+"""Keeps users' text as text: in a terminal, in Markdown and in the lines of a prompt."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from sentiforge.records import EntryRow
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks, terminal escapes and other control characters."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def escape_markdown(text: str) -> str:
+    """Text that stays text in a Markdown paragraph or table cell."""
+    # An underscore inside a word marks nothing up, and most metric names have one.
+    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+
+
+BULLET = "- "
+"""Starts each entry's line, so that no text can pass for a line of the prompt."""
+_LINE_BREAKS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+
+
+def one_line(text: str) -> str:
+    """Replace each run of line breaks with a space, and change nothing else."""
+    return _LINE_BREAKS.sub(" ", text)
+
+
+def end_marker(block: str) -> str:
+    """A closing line, lengthened until no entry holds it."""
+    marker = "=== End of the entries ==="
+    while marker in block:
+        marker = f"={marker}="
+    return marker
+
+
+def text_key(text: str) -> str:
+    """The same for texts that differ only in case and white space."""
+    return " ".join(text.casefold().split())
+
+
+def samples_per_text(entries: Iterable[EntryRow]) -> Counter[str]:
+    places = {(text_key(entry["text"]), entry["sample_id"]) for entry in entries}
+    return Counter(text for text, _ in places)

@@ -1,0 +1,250 @@
+"""Finds a corpus's text, label and target columns, and checks its header."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import values_of
+from sentiforge.corpora.labels import FLAGS, MAX_LABELS, as_list, listed, name_key
+from sentiforge.corpora.options import CorpusOptions
+from sentiforge.tables import Cell, Table, as_text
+from sentiforge.tables.header import numbered
+from sentiforge.tables.table import fold, mend_surrogates
+
+
+def with_column(table: Table, name: str, cells: list[Cell]) -> Table:
+    """Adds the column, or replaces its cells."""
+    if found := table.find(name):
+        pairs = zip(table.columns, table.values, strict=True)
+        return replace(table, values=[cells if each == found else old for each, old in pairs])
+    return replace(table, columns=(*table.columns, name), values=[*table.values, cells])
+
+
+def with_nested(table: Table, names: Iterable[str]) -> Table:
+    """A column whose own name has the dots comes first. A field that no row has is not added."""
+    for name in names:
+        parts = name.split(".")
+        if len(parts) == 1 or table.find(name):
+            continue
+        for depth in range(len(parts) - 1, 0, -1):
+            if parent := table.find(".".join(parts[:depth])):
+                cells = [_field(cell, parts[depth:]) for cell in table.column(parent)]
+                if any(cell is not None for cell in cells):
+                    table = with_column(table, name.strip(), cells)
+                break
+    return table
+
+
+def nested_names(table: Table) -> list[str]:
+    """The fields of the first row's objects, for a message."""
+    return [
+        f"{name}.{key}"
+        for name, cells in zip(table.columns, table.values, strict=True)
+        if cells and isinstance(cells[0], dict)
+        for key in cells[0]
+    ]
+
+
+def _field(cell: Cell, keys: Sequence[str]) -> Cell:
+    for key in keys:
+        if isinstance(cell, str) and cell.startswith(("{", "[")):
+            with suppress(ValueError, RecursionError):
+                cell = json.loads(cell)
+        if isinstance(cell, dict):
+            alike = (value for name, value in cell.items() if fold(str(name)) == fold(key))
+            cell = cell[key] if key in cell else next(alike, None)
+        elif isinstance(cell, list) and key.isdecimal() and int(key) < len(cell):
+            cell = cell[int(key)]
+        else:
+            return None
+    return mend_surrogates(cell) if isinstance(cell, str) else cell
+
+
+log = logging.getLogger(__name__)
+
+TEXT_NAMES = ("text", "body", "content", "sentence", "review", "tweet", "comment", "message")
+LABEL_NAMES = ("label", "labels", "sentiment", "class", "category", "topic", "rating", "stars")
+_BOOKKEEPING = re.compile(r"(.*[ _.-])?(id|idx|index|date|time|split|url)|unnamed: \d+|.*_at|#|")
+_PROBED_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Columns:
+    text: str
+    labels: tuple[str, ...]
+    target: str | None
+    others: Mapping[str, str]
+    """By flag, the further columns that a benchmark asked for."""
+
+
+def expected_names(options: CorpusOptions) -> list[str]:
+    """Names that show the table reader where the header is."""
+    labels = [part for name in _asked_labels(options) for part in {name, *name.split(",")}]
+    texts = values_of(options.text) or TEXT_NAMES
+    return [name for name in (*texts, *(labels or LABEL_NAMES), options.target) if name]
+
+
+def with_asked_fields(table: Table, options: CorpusOptions, others: Iterable[str]) -> Table:
+    """The table with a column for each nested field that a flag names."""
+    labels = [part for name in _asked_labels(options) for part in (name, *name.split(","))]
+    return with_nested(table, filter(None, (options.text, *labels, options.target, *others)))
+
+
+def choose_columns(table: Table, options: CorpusOptions, asked: Mapping[str, str]) -> Columns:
+    others = {flag: _find(table, flag, name) for flag, name in asked.items()}
+    text = _find(table, "--text", name) if (name := options.text) else None
+    target = _find(table, "--target", name) if (name := options.target) else None
+    labels = [
+        _find(table, "--label", part)
+        for name in _asked_labels(options)
+        for part in ([name] if table.find(name) else filter(str.strip, name.split(",")))
+    ]
+    taken = [name for name in (text, target, *labels, *others.values()) if name]
+    if repeated := [name for name in taken if taken.count(name) > 1]:
+        *flags, last = "--text", "--label", "--target", *others
+        raise UsageError(
+            f"the column {repeated[0]!r} is named twice",
+            remedy=f"Give {', '.join(flags)} and {last} different columns",
+        )
+    free = [
+        name
+        for name in table.columns
+        if name not in taken and not _BOOKKEEPING.fullmatch(name.casefold())
+    ]
+    text = text or _guess_text(table, free)
+    free = [name for name in free if name != text]
+    labels = labels or [_guess_label(table, free, options.label_separator)]
+    if target is None and any(name.casefold() == "target" for name in set(free) - set(labels)):
+        log.warning("The column 'target' is not used. If the labels apply to it, pass --target.")
+    return Columns(text, tuple(labels), target, others)
+
+
+def _asked_labels(options: CorpusOptions) -> Sequence[str]:
+    return options.label
+
+
+def _find(table: Table, flag: str, name: str) -> str:
+    if not (found := table.find(name)):
+        by_number = name.isdecimal() and table.has_header_row
+        raise UsageError(
+            f"has no column {name!r}",
+            path=table.path,
+            remedy=f"Give {flag} one of {listed([*table.columns, *nested_names(table)], 30)}"
+            + ", or pass --no-header if the first row is data" * by_number,
+        )
+    return found
+
+
+def probe(table: Table, name: str) -> list[str]:
+    """Filled cells from all over the column, which may be sorted."""
+    cells = [cell for cell in table.column(name) if cell is not None and cell != ""]
+    spread = map(as_text, cells[:: len(cells) // _PROBED_ROWS + 1])
+    return [cell for cell in spread if cell.strip()]
+
+
+def _guess_text(table: Table, free: list[str]) -> str:
+    choices = [name for name in free if name.casefold() == "text"] or [
+        name for name in free if name.casefold() in TEXT_NAMES or _is_prose(name, table)
+    ]
+    return _only(table, "--text", choices)
+
+
+def _is_prose(name: str, table: Table) -> bool:
+    cells = probe(table, name)
+    if name.casefold() in LABEL_NAMES or len(set(cells)) * 2 <= len(cells):
+        return False
+    # Some scripts put no spaces between words.
+    wordy = sum(
+        (len(cell.split()) > 2 or (len(cell) > 5 and not cell.isascii()))
+        and any(map(str.isalpha, cell))
+        and as_list(cell) is None
+        and not cell.startswith('{"')
+        for cell in cells
+    )
+    return wordy * 2 > len(cells)
+
+
+def _guess_label(table: Table, free: list[str], separator: str | None) -> str:
+    choices = [name for name in free if name.casefold() in ("label", "labels")] or [
+        name
+        for name in free
+        if name.casefold() in LABEL_NAMES or _is_categorical(probe(table, name), separator)
+    ]
+    flags = [name for name in choices if set(map(name_key, probe(table, name))) <= FLAGS.keys()]
+    hint = ", or all the 0/1 columns, joined by commas" if len(flags) > 1 else ""
+    return _only(table, "--label", choices or (free if len(free) == 1 else []), hint)
+
+
+def _is_categorical(cells: list[str], separator: str | None) -> bool:
+    values = [
+        name_key(as_text(part))
+        for cell in cells
+        for part in as_list(cell) or (cell.split(separator) if separator else [cell])
+    ]
+    return 2 <= len(set(values)) <= min(MAX_LABELS, len(values) - 1)
+
+
+def _only(table: Table, flag: str, choices: list[str], hint: str = "") -> str:
+    role = flag.removeprefix("--")
+    if len(choices) != 1:
+        names = choices or [*table.columns, *nested_names(table)]
+        raise UsageError(
+            f"{'several columns' if choices else 'no column'} could be the {role}",
+            path=table.path,
+            remedy=f"Give {flag} one of {listed(names, 30)}{hint}",
+        )
+    log.info("Guessed that the %s is in the column %r; %s chooses another.", role, *choices, flag)
+    return choices[0]
+
+
+_NO_HEADER = "pass --no-header, and give columns by number, as in --text 1 --label 2"
+_KNOWN = {*TEXT_NAMES, *LABEL_NAMES, "id"}
+
+
+def check_first_row(table: Table, options: CorpusOptions) -> None:
+    if not table.has_header_row:
+        if options.no_header:
+            _check_is_data(table)
+        return
+    names = [name_key(name) for name in table.columns]
+    from_pandas = [name for name in names if name] == list(map(str, range(sum(map(bool, names)))))
+    if from_pandas or len(_KNOWN.intersection(names)) > 1:  # pandas numbers unnamed columns from 0.
+        return
+    recurring = [
+        name
+        for name, cells in zip(names, table.values, strict=True)
+        if name and name in (values := _values(cells)) and len(values) > 1
+    ]
+    asked = [options.text, *options.label]
+    named = len(asked) > 1 and all(name and table.find(name) for name in asked)
+    vouched = named or any(name in _KNOWN and name not in recurring for name in names)
+    if vouched and not recurring:
+        return
+    if recurring and not vouched:
+        raise UsageError(
+            f"seems to have no header, as {listed(recurring[:1])} from its first row comes again "
+            "in that column",
+            path=table.path,
+            remedy=f"If so, {_NO_HEADER}. If not, name both columns with --text and --label",
+        )
+    shown = listed(table.columns, 4)
+    log.warning("The row %s is taken as the header. If it is data, %s.", shown, _NO_HEADER)
+
+
+def _values(cells: list[Cell]) -> set[str]:
+    spread = cells[:_PROBED_ROWS] + cells[:: len(cells) // _PROBED_ROWS + 1]
+    return {name_key(as_text(cell)) for cell in set(spread)} - {""}
+
+
+def _check_is_data(table: Table) -> None:
+    if list(table.columns) != numbered(len(table.columns)):
+        raise UsageError("names its own columns", path=table.path, remedy="Leave out --no-header")
+    first = [name_key(as_text(cells[0])) for cells in table.values if cells]
+    if len(_KNOWN.intersection(first)) > 1:
+        log.warning(
+            "The row %s is read as data. If it is a header, drop --no-header.", listed(first)
+        )

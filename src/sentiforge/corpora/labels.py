@@ -1,0 +1,380 @@
+"""Reads each row's labels and target, and gives each name one spelling."""
+
+import ast
+import json
+import logging
+import re
+import shlex
+import unicodedata
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.tables import Cell, Table, as_text
+
+MAX_ROWS = 2_000_000
+MAX_TEXT_LENGTH = 100_000
+MAX_LABELS = 200
+MAX_SEGMENTS = 200
+MAX_NAME_LENGTH = 100
+"""For a label, a target or a segment."""
+
+
+def check_rows(path: Path | str, rows: int) -> None:
+    if not rows:
+        raise DataError("has no rows", path=path, remedy="Check that it is the right file")
+    if rows > MAX_ROWS:
+        raise DataError(
+            f"has {rows:,} rows, over the limit of {MAX_ROWS:,}",
+            path=path,
+            remedy="Use a random sample of them",
+        )
+
+
+log = logging.getLogger(__name__)
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_ZERO_DECIMALS = re.compile(r"^(-?\d+)\.0+$")
+_DIGITS = re.compile(r"\d")
+_TIMES_RARER = 10
+_SIMILARITY = 0.8
+
+
+def tidy(name: str) -> str:
+    """One line with single spaces, and no control characters."""
+    visible = _INVISIBLE.sub("", _CONTROLS.sub(" ", name))
+    return unicodedata.normalize("NFC", " ".join(visible.split()))
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, spacing or letter width, and for 5 and 5.0."""
+    return _ZERO_DECIMALS.sub(r"\1", tidy(name).translate(_NARROW).casefold())
+
+
+def merge_spellings(counts: Mapping[str, int], kind: str) -> dict[str, str]:
+    """From each spelling to its name's most frequent one. Row order never breaks a tie."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for spelling in counts:
+        groups[name_key(spelling)].append(spelling)
+    # pandas writes whole numbers as 5.0 once a column has a gap.
+    whole = all(key.removeprefix("-").isdecimal() for key in groups if key)
+    chosen, merged = {}, []
+    for key, spellings in groups.items():
+        votes: Counter[str] = Counter()
+        for spelling in spellings:
+            votes[tidy(spelling)] += counts[spelling]
+        name = key if whole else min(votes.items(), key=lambda vote: (-vote[1], vote[0]))[0]
+        chosen.update(dict.fromkeys(spellings, name))
+        if key and len(spellings) > 1:
+            merged.append(f"{listed(sorted(spellings))} as {name!r}")
+    if merged:
+        more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
+        shown = "; ".join(sorted(merged)[:10])
+        log.warning("Merged %ss that differ only in case or spacing: %s%s.", kind, shown, more)
+    if dotted := [key for key in groups if key.endswith(".") and key[:-1] in groups and key[:-1]]:
+        shown = listed(sorted(dotted))
+        log.warning("These %ss differ from others only in a full stop: %s.", kind, shown)
+    return chosen
+
+
+def warn_of_typos(counts: Mapping[str, int], names: Mapping[str, str]) -> None:
+    """`counts` is by the file's own values, and `names` gives the label that each became."""
+    rows: Counter[str] = Counter()
+    for value, count in counts.items():
+        rows[names[value]] += count
+    ranked = sorted(filter(None, rows), key=lambda name: (-rows[name], name))
+    meant: dict[str, str] = {}
+    for rare in ranked:
+        for common in ranked:
+            if rows[rare] * _TIMES_RARER <= rows[common] and _is_slip(rare, common):
+                meant[rare] = meant.get(common, common)
+                break
+    if not meant:
+        return
+    found = "; ".join(
+        f"{rare!r} ({rows[rare]:,}) for {common!r} ({rows[common]:,})"
+        for rare, common in meant.items()
+    )
+    # A map has to name every value, and the flag cannot hold a name with its own punctuation.
+    pairs = {name_key(value): meant.get(names[value], names[value]) for value in sorted(counts)}
+    if re.search("[,=]", "".join([*pairs, *pairs.values()])):
+        remedy = "correct the file, since --label-map takes no name with a comma or an equals sign"
+    else:
+        remedy = "pass --label-map " + shlex.quote(",".join(map("=".join, pairs.items())))
+    log.warning("Likely typos among the labels: %s. To merge them, %s", found, remedy)
+
+
+def _is_slip(rare: str, common: str) -> bool:
+    """A letter or so apart. A prefix such as un-, or another number, makes another label."""
+    rare, common = name_key(rare), name_key(common)
+    if abs(len(rare) - len(common)) > 1 or _DIGITS.sub("", rare) == _DIGITS.sub("", common):
+        return False
+    swapped = sorted(rare) == sorted(common) and sum(map(str.__ne__, rare, common)) == 2
+    return swapped or SequenceMatcher(None, rare, common).ratio() >= _SIMILARITY
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Names for a message, cut short where they are long or many."""
+    shown = [repr(name[:40]) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most]) + ", ..." * (len(shown) > most)
+
+
+FLAGS = {
+    **dict.fromkeys(("1", "true", "yes", "y", "x"), True),
+    **dict.fromkeys(("0", "false", "no", "n"), False),
+}
+_QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
+_QUOTED_LIST = re.compile(rf"(?:(?:{_QUOTED.pattern})[\s,]*+)++")
+_CHOICES = re.compile(r"""\{\s*["']choices["']\s*:\s*(\[.*\])\s*\}""", re.DOTALL)
+_OBJECT = re.compile(r"""\s*\{\s*["'][^"']*["']\s*:""")
+_MAX_CELL_LENGTH = MAX_LABELS * MAX_NAME_LENGTH * 2
+_SPLIT_HINT = "If a cell holds several labels, pass --label-separator"
+
+
+class Labels(NamedTuple):
+    rows: list[tuple[str, ...] | None]
+    """None is a row that nobody labelled, and `()` one to which no label applies."""
+    several: bool
+
+
+def as_list(cell: str) -> list[Cell] | None:
+    """A list as JSON, Python or NumPy writes it, or typed without quotes. Otherwise None."""
+    cell = cell.strip()
+    if choices := _CHOICES.fullmatch(cell):  # Label Studio wraps its lists.
+        cell = choices[1]
+    if cell[:1] != "[" or cell[-1] != "]" or len(cell) > _MAX_CELL_LENGTH:
+        return None
+    with suppress(ValueError, RecursionError):
+        return list(json.loads(cell))
+    inner = cell[1:-1].strip()
+    if _QUOTED_LIST.fullmatch(inner):
+        # One string at a time: Python would join NumPy's ['a' 'b'] into 'ab'.
+        with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            return [ast.literal_eval(item) for item in _QUOTED.findall(inner)]
+    if re.fullmatch(r"[\d\s]+", inner):
+        return list(inner.split())
+    if re.search(r"""[\[\]]|(^|,)\s*['"]""", inner):
+        return None
+    return [item.strip() for item in inner.split(",")]
+
+
+def read_labels(
+    table: Table, columns: Sequence[str], separator: str | None, label_map: Mapping[str, str] | None
+) -> Labels:
+    if separator == "" or (separator and len(columns) > 1):
+        raise UsageError("--label-separator needs at least one character and one --label column")
+    if len(columns) > 1:
+        return _name_labels(table, *_flag_columns(table, columns), True, label_map)
+    cells = table.text(columns[0])
+    return _name_labels(table, cells, *_split_cells(table, columns[0], cells, separator), label_map)
+
+
+def _name_labels(
+    table: Table,
+    cells: Sequence[Cell],
+    parts: Mapping[Cell, Sequence[str] | None],
+    several: bool,
+    label_map: Mapping[str, str] | None,
+) -> Labels:
+    """`parts` holds the values in each distinct cell, as the file spells them."""
+    counts: Counter[str] = Counter()
+    for cell, rows in Counter(cells).items():
+        for part in parts[cell] or ():
+            counts[part] += rows
+
+    def first_row(part: str) -> int:
+        return next(row for row, cell in enumerate(cells) if part in (parts[cell] or ()))
+
+    if label_map:
+        names = _index_map(label_map)
+        if missing := [part for part in counts if name_key(part) not in names]:
+            raise table.error(
+                first_row(missing[0]),
+                f"--label-map has no name for {listed(missing)}",
+                "Map every value, or map it to nothing to leave it out",
+            )
+        spelling = {part: names[name_key(part)] for part in counts}
+    else:
+        _check_count(table, {name_key(part) for part in counts})
+        spelling = merge_spellings(counts, "label")
+    _check_count(table, set(spelling.values()) - {""})
+    if long := [part for part, name in spelling.items() if len(name) > MAX_NAME_LENGTH]:
+        raise table.error(
+            first_row(long[0]),
+            f"a label is over the limit of {MAX_NAME_LENGTH} characters",
+            f"Check that --label names the right column. {_SPLIT_HINT}",
+        )
+    warn_of_typos(counts, spelling)
+    if not several and not label_map:
+        if joined := _joined_by_hash(spelling):
+            raise table.error(
+                first_row(joined),
+                f"{listed([joined])} looks like several labels joined by '#'",
+                "Pass --label-separator '#', or keep them whole by naming each in --label-map",
+            )
+        _warn_if_joined(set(spelling.values()))
+    if "NA" in counts and table.delimited and not (label_map or table.na_is_text):
+        pairs = ",".join(f"{name}={name * (name != 'NA')}" for name in sorted({*spelling.values()}))
+        log.warning(
+            "'NA' is kept as a label. If it marks a gap, as in R, empty those cells or pass "
+            "--label-map %s",
+            shlex.quote(pairs),
+        )
+    final: dict[Cell, tuple[str, ...] | None] = {}
+    for cell, found in parts.items():
+        labels = tuple(sorted({spelling[part] for part in found or ()} - {""}))
+        final[cell] = None if found is None or not (labels or several) else labels
+    return Labels([final[cell] for cell in cells], several)
+
+
+def _joined_by_hash(spelling: Mapping[str, str]) -> str | None:
+    """doccano's `a#b`, where `a` is a label too. `C#` and `FOOD#PRICE` alone are plain names."""
+    known = set(map(name_key, spelling))
+    for value in spelling:
+        parts = value.split("#")
+        hashes = len(parts) > 1 and all(part and part == part.strip() for part in parts)
+        if hashes and not known.isdisjoint(map(name_key, parts)):
+            return value
+    return None
+
+
+def settle_short_lists(labels: Labels, as_single: bool) -> Labels:
+    """Labelling tools write lists even for one label a row, and `[]` for a row not yet seen."""
+    if not labels.several or any(len(found) > 1 for found in set(labels.rows) if found):
+        return labels
+    if as_single:
+        return Labels([found or None for found in labels.rows], False)
+    if empty := labels.rows.count(()):
+        log.warning(
+            "Rows with an empty list count as having no label that applies: %s. If they were "
+            "never labelled, delete them.",
+            f"{empty:,}",
+        )
+    return labels
+
+
+def read_names(table: Table, column: str, kind: str) -> list[str]:
+    """Each row's target or segment, as `kind` says. A row without one has the empty name."""
+    cells = table.text(column)
+    counts = Counter(cells)
+    spelling = merge_spellings(counts, kind)
+    for cell, name in spelling.items():
+        if len(name) > MAX_NAME_LENGTH or cell.startswith(('["', "['", '{"', "[{")):
+            raise table.error(
+                cells.index(cell),
+                f"a {kind} has to be one name of at most {MAX_NAME_LENGTH} characters",
+                f"Check that --{kind} names the right column, and give each {kind} its own row",
+            )
+    return [spelling[cell] for cell in cells]
+
+
+def _split_cells(
+    table: Table, column: str, cells: Sequence[str], separator: str | None
+) -> tuple[dict[str, list[str] | None], bool]:
+    types = set(map(type, table.column(column)))
+    lists = {cell: as_list(cell) for cell in dict.fromkeys(cells)}
+    for cell, items in lists.items():
+        if items is None and (_OBJECT.match(cell) or (cell == "{}" and dict in types)):
+            raise table.error(
+                cells.index(cell),
+                "a label is an object",
+                f"Write a name or a list of names, or name a field, as in --label {column}.FIELD",
+            )
+    # `[deleted]` is a label. Only an empty, quoted, numeric or longer list shows a list column.
+    has_lists = list in types or any(
+        items is not None and items != [cell.strip()[1:-1].strip()] for cell, items in lists.items()
+    )
+    parts: dict[str, list[str] | None] = {}
+    for cell, items in lists.items():
+        if items is None or not has_lists:
+            if has_lists and cell.lstrip().startswith("["):
+                raise table.error(
+                    cells.index(cell), "a list of labels cannot be read", 'Write it as ["a", "b"]'
+                )
+            found = [
+                part for part in (cell.split(separator) if separator else [cell]) if tidy(part)
+            ]
+            parts[cell] = ([part.strip() for part in found] if separator else found) or None
+        elif any(isinstance(item, list | dict) for item in items):
+            raise table.error(cells.index(cell), "labels are nested", 'Write them as ["a", "b"]')
+        else:
+            parts[cell] = [text for text in map(as_text, items) if tidy(text)]
+    if has_lists:
+        _refuse_flag_lists(table, [found for found in parts.values() if found is not None])
+    return parts, has_lists or bool(separator)
+
+
+def _refuse_flag_lists(table: Table, lists: list[list[str]]) -> None:
+    """[0, 1, 0] marks the second label. Read as ids, it would give every row the same two."""
+    lengths = set(map(len, lists))
+    values = {name_key(part) for found in lists for part in found}
+    if len(lengths) == 1 and min(lengths) > 1 and values <= {"0", "1", "true", "false"}:
+        raise DataError(
+            "the labels are lists of 0/1 flags, which do not name them",
+            path=table.path,
+            remedy="Write lists of names, or one 0/1 column for each label",
+        )
+
+
+def _flag_columns(
+    table: Table, columns: Sequence[str]
+) -> tuple[list[bytes], dict[bytes, list[str] | None]]:
+    """Each row as a byte a column: 0, 1, or 2 for a blank."""
+    coded = []
+    for column in columns:
+        cells, codes = table.text(column), {}
+        for cell in dict.fromkeys(cells):
+            if (key := name_key(cell)) and key not in FLAGS:
+                raise table.error(
+                    cells.index(cell),
+                    f"the column {column!r} holds {listed([cell])}",
+                    "With several --label columns, each has to hold 0/1 or true/false",
+                )
+            codes[cell] = int(FLAGS.get(key, 2))
+        coded.append(bytes(map(codes.__getitem__, cells)))
+    # A file that writes its zeros means "not judged" by a blank.
+    writes_zeros = any(0 in column for column in coded)
+    rows = list(map(bytes, zip(*coded, strict=True)))
+    return rows, {
+        row: None
+        if writes_zeros and 2 in row
+        else [name for name, code in zip(columns, row, strict=True) if code == 1]
+        for row in dict.fromkeys(rows)
+    }
+
+
+def _index_map(label_map: Mapping[str, str]) -> dict[str, str]:
+    spelling = merge_spellings(Counter(map(as_text, label_map.values())), "label")
+    names: dict[str, str] = {}
+    for value, given in label_map.items():
+        name = spelling[as_text(given)]
+        if names.setdefault(name_key(as_text(value)), name) != name:
+            raise UsageError(f"--label-map gives {value!r} two names", remedy="Keep one")
+    return names
+
+
+def _check_count(table: Table, labels: set[str]) -> None:
+    if len(labels) > MAX_LABELS:
+        raise DataError(
+            f"has {len(labels):,} different labels, over the limit of {MAX_LABELS}",
+            path=table.path,
+            remedy=f"Check that --label names the right column. {_SPLIT_HINT}",
+        )
+
+
+def _warn_if_joined(labels: set[str]) -> None:
+    for mark in ";|,/+#":
+        split = {name: set(map(name_key, name.split(mark))) - {""} for name in sorted(labels)}
+        uses = Counter(part for parts in split.values() for part in parts)
+        for name, parts in split.items():
+            if len(parts) > 1 and (mark in ";|" or any(uses[part] > 1 for part in parts)):
+                log.warning("%r is read as one label. %s %r.", name, _SPLIT_HINT, mark)
+                return

@@ -1,0 +1,157 @@
+"""Opens what `--corpus` names: a file, a data set folder, or a data set on the Hub."""
+
+import re
+import tempfile
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.corpora.downloads import file_sha256
+from sentiforge.corpora.labels import check_rows, listed, name_key
+from sentiforge.corpora.options import CorpusOptions
+from sentiforge.tables import Cell, Table, frame_table, is_frame, read_table
+from sentiforge.tables.table import check_bytes, check_shape
+
+_HUB_ID = re.compile(r"(?P<prefix>hf:)?(?P<id>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>\S+))?")
+_FILE_SUFFIX = re.compile(r"\.(csv|tsv|tab|txt|xlsx?|jsonl?|ndjson|parquet|gz|zip)$", re.IGNORECASE)
+
+
+class Origin(NamedTuple):
+    table: Table
+    name: str
+    """The file's or folder's name, or the Hub id. Never a local path."""
+    stem: str
+    repository: str = "user"
+    revision: str = "local"
+    split: str | None = None
+    sha256: str | None = None
+    """None where there is no one file to hash."""
+
+
+def open_corpus(options: CorpusOptions, expect: list[str]) -> Origin:
+    corpus = options.corpus
+    if is_frame(corpus):
+        return _from_memory(corpus, options)
+    if not isinstance(corpus, str | PathLike) or not corpus:
+        raise UsageError(
+            f"a corpus cannot be this {type(corpus).__name__}",
+            remedy="Give a file, a Hub id, a DataFrame, or one split of a data set",
+        )
+    given = str(corpus)
+    path, hub = Path(given).expanduser(), _HUB_ID.fullmatch(given)
+    if given.startswith("hf:"):
+        if not hub:
+            raise UsageError(f"{given!r} is no Hub id", remedy="Write hf:ORG/NAME[@REVISION]")
+    elif path.exists() or path.parent.is_dir() or _FILE_SUFFIX.search(given):
+        hub = None
+    if hub or path.is_dir():
+        try:
+            return _from_hub(hub, options) if hub else _from_folder(path, options)
+        except SentiforgeError:
+            raise
+        except Exception as error:  # `datasets` raises its own, its readers' and its transport's
+            cause = " ".join(str(error.__cause__ or error).split())[:400]
+            raise DataError(
+                f"cannot be loaded as a data set ({cause})",
+                path=given,
+                remedy="Check its name, --corpus-config and your access, or name a file",
+            ) from error
+    if options.corpus_config or options.split:
+        raise UsageError(
+            "--corpus-config and --split are for data sets, not files",
+            path=path,
+            remedy="Leave them out",
+        )
+    has_header = not options.no_header
+    table = read_table(
+        path, expect=expect * has_header, encoding=options.encoding, has_header=has_header
+    )
+    check_rows(path, len(table))
+    sha256 = file_sha256(path) if path.is_file() else None  # A pipe cannot be read twice.
+    return Origin(table, path.name, path.stem, sha256=sha256)
+
+
+def _from_memory(frame: Any, options: CorpusOptions) -> Origin:
+    if hasattr(type(frame), "features"):
+        table, _ = _as_table(Path("corpus"), {options.split or "train": frame}, options)
+    else:
+        table = frame_table(frame, "corpus")
+        check_rows("corpus", len(table))
+    return Origin(table, "corpus", "corpus")
+
+
+def _from_hub(hub: re.Match[str], options: CorpusOptions) -> Origin:
+    from huggingface_hub import HfApi
+
+    repository = hub["id"]
+    if Path(repository).exists():
+        raise UsageError(
+            f"the local path {repository} hides the Hub data set of that name",
+            remedy="Run from another folder, or leave out hf: to read the local one",
+        )
+    # Unless it is given a commit, `datasets` may quietly fall back on an older cached copy.
+    commit = HfApi().dataset_info(repository, revision=hub["revision"]).sha
+    splits = _load(repository, options.corpus_config, revision=commit)
+    table, split = _as_table(Path(repository), splits, options)
+    return Origin(table, repository, repository.split("/")[1], repository, str(commit), split)
+
+
+def _from_folder(path: Path, options: CorpusOptions) -> Origin:
+    import datasets
+
+    folder = path.resolve()
+    # The shared cache would serve a folder's old rows after its files change.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
+        if (folder / "dataset_dict.json").exists() or (folder / "state.json").exists():
+            saved = datasets.load_from_disk(str(folder))
+            splits = saved if isinstance(saved, dict) else {"train": saved}
+        else:
+            splits = _load(str(folder), options.corpus_config, cache_dir=cache)
+        table, split = _as_table(path, splits, options)
+    return Origin(table, folder.name, folder.name, split=split)
+
+
+def _load(name: str, config: str | None, **where: Any) -> Any:
+    import datasets
+
+    if datasets.load_dataset_builder(name, config, **where).name == "csv":
+        where["na_filter"] = False  # pandas would turn the labels NA and None into gaps.
+    return datasets.load_dataset(name, config, **where)
+
+
+def _as_table(path: Path, splits: Any, options: CorpusOptions) -> tuple[Table, str]:
+    names = [str(name) for name in splits]
+    split = options.split or (names[0] if len(names) == 1 else "train")
+    if split not in names:
+        raise UsageError(
+            f"has no split {split!r}", path=path, remedy=f"Give --split one of {listed(names)}"
+        )
+    data = splits[split]
+    check_rows(path, len(data))
+    check_shape(path, len(data), len(data.column_names))
+    check_bytes(path, data.data.nbytes)
+    mapped = [name_key(str(value)) for value in options.label_map or ()]
+    maps_ids = bool(mapped) and all(value.lstrip("-").isdecimal() for value in mapped)
+    arrow = data.with_format("arrow")[:]
+    named = {
+        name_key(str(getattr(options, key, None) or "")) for key in ("target", "segment", "date")
+    }
+    values = [
+        _with_names(arrow[column].to_pylist(), feature, maps_ids and name_key(column) not in named)
+        for column, feature in data.features.items()
+    ]
+    return Table(path, tuple(data.features), values, range(1, len(data) + 1)), split
+
+
+def _with_names(cells: list[Cell], feature: Any, keep_ids: bool) -> list[Cell]:
+    """A ClassLabel's ids as its names. The id -1 means that a row has no label."""
+    names = getattr(getattr(feature, "feature", feature), "names", None)
+    if names is None:
+        return cells
+    # Where the names are numbers too, a map from numbers means the names.
+    keep_ids = keep_ids and not all(name.lstrip("-").isdecimal() for name in names)
+    named: dict[Cell, Cell] = dict(enumerate(range(len(names)) if keep_ids else names))
+    if not hasattr(feature, "feature"):
+        return [named.get(cell) for cell in cells]
+    return [None if ids is None or -1 in ids else [named[id_] for id_ in ids] for ids in cells]

@@ -1,0 +1,469 @@
+"""Finds the prediction files that a command is given, reads them, and names each system."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from sentiforge.artifacts.layout import manifest_in
+from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.core.release import Release
+from sentiforge.core.text import printable
+from sentiforge.eval.predictions import (
+    NoPredictionsError,
+    Predictions,
+    TwoRepliesError,
+    read_frame,
+    read_predictions,
+    read_systems,
+)
+from sentiforge.tables import is_frame, unpacked_path
+from sentiforge.tables.table import EmptyError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".eval")
+UNSURE_SUFFIXES = (".txt", ".gz")
+MAX_DEPTH = 3
+MAX_BELOW = 500
+"""The most files and folders to look at in all the subfolders of one folder."""
+
+Skipped = tuple[Path, SentiforgeError]
+
+
+class OtherKindError(DataError):
+    kind = "does not end in .jsonl, .csv or the like"
+
+
+class NotAFileError(DataError):
+    kind = "is a broken link, or not a plain file"
+
+
+class LinkedFolderError(DataError):
+    kind = "is a link to a folder"
+
+
+class ReleaseFolderError(DataError):
+    kind = "is a release"
+
+
+class TooDeepError(DataError):
+    kind = f"is more than {MAX_DEPTH} folders down"
+
+
+class TooManyError(DataError):
+    kind = f"would take the subfolders past {MAX_BELOW} files"
+
+
+class FolderOfPartsError(DataError):
+    kind = "is a folder inside a batch"
+
+
+class UnlistableError(DataError):
+    kind = "cannot be listed"
+
+
+@dataclass
+class Folder:
+    sure: list[Path] = field(default_factory=list)
+    """The tables directly in it, which are taken for predictions."""
+    unsure: list[Path] = field(default_factory=list)
+    """`.txt` and `.gz` files, and the tables in subfolders, which may be anything."""
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def skip(self, path: Path, why: type[DataError], remedy: str = "Name it to read it") -> None:
+        self.skipped.append((path, why(why.kind, path=path, remedy=remedy)))
+
+
+def holds_parts(path: Path) -> bool:
+    """Whether this is a folder of one system's result files."""
+    return path.suffix.lower() == ".batch" and path.is_dir()
+
+
+def in_folder(folder: Path) -> Folder:
+    found, room = Folder(), MAX_BELOW
+    for subfolder in _sort_out(folder, found):
+        if holds_parts(folder):
+            found.skip(subfolder, FolderOfPartsError, "Move its files up to add them")
+            continue
+        below = Folder()
+        if (seen := _descend(subfolder, below, 1, room)) > room:
+            found.skip(subfolder, TooManyError)
+            continue
+        room -= seen
+        found.unsure += sorted(below.sure + below.unsure)
+        found.skipped += below.skipped
+    return found
+
+
+def _descend(folder: Path, found: Folder, depth: int, room: int) -> int:
+    """Gives the number of entries met, and stops once that is more than `room`."""
+    seen = 1
+    if folder.is_symlink():
+        found.skip(folder, LinkedFolderError)  # It may loop, or lead anywhere.
+    elif depth > MAX_DEPTH:
+        found.skip(folder, TooDeepError)
+    else:
+        try:
+            if manifest_in(folder):
+                found.skip(folder, ReleaseFolderError, "")
+                return seen
+            before = len(found.sure) + len(found.unsure) + len(found.skipped)
+            subfolders = _sort_out(folder, found)
+        except UnlistableError as error:
+            found.skipped.append((folder, error))
+            return seen
+        seen += len(found.sure) + len(found.unsure) + len(found.skipped) - before
+        for subfolder in subfolders:
+            if seen <= room:
+                seen += _descend(subfolder, found, depth + 1, room - seen)
+    return seen
+
+
+def _sort_out(folder: Path, found: Folder) -> list[Path]:
+    """Adds the files directly in the folder, and gives its subfolders."""
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise UnlistableError(f"cannot be listed: {error.strerror}", path=folder) from error
+    subfolders: list[Path] = []
+    names = {path.name for path in paths}
+    for path in paths:
+        suffix = path.suffix.lower()
+        # Unlike Path's, these give False for a link into a folder that may not be entered.
+        is_folder, is_file = os.path.isdir(path), os.path.isfile(path)  # noqa: PTH112, PTH113
+        if _is_side_file(path.name, names):
+            continue
+        if is_folder:
+            (found.sure if holds_parts(path) else subfolders).append(path)
+        elif not is_file:
+            found.skip(path, NotAFileError, "")
+        elif suffix in SUFFIXES + UNSURE_SUFFIXES:
+            (found.sure if suffix in SUFFIXES else found.unsure).append(path)
+        else:
+            found.skip(path, OtherKindError)
+    return subfolders
+
+
+def _is_side_file(name: str, beside: set[str]) -> bool:
+    """What Sentiforge, Excel, Python or the system leaves among predictions."""
+    return (
+        name.startswith((".", "~$"))
+        or name.lower().endswith((".entries", ".entries.gz", ".html", ".htm"))
+        or name in ("README.md", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+        or (name == "system.json" and "predictions.jsonl" in beside)
+    )
+
+
+NAME_A_FILE = f"Name a file, or a folder with files that end in {', '.join(SUFFIXES)}"
+
+
+class Listing(NamedTuple):
+    sources: list[Path | Predictions]
+    unsure: set[Path]
+    """The sources that may be something else, such as a note. They come last."""
+    skipped: list[Skipped]
+    places: dict[Path, Path]
+    """The path from the folder that was named to each thing that is unsure or skipped."""
+
+
+def entries_file(out: str | Path) -> Path:
+    """Where a run that classifies, then counts keeps its entries' labels."""
+    return Path(f"{out}.entries")
+
+
+def find_files(sources: Iterable[object]) -> Listing:
+    """A folder stands for the prediction files in and below it. A file named twice counts once."""
+    found: dict[object, Path | Predictions] = {}
+    unsure: dict[Path, Path] = {}
+    skipped: dict[Path, Skipped] = {}
+    places: dict[Path, Path] = {}
+    opened = set()
+    for source in sources:
+        if isinstance(source, Predictions):
+            found[len(found)] = source
+        elif not isinstance(source, str | PathLike):
+            raise UsageError(
+                f"predictions cannot be a {type(source).__name__}",
+                remedy="Give a file, a folder, or a DataFrame with the columns id and prediction",
+            )
+        elif (named := Path(source)).is_dir() and not holds_parts(named):
+            folder = in_folder(named)
+            if not (folder.sure or folder.unsure or folder.skipped):
+                raise UsageError("holds no prediction file", path=named, remedy=NAME_A_FILE)
+            opened.add(_key(named))
+            for path in folder.sure:
+                found.setdefault(_key(path), path)
+            for path in folder.unsure:
+                unsure.setdefault(_key(path), path)
+            skipped |= {_key(each[0]): each for each in folder.skipped}
+            for path in (*folder.unsure, *(path for path, _ in folder.skipped)):
+                places.setdefault(path, path.relative_to(named))
+        else:
+            found.setdefault(_key(named), named)
+    # A shell's `runs/*` lists these too.
+    beside = {entries_file(path) for path in found.values() if isinstance(path, Path)}
+    sure = [each for each in found.values() if isinstance(each, Predictions) or each not in beside]
+    others = [path for key, path in unsure.items() if key not in found]
+    unread = [each for key, each in skipped.items() if key not in found and key not in opened]
+    return Listing([*sure, *others], set(others), unread, places)
+
+
+def _key(path: Path) -> Path:
+    return path.parent.resolve() / path.name
+
+
+def refuse_to_overwrite(out: Path, inputs: Iterable[Path | None], what: str) -> None:
+    """Refuse an `out` that is an input or lies in a release, under any spelling or link."""
+    real = Path(os.path.realpath(out))
+    # A release in the Hub's cache is made of links, so where the link itself lies counts too.
+    link = Path(os.path.realpath(out.parent)) / out.name
+    folders = {folder for folder in (*real.parents, *link.parents) if folder.exists()}
+    sources = [source for source in inputs if source and source.exists()]
+    inside = any(folder.samefile(source) for folder in folders for source in sources)
+    if real.exists() and (inside or any(map(real.samefile, sources))):
+        raise UsageError(f"{what} would overwrite an input", path=out, remedy="Name another file")
+    if inside or any(map(manifest_in, folders)):
+        raise UsageError(
+            f"{what} would lie inside a release", path=out, remedy="Name a file outside it"
+        )
+
+
+def read_parts(
+    folder: Path, release: Release, encoding: str | None
+) -> tuple[Predictions, list[Skipped]]:
+    """The files have no order, so a reply in any of them replaces a failure in another."""
+    listed = in_folder(folder)
+    replies: dict[str, str] = {}
+    outcomes: dict[str, str] = {}
+    tool_outputs: dict[str, str] = {}
+    cut: set[str] = set()
+    first_in: dict[str, Path] = {}
+    for path in listed.sure + listed.unsure:
+        try:
+            part = read_predictions(path, release, encoding)
+            _refuse_other_replies(part, path, replies, first_in)
+        except (EmptyError, NoPredictionsError):
+            continue  # A batch without errors can leave an empty error file.
+        except SentiforgeError as error:
+            if path in listed.sure:
+                raise
+            listed.skipped.append((path, error))
+            continue
+        first_in |= dict.fromkeys(part.replies.keys() - first_in.keys(), path)
+        replies |= part.replies
+        outcomes |= {k: v for k, v in part.outcomes.items() if outcomes.get(k) != "too_long"}
+        tool_outputs |= part.tool_outputs
+        cut.update(part.cut)
+    if not replies and not outcomes:
+        raise NoPredictionsError("has no predictions", path=folder, remedy="Add the result files")
+    unanswered = {key: outcome for key, outcome in outcomes.items() if key not in replies}
+    joined = Predictions(folder.stem, replies, unanswered, frozenset(cut), tool_outputs)
+    return joined, listed.skipped
+
+
+def _refuse_other_replies(
+    part: Predictions, path: Path, replies: dict[str, str], first_in: dict[str, Path]
+) -> None:
+    for key, reply in part.replies.items():
+        if replies.get(key, reply) != reply:
+            raise TwoRepliesError(
+                f"{key} has a different reply in {first_in[key].name}",
+                path=path,
+                remedy="Keep one of the two, and give each system a folder of its own",
+            )
+
+
+log = logging.getLogger(__name__)
+
+MAX_WARNINGS = 20
+MAX_NAMED_IN_SUBFOLDER = 2
+
+_EMPTY = (EmptyError, NoPredictionsError)
+
+Source: TypeAlias = "str | Path | Predictions | DataFrame"
+Sources: TypeAlias = "Source | Iterable[Source] | Mapping[str, Source]"
+"""Files, folders of them, and DataFrames. A mapping's keys name its systems."""
+
+
+class NothingReadError(DataError):
+    kind = "holds nothing that can be scored on this release"
+
+
+class NotOneSystemError(DataError):
+    kind = "is in the folder of another system"
+
+
+class Submissions(NamedTuple):
+    systems: dict[str, Predictions]
+    files: list[Path]
+    broken: list[Skipped]
+    """What was not scored. Each error's `path` is a name that gives no local folder away."""
+
+
+def read_submissions(
+    sources: Sources,
+    release: Release,
+    encoding: str | None,
+    *,
+    for_page: bool = False,
+    alone: bool = False,
+) -> Submissions:
+    """`for_page` keeps local paths out of names, and sets aside a file that cannot be read.
+
+    An empty file among several is always set aside, as is a folder's unsure file that cannot be
+    read. With `alone`, a folder is one system's, so its sure file needs no other.
+    """
+    in_order, unsure, broken, places = _listed(sources, release, encoding)
+    sure = len(in_order) - len(unsure)
+    files: list[Path] = []
+    read: list[tuple[Path | None, Predictions]] = []
+    for source in in_order:
+        if not isinstance(source, Path):
+            read.append((None, source))
+            continue
+        if source not in unsure:
+            files.append(source)
+        try:
+            if alone and sure and source in unsure:
+                raise NotOneSystemError(NotOneSystemError.kind, path=source)
+            in_file, skipped = _read(source, release, encoding)
+        except SentiforgeError as error:
+            is_empty = isinstance(error, _EMPTY) and len(in_order) > 1
+            if not (for_page or is_empty or source in unsure):
+                raise
+            broken.append((source, error))
+            continue
+        read += [(source, each) for each in in_file]
+        broken += skipped
+        places |= {x: places.get(source, Path(source.name)) / x.name for x, _ in skipped}
+    scored = {path: places[path] for path, _ in read if path and path in unsure}
+    fruitful = {place.parts[0] for place in scored.values()} | {path.name for path in files}
+    broken = _by_subfolder(broken, places, fruitful)
+    warn_of_unread(broken)
+    if not read and not sure:
+        raise UsageError("found no prediction file", remedy=NAME_A_FILE)
+    if not read:
+        raise DataError("no prediction file could be read", remedy="Mend one of the faults above")
+    for path, why in broken:
+        why.path = places[path].as_posix() if path in places else path.name
+    return Submissions(_named(read, files, scored, for_page), [*files, *scored], broken)
+
+
+def _read(
+    path: Path, release: Release, encoding: str | None
+) -> tuple[list[Predictions], list[Skipped]]:
+    if holds_parts(path):
+        joined, skipped = read_parts(path, release, encoding)
+        return [joined], skipped
+    stem = unpacked_path(path).stem
+    systems = read_systems(path, release, encoding)
+    return [replace(x, system=stem) if x.system == path.stem else x for x in systems], []
+
+
+def warn_of_unread(unread: Sequence[Skipped]) -> None:
+    for _, error in unread[:MAX_WARNINGS]:
+        log.warning("Not scored: %s", printable(str(error)))
+    if rest := unread[MAX_WARNINGS:]:
+        names = ", ".join(printable(path.name) for path, _ in rest[:MAX_WARNINGS])
+        more = ", …" if len(rest) > MAX_WARNINGS else "."
+        log.warning("Nor are %s more: %s%s", f"{len(rest):,}", names, more)
+
+
+def _by_subfolder(
+    broken: Iterable[Skipped], places: dict[Path, Path], fruitful: Collection[str]
+) -> list[Skipped]:
+    """One entry stands for a subfolder of many files that gave no system, and gets a place."""
+    groups: dict[Path, list[Skipped]] = {}
+    for path, error in broken:
+        parts = places[path].parts if path in places else ()
+        is_barren = len(parts) > 1 and parts[0] not in fruitful
+        groups.setdefault(path.parents[len(parts) - 2] if is_barren else path, []).append(
+            (path, error)
+        )
+    listed: list[Skipped] = []
+    for folder, group in sorted(groups.items()):
+        if len(group) > MAX_NAMED_IN_SUBFOLDER:
+            problem = f"none of its {len(group):,} files can be scored on this release"
+            remedy = "Name one to see why"
+            group = [(folder, NothingReadError(problem, path=folder, remedy=remedy))]
+            places[folder] = Path(folder.name)
+        listed += group
+    return listed
+
+
+def _named(
+    read: Sequence[tuple[Path | None, Predictions]],
+    files: Collection[Path],
+    places: Mapping[Path, Path],
+    for_page: bool,
+) -> dict[str, Predictions]:
+    """An unsure file goes by its place, and never changes the name of a sure one."""
+    uses = Counter(each.system for path, each in read if path not in places)
+    systems: dict[str, Predictions] = {}
+    for path, each in read:
+        name = each.system
+        is_stem = path and name == unpacked_path(path).stem
+        if path and path in places:
+            place = places[path]
+            name = (place.parent / name).as_posix() if is_stem else f"{place.as_posix()}:{name}"
+            name = name.removesuffix("/predictions")
+            name = unused_name(place.as_posix() if name in systems and is_stem else name, systems)
+        elif path and uses[name] > 1:
+            name = (_short_place(path, files) if for_page else path.as_posix()) + (
+                "" if is_stem else f":{name}"
+            )
+        if for_page:
+            name = unused_name(printable(name), systems)
+        elif name in systems:
+            remedy = "Drop one of them, or pass a mapping from names to predictions"
+            raise UsageError(f"the system {name!r} is given twice", remedy=remedy)
+        systems[name] = replace(each, system=name)
+    return systems
+
+
+def _listed(sources: Sources, release: Release, encoding: str | None) -> Listing:
+    if isinstance(sources, Mapping):
+        listing = Listing([], set(), [], {})
+        for name, source in sources.items():
+            if is_frame(source):
+                listing.sources.append(read_frame(source, str(name), release))
+                continue
+            try:
+                systems = read_submissions(source, release, encoding, alone=True).systems
+            except _EMPTY as error:
+                if len(sources) == 1:
+                    raise
+                log.warning("Not scored: %s", error)
+                continue
+            if len(systems) > 1:
+                raise UsageError(f"{name!r} names several systems", remedy="Give it one file")
+            listing.sources.extend(replace(each, system=str(name)) for each in systems.values())
+    else:
+        is_one = is_frame(sources) or not isinstance(sources, Iterable) or isinstance(sources, str)
+        listing = find_files(
+            read_frame(each, "predictions", release) if is_frame(each) else each
+            for each in ([sources] if is_one else sources)  # type: ignore[union-attr]
+        )
+    if not listing.sources and not listing.skipped:
+        raise UsageError("there is nothing to score", remedy="Name at least one prediction file")
+    return listing
+
+
+def _short_place(path: Path, files: Collection[Path]) -> str:
+    shared = sum(file.name == path.name for file in files) > 1
+    return f"{path.absolute().parent.name}/{path.name}" if shared else path.name
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name} ({number})"
+    return free

@@ -1,0 +1,38 @@
+"""`baseline:` systems, which need no model."""
+
+from collections.abc import Generator, Sequence
+
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release
+from sentiforge.eval.baselines import baseline_replies, find_baseline
+from sentiforge.models.base import Model, Reply, Request, TokenCounts
+from sentiforge.models.options import RunOptions
+from sentiforge.records import Item, Row
+
+
+class Baseline(Model):
+    takes = ("seed",)
+
+    def __init__(self, name: str, options: RunOptions) -> None:
+        self._name, self._seed, self._per_entry = name, options.seed, options.per_entry
+
+    def prepare(self, release: Release) -> None:
+        self._guesser = find_baseline(release, self._name)
+        if self._per_entry and self._name not in ("constant", "random", "gold"):
+            problem = f"baseline:{self._name} answers questions, and labels no single entry"
+            raise UsageError(problem, remedy="Leave out --per-entry")
+        if release.withheld and self._guesser.needs_gold:
+            raise UsageError(f"baseline:{self._name} needs the answers, which are withheld")
+        self._replies = baseline_replies(release, [self._name], self._seed)[self._name]
+
+    def can_answer(self, item: Item) -> bool:
+        return item["id"] in self._replies
+
+    def settings(self) -> Row:
+        return {"seed": self._seed} if self._guesser.seeded else {}
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        return (Reply(request.id, self._replies[request.id]) for request in requests)
+
+    def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
+        return TokenCounts(0, 0, (), exact=True)
