@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import sentiforge
 from sentiforge import DataError, UsageError
+from sentiforge.eval import submissions as intake
 from sentiforge.reports.formats import format_scores
-from sentiforge.reports.site import intake
 
 SECRET = "never-on-the-site"
 

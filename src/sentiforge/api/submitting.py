@@ -12,6 +12,7 @@ from typing import Literal
 
 from sentiforge.artifacts import hub
 from sentiforge.artifacts.hub import Remote, explained
+from sentiforge.artifacts.inbox import LocalInbox
 from sentiforge.artifacts.layout import SUBMISSIONS
 from sentiforge.artifacts.reading import open_release
 from sentiforge.core import __version__
@@ -22,10 +23,9 @@ from sentiforge.eval.completions import Content, SeveralRepliesError, read_cell
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.public_settings import public_settings
+from sentiforge.eval.submissions import Refused, builds_of, read_inbox
 from sentiforge.eval.systems import Source, read_submissions
 from sentiforge.records import Item, Row
-from sentiforge.reports.site.inbox import LocalInbox
-from sentiforge.reports.site.intake import Refused, builds_of, read_inbox
 from sentiforge.schemas import first_error, load_schema
 
 log = logging.getLogger(__name__)

@@ -4,21 +4,21 @@ import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from sentiforge.artifacts.inbox import open_inbox
 from sentiforge.artifacts.reading import open_release
+from sentiforge.artifacts.space import check_space, publish_site
 from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Release
 from sentiforge.core.text import printable
 from sentiforge.core.writing import staged
 from sentiforge.eval.judging import Judged
+from sentiforge.eval.submissions import Refused, read_inbox
 from sentiforge.eval.systems import refuse_to_overwrite
 from sentiforge.records import ScoreRow
 from sentiforge.reports.page import add_baselines
 from sentiforge.reports.pages import LAYOUTS
 from sentiforge.reports.results import Results
 from sentiforge.reports.site.files import check_replaceable, site_files
-from sentiforge.reports.site.inbox import open_inbox
-from sentiforge.reports.site.intake import Refused, read_inbox
-from sentiforge.reports.site.space import check_space, publish_site
 
 log = logging.getLogger(__name__)
 

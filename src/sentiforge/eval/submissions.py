@@ -9,12 +9,12 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sentiforge.artifacts.inbox import Entry, Inbox
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Release
 from sentiforge.eval.predictions import Predictions, from_table
 from sentiforge.eval.spend import Spend
 from sentiforge.records import Row
-from sentiforge.reports.site.inbox import Entry, Inbox
 from sentiforge.schemas import first_error, load_schema
 from sentiforge.tables import Table
 

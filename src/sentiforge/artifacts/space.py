@@ -1,11 +1,15 @@
 """Puts a leaderboard folder in a static Space, in one commit."""
 
+import re
 from pathlib import Path
 
 from sentiforge.artifacts import hub
 from sentiforge.artifacts.hub import explained
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.reports.site.files import INDEX, MARK, SITE_FILE
+
+INDEX = "index.html"
+MARK = b'<meta name="generator" content="Sentiforge leaderboard">'
+SITE_FILE = re.compile(r"index\.html|results\.json|README\.md|eval_results(/[^/]+\.yaml)?")
 
 
 def check_space(space: str) -> None:
