@@ -100,6 +100,12 @@ def print_scores(scores: "Scores", style: Style, cost: bool = False) -> None:
         typer.echo(printable(floor_sentence(scores.judged)))
 
 
+def print_headline(scores: "Scores") -> None:
+    from sentiforge.reports.formats import headline
+
+    typer.echo(headline(scores))
+
+
 def print_notes(notes: Iterable[str], style: Style) -> None:
     """On stderr, for the formats that have no place for them."""
     for note in notes if style in ("json", "csv") else ():

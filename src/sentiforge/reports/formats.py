@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from sentiforge.core.errors import UsageError
 from sentiforge.core.text import escape_markdown, printable
+from sentiforge.eval.floors import floor_sentence
+from sentiforge.eval.scoring import Scores
 from sentiforge.eval.spend import Spend
 from sentiforge.reports.comparisons import comparison_text, paper_table
 from sentiforge.reports.costs import COST_LEGEND, spend_grid, with_spend
-from sentiforge.reports.grids import LEGEND, score_grids
+from sentiforge.reports.grids import LEGEND, _cell, score_grids
 from sentiforge.reports.markup import csv_table, escape_latex, latex_table, markdown_table
 from sentiforge.reports.terminal import terminal_table
 
@@ -78,3 +80,21 @@ def format_comparison(
     else:
         raise unknown_format(style)
     return f"{text}\n\n{_spend_table(comparison.spend, style, width)}" if cost else text
+
+
+def headline(scores: Scores) -> str:
+    """One system's headline scores and their floor, and where to find the rest."""
+    rows = {row["metric"]: row for row in scores.rows if row["by"] == "all"}
+    lines = []
+    for name, row in rows.items():
+        if scores.metrics[name].headline and row["n"]:
+            interval = _cell(row).replace("(", "(95% interval ")
+            lines.append(f"{name}: {interval} on {row['n']:,} items")
+    if scores.judged and not scores.withheld:
+        lines.append(floor_sentence(scores.judged))
+    valid = rows["valid_rate"]["value"] or 0
+    share = "100%" if valid == 1 else f"{min(valid, 0.999):.1%}"
+    rest = "`sentiforge score` gives every metric, and breakdowns."
+    if scores.withheld:
+        rest = "The answers are withheld, so there is no score."
+    return "\n".join(map(printable, [*lines, f"Usable replies: {share}. {rest}"]))
