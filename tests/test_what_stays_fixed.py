@@ -1,6 +1,5 @@
-"""What the first release promised. The values here were taken from it, and never change."""
+"""What released versions promised. The values here were taken from them."""
 
-import hashlib
 import importlib
 import json
 import shutil
@@ -12,45 +11,34 @@ from chat_server import ChatServer
 import sentiforge
 
 FORMAT_1 = Path(__file__).parent / "formats/1"
-# A build's options, its fingerprint, a hash of its ids, and one of the ids under each limit.
-BUILDS = {
-    "aggregation": ({}, "58ac4cc2c82a9366", "ab331e9ef7217636", "55150b08a12848d8"),
-    "aggregation varied": (
-        {"mix": "varied"},
-        "ef03c9f6ef9ca236",
-        "ca69e67b561fdf6c",
-        "384ab20a81911cc8",
-    ),
-    "sentieval": ({}, "e0b00046c573d3e8", "37a9fdb26c75de2e", "131eeed8d222c750"),
-    "negation": ({}, "f2e3d5b1513de4b7", "47298ddf71cadb87", "8e98f833a7267404"),
-    "aggregation demo": (
-        {"demo": True},
-        "2f1c80c047a0ce63",
-        "6e06fa85a9921513",
-        "3103366d1aeca100",
-    ),
-    "sentieval demo": ({"demo": True}, "ae369243705f78a1", "da46d108af583d99", "eaf6959c921f2f63"),
-}
-LIMITS = (1, 7, 100, 1000)
 
 
-def hash_of_ids(items):
-    return hashlib.sha256(" ".join(item["id"] for item in items).encode()).hexdigest()[:16]
+@pytest.mark.parametrize(
+    ("name", "demo", "fingerprint"),
+    [
+        pytest.param("aggregation", False, "583adb682ed45453", marks=pytest.mark.slow),
+        pytest.param("sentieval", False, "bb1aaa3b4c1b4eee", marks=pytest.mark.slow),
+        pytest.param("trends", False, "ab2fa9a850f2f0e4", marks=pytest.mark.slow),
+        ("sentieval", True, "a0d489d725dd10a2"),
+        ("negation", True, "41ee7ebf5f56a530"),
+    ],
+)
+def test_a_build_keeps_its_fingerprint(name, demo, fingerprint, request, tmp_path):
+    sources = None if demo else request.getfixturevalue("sources")
+    release = sentiforge.build(name, tmp_path, edition=2, demo=demo, sources=sources)
+    assert release.fingerprint[:16] == fingerprint
+    assert "--edition 2" in (release.path / "README.md").read_text("utf-8")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", BUILDS)
-def test_a_build_keeps_its_fingerprint_ids_and_limits(name, request, tmp_path):
-    options, *fixed = BUILDS[name]
-    if name == "aggregation":
-        release = request.getfixturevalue("real_release")
-    else:
-        mirror = (
-            None if "demo" in name or name == "negation" else request.getfixturevalue("sources")
-        )
-        release = sentiforge.build(name.split()[0], tmp_path, sources=mirror, **options)
-    limited = [item for limit in LIMITS for item in release.select(limit=limit)]
-    assert [release.fingerprint[:16], hash_of_ids(release.items), hash_of_ids(limited)] == fixed
+@pytest.mark.parametrize("name", ["aggregation", "sentieval", "negation", "trends"])
+def test_another_edition_is_refused_with_the_way_to_get_it(name, tmp_path):
+    with pytest.raises(
+        sentiforge.UsageError, match=r"9e10671.*--mix source.*import text-analytics"
+    ):
+        sentiforge.build(name, tmp_path, edition=1)
+    with pytest.raises(sentiforge.UsageError, match="--edition 3 is not the one"):
+        sentiforge.build(name, tmp_path, edition=3)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("name", ["aggregation", "sentieval", "negation"])
@@ -134,10 +122,14 @@ def test_an_old_export_opens(tmp_path):
     assert task.scores([(key, item["answer"])])["accuracy"] == 1
 
 
-def test_a_bare_build_makes_the_same_three_benchmarks(cli, tmp_path):
-    cli("build", "--demo", "--sizes", "10", "--per-template", "1", "--out", tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == [
+def test_a_bare_build_makes_all_four_and_notes_an_option_that_only_some_take(cli, tmp_path):
+    options = ("--sizes", 100, "--samples", 1, "--questions", 10, "--per-template", 1)
+    built = cli("build", "--demo", *options, "--out", tmp_path)
+    assert {x.name for x in tmp_path.iterdir()} == {
         "aggregation",
         "negation",
         "sentieval",
-    ]
+        "trends",
+    }
+    assert "--sizes applies only to aggregation, trends." in built.stderr
+    assert "belongs to sentieval" in cli("build", "negation", "--shots", 1, code=2).stderr

@@ -1,27 +1,33 @@
 import csv
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 import sentiforge
-from sentiforge.cli import COMMANDS, app, build_app
+from sentiforge.cli import COMMANDS, application
 from sentiforge.cli.flags import examples
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_shows_examples_whole_and_no_python_types(name):
-    text = CliRunner().invoke(app, [name, "--help"], terminal_width=60).output
+    text = CliRunner().invoke(application(), [name, "--help"], terminal_width=60).output
     shown = [line.strip() for line in text.partition("Examples:\n")[2].splitlines()]
     assert 1 <= len(shown) <= 2
     assert shown == [line for command, line in examples() if command == name]
     assert not any(kind in text for kind in ("<bool>", "<str>", "<int>", "<path>", "<list"))
 
 
-def test_build_benchmark_has_the_same_help():
-    assert examples()[0][1] in CliRunner().invoke(build_app, ["--help"]).output
+def test_a_benchmark_has_a_help_of_its_own_flags():
+    program = Path(sys.executable).with_name("build-benchmark")
+    own = subprocess.run([program, "negation", "--help"], capture_output=True, text=True).stdout
+    assert all(x in own for x in ("--per-template", "--seed", "--out", examples()[0][1]))
+    assert not any(x in own for x in ("--shots", "--corpus", "--mix"))
+    assert "--shots" in CliRunner().invoke(application(), ["build", "--help"]).output
 
 
 def test_the_command_reference_is_current():

@@ -5,52 +5,70 @@ import gc
 import io
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 import typer
 
-from sentiforge.cli.flags import Command
-from sentiforge.cli.publishing import leaderboard, publish, submit
-from sentiforge.cli.releases import amend, build, diff, import_benchmark, show, validate
-from sentiforge.cli.running import export, run
-from sentiforge.cli.scoring import compare, report, score, summary
 from sentiforge.core import __version__
 from sentiforge.core.errors import SentiforgeError, UsageError
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "build": build,
-    "run": run,
-    "score": score,
-    "compare": compare,
-    "report": report,
-    "summary": summary,
-    "export": export,
-    "validate": validate,
-    "show": show,
-    "import": import_benchmark,
-    "publish": publish,
-    "submit": submit,
-    "leaderboard": leaderboard,
-    "amend": amend,
-    "diff": diff,
+COMMANDS = {
+    "build": "Build benchmarks, validate them, and write each as a release folder.",
+    "run": "Run a model over a release, write its replies as they come, and print its score.",
+    "score": "Score prediction files against a release, with 95% intervals.",
+    "compare": "Say which gaps between systems are real, with paired intervals and p-values.",
+    "report": "Write a leaderboard as one HTML page that works offline.",
+    "summary": "Put several benchmarks in one table or page.",
+    "export": "Write a release as an lm-eval task, an Inspect task, prompts or batch requests.",
+    "validate": "Check a release's schemas, ids, counts and fingerprint, and recompute its gold.",
+    "show": "Summarise a release, or print one item with its prompt and gold.",
+    "import": "Turn a paper's own questions, samples and gold into a release.",
+    "publish": "Publish a release to the Hugging Face Hub in one commit, and read it back.",
+    "submit": "Send a system's replies to a leaderboard, as a Hub pull request or into a folder.",
+    "leaderboard": "Rescore every submission, and write the ranking as a static site.",
+    "amend": "Correct labels and recompute the gold. Old replies still score.",
+    "diff": "Say what differs between two releases: options, sources, items and gold.",
 }
+_CONTEXT = {"max_content_width": 120}
 _SETTINGS: dict[str, Any] = {
     "add_completion": False,
     "pretty_exceptions_enable": False,
     "rich_markup_mode": None,
-    "context_settings": {"max_content_width": 120},
+    "context_settings": _CONTEXT,
 }
 
-app = typer.Typer(
-    no_args_is_help=True, epilog="Each command's --help ends with examples.", **_SETTINGS
-)
-for name, command in COMMANDS.items():
-    # Without `short_help`, the list of commands cuts a description to one line.
-    app.command(name, cls=Command, short_help=command.__doc__)(command)
 
-build_app = typer.Typer(**_SETTINGS)
-build_app.command(cls=Command, context_settings=_SETTINGS["context_settings"])(build)
+def application(loaded: Collection[str] = COMMANDS) -> typer.Typer:
+    """`sentiforge`. A command that is not `loaded` is only listed, which keeps `--help` quick."""
+    epilog = "Each command's --help ends with examples."
+    app = typer.Typer(no_args_is_help=True, epilog=epilog, **_SETTINGS)
+    app.callback()(_options)
+    for name, summary in COMMANDS.items():
+        if name in loaded:
+            _add_command(app, name)
+        else:
+            app.command(name, short_help=summary)(lambda: None)
+    return app
+
+
+def _add_command(app: typer.Typer, name: str) -> None:
+    from sentiforge.cli.flags import Command
+
+    # Without `short_help`, the list of commands cuts a description to one line.
+    texts: Any = dict.fromkeys(("help", "short_help"), COMMANDS[name])
+    app.command(name, cls=Command, context_settings=_CONTEXT, **texts)(_handler(name))
+
+
+def _handler(name: str) -> Callable[..., None]:
+    if name in ("build", "import"):
+        from sentiforge.cli import building
+
+        return building.build if name == "build" else building.import_benchmark
+    from sentiforge.cli import publishing, releases, running, scoring
+
+    modules = (publishing, releases, running, scoring)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
 def _print_version(asked: bool) -> None:
@@ -59,7 +77,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -74,7 +91,7 @@ class _Stderr(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr)  # noqa: T201
 
 
-def _run(application: typer.Typer, name: str) -> None:
+def _run(app: typer.Typer, name: str) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -86,7 +103,7 @@ def _run(application: typer.Typer, name: str) -> None:
     logger.setLevel(logging.INFO)
     logger.propagate = False
     try:
-        application(prog_name=name)
+        app(prog_name=name)
     except SentiforgeError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)
@@ -98,8 +115,10 @@ def _run(application: typer.Typer, name: str) -> None:
 
 
 def main() -> None:
-    _run(app, "sentiforge")
+    _run(application(sys.argv[1:2]), "sentiforge")
 
 
 def build_main() -> None:
-    _run(build_app, "build-benchmark")
+    app = typer.Typer(**_SETTINGS)
+    _add_command(app, "build")
+    _run(app, "build-benchmark")

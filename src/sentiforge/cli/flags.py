@@ -1,7 +1,7 @@
 """Turns an options model into a command's flags, and lays out `--help`."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib.resources import files
 from typing import Annotated, Any, get_origin
@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from typer.core import TyperArgument, TyperCommand
 
 from sentiforge.core.options import Flag, Options, flag
+from sentiforge.core.release import benchmarks
 
 Handler = Callable[..., None]
 
@@ -63,6 +64,11 @@ def examples() -> list[tuple[str, str]]:
 class Command(TyperCommand):
     """Plain text, since Typer's boxes put a type beside switches and break examples in two."""
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # `--help` acts before the arguments are read, and `build NAME --help` needs the name.
+        ctx.meta["words"] = list(args)
+        return super().parse_args(ctx, args)
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = [x for x in self.params if isinstance(x, TyperArgument)]
         return ["[OPTIONS]", *map(_name, arguments)]
@@ -70,7 +76,8 @@ class Command(TyperCommand):
     def sections(self, ctx: Any) -> dict[str, list[tuple[str, str]]]:
         """Each heading's arguments or options, with what they mean."""
         found: dict[str, list[tuple[str, str]]] = {}
-        for each in self.get_params(ctx):
+        hidden = _flags_of_others(ctx.meta.get("words", ())) if self.name == "build" else ()
+        for each in (x for x in self.get_params(ctx) if x.name not in hidden):
             if isinstance(each, TyperArgument):
                 found.setdefault("Arguments", []).append((_name(each), each.help or ""))
             elif record := each.get_help_record(ctx):
@@ -88,6 +95,13 @@ class Command(TyperCommand):
             formatter.write(
                 "".join(f"  {line}\n" for name, line in examples() if name == self.name)
             )
+
+
+def _flags_of_others(words: Sequence[str]) -> set[str]:
+    """The options that none of the benchmarks named among these words takes."""
+    takes = {name: set(each.options.model_fields) for name, each in benchmarks().items()}
+    named = [takes[word] for word in words if word in takes]
+    return set().union(*takes.values()).difference(*named) if named else set()
 
 
 def _name(argument: TyperArgument) -> str:

@@ -1,59 +1,16 @@
-"""The commands that make and inspect releases."""
+"""The commands that inspect and correct releases."""
 
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 import sentiforge
-from sentiforge.api import building
-from sentiforge.builders.text_analytics import ImportOptions, findings
 from sentiforge.cli.console import EncodingOption, ReleaseArgument, progress_bar
-from sentiforge.cli.flags import with_flags
 from sentiforge.core.release import Release
 from sentiforge.records import Item, value_of
-
-_NAMES = f"Any of {', '.join(building.buildable())}. Default: all."
-
-
-@with_flags(*(each.options for each in building.buildable().values()))
-def build(
-    benchmarks: Annotated[
-        list[str] | None, typer.Argument(metavar="[BENCHMARK]...", help=_NAMES)
-    ] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Write to DIR/BENCHMARK.")] = Path(
-        "artifacts"
-    ),
-    **options: Any,
-) -> None:
-    """Build benchmarks, validate them, and write each as a release folder."""
-
-    for name, own in building.share_options(benchmarks or [], options).items():
-        with progress_bar() as progress:
-            release = building.build(name, out, progress=progress, **own)
-        kind = "synthetic items" if release.manifest["synthetic"] else "items"
-        typer.echo(
-            f"{release.path}: {len(release.items):,} {kind}, validated, "
-            f"fingerprint {release.fingerprint}"
-        )
-
-
-@with_flags(ImportOptions)
-def import_benchmark(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="text-analytics")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Write under DIR.")] = Path("artifacts"),
-    **options: Any,
-) -> None:
-    """Turn a paper's own questions, samples and gold into a release."""
-
-    with progress_bar() as progress:
-        release = building.import_benchmark(name, out, progress=progress, **options)
-    typer.echo(f"{release.path}: {len(release.items):,} items, fingerprint {release.fingerprint}")
-    if options.get("recompute"):
-        typer.echo("\n".join(findings(release, out)))
-
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

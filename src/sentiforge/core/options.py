@@ -97,6 +97,8 @@ class Options(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             problem = fault["msg"].removeprefix("Value error, ")
+            if fault["type"].startswith("int_"):
+                problem = "Input takes whole numbers"
             if problem.startswith("Input "):
                 problem = f"{problem.removeprefix('Input ')}, not {fault['input']!r:.60}"
             raise UsageError(f"{flag(str(fault['loc'][0]))} {problem}") from None
