@@ -1,5 +1,6 @@
-"""Reads a user's own labelled file or data set as a corpus."""
+"""A user's labelled file or data set: all of its rows, or a cleaned pool to build from."""
 
-from sentiforge.corpora.reading import OwnCorpus, read_own_corpus
+from sentiforge.corpora.corpus import OwnCorpus, read_own_corpus
+from sentiforge.corpora.rows import CorpusRows, read_rows
 
-__all__ = ["OwnCorpus", "read_own_corpus"]
+__all__ = ["CorpusRows", "OwnCorpus", "read_own_corpus", "read_rows"]

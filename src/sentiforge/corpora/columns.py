@@ -1,106 +1,69 @@
 """Finds a corpus's text, label and target columns, and checks its header."""
 
-import json
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from sentiforge.core.errors import UsageError
-from sentiforge.core.options import values_of
+from sentiforge.corpora.exports import nested_names, unpack_export, with_nested
 from sentiforge.corpora.labels import FLAGS, MAX_LABELS, as_list, listed, name_key
 from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, as_text
+from sentiforge.tables.dates import looks_like_date
 from sentiforge.tables.header import numbered
-from sentiforge.tables.table import fold, mend_surrogates
-
-
-def with_column(table: Table, name: str, cells: list[Cell]) -> Table:
-    """Adds the column, or replaces its cells."""
-    if found := table.find(name):
-        pairs = zip(table.columns, table.values, strict=True)
-        return replace(table, values=[cells if each == found else old for each, old in pairs])
-    return replace(table, columns=(*table.columns, name), values=[*table.values, cells])
-
-
-def with_nested(table: Table, names: Iterable[str]) -> Table:
-    """A column whose own name has the dots comes first. A field that no row has is not added."""
-    for name in names:
-        parts = name.split(".")
-        if len(parts) == 1 or table.find(name):
-            continue
-        for depth in range(len(parts) - 1, 0, -1):
-            if parent := table.find(".".join(parts[:depth])):
-                cells = [_field(cell, parts[depth:]) for cell in table.column(parent)]
-                if any(cell is not None for cell in cells):
-                    table = with_column(table, name.strip(), cells)
-                break
-    return table
-
-
-def nested_names(table: Table) -> list[str]:
-    """The fields of the first row's objects, for a message."""
-    return [
-        f"{name}.{key}"
-        for name, cells in zip(table.columns, table.values, strict=True)
-        if cells and isinstance(cells[0], dict)
-        for key in cells[0]
-    ]
-
-
-def _field(cell: Cell, keys: Sequence[str]) -> Cell:
-    for key in keys:
-        if isinstance(cell, str) and cell.startswith(("{", "[")):
-            with suppress(ValueError, RecursionError):
-                cell = json.loads(cell)
-        if isinstance(cell, dict):
-            alike = (value for name, value in cell.items() if fold(str(name)) == fold(key))
-            cell = cell[key] if key in cell else next(alike, None)
-        elif isinstance(cell, list) and key.isdecimal() and int(key) < len(cell):
-            cell = cell[int(key)]
-        else:
-            return None
-    return mend_surrogates(cell) if isinstance(cell, str) else cell
-
+from sentiforge.tables.table import fold
 
 log = logging.getLogger(__name__)
 
 TEXT_NAMES = ("text", "body", "content", "sentence", "review", "tweet", "comment", "message")
 LABEL_NAMES = ("label", "labels", "sentiment", "class", "category", "topic", "rating", "stars")
 _BOOKKEEPING = re.compile(r"(.*[ _.-])?(id|idx|index|date|time|split|url)|unnamed: \d+|.*_at|#|")
-_PROBED_ROWS = 2000
+_DATE_NAME = re.compile(r"date|time|created|posted|day|_at$", re.IGNORECASE)
+_SAMPLED_ROWS = 2000
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
+    """Names as the table spells them."""
+
     text: str
     labels: tuple[str, ...]
     target: str | None
     others: Mapping[str, str]
-    """By flag, the further columns that a benchmark asked for."""
+    """By flag, such as `--date`."""
 
 
-def expected_names(options: CorpusOptions) -> list[str]:
+def expected_names(options: CorpusOptions, others: Mapping[str, str]) -> list[str]:
     """Names that show the table reader where the header is."""
-    labels = [part for name in _asked_labels(options) for part in {name, *name.split(",")}]
-    texts = values_of(options.text) or TEXT_NAMES
-    return [name for name in (*texts, *(labels or LABEL_NAMES), options.target) if name]
+    texts = [options.text] if options.text else TEXT_NAMES
+    labels = _label_names(options) or LABEL_NAMES
+    return [name for name in (*texts, *labels, options.target, *others.values()) if name]
 
 
-def with_asked_fields(table: Table, options: CorpusOptions, others: Iterable[str]) -> Table:
-    """The table with a column for each nested field that a flag names."""
-    labels = [part for name in _asked_labels(options) for part in (name, *name.split(","))]
-    return with_nested(table, filter(None, (options.text, *labels, options.target, *others)))
+def _label_names(options: CorpusOptions) -> list[str]:
+    """A comma may join columns, or be part of one's name."""
+    return [part for name in options.label for part in dict.fromkeys([name, *name.split(",")])]
 
 
-def choose_columns(table: Table, options: CorpusOptions, asked: Mapping[str, str]) -> Columns:
+def find_columns(
+    table: Table, options: CorpusOptions, others: Mapping[str, str]
+) -> tuple[Table, Columns]:
+    """The table with a column for each nested field that is used, and the columns to read."""
+    _check_first_row(table, options)
+    table, options = unpack_export(table, options)
+    asked = (options.text, *_label_names(options), options.target, *others.values())
+    table = with_nested(table, filter(None, asked))
+    return table, _choose(table, options, others)
+
+
+def _choose(table: Table, options: CorpusOptions, asked: Mapping[str, str]) -> Columns:
     others = {flag: _find(table, flag, name) for flag, name in asked.items()}
     text = _find(table, "--text", name) if (name := options.text) else None
     target = _find(table, "--target", name) if (name := options.target) else None
     labels = [
         _find(table, "--label", part)
-        for name in _asked_labels(options)
+        for name in options.label
         for part in ([name] if table.find(name) else filter(str.strip, name.split(",")))
     ]
     taken = [name for name in (text, target, *labels, *others.values()) if name]
@@ -123,10 +86,6 @@ def choose_columns(table: Table, options: CorpusOptions, asked: Mapping[str, str
     return Columns(text, tuple(labels), target, others)
 
 
-def _asked_labels(options: CorpusOptions) -> Sequence[str]:
-    return options.label
-
-
 def _find(table: Table, flag: str, name: str) -> str:
     if not (found := table.find(name)):
         by_number = name.isdecimal() and table.has_header_row
@@ -139,10 +98,10 @@ def _find(table: Table, flag: str, name: str) -> str:
     return found
 
 
-def probe(table: Table, name: str) -> list[str]:
+def _sample(table: Table, name: str) -> list[str]:
     """Filled cells from all over the column, which may be sorted."""
     cells = [cell for cell in table.column(name) if cell is not None and cell != ""]
-    spread = map(as_text, cells[:: len(cells) // _PROBED_ROWS + 1])
+    spread = map(as_text, cells[:: len(cells) // _SAMPLED_ROWS + 1])
     return [cell for cell in spread if cell.strip()]
 
 
@@ -154,7 +113,7 @@ def _guess_text(table: Table, free: list[str]) -> str:
 
 
 def _is_prose(name: str, table: Table) -> bool:
-    cells = probe(table, name)
+    cells = _sample(table, name)
     if name.casefold() in LABEL_NAMES or len(set(cells)) * 2 <= len(cells):
         return False
     # Some scripts put no spaces between words.
@@ -172,9 +131,9 @@ def _guess_label(table: Table, free: list[str], separator: str | None) -> str:
     choices = [name for name in free if name.casefold() in ("label", "labels")] or [
         name
         for name in free
-        if name.casefold() in LABEL_NAMES or _is_categorical(probe(table, name), separator)
+        if name.casefold() in LABEL_NAMES or _is_categorical(_sample(table, name), separator)
     ]
-    flags = [name for name in choices if set(map(name_key, probe(table, name))) <= FLAGS.keys()]
+    flags = [name for name in choices if set(map(name_key, _sample(table, name))) <= FLAGS.keys()]
     hint = ", or all the 0/1 columns, joined by commas" if len(flags) > 1 else ""
     return _only(table, "--label", choices or (free if len(free) == 1 else []), hint)
 
@@ -201,11 +160,23 @@ def _only(table: Table, flag: str, choices: list[str], hint: str = "") -> str:
     return choices[0]
 
 
+def point_out_dates(table: Table, columns: Columns) -> None:
+    namesakes = Counter(map(fold, table.columns))
+    for name in table.columns:
+        if name == columns.text or namesakes[fold(name)] > 1:
+            continue
+        cells = _sample(table, name)[:20]
+        # Ids and postcodes would pass for Unix times and Excel's serial numbers.
+        telling = _DATE_NAME.search(name) or not any(cell[:5].isdecimal() for cell in cells)
+        if telling and sum(map(looks_like_date, cells)) * 2 > len(cells):
+            log.warning("The column %r looks like dates. To use them, name it as --date.", name)
+
+
 _NO_HEADER = "pass --no-header, and give columns by number, as in --text 1 --label 2"
 _KNOWN = {*TEXT_NAMES, *LABEL_NAMES, "id"}
 
 
-def check_first_row(table: Table, options: CorpusOptions) -> None:
+def _check_first_row(table: Table, options: CorpusOptions) -> None:
     if not table.has_header_row:
         if options.no_header:
             _check_is_data(table)
@@ -236,7 +207,7 @@ def check_first_row(table: Table, options: CorpusOptions) -> None:
 
 
 def _values(cells: list[Cell]) -> set[str]:
-    spread = cells[:_PROBED_ROWS] + cells[:: len(cells) // _PROBED_ROWS + 1]
+    spread = cells[:_SAMPLED_ROWS] + cells[:: len(cells) // _SAMPLED_ROWS + 1]
     return {name_key(as_text(cell)) for cell in set(spread)} - {""}
 
 

@@ -1,11 +1,24 @@
-"""Labelled texts, their label schema, and the cleaning that makes them a pool to sample from."""
+"""A corpus to build from: its label schema, its cleaned pool, and how a user's rows become one."""
 
-from collections.abc import Iterable, Mapping
+import hashlib
+import json
+import logging
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
+from functools import cached_property
+from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
+from sentiforge.core.errors import DataError
 from sentiforge.core.text import one_line
+from sentiforge.corpora.labels import listed, tidy
+from sentiforge.corpora.options import CorpusOptions
+from sentiforge.corpora.rows import CorpusRows, collector_paused, read_rows
+from sentiforge.records import Row
 
 
 class Entry(NamedTuple):
@@ -98,3 +111,165 @@ def clean(rows: Iterable[Entry]) -> Pool:
             "conflicting": sum(copies[key] for key in conflicting),
         },
     )
+
+
+log = logging.getLogger(__name__)
+
+_ASKED_TARGETS = 8
+_WHY_DROPPED = {
+    "unlabelled": "without a label",
+    "rejected": "rejected or ignored by the annotator",
+    "no_target": "without a target",
+    "undated": "without a date",
+    "no_segment": "without a segment",
+    "empty": "without a text",
+    "repeated": "repeating another row",
+    "conflicting": "with the same text but different labels",
+}
+
+
+@dataclass(frozen=True)
+class OwnCorpus:
+    corpus: Corpus
+    source: Row
+    options: Row
+    _rows: list[Entry | None] = field(repr=False, compare=False)
+
+    def row_of(self, entry: Entry) -> int:
+        """The first row that holds a pool entry, from 0, without the header and blank rows."""
+        return self._row_index[entry]
+
+    @cached_property
+    def _row_index(self) -> dict[Entry, int]:
+        index: dict[Entry, int] = {}
+        for number, row in enumerate(self._rows):
+            if row is not None:
+                text = one_line(row.text)
+                index.setdefault(row if text == row.text else row._replace(text=text), number)
+        return index
+
+
+@collector_paused()
+def read_own_corpus(options: CorpusOptions, *, prefer_single: bool = False) -> OwnCorpus:
+    """A user's rows as a cleaned pool."""
+    rows = read_rows(options, prefer_single=prefer_single)
+    entries = labelled_entries(rows)
+    return as_corpus(rows, entries, clean(filter(None, entries)), options)
+
+
+def labelled_entries(rows: CorpusRows) -> list[Entry | None]:
+    """One for each row. None where it lacks a label, or a target that it should have."""
+    targeted = rows.columns.target
+    return [
+        None if labels is None or (targeted and not target) else Entry(text, target, labels)
+        for text, target, labels in zip(rows.texts, rows.targets, rows.labels, strict=True)
+    ]
+
+
+def as_corpus(
+    rows: CorpusRows, entries: list[Entry | None], pool: Pool, options: CorpusOptions
+) -> OwnCorpus:
+    """`pool` is what a benchmark kept of the `labelled_entries`."""
+    loaded, family = rows.loaded, rows.family
+    unlabelled = rows.labels.count(None)
+    pool.dropped["unlabelled"] = unlabelled - rows.rejected
+    pool.dropped["no_target"] = entries.count(None) - unlabelled
+    if rows.rejected:
+        pool.dropped["rejected"] = rows.rejected
+    counts = Counter(chain.from_iterable(map(attrgetter("labels"), pool.entries)))
+    _report(loaded.name, family, pool, counts)
+    if len(counts) < 2:
+        raise DataError(
+            f"needs at least 2 different labels, but its {len(pool.entries):,} usable rows have "
+            f"{f'only {listed(counts)}' if counts else 'none'}",
+            path=loaded.table.path,
+            remedy="Check that --text and --label name the right columns",
+        )
+    schema = LabelSchema(
+        family,
+        tuple(sorted(counts)),
+        _sentence(options.description),
+        targets=_top_targets(pool),
+    )
+    corpus = Corpus(_slug(loaded.stem), schema, pool, "The corpus's owner")
+    return OwnCorpus(corpus, _source(rows, entries), _resolved_options(rows, options), entries)
+
+
+def _source(rows: CorpusRows, entries: list[Entry | None]) -> Row:
+    loaded = rows.loaded
+    return {
+        "repository": loaded.repository,
+        "path": loaded.name,
+        "revision": loaded.revision,
+        "sha256": loaded.sha256 or _rows_sha256(rows, entries),
+        "verified": False,
+        "stand_in": False,
+        "licence": "unknown",
+        "terms": "The texts and labels remain their owner's. Ask before sharing them.",
+        "citation": "A corpus supplied by the builder of this release",
+    }
+
+
+def _resolved_options(rows: CorpusRows, options: CorpusOptions) -> Row:
+    """The options that would read the corpus again, with every guess written out."""
+    loaded, columns = rows.loaded, rows.columns
+    return {
+        "corpus": loaded.name,
+        "text": columns.text,
+        "label": list(columns.labels),
+        "target": columns.target,
+        "label_separator": options.label_separator,
+        "label_map": options.label_map or None,
+        "description": options.description,
+        "corpus_config": options.corpus_config,
+        "split": loaded.split,
+        **({"encoding": name} if (name := options.encoding) else {}),
+        **({"no_header": True} if options.no_header else {}),
+    }
+
+
+def _top_targets(pool: Pool) -> tuple[str, ...]:
+    counts = Counter(filter(None, map(attrgetter("target"), pool.entries)))
+    return tuple(sorted(counts, key=lambda name: (-counts[name], name))[:_ASKED_TARGETS])
+
+
+def _sentence(description: str | None) -> str:
+    """A phrase such as `support tickets` is completed; a sentence is kept."""
+    words = tidy(description or "") or "texts from one collection"
+    if words.endswith((".", "!", "?", "。")) and not words[0].islower():
+        return words
+    if re.match(r"(the|these|each|every) (\w+ ){0,2}(are|is) ", words, re.IGNORECASE):
+        return f"{words[0].upper()}{words[1:].rstrip('.')}."
+    return f"The entries are {words.rstrip('.')}."
+
+
+def _slug(stem: str) -> str:
+    plain = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode().lower()
+    slug = re.sub("[^a-z0-9]+", "-", plain)[:60].strip("-")
+    # In a report, `all` names the row that sums up the data sets.
+    return "corpus" if slug in ("", "all") else slug
+
+
+def _rows_sha256(rows: CorpusRows, entries: list[Entry | None]) -> str:
+    """Stands in for a file's checksum, where the rows came from no one file."""
+    columns: list[Sequence[object]] = [entries]
+    if "--date" in rows.columns.others:
+        columns.append(rows.days)
+    if "--segment" in rows.columns.others:
+        columns.append([name or "" for name in rows.segments])
+    digest = hashlib.sha256()
+    for cells in columns:
+        for start in range(0, len(cells), 10_000):
+            digest.update(json.dumps(cells[start : start + 10_000], default=str).encode())
+    return digest.hexdigest()
+
+
+def _report(name: str, family: str, pool: Pool, counts: Counter[str]) -> None:
+    log.info("%s: read %s rows and kept %s.", name, f"{pool.rows_read:,}", f"{len(pool.entries):,}")
+    dropped = [f"{n:,} {why}" for key, why in _WHY_DROPPED.items() if (n := pool.dropped.get(key))]
+    if dropped:
+        log.info("Dropped: %s.", ", ".join(dropped))
+    if counts:
+        ranked = sorted(counts, key=lambda label: (-counts[label], label))
+        shown = ", ".join(f"{label!r} {counts[label]:,}" for label in ranked)
+        log.info("Labels (%s): %s.", family.replace("_", "-"), shown)

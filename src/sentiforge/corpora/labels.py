@@ -12,29 +12,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from sentiforge.core.errors import DataError, UsageError
+from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, as_text
 
-MAX_ROWS = 2_000_000
-MAX_TEXT_LENGTH = 100_000
 MAX_LABELS = 200
-MAX_SEGMENTS = 200
 MAX_NAME_LENGTH = 100
 """For a label, a target or a segment."""
-
-
-def check_rows(path: Path | str, rows: int) -> None:
-    if not rows:
-        raise DataError("has no rows", path=path, remedy="Check that it is the right file")
-    if rows > MAX_ROWS:
-        raise DataError(
-            f"has {rows:,} rows, over the limit of {MAX_ROWS:,}",
-            path=path,
-            remedy="Use a random sample of them",
-        )
 
 
 log = logging.getLogger(__name__)
@@ -85,7 +71,7 @@ def merge_spellings(counts: Mapping[str, int], kind: str) -> dict[str, str]:
     return chosen
 
 
-def warn_of_typos(counts: Mapping[str, int], names: Mapping[str, str]) -> None:
+def _warn_of_typos(counts: Mapping[str, int], names: Mapping[str, str]) -> None:
     """`counts` is by the file's own values, and `names` gives the label that each became."""
     rows: Counter[str] = Counter()
     for value, count in counts.items():
@@ -145,6 +131,10 @@ class Labels(NamedTuple):
     several: bool
 
 
+def _is_blank(value: str) -> bool:
+    return not tidy(value)
+
+
 def as_list(cell: str) -> list[Cell] | None:
     """A list as JSON, Python or NumPy writes it, or typed without quotes. Otherwise None."""
     cell = cell.strip()
@@ -166,15 +156,15 @@ def as_list(cell: str) -> list[Cell] | None:
     return [item.strip() for item in inner.split(",")]
 
 
-def read_labels(
-    table: Table, columns: Sequence[str], separator: str | None, label_map: Mapping[str, str] | None
-) -> Labels:
+def read_labels(table: Table, columns: Sequence[str], options: CorpusOptions) -> Labels:
+    separator = options.label_separator
     if separator == "" or (separator and len(columns) > 1):
         raise UsageError("--label-separator needs at least one character and one --label column")
     if len(columns) > 1:
-        return _name_labels(table, *_flag_columns(table, columns), True, label_map)
+        return _name_labels(table, *_flag_columns(table, columns), True, options.label_map)
     cells = table.text(columns[0])
-    return _name_labels(table, cells, *_split_cells(table, columns[0], cells, separator), label_map)
+    parts, several = _split_cells(table, columns[0], cells, separator)
+    return _name_labels(table, cells, parts, several, options.label_map)
 
 
 def _name_labels(
@@ -182,7 +172,7 @@ def _name_labels(
     cells: Sequence[Cell],
     parts: Mapping[Cell, Sequence[str] | None],
     several: bool,
-    label_map: Mapping[str, str] | None,
+    label_map: Mapping[str, str],
 ) -> Labels:
     """`parts` holds the values in each distinct cell, as the file spells them."""
     counts: Counter[str] = Counter()
@@ -212,7 +202,7 @@ def _name_labels(
             f"a label is over the limit of {MAX_NAME_LENGTH} characters",
             f"Check that --label names the right column. {_SPLIT_HINT}",
         )
-    warn_of_typos(counts, spelling)
+    _warn_of_typos(counts, spelling)
     if not several and not label_map:
         if joined := _joined_by_hash(spelling):
             raise table.error(
@@ -222,12 +212,7 @@ def _name_labels(
             )
         _warn_if_joined(set(spelling.values()))
     if "NA" in counts and table.delimited and not (label_map or table.na_is_text):
-        pairs = ",".join(f"{name}={name * (name != 'NA')}" for name in sorted({*spelling.values()}))
-        log.warning(
-            "'NA' is kept as a label. If it marks a gap, as in R, empty those cells or pass "
-            "--label-map %s",
-            shlex.quote(pairs),
-        )
+        _warn_of_na(set(spelling.values()))
     final: dict[Cell, tuple[str, ...] | None] = {}
     for cell, found in parts.items():
         labels = tuple(sorted({spelling[part] for part in found or ()} - {""}))
@@ -261,8 +246,8 @@ def settle_short_lists(labels: Labels, as_single: bool) -> Labels:
     return labels
 
 
-def read_names(table: Table, column: str, kind: str) -> list[str]:
-    """Each row's target or segment, as `kind` says. A row without one has the empty name."""
+def read_names(table: Table, column: str, kind: str) -> list[str | None]:
+    """Each row's target or segment, as `kind` says, or None where it is blank."""
     cells = table.text(column)
     counts = Counter(cells)
     spelling = merge_spellings(counts, kind)
@@ -273,7 +258,7 @@ def read_names(table: Table, column: str, kind: str) -> list[str]:
                 f"a {kind} has to be one name of at most {MAX_NAME_LENGTH} characters",
                 f"Check that --{kind} names the right column, and give each {kind} its own row",
             )
-    return [spelling[cell] for cell in cells]
+    return [spelling[cell] or None for cell in cells]
 
 
 def _split_cells(
@@ -299,14 +284,12 @@ def _split_cells(
                 raise table.error(
                     cells.index(cell), "a list of labels cannot be read", 'Write it as ["a", "b"]'
                 )
-            found = [
-                part for part in (cell.split(separator) if separator else [cell]) if tidy(part)
-            ]
-            parts[cell] = ([part.strip() for part in found] if separator else found) or None
+            found = map(str.strip, cell.split(separator)) if separator else [cell]
+            parts[cell] = [part for part in found if not _is_blank(part)] or None
         elif any(isinstance(item, list | dict) for item in items):
             raise table.error(cells.index(cell), "labels are nested", 'Write them as ["a", "b"]')
         else:
-            parts[cell] = [text for text in map(as_text, items) if tidy(text)]
+            parts[cell] = [text for text in map(as_text, items) if not _is_blank(text)]
     if has_lists:
         _refuse_flag_lists(table, [found for found in parts.values() if found is not None])
     return parts, has_lists or bool(separator)
@@ -378,3 +361,12 @@ def _warn_if_joined(labels: set[str]) -> None:
             if len(parts) > 1 and (mark in ";|" or any(uses[part] > 1 for part in parts)):
                 log.warning("%r is read as one label. %s %r.", name, _SPLIT_HINT, mark)
                 return
+
+
+def _warn_of_na(labels: set[str]) -> None:
+    pairs = ",".join(f"{name}={name * (name != 'NA')}" for name in sorted(labels))
+    log.warning(
+        "'NA' is kept as a label. If it marks a gap, as in R, empty those cells or pass "
+        "--label-map %s",
+        shlex.quote(pairs),
+    )

@@ -54,63 +54,98 @@ class _Readings(NamedTuple):
 
 def read_dates(table: Table, column: str, date_format: str | None = None) -> list[date | None]:
     """Each row's day, or None for a gap. Whatever would need a guess is an error."""
-    cells = table.text(column)
     if date_format is not None:
-        return _read_as_told(table, column, cells, date_format)
-    days = list(map(_without_clock, cells))
-    readings = {day: _readings(day) for day in dict.fromkeys(days) if day.casefold() not in _GAPS}
+        return _read_with_format(table, column, date_format)
+    dates = _DateColumn(table, column)
+    dates.check_readable()
+    chosen = dates.choose_order()
+    dates.check_year_is_last(chosen)
+    dates.check_not_swapped()
+    return list(map(chosen.get, dates.days))
 
-    def error(day: str, problem: str, remedy: str) -> DataError:
-        row = days.index(day)
-        return table.error(row, f"the date {cells[row][:_MAX_LENGTH]!r} {problem}", remedy)
 
-    def quoted(day: str) -> str:
-        row = days.index(day)
-        return f"{cells[row]!r} on line {table.lines[row]}"
+class _DateColumn:
+    """A column without a stated format, and the rules that settle how to read it."""
 
-    for day, found in readings.items():
-        if not (found.day_first or found.month_first):
-            raise error(day, f"is not a day, a month and a year {_IN_YEARS}", _ASK)
-    filled = (cell.strip() for cell in cells if cell.strip().casefold() not in _GAPS)
-    if readings and all(map(_COMPACT_HOUR.fullmatch, filled)):
-        remedy = "Pass --date-format '%Y%m%d%H' or '%Y%m%d%H%M', or save the dates as 2015-02-24"
-        raise error(next(iter(readings)), "could be a Unix time, or a date and an hour", remedy)
-    day_first = next((day for day, found in readings.items() if not found.month_first), None)
-    month_first = next((day for day, found in readings.items() if not found.day_first), None)
-    if day_first and month_first:
-        problem = f"has the month first, but {quoted(day_first)} has the day first"
-        raise error(month_first, problem, "Write the whole column in one order, best as 2015-02-24")
-    open_ = [day for day, found in readings.items() if found.day_first != found.month_first]
-    if open_ and not (day_first or month_first):
-        day, found = open_[0], readings[open_[0]]
-        raise error(
-            day,
-            f"could be {_spelled(found.day_first)} or {_spelled(found.month_first)}, "
-            "and no other row settles it",
-            f"Pass --date-format {_format_of(day, 'dmy')!r} for the first, "
-            f"or {_format_of(day, 'mdy')!r} for the second",
-        )
-    chosen = {day: found[bool(month_first)] for day, found in readings.items()}
-    # 15-02-24 to 15-02-28 would otherwise be one day in each of five years.
-    others = [found.year_first for found in readings.values()]
-    differing = [day for day in chosen if chosen[day] != readings[day].year_first]
-    if differing and all(others) and _span(others) <= _span(chosen.values()):
-        day = differing[0]
-        raise error(
-            day,
-            f"could be {_spelled(chosen[day])} or {_spelled(readings[day].year_first)}",
-            "Pass --date-format, such as '%d-%m-%y' or '%y-%m-%d'",
-        )
-    if open_ and all(None in readings[day][:2] for day in open_):
-        real = {cell for cell in table.column(column) if isinstance(cell, date)}
-        if all(cell.day <= 12 for cell in real) and any(cell.day != cell.month for cell in real):
-            raise error(
-                open_[0],
+    def __init__(self, table: Table, column: str) -> None:
+        self.table, self.column, self.cells = table, column, table.text(column)
+        self.days = list(map(_without_clock, self.cells))
+        distinct = (day for day in dict.fromkeys(self.days) if not _is_blank(day))
+        self.readings = {day: _readings(day) for day in distinct}
+        self.order_matters = {
+            day: found for day, found in self.readings.items() if found[0] != found[1]
+        }
+
+    def error(self, day: str, problem: str, remedy: str) -> DataError:
+        row = self.days.index(day)
+        shown = self.cells[row][:_MAX_LENGTH]
+        return self.table.error(row, f"the date {shown!r} {problem}", remedy)
+
+    def check_readable(self) -> None:
+        for day, found in self.readings.items():
+            if not (found.day_first or found.month_first):
+                raise self.error(day, f"is not a day, a month and a year {_IN_YEARS}", _ASK)
+        filled = (cell for cell in map(str.strip, self.cells) if not _is_blank(cell))
+        if self.readings and all(map(_COMPACT_HOUR.fullmatch, filled)):
+            raise self.error(
+                next(iter(self.readings)),
+                "could be a Unix time, or a date and an hour",
+                "Pass --date-format '%Y%m%d%H' or '%Y%m%d%H%M', or save the dates as 2015-02-24",
+            )
+
+    def choose_order(self) -> dict[str, date | None]:
+        """A value that reads only one way settles day and month for the whole column."""
+        doubtful = self.order_matters.items()
+        day_first = next((day for day, found in doubtful if not found.month_first), None)
+        month_first = next((day for day, found in doubtful if not found.day_first), None)
+        if day_first and month_first:
+            row = self.days.index(day_first)
+            other = f"{self.cells[row]!r} on line {self.table.lines[row]}"
+            raise self.error(
+                month_first,
+                f"has the month first, but {other} has the day first",
+                "Write the whole column in one order, best as 2015-02-24",
+            )
+        if doubtful and not (day_first or month_first):
+            day, found = next(iter(doubtful))
+            raise self.error(
+                day,
+                f"could be {_spelled(found.day_first)} or {_spelled(found.month_first)}, "
+                "and no other row settles it",
+                f"Pass --date-format {_format_of(day, 'dmy')!r} for the first, "
+                f"or {_format_of(day, 'mdy')!r} for the second",
+            )
+        return {day: found[bool(month_first)] for day, found in self.readings.items()}
+
+    def check_year_is_last(self, chosen: dict[str, date | None]) -> None:
+        """15-02-24 to 15-02-28 would otherwise be one day in each of five years."""
+        others = {day: found.year_first for day, found in self.readings.items()}
+        day = next((day for day in chosen if chosen[day] != others[day]), None)
+        if day and all(others.values()) and _span(others.values()) <= _span(chosen.values()):
+            raise self.error(
+                day,
+                f"could be {_spelled(chosen[day])} or {_spelled(others[day])}",
+                "Pass --date-format, such as '%d-%m-%y' or '%y-%m-%d'",
+            )
+
+    def check_not_swapped(self) -> None:
+        doubtful = self.order_matters
+        if not doubtful or any(
+            found.day_first and found.month_first for found in doubtful.values()
+        ):
+            return
+        typed = {cell for cell in self.table.column(self.column) if isinstance(cell, date)}
+        if all(cell.day <= 12 for cell in typed) and any(cell.day != cell.month for cell in typed):
+            raise self.error(
+                next(iter(doubtful)),
                 "is text while days up to the 12th are date cells, so a spreadsheet may have "
                 "swapped their day and month",
                 "Use the file as it was before the spreadsheet opened it",
             )
-    return list(map(chosen.get, days))
+
+
+def _is_blank(cell: str) -> bool:
+    return cell.casefold() in _GAPS
 
 
 def looks_like_date(cell: str) -> bool:
@@ -200,7 +235,7 @@ def _format_of(day: str, order: str) -> str:
     return re.sub(r"\d+", lambda n: "%" + (next(codes).upper() if n[0][2:] else next(codes)), shape)
 
 
-def _read_as_told(table: Table, column: str, cells: list[str], told: str) -> list[date | None]:
+def _check_format(told: str) -> None:
     codes = re.findall("%(.?)", told.replace("%%", ""))
     used = set(codes)
     whole = used & {*"Yy"} and ("j" in used or ("d" in used and used & {*"mbB"}))
@@ -209,15 +244,19 @@ def _read_as_told(table: Table, column: str, cells: list[str], told: str) -> lis
             f"--date-format {told!r} does not give one day, month and year in known codes",
             remedy="Write it with %d, %m or %b, and %Y or %y, such as '%d/%m/%Y'",
         )
+
+
+def _read_with_format(table: Table, column: str, told: str) -> list[date | None]:
+    _check_format(told)
     told = " ".join(told.split())
     day_format = _cut(_CLOCK_FORMAT, told)
     read_day = cache(lambda day: _strptime(day, day_format))
     days: list[date | None] = []
-    for row, (cell, text) in enumerate(zip(table.column(column), cells, strict=True)):
+    for row, (cell, text) in enumerate(zip(table.column(column), table.text(column), strict=True)):
         text = " ".join(text.split())
         if isinstance(cell, date):
             found: date | None = date(cell.year, cell.month, cell.day)
-        elif text.casefold() in _GAPS:
+        elif _is_blank(text):
             days.append(None)
             continue
         else:

@@ -1,17 +1,17 @@
-"""CSV and TSV."""
+"""CSV and TSV: delimiters, quotes, and R's bare NA."""
 
 import csv
 import logging
 import re
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from sentiforge.tables.bare_na import blank_bare_na
 from sentiforge.tables.header import (
+    HEADER_SEARCH_ROWS,
     count_expected,
     extent,
     find_header,
@@ -20,7 +20,6 @@ from sentiforge.tables.header import (
     numbered,
 )
 from sentiforge.tables.table import (
-    HEADER_SEARCH_ROWS,
     MAX_BYTES,
     MAX_CELLS,
     Table,
@@ -60,7 +59,7 @@ class _Layout:
         return count_expected(names, expect), len(names) > 1, regular
 
 
-def read_delimited(file: TextFile, expect: Sequence[str], has_header: bool = True) -> Table:
+def read_delimited(file: TextFile, expect: Sequence[str], has_header: bool) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     layout = _find_layout(file, expect, has_header)
     note_titles(file.path, layout.rows, layout.header, layout.last_lines[layout.header], expect)
@@ -165,7 +164,7 @@ def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
     _note_swallowed_rows(table, multiline, layout.delimiter)
     if not quoted or layout.padded:
         return table
-    return blank_bare_na(table, file, header_line if layout.has_header else lines[0])
+    return _blank_bare_na(table, file, header_line if layout.has_header else lines[0])
 
 
 def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) -> TableError:
@@ -206,3 +205,39 @@ def _note_swallowed_rows(table: Table, multiline: list[int], delimiter: str) -> 
 def _shape(cell: str) -> str:
     """Enough of a cell to tell an id or a label from prose."""
     return re.sub(r"\d+", "0", cell[:20])[:3]
+
+
+_NO_STRING = re.compile(r"NA|NaN|-?Inf|TRUE|FALSE|[\d\s.,:eE+-]*")
+_PROBED_ROWS = 200
+
+
+def _blank_bare_na(table: Table, file: TextFile, header_line: int) -> Table:
+    """R quotes every string. In such a file a bare NA is a gap, and "NA" is text."""
+    holders = [column for column in table.values if "NA" in column]
+    if not holders or not next(islice(file.open(), header_line - 1, None)).startswith('"'):
+        return table
+    rows = {row for column in holders for row, cell in enumerate(column) if cell == "NA"}
+    rows.update(range(min(len(table), _PROBED_ROWS)))
+    lines = file.open().readlines()
+    gaps = []
+    for row in rows:
+        end = table.lines[row + 1] - 1 if row + 1 < len(table) else None
+        cells = [column[row] for column in table.values]
+        for index in _unquoted("".join(lines[table.lines[row] - 1 : end]), cells):
+            if not _NO_STRING.fullmatch(cells[index]):
+                return table
+            if cells[index] == "NA":
+                gaps.append((index, row))
+    for index, row in gaps:
+        table.values[index][row] = ""
+    return replace(table, na_is_text=True)
+
+
+def _unquoted(record: str, cells: Sequence[str]) -> Iterator[int]:
+    start = 0
+    for index, cell in enumerate(cells):
+        if record.startswith('"', start):
+            start += 2 + cell.count('"')
+        else:
+            yield index
+        start += len(cell) + 1

@@ -1,4 +1,4 @@
-"""A pandas DataFrame or a `datasets.Dataset` as a table of plain Python cells."""
+"""Typed columns as plain Python cells: DataFrames, `datasets.Dataset`s and Parquet files."""
 
 import sys
 from pathlib import Path
@@ -6,14 +6,14 @@ from typing import Any
 
 from sentiforge.tables.table import (
     MAX_NESTING,
-    TOO_DEEP,
     Cell,
     Table,
-    TooLargeError,
+    TableError,
     as_text,
     check_bytes,
     check_shape,
     mend_surrogates,
+    too_deep,
 )
 
 
@@ -60,13 +60,11 @@ def _listed(column: Any) -> list[Cell]:
 
 
 def _dataset_columns(path: Path, dataset: Any) -> list[tuple[Any, list[Cell]]]:
-    from sentiforge.tables.parquet import arrow_cells
-
     check_shape(path, len(dataset), len(dataset.column_names))
     arrow = dataset.with_format("arrow")[:]
     check_bytes(path, arrow.nbytes)
     return [
-        (name, [cell for chunk in column.chunks for cell in arrow_cells(chunk)])
+        (name, [cell for chunk in column.chunks for cell in _arrow_cells(chunk)])
         for name, column in zip(arrow.column_names, arrow.columns, strict=True)
     ]
 
@@ -82,7 +80,7 @@ def _plain(cells: list[Cell], path: Path) -> list[Cell]:
             return convert(cell[()], depth)
         if isinstance(cell, dict | list | tuple | set | frozenset | np.ndarray):
             if depth == MAX_NESTING:
-                raise TooLargeError(TOO_DEEP, path=path, remedy="Flatten them")
+                raise too_deep(path)
             if isinstance(cell, dict):
                 return {as_text(convert(k, depth)): convert(v, depth + 1) for k, v in cell.items()}
             ordered = sorted(cell, key=str) if isinstance(cell, set | frozenset) else cell
@@ -103,3 +101,49 @@ def _plain(cells: list[Cell], path: Path) -> list[Cell]:
         cell if type(cell) is int or (type(cell) is str and cell.isascii()) else convert(cell, 0)
         for cell in cells
     ]
+
+
+def read_parquet(path: Path, data: bytes) -> Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        metadata = pq.read_metadata(pa.BufferReader(data))
+        _check_parquet_limits(path, metadata)
+        # Strings stay in their dictionaries, so that a repeated one is held once.
+        flat = [column.path for column in metadata.schema if not column.max_repetition_level]
+        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
+        names = file.schema_arrow.names
+        values: list[list[Cell]] = [[] for _ in names]
+        for group in range(metadata.num_row_groups):
+            for cells, column in zip(values, file.read_row_group(group).columns, strict=True):
+                for chunk in column.chunks:
+                    cells += _arrow_cells(chunk)
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise TableError(
+            f"is a damaged Parquet file ({str(error)[:200]})", path=path, remedy="Write it again"
+        ) from error
+    lines = range(1, len(values[0]) + 1 if values else 1)
+    return Table(path, tuple(name.strip() for name in names), values, lines)
+
+
+def _check_parquet_limits(path: Path, metadata: Any) -> None:
+    check_shape(path, metadata.num_rows, metadata.num_columns)
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    check_bytes(path, sum(group.total_byte_size for group in groups))
+    columns = range(metadata.num_columns)
+    check_shape(path, sum(group.column(at).num_values for group in groups for at in columns), 1)
+    if any(column.max_repetition_level > MAX_NESTING for column in metadata.schema):
+        raise too_deep(path)
+
+
+def _arrow_cells(chunk: Any) -> list[Cell]:
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(chunk.type):
+        distinct = [*_arrow_cells(chunk.dictionary), None]
+        return [distinct[index] for index in chunk.indices.cast(pa.int64()).fill_null(-1).tolist()]
+    if pa.types.is_float32(chunk.type):
+        # Widened directly, 35.1 would become 35.099998474121094.
+        chunk = chunk.cast(pa.string()).cast(pa.float64())
+    return list(chunk.to_pylist())

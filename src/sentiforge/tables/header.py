@@ -10,6 +10,7 @@ from sentiforge.tables.table import fold
 
 logger = logging.getLogger(__name__)
 
+HEADER_SEARCH_ROWS = 200
 Rows = Sequence[Sequence[str]]
 
 _NUMBER_OR_SENTENCE = re.compile(r"[-+]?\d[\d.,]*|.*\s.*[.!]", re.DOTALL)

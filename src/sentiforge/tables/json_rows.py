@@ -1,24 +1,28 @@
-"""JSONL, a JSON list of rows, or one JSON object that holds a whole table."""
+"""JSONL, a JSON list of rows, or one JSON object that holds a whole table, as pandas writes."""
 
 import json
 import re
+from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from sentiforge.tables.header import count_expected
-from sentiforge.tables.json_layouts import Records, frame_records, list_records
-from sentiforge.tables.records import Batches, collect
+from sentiforge.tables.header import count_expected, numbered
 from sentiforge.tables.table import (
-    TOO_DEEP,
+    MAX_NESTING,
+    Cell,
     InvalidJSONError,
     Table,
     TableError,
-    TooLargeError,
+    check_shape,
+    empty,
     fold,
+    mend_surrogates,
+    too_deep,
 )
 from sentiforge.tables.text_file import TextFile
 
@@ -30,6 +34,27 @@ _COMMA_THEN_OBJECT = re.compile(r"[ \t\n]*,[ \t\n]*(?=\{)")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]+")
 _KEY_END = re.compile(r'"\s*:')
 _BATCH = 1024
+
+Records = Iterator[tuple[int, Any]]
+"""Each row's line and JSON value."""
+Batches = Iterator[tuple[Sequence[int], Sequence[Any]]]
+"""Lines, and the JSON value on each. Working a batch at a time keeps the inner loops in C."""
+Members = Sequence[tuple[int, str, Any]]
+"""The line, key and value of each member of a file's outer object."""
+
+
+def looks_like_json(file: TextFile) -> bool:
+    head = file.open(newline=None).read(1 << 16)
+    if _JSON_START.match(_SPACE.sub("", head, count=1)):
+        return True
+    named_json = file.suffix in (".json", ".jsonl", ".ndjson")
+    return named_json and any(line.lstrip().startswith(("[", "{")) for line in head.split("\n"))
+
+
+def read_json(file: TextFile, expect: Sequence[str]) -> Table:
+    if _has_a_row_per_line(file):
+        return _collect(file.path, _line_batches(file))
+    return _collect(file.path, _batches(_Document(file).records(expect)))
 
 
 class _RepeatedKeyError(ValueError):
@@ -44,20 +69,6 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _decode = json.JSONDecoder(object_pairs_hook=_unique).raw_decode
-
-
-def looks_like_json(file: TextFile) -> bool:
-    head = file.open(newline=None).read(1 << 16)
-    if _JSON_START.match(_SPACE.sub("", head, count=1)):
-        return True
-    named_json = file.suffix in (".json", ".jsonl", ".ndjson")
-    return named_json and any(line.lstrip().startswith(("[", "{")) for line in head.split("\n"))
-
-
-def read_json(file: TextFile, expect: Sequence[str]) -> Table:
-    if _has_a_row_per_line(file):
-        return collect(file.path, _line_batches(file))
-    return collect(file.path, _batches(_Document(file).records(expect)))
 
 
 def _has_a_row_per_line(file: TextFile) -> bool:
@@ -116,7 +127,7 @@ def _explain(error: Exception, path: Path, line: int) -> TableError:
         remedy = "Mend the line, or delete it if it was cut short"
         return InvalidJSONError(problem, path=path, line=line, remedy=remedy)
     if isinstance(error, RecursionError):
-        return TooLargeError(TOO_DEEP, path=path, line=line, remedy="Flatten them")
+        return too_deep(path, line)
     if isinstance(error, _RepeatedKeyError):
         problem, remedy = f"the key {str(error)[:40]!r} comes twice in an object", "Keep one"
     else:
@@ -137,7 +148,7 @@ class _Document:
 
     def records(self, expect: Sequence[str]) -> Records:
         if self._take("["):
-            yield from list_records(self.path, self._list_members(), expect)
+            yield from _list_records(self.path, self._list_members(), expect)
         elif self._take("{"):
             yield from self._object_records(expect)
         if self._peek():
@@ -160,7 +171,7 @@ class _Document:
             if not self._take(":"):
                 raise self._syntax_error("Expecting ':'")
             members.append((line, key, self._value()))
-        if not self._peek() and (rows := frame_records(self.path, members, expect)) is not None:
+        if not self._peek() and (rows := _frame_records(self.path, members, expect)) is not None:
             yield from rows
             return
         keys = [key for _, key, _ in members]
@@ -215,3 +226,132 @@ class _Document:
     def _syntax_error(self, message: str) -> TableError:
         error = json.JSONDecodeError(message, self.text, self.position)
         return _explain(error, self.path, self.line)
+
+
+class _Gaps(bytearray):
+    """The rows that lack a key, at a byte a row."""
+
+    def __contains__(self, row: Any) -> bool:
+        return bool(self[row])
+
+
+def _collect(path: Path, batches: Batches) -> Table:
+    """One column for each key of any row. A row that lacks the key gets None."""
+    columns: dict[str, list[Cell]] = {}
+    gaps: dict[str, _Gaps] = {}
+    lines = array("q")
+    for numbers, records in batches:
+        if set(map(type, records)) - {dict}:
+            raise TableError(
+                "a row is not a JSON object",
+                path=path,
+                line=numbers[[type(record) is dict for record in records].index(False)],
+                remedy='Write each row as {"column": value, ...}',
+            )
+        new = [key for key in dict.fromkeys(chain.from_iterable(records)) if key not in columns]
+        check_shape(path, len(lines) + len(records), len(columns) + len(new))
+        for key in new:
+            columns[key], gaps[key] = [None] * len(lines), _Gaps(b"\1" * len(lines))
+        for key, column in columns.items():
+            try:
+                cells = list(map(itemgetter(key), records))
+                gaps[key].extend(bytes(len(records)))
+            except KeyError:
+                cells = [record.get(key) for record in records]
+                gaps[key].extend([key not in record for record in records])
+            column += _checked(path, numbers, cells)
+        lines.extend(numbers)
+    if not columns:
+        raise empty(path)
+    lacking = {key.strip(): flags for key, flags in gaps.items()}
+    names = tuple(key.strip() for key in columns)
+    return Table(path, names, [*columns.values()], lines, lacking=lacking)
+
+
+def _checked(path: Path, lines: Sequence[int], cells: list[Cell]) -> list[Cell]:
+    with suppress(TypeError, UnicodeEncodeError):
+        "".join(cells).encode()  # Succeeds in the usual case, where every cell is sound text.
+        return cells
+    if not {list, dict}.isdisjoint(map(type, cells)) and _is_too_deep(cells):
+        line = next(line for line, cell in zip(lines, cells, strict=True) if _is_too_deep([cell]))
+        raise too_deep(path, line)
+    return [
+        mend_surrogates(cell) if type(cell) is str and not cell.isascii() else cell
+        for cell in cells
+    ]
+
+
+def _is_too_deep(cells: Iterable[Cell]) -> bool:
+    level = [cell for cell in cells if type(cell) in (list, dict)]
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) in (list, dict)
+        ]
+    return bool(level)
+
+
+def _frame_records(path: Path, members: Members, expect: Sequence[str]) -> Records | None:
+    """The rows of a `table`, `split`, `columns` or `index` layout. None for any other object."""
+    parts = {key: value for _, key, value in members}
+    if not parts or len(parts) < len(members):
+        return None
+    line, data = members[0][0], parts.get("data")
+    if isinstance(data, list):
+        if parts.keys() == {"schema", "data"}:
+            return ((line, row) for row in data)
+        if parts.keys() - {"index"} == {"columns", "data"} and isinstance(parts["columns"], list):
+            rows = [_named(path, line, parts["columns"], row) for row in data]
+            index = parts.get("index")
+            fits = isinstance(index, list) and len(index) == len(rows)
+            return _with_index(line, rows, parts["index"] if fits else ())
+    first = members[0][2]
+    if not all(isinstance(each, dict) and each.keys() == first.keys() for each in parts.values()):
+        return None
+    outer, inner = count_expected([*parts], expect), count_expected([*first], expect)
+    if outer > inner or (not inner and _are_numbers([*first]) and not _are_numbers([*parts])):
+        rows = [{name: column[key] for name, column in parts.items()} for key in first]
+        return _with_index(line, rows, [*first])
+    if expect and not inner and _are_numbers([*parts]):
+        return ((line, row) for line, _, row in members)
+    return None
+
+
+def _list_records(path: Path, records: Records, expect: Sequence[str]) -> Records:
+    """Rows that are lists, as in the `values` layout, get columns named 1, 2 and so on.
+
+    A first row that holds an expected name is their header instead.
+    """
+    for line, first in records:
+        if not isinstance(first, list):
+            yield line, first
+            yield from records
+            return
+        names = [cell for cell in first if isinstance(cell, str)]
+        if len(names) < len(first) or count_expected(names, expect) < min(2, len(expect) or 1):
+            names = numbered(len(first))
+            yield line, _named(path, line, names, first)
+        yield from ((line, _named(path, line, names, row)) for line, row in records)
+
+
+def _named(path: Path, line: int, names: Sequence[Any], row: Any) -> dict[str, Any]:
+    if not isinstance(row, list) or len(row) != len(names):
+        problem, remedy = f"a row is not a list of {len(names)} cells", "Give each row every cell"
+    elif len(named := dict(zip(map(str, names), row, strict=True))) < len(names):
+        problem, remedy = "two columns have one name", "Rename or delete one"
+    else:
+        return named
+    raise TableError(problem, path=path, line=line, remedy=remedy)
+
+
+def _are_numbers(keys: Sequence[Any]) -> bool:
+    return bool(keys) and all(str(key).isdecimal() for key in keys)
+
+
+def _with_index(line: int, rows: list[dict[str, Any]], index: Sequence[Any]) -> Records:
+    """An index that is more than row numbers stands in for a missing `id` column."""
+    if rows and index and not _are_numbers(index) and not count_expected([*rows[0]], ["id"]):
+        rows = [{"id": key, **row} for key, row in zip(index, rows, strict=True)]
+    return ((line, row) for row in rows)

@@ -41,15 +41,14 @@ def empty(path: Path) -> TableError:
 
 MAX_BYTES = 1 << 30
 """For a file, and for what a workbook, a Parquet file or a gzip file unpacks to."""
-MAX_RATIO = 200
-ANY_RATIO_BYTES = 64 << 20
-"""A gzip file may unpack to this, or to `MAX_RATIO` times its size if that is more."""
 MAX_COLUMNS = 16_384
 MAX_CELLS = 50_000_000
 MAX_NESTING = 32
-HEADER_SEARCH_ROWS = 200
 
-TOO_DEEP = f"values are nested more than {MAX_NESTING} deep"
+
+def too_deep(path: Path, line: int | None = None) -> TableError:
+    problem = f"values are nested more than {MAX_NESTING} deep"
+    return TooLargeError(problem, path=path, line=line, remedy="Flatten them")
 
 
 def check_bytes(path: Path, size: int) -> None:

@@ -8,10 +8,14 @@ from pathlib import Path
 
 from sentiforge.core.errors import UsageError
 from sentiforge.tables.encoding import detect_encoding
-from sentiforge.tables.gzipped import unpacked_path
 from sentiforge.tables.table import UndecodableError
 
 logger = logging.getLogger(__name__)
+
+
+def unpacked_path(path: Path) -> Path:
+    """Without a last `.gz`, so that the stem and the suffix are those of the table."""
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 @dataclass(frozen=True)

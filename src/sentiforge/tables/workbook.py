@@ -12,11 +12,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import openpyxl
-
-from sentiforge.tables.header import count_expected, extent, find_header, note_titles, numbered
-from sentiforge.tables.table import (
+from sentiforge.tables.header import (
     HEADER_SEARCH_ROWS,
+    count_expected,
+    extent,
+    find_header,
+    note_titles,
+    numbered,
+)
+from sentiforge.tables.table import (
     Cell,
     Table,
     TableError,
@@ -33,7 +37,7 @@ _FORMAT_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 
-def read_workbook(path: Path, data: bytes, expect: Sequence[str], has_header: bool = True) -> Table:
+def read_workbook(path: Path, data: bytes, expect: Sequence[str], has_header: bool) -> Table:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_bytes(path, sum(member.file_size for member in archive.infolist()))
@@ -52,6 +56,8 @@ def read_workbook(path: Path, data: bytes, expect: Sequence[str], has_header: bo
 
 
 def _open(data: bytes, *, results: bool) -> Any:
+    import openpyxl
+
     return openpyxl.load_workbook(
         io.BytesIO(data), read_only=True, data_only=results, keep_links=False
     )

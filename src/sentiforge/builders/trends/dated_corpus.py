@@ -8,44 +8,34 @@ from collections.abc import Sequence
 
 from sentiforge.builders.trends.options import TrendsOptions
 from sentiforge.builders.trends.posts import Post, Stock
-from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.text import one_line
-from sentiforge.corpora.columns import probe
-from sentiforge.corpora.corpus import Entry, Pool, clean
-from sentiforge.corpora.labels import MAX_SEGMENTS, listed, read_names
-from sentiforge.corpora.reading import OwnRows, as_corpus, collector_paused, read_rows
+from sentiforge.corpora.corpus import Entry, Pool, as_corpus, clean, labelled_entries
+from sentiforge.corpora.labels import listed
+from sentiforge.corpora.rows import CorpusRows, collector_paused, read_rows
 from sentiforge.records import Row
-from sentiforge.tables import Table
-from sentiforge.tables.table import fold
 
 log = logging.getLogger(__name__)
 
 _Placed = tuple[datetime.date | None, str | None, Entry]
-_DATE_NAME = re.compile(r"date|time|created|posted|day|_at$", re.IGNORECASE)
 _NOT_NOUNS = {"id", "name", "value", "label", "text", "post", "entry", "date", "period", "target"}
 
 
+@collector_paused()
 def read_own_stock(options: TrendsOptions) -> tuple[Stock, Row, Row]:
     """The stock, its source for the manifest, and the options that would read it again."""
+    rows = read_rows(options)
+    date, segment = map(rows.columns.others.get, ("--date", "--segment"))
+    entries = labelled_entries(rows)
+    placed, dropped = _place(rows, entries)
+    placed, more = _keep_all(placed) if date else _keep_distinct(placed)
+    pool = Pool([entry for _, _, entry in placed], more | dropped)
+    own = as_corpus(rows, entries, pool, options)
+    posts = [
+        Post(entry.text, entry.labels, str(number), entry.target, None, day, name)
+        for number, (day, name, entry) in enumerate(placed)
+    ]
+    _report(posts)
     date_format = options.date_format or None
-    if date_format and not options.date:
-        raise UsageError("--date-format needs --date", remedy="Name the column of dates")
-    asked = {"--date": options.date, "--segment": options.segment}
-    with collector_paused():
-        rows = read_rows(options, {flag: name for flag, name in asked.items() if name})
-        table = rows.origin.table
-        date, segment = map(rows.columns.others.get, asked)
-        days = _read_days(rows, date, date_format)
-        segments = _read_segments(table, segment) if segment else [None] * len(table)
-        placed, dropped = _place(rows.entries, days, segments, dated=bool(date))
-        placed, more = _keep_all(placed) if date else _keep_distinct(placed)
-        pool = Pool([entry for _, _, entry in placed], more | dropped)
-        own = as_corpus(rows, pool, options, *[days] * bool(date), *[segments] * bool(segment))
-        posts = [
-            Post(entry.text, entry.labels, str(number), entry.target, None, day, name)
-            for number, (day, name, entry) in enumerate(placed)
-        ]
-        _report(posts)
     corpus = own.corpus
     stock = Stock(
         corpus.name, corpus.schema, posts, pool.dropped, corpus.credit, segment_noun=_noun(segment)
@@ -54,60 +44,19 @@ def read_own_stock(options: TrendsOptions) -> tuple[Stock, Row, Row]:
     return stock, own.source, resolved
 
 
-def _read_days(rows: OwnRows, column: str | None, form: str | None) -> list[datetime.date | None]:
-    from sentiforge.tables.dates import looks_like_date, read_dates
-
-    table = rows.origin.table
-    if column:
-        days = read_dates(table, column, form)
-        _require_some(table, "--date", column, days)
-        return days
-    namesakes = Counter(map(fold, table.columns))
-    for name in table.columns:
-        if name == rows.columns.text or namesakes[fold(name)] > 1:
-            continue
-        cells = probe(table, name)[:20]
-        # Ids and postcodes would pass for Unix times and Excel's serial numbers.
-        telling = _DATE_NAME.search(name) or not any(cell[:5].isdecimal() for cell in cells)
-        if telling and sum(map(looks_like_date, cells)) * 2 > len(cells):
-            log.warning("The column %r looks like dates. To use them, name it as --date.", name)
-    return [None] * len(table)
-
-
-def _read_segments(table: Table, column: str) -> Sequence[str | None]:
-    """A row without a segment has the empty one."""
-    segments = read_names(table, column, "segment")
-    _require_some(table, "--segment", column, segments)
-    if (count := len(set(segments) - {""})) > MAX_SEGMENTS:
-        raise DataError(
-            f"has {count:,} different segments, over the limit of {MAX_SEGMENTS}",
-            path=table.path,
-            remedy="Check that --segment names the right column, or group the small ones",
-        )
-    return segments
-
-
-def _require_some(table: Table, flag: str, column: str, values: Sequence[object]) -> None:
-    if not any(values):
-        raise DataError(
-            f"the column {column!r} is empty", path=table.path, remedy=f"Give {flag} another one"
-        )
-
-
 def _place(
-    entries: Sequence[Entry | None],
-    days: Sequence[datetime.date | None],
-    segments: Sequence[str | None],
-    dated: bool,
+    rows: CorpusRows, entries: Sequence[Entry | None]
 ) -> tuple[list[_Placed], dict[str, int]]:
+    """The entries that have a day and a segment, as far as those were asked for."""
+    dated, segmented = map(rows.columns.others.get, ("--date", "--segment"))
     placed: list[_Placed] = []
     dropped = {"undated": 0, "no_segment": 0}
-    for day, segment, entry in zip(days, segments, entries, strict=True):
+    for day, segment, entry in zip(rows.days, rows.segments, entries, strict=True):
         if entry is None:
             continue
         if dated and day is None:
             dropped["undated"] += 1
-        elif segment == "":
+        elif segmented and segment is None:
             dropped["no_segment"] += 1
         else:
             placed.append((day, segment, entry))

@@ -2,22 +2,23 @@
 
 import re
 import tempfile
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sentiforge.core.errors import DataError, SentiforgeError, UsageError
 from sentiforge.corpora.downloads import file_sha256
-from sentiforge.corpora.labels import check_rows, listed, name_key
+from sentiforge.corpora.labels import listed, name_key
 from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, frame_table, is_frame, read_table
-from sentiforge.tables.table import check_bytes, check_shape
 
+MAX_ROWS = 2_000_000
 _HUB_ID = re.compile(r"(?P<prefix>hf:)?(?P<id>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>\S+))?")
 _FILE_SUFFIX = re.compile(r"\.(csv|tsv|tab|txt|xlsx?|jsonl?|ndjson|parquet|gz|zip)$", re.IGNORECASE)
 
 
-class Origin(NamedTuple):
+class LoadedTable(NamedTuple):
     table: Table
     name: str
     """The file's or folder's name, or the Hub id. Never a local path."""
@@ -29,7 +30,7 @@ class Origin(NamedTuple):
     """None where there is no one file to hash."""
 
 
-def open_corpus(options: CorpusOptions, expect: list[str]) -> Origin:
+def load_table(options: CorpusOptions, expect: list[str]) -> LoadedTable:
     corpus = options.corpus
     if is_frame(corpus):
         return _from_memory(corpus, options)
@@ -57,6 +58,10 @@ def open_corpus(options: CorpusOptions, expect: list[str]) -> Origin:
                 path=given,
                 remedy="Check its name, --corpus-config and your access, or name a file",
             ) from error
+    return _from_file(path, options, expect)
+
+
+def _from_file(path: Path, options: CorpusOptions, expect: list[str]) -> LoadedTable:
     if options.corpus_config or options.split:
         raise UsageError(
             "--corpus-config and --split are for data sets, not files",
@@ -67,21 +72,21 @@ def open_corpus(options: CorpusOptions, expect: list[str]) -> Origin:
     table = read_table(
         path, expect=expect * has_header, encoding=options.encoding, has_header=has_header
     )
-    check_rows(path, len(table))
+    _check_rows(path, len(table))
     sha256 = file_sha256(path) if path.is_file() else None  # A pipe cannot be read twice.
-    return Origin(table, path.name, path.stem, sha256=sha256)
+    return LoadedTable(table, path.name, path.stem, sha256=sha256)
 
 
-def _from_memory(frame: Any, options: CorpusOptions) -> Origin:
+def _from_memory(frame: Any, options: CorpusOptions) -> LoadedTable:
     if hasattr(type(frame), "features"):
         table, _ = _as_table(Path("corpus"), {options.split or "train": frame}, options)
     else:
         table = frame_table(frame, "corpus")
-        check_rows("corpus", len(table))
-    return Origin(table, "corpus", "corpus")
+        _check_rows("corpus", len(table))
+    return LoadedTable(table, "corpus", "corpus")
 
 
-def _from_hub(hub: re.Match[str], options: CorpusOptions) -> Origin:
+def _from_hub(hub: re.Match[str], options: CorpusOptions) -> LoadedTable:
     from huggingface_hub import HfApi
 
     repository = hub["id"]
@@ -94,10 +99,10 @@ def _from_hub(hub: re.Match[str], options: CorpusOptions) -> Origin:
     commit = HfApi().dataset_info(repository, revision=hub["revision"]).sha
     splits = _load(repository, options.corpus_config, revision=commit)
     table, split = _as_table(Path(repository), splits, options)
-    return Origin(table, repository, repository.split("/")[1], repository, str(commit), split)
+    return LoadedTable(table, repository, repository.split("/")[1], repository, str(commit), split)
 
 
-def _from_folder(path: Path, options: CorpusOptions) -> Origin:
+def _from_folder(path: Path, options: CorpusOptions) -> LoadedTable:
     import datasets
 
     folder = path.resolve()
@@ -109,7 +114,7 @@ def _from_folder(path: Path, options: CorpusOptions) -> Origin:
         else:
             splits = _load(str(folder), options.corpus_config, cache_dir=cache)
         table, split = _as_table(path, splits, options)
-    return Origin(table, folder.name, folder.name, split=split)
+    return LoadedTable(table, folder.name, folder.name, split=split)
 
 
 def _load(name: str, config: str | None, **where: Any) -> Any:
@@ -128,20 +133,16 @@ def _as_table(path: Path, splits: Any, options: CorpusOptions) -> tuple[Table, s
             f"has no split {split!r}", path=path, remedy=f"Give --split one of {listed(names)}"
         )
     data = splits[split]
-    check_rows(path, len(data))
-    check_shape(path, len(data), len(data.column_names))
-    check_bytes(path, data.data.nbytes)
-    mapped = [name_key(str(value)) for value in options.label_map or ()]
+    _check_rows(path, len(data))
+    table = frame_table(data, str(path))
+    mapped = [name_key(value) for value in options.label_map]
     maps_ids = bool(mapped) and all(value.lstrip("-").isdecimal() for value in mapped)
-    arrow = data.with_format("arrow")[:]
-    named = {
-        name_key(str(getattr(options, key, None) or "")) for key in ("target", "segment", "date")
-    }
+    named = {name_key(getattr(options, key, None) or "") for key in ("target", "segment", "date")}
     values = [
-        _with_names(arrow[column].to_pylist(), feature, maps_ids and name_key(column) not in named)
-        for column, feature in data.features.items()
+        _with_names(table.values[at], data.features[name], maps_ids and name_key(name) not in named)
+        for at, name in enumerate(data.column_names)
     ]
-    return Table(path, tuple(data.features), values, range(1, len(data) + 1)), split
+    return replace(table, values=values), split
 
 
 def _with_names(cells: list[Cell], feature: Any, keep_ids: bool) -> list[Cell]:
@@ -155,3 +156,14 @@ def _with_names(cells: list[Cell], feature: Any, keep_ids: bool) -> list[Cell]:
     if not hasattr(feature, "feature"):
         return [named.get(cell) for cell in cells]
     return [None if ids is None or -1 in ids else [named[id_] for id_ in ids] for ids in cells]
+
+
+def _check_rows(path: Path | str, rows: int) -> None:
+    if not rows:
+        raise DataError("has no rows", path=path, remedy="Check that it is the right file")
+    if rows > MAX_ROWS:
+        raise DataError(
+            f"has {rows:,} rows, over the limit of {MAX_ROWS:,}",
+            path=path,
+            remedy="Use a random sample of them",
+        )

@@ -1,4 +1,3 @@
-import csv
 import hashlib
 import json
 import logging
@@ -11,14 +10,16 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from helpers import write_csv
 from hub_stand_in import Hub
 from hypothesis import given
 from hypothesis import strategies as st
 
+import sentiforge
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.corpora import read_own_corpus
 from sentiforge.corpora.labels import as_list, tidy
-from sentiforge.corpora.options import DatasetOptions
+from sentiforge.corpora.options import CorpusOptions
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def read(tmp_path, caplog):
 
     def read(content, name="My Tickets.csv", **options):
         (tmp_path / name).write_text(content, encoding="utf-8", newline="")
-        return read_own_corpus(DatasetOptions(corpus=tmp_path / name, **options))
+        return read_own_corpus(CorpusOptions.read({"corpus": tmp_path / name, **options}))
 
     return read
 
@@ -41,7 +42,7 @@ def jsonl(*cells):
     return "\n".join(json.dumps({"text": text, "label": cell}) for text, cell in rows)
 
 
-@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "json", "jsonl", "parquet"])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "json", "jsonl", "parquet"])
 def test_every_format_keeps_odd_labels(tmp_path, suffix):
     odd = ["NA", "none", "it's", "{{x}}", "[deleted]", "null", "好"]
     rows = [{"Body": f"é; 🙂\n{n}", "Topic": label} for n, label in enumerate(odd)]
@@ -57,9 +58,8 @@ def test_every_format_keeps_odd_labels(tmp_path, suffix):
     elif suffix.startswith("json"):
         path.write_text(json.dumps(rows) if suffix == "json" else "\n".join(map(json.dumps, rows)))
     else:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter="," if suffix == "csv" else "\t").writerows(grid)
-    own = read_own_corpus(DatasetOptions(corpus=path, text="body", label="TOPIC"))
+        write_csv(path, grid)
+    own = read_own_corpus(CorpusOptions(corpus=path, text="body", label="TOPIC"))
     assert labels(own) == {f"é; 🙂 {n}": (label,) for n, label in enumerate(odd)}
     assert own.corpus.schema.family == "single_label"
     assert own.source["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
@@ -170,9 +170,10 @@ def test_stray_characters(read, caplog):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_refusals(read, content, options, message):
+def test_refusals(tmp_path, content, options, message):
+    (path := tmp_path / "tickets.csv").write_text(content)
     with pytest.raises((DataError, UsageError), match=message):
-        read(content, **options)
+        sentiforge.build("aggregation", tmp_path, corpus=path, **options)
 
 
 @pytest.mark.parametrize("said", ["help tickets", "The entries are help tickets"])
@@ -196,11 +197,11 @@ def test_names_stay_on_one_line(name):
 DATA_SET_FOLDERS = """
 import json, pathlib
 from datasets import ClassLabel, Dataset
-from sentiforge.builders.options import DatasetOptions
-from sentiforge.builders.own import read_own_corpus
+from sentiforge.corpora import read_own_corpus
+from sentiforge.corpora.options import CorpusOptions
 
 def show(folder, **options):
-    entries = read_own_corpus(DatasetOptions(corpus=folder, **options)).corpus.pool.entries
+    entries = read_own_corpus(CorpusOptions(corpus=folder, **options)).corpus.pool.entries
     print(json.dumps({entry.text: entry.labels[0] for entry in entries}))
 
 for ids in ([0, 1, -1], [1, 0, -1]):

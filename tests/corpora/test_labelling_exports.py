@@ -3,10 +3,10 @@ import json
 import openpyxl
 import pytest
 
-from sentiforge.builders.negation.own_vocabulary import read_vocabulary
-from sentiforge.builders.trends.dated_corpus import read_own_stock
+import sentiforge
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.corpora import read_own_corpus
+from sentiforge.corpora import read_own_corpus, read_rows
+from sentiforge.corpora.options import CorpusOptions, DatedCorpusOptions
 from sentiforge.tables import read_table
 
 ROWS = {"It runs well.": ("good",), "It broke, twice.": ("bad",), "It is neat.": ("good",)}
@@ -24,8 +24,13 @@ def write(tmp_path):
     return write
 
 
-def rows(path, prefer_single=False, **options):
-    own = read_own_corpus({"corpus": path, **options}, prefer_single=prefer_single)
+def read(path, prefer_single=False, **options):
+    options = CorpusOptions.read({"corpus": path, **options})
+    return read_own_corpus(options, prefer_single=prefer_single)
+
+
+def rows(path, **options):
+    own = read(path, **options)
     return {entry.text: entry.labels for entry in own.corpus.pool.entries}
 
 
@@ -60,7 +65,7 @@ def test_a_file_without_a_header_keeps_its_first_row(write, top):
     with pytest.raises(UsageError, match="--no-header"):
         rows(path)
     assert rows(path, **NUMBERS) == rows(path, no_header=True) == ROWS
-    assert read_own_corpus({"corpus": path, **NUMBERS}).options["no_header"] is True
+    assert read(path, **NUMBERS).options["no_header"] is True
 
 
 def test_a_sheet_without_a_header(tmp_path):
@@ -74,7 +79,7 @@ def test_a_sheet_without_a_header(tmp_path):
 
 
 def test_a_doubtful_header_is_reported_and_the_flag_is_recorded_only_when_given(write, caplog):
-    own = read_own_corpus({"corpus": write("It is a box.\tplain\n" + TSV), "no_header": False})
+    own = read(write("It is a box.\tplain\n" + TSV), no_header=False)
     assert "--no-header" in caplog.text
     assert "no_header" not in own.options
     with pytest.raises(UsageError, match="Leave out --no-header"):
@@ -113,7 +118,7 @@ def test_prodigy_keeps_only_accepted_rows(write):
     ]
     tasks += [{"text": how, "accept": ["odd"], "answer": how} for how in ("reject", "ignore")]
     assert rows(write(tasks)) == ROWS
-    dropped = read_own_corpus({"corpus": write(tasks)}).corpus.pool.dropped
+    dropped = read(write(tasks)).corpus.pool.dropped
     assert (dropped["rejected"], dropped["unlabelled"]) == (2, 0)
 
 
@@ -160,7 +165,7 @@ def test_hashes_join_labels_only_if_a_part_is_one(write):
 def test_one_item_lists_can_be_single_labels(write):
     path = write([{"text": t, "label": found} for t, found in {**ROWS, "unseen": []}.items()])
     assert rows(path, prefer_single=True) == ROWS
-    own = read_own_corpus({"corpus": path}, prefer_single=True)
+    own = read(path, prefer_single=True)
     assert own.corpus.schema.family == "single_label"
 
 
@@ -173,16 +178,18 @@ def test_every_flag_takes_a_nested_field(write):
     fields = [{"text": k, "on": "tea", "day": "2020-03-14", "shop": "East"} for k in "ab"]
     path = write([{"data": each, "tags": [{"name": each["text"] * 2}]} for each in fields])
     flags = {"text": "Data.Text", "label": "tags.0.name", "target": "data.on"}
-    stock, _, _ = read_own_stock(
-        {"corpus": path, "date": "data.day", "segment": "data.shop", **flags}
+    found = read_rows(
+        DatedCorpusOptions(corpus=path, date="data.day", segment="data.shop", **flags)
     )
-    assert [(p.text, p.labels, p.target, str(p.date), p.segment) for p in stock.posts] == [
+    columns = found.texts, found.labels, found.targets, map(str, found.days), found.segments
+    assert list(zip(*columns, strict=True)) == [
         (k, (k * 2,), "tea", "2020-03-14", "East") for k in "ab"
     ]
     with pytest.raises(UsageError, match=r"data\.shop"):
         rows(path, text="data.nothing")
 
 
-def test_domains_that_differ_in_case_are_one(write):
+def test_domains_that_differ_in_case_are_one(write, tmp_path, caplog):
     words = "domain,noun,positive,negative\nCafe,tea,tasty,bland\ncafe,bun,fresh,stale\n"
-    assert len(read_vocabulary(write(words))) == 1
+    release = sentiforge.build("negation", tmp_path, vocabulary=write(words))
+    assert len({item["domain"] for item in release.items}) == 1

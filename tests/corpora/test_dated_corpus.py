@@ -4,8 +4,12 @@ from datetime import date
 import pandas as pd
 import pytest
 
+import sentiforge
 from sentiforge.builders.trends.dated_corpus import read_own_stock
+from sentiforge.builders.trends.options import TrendsOptions
 from sentiforge.core.errors import DataError, UsageError
+from sentiforge.corpora import read_rows
+from sentiforge.corpora.options import DatedCorpusOptions
 
 HEADER = "body,mood,sent,Airline"
 ROWS = [
@@ -21,15 +25,37 @@ ROWS = [
 
 
 @pytest.fixture
-def read(tmp_path, caplog):
-    caplog.set_level(logging.INFO)
-
-    def read(rows=ROWS, **options):
+def feed(tmp_path):
+    def feed(rows=ROWS, **options):
         path = tmp_path / "feed.csv"
         path.write_text("\n".join([HEADER, *rows]), encoding="utf-8")
-        return read_own_stock({"corpus": path, "text": "body", "label": "mood", **options})
+        return {"corpus": path, "text": "body", "label": "mood", **options}
 
-    return read
+    return feed
+
+
+@pytest.fixture
+def read(feed, caplog):
+    caplog.set_level(logging.INFO)
+    return lambda *rows, **options: read_own_stock(TrendsOptions.read(feed(*rows, **options)))
+
+
+def test_every_row_is_given_in_the_files_order(feed):
+    rows = read_rows(DatedCorpusOptions.read(feed(date="sent", segment="airline")))
+    assert rows.texts == [row.split(",")[0] for row in ROWS]
+    good, bad = ("good",), ("bad",)
+    assert rows.labels == [good, good, bad, bad, bad, good, None, good]
+    days = [24, 24, 3, 3, None, 25, 25, 25]
+    assert rows.days == [day and date(2015, 2, day) for day in days]
+    assert rows.segments == ["Delta", "Delta", "United", "Delta", "Delta", None, "Delta", "Delta"]
+    assert rows.targets == [None] * 8
+
+
+def test_a_further_column_is_kept_and_never_guessed_as_the_label():
+    frame = pd.DataFrame({"text": [*"abc"], "gold": [*"xxy"], "Vendor": [*"xyy"]})
+    rows = read_rows(DatedCorpusOptions(corpus=frame), {"--tool": "vendor"})
+    assert rows.labels == [("x",), ("x",), ("y",)]
+    assert rows.loaded.table.column(rows.columns.others["--tool"]) == [*"xyy"]
 
 
 def test_a_dated_feed_keeps_every_post(read, caplog):
@@ -66,7 +92,7 @@ def test_a_frames_checksum_covers_its_dates():
     def checksum(start):
         days = pd.date_range(start, periods=2)
         frame = pd.DataFrame({"text": ["a", "b"], "label": ["x", "y"], "day": days})
-        return read_own_stock({"corpus": frame, "date": "day"})[1]["sha256"]
+        return read_own_stock(TrendsOptions(corpus=frame, date="day"))[1]["sha256"]
 
     assert checksum("2015-01-01") == checksum("2015-01-01") != checksum("2016-01-01")
 
@@ -79,14 +105,14 @@ def test_a_frames_checksum_covers_its_dates():
         ({"segment": "mood"}, "named twice"),
     ],
 )
-def test_wrong_options(read, options, message):
+def test_wrong_options(feed, tmp_path, options, message):
     with pytest.raises(UsageError, match=message):
-        read(**options)
+        sentiforge.build("trends", tmp_path, **feed(**options))
 
 
-def test_unusable_columns(read):
+def test_unusable_columns(feed, tmp_path):
     rows = [f"text {n},{n % 2},,shop {n}" for n in range(201)]
     with pytest.raises(DataError, match="201 different segments, over the limit of 200"):
-        read(rows, segment="airline")
+        sentiforge.build("trends", tmp_path, **feed(rows, segment="airline"))
     with pytest.raises(DataError, match="'sent' is empty"):
-        read(rows, date="sent")
+        sentiforge.build("trends", tmp_path, **feed(rows, date="sent"))

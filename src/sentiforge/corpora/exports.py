@@ -1,17 +1,68 @@
-"""What labelling tools say about their own rows."""
+"""Nested fields, and the exports of Label Studio and Prodigy, as plain columns."""
 
+import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from sentiforge.core.errors import UsageError
-from sentiforge.corpora.columns import Columns, with_column, with_nested
 from sentiforge.corpora.labels import listed, name_key
 from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, as_text
+from sentiforge.tables.table import fold, mend_surrogates
 
 log = logging.getLogger(__name__)
 
 _VERDICTS = {"accept", "reject", "ignore"}
+
+
+def _with_column(table: Table, name: str, cells: list[Cell]) -> Table:
+    """Adds the column, or replaces its cells."""
+    if found := table.find(name):
+        pairs = zip(table.columns, table.values, strict=True)
+        return replace(table, values=[cells if each == found else old for each, old in pairs])
+    return replace(table, columns=(*table.columns, name), values=[*table.values, cells])
+
+
+def with_nested(table: Table, names: Iterable[str]) -> Table:
+    """A column whose own name has the dots comes first. A field that no row has is not added."""
+    for name in names:
+        parts = name.split(".")
+        if len(parts) == 1 or table.find(name):
+            continue
+        for depth in range(len(parts) - 1, 0, -1):
+            if parent := table.find(".".join(parts[:depth])):
+                cells = [_field(cell, parts[depth:]) for cell in table.column(parent)]
+                if any(cell is not None for cell in cells):
+                    table = _with_column(table, name.strip(), cells)
+                break
+    return table
+
+
+def nested_names(table: Table) -> list[str]:
+    """The fields of the first row's objects, for a message."""
+    return [
+        f"{name}.{key}"
+        for name, cells in zip(table.columns, table.values, strict=True)
+        if cells and isinstance(cells[0], dict)
+        for key in cells[0]
+    ]
+
+
+def _field(cell: Cell, keys: Sequence[str]) -> Cell:
+    for key in keys:
+        if isinstance(cell, str) and cell.startswith(("{", "[")):
+            with suppress(ValueError, RecursionError):
+                cell = json.loads(cell)
+        if isinstance(cell, dict):
+            alike = (value for name, value in cell.items() if fold(str(name)) == fold(key))
+            cell = cell[key] if key in cell else next(alike, None)
+        elif isinstance(cell, list) and key.isdecimal() and int(key) < len(cell):
+            cell = cell[int(key)]
+        else:
+            return None
+    return mend_surrogates(cell) if isinstance(cell, str) else cell
 
 
 def unpack_export(table: Table, options: CorpusOptions) -> tuple[Table, CorpusOptions]:
@@ -28,7 +79,7 @@ def unpack_export(table: Table, options: CorpusOptions) -> tuple[Table, CorpusOp
         for control in controls:
             name = f"annotations.{control}"
             if not asked or name_key(name) in map(name_key, asked):
-                table = with_column(table, name, _agreed(table, control))
+                table = _with_column(table, name, _agreed(table, control))
                 defaults["label"] = [name]
         if not options.text:
             data = table.column("data")[0]
@@ -40,11 +91,11 @@ def unpack_export(table: Table, options: CorpusOptions) -> tuple[Table, CorpusOp
     return table, options.replace(**defaults)
 
 
-def without_rejected(table: Table, columns: Columns) -> tuple[Table, set[int]]:
+def without_rejected(table: Table, labels: Sequence[str]) -> tuple[Table, set[int]]:
     """Blanks the labels that Prodigy's `answer` does not accept, and gives their rows."""
     verdicts = _verdicts(table)
     refused = {"reject", "ignore"}
-    if table.find("answer") in columns.labels:
+    if table.find("answer") in labels:
         refused = {"ignore"} if table.find("_task_hash") else set()
     elif odd := sorted(set(verdicts) - _VERDICTS - {""}):
         log.warning("Rows whose 'answer' is %s are kept, as if it were accept.", listed(odd))
@@ -56,9 +107,9 @@ def without_rejected(table: Table, columns: Columns) -> tuple[Table, set[int]]:
         " or ".join(sorted(refused)),
         f"{len(rows):,}",
     )
-    for name in columns.labels:
+    for name in labels:
         pairs = zip(verdicts, table.column(name), strict=True)
-        table = with_column(table, name, [None if v in refused else cell for v, cell in pairs])
+        table = _with_column(table, name, [None if v in refused else cell for v, cell in pairs])
     return table, rows
 
 

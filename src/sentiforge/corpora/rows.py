@@ -1,0 +1,144 @@
+"""Every row of a user's table: its text, labels, target, day and segment."""
+
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.corpora.columns import Columns, expected_names, find_columns, point_out_dates
+from sentiforge.corpora.exports import without_rejected
+from sentiforge.corpora.labels import Labels, read_labels, read_names, settle_short_lists
+from sentiforge.corpora.loading import LoadedTable, load_table
+from sentiforge.corpora.options import CorpusOptions, DatedCorpusOptions
+from sentiforge.tables import Table
+from sentiforge.tables.dates import read_dates
+
+MAX_TEXT_LENGTH = 100_000
+MAX_SEGMENTS = 200
+
+
+@dataclass(frozen=True, repr=False)
+class CorpusRows:
+    """Each sequence has one value for each row of the table, in its order. Nothing is dropped.
+
+    None is a blank cell, or a column that was not asked for. A blank text stays as it is.
+    """
+
+    loaded: LoadedTable
+    columns: Columns
+    family: str
+    texts: Sequence[str]
+    labels: Sequence[tuple[str, ...] | None]
+    """`()` is a row of multi-label data to which no label applies."""
+    targets: Sequence[str | None]
+    days: Sequence[date | None]
+    segments: Sequence[str | None]
+    rejected: int
+    """How many of the unlabelled rows are so because their annotator rejected or ignored them."""
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, but the collector would walk all of them again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@collector_paused()
+def read_rows(
+    options: CorpusOptions, others: Mapping[str, str] | None = None, *, prefer_single: bool = False
+) -> CorpusRows:
+    """`others` names, by their flags, more columns that have to exist in `loaded.table`.
+
+    They are never guessed as text or label. With `prefer_single`, lists that never hold two
+    labels count as one label a row.
+    """
+    dated = options if isinstance(options, DatedCorpusOptions) else DatedCorpusOptions()
+    if dated.date_format and not dated.date:
+        raise UsageError("--date-format needs --date", remedy="Name the column of dates")
+    asked = {"--date": dated.date, "--segment": dated.segment, **(others or {})}
+    others = {flag: name for flag, name in asked.items() if name}
+    loaded = load_table(options, expected_names(options, others))
+    table, columns = find_columns(loaded.table, options, others)
+    labels, rejected = _read_labels(table, columns, options, prefer_single)
+    target, day, segment = columns.target, *map(columns.others.get, ("--date", "--segment"))
+    if dated is options and not day:
+        point_out_dates(table, columns)
+    blank = [None] * len(table)
+    return CorpusRows(
+        loaded._replace(table=table),
+        columns,
+        family="multi_label" if labels.several else "targeted" if target else "single_label",
+        texts=_read_texts(table, columns.text),
+        labels=labels.rows,
+        targets=read_names(table, target, "target") if target else blank,
+        days=_read_days(table, day, dated.date_format) if day else blank,
+        segments=_read_segments(table, segment) if segment else blank,
+        rejected=rejected,
+    )
+
+
+def _read_labels(
+    table: Table, columns: Columns, options: CorpusOptions, prefer_single: bool
+) -> tuple[Labels, int]:
+    table, rejected = without_rejected(table, columns.labels)
+    labels = read_labels(table, columns.labels, options)
+    for row in rejected:  # In 0/1 columns, blanks alone can mean that no label applies.
+        labels.rows[row] = None
+    if len(columns.labels) == 1:
+        labels = settle_short_lists(labels, prefer_single or bool(columns.target))
+    if labels.several and columns.target:
+        raise UsageError(
+            "--target needs exactly one label a row, but this corpus allows several",
+            path=table.path,
+            remedy="Leave out --target, or give each text and target a single label",
+        )
+    return labels, len(rejected)
+
+
+def _read_texts(table: Table, column: str) -> list[str]:
+    cells = table.column(column)
+    if not {list, dict}.isdisjoint(map(type, cells)):
+        row = next(row for row, cell in enumerate(cells) if isinstance(cell, list | dict))
+        raise table.error(row, "a text is a list or an object", "Give --text a column of strings")
+    texts = table.text(column)
+    if max(map(len, texts)) > MAX_TEXT_LENGTH:
+        raise table.error(
+            next(row for row, text in enumerate(texts) if len(text) > MAX_TEXT_LENGTH),
+            f"a text is over the limit of {MAX_TEXT_LENGTH:,} characters",
+            "Shorten it, or delete its row",
+        )
+    # SQLite and many other tools take a NUL for the end of the text.
+    return [text.replace("\0", " ") if "\0" in text else text for text in texts]
+
+
+def _read_days(table: Table, column: str, date_format: str | None) -> list[date | None]:
+    days = read_dates(table, column, date_format or None)
+    _require_some(table, "--date", column, days)
+    return days
+
+
+def _read_segments(table: Table, column: str) -> list[str | None]:
+    segments = read_names(table, column, "segment")
+    _require_some(table, "--segment", column, segments)
+    if (count := len(set(segments) - {None})) > MAX_SEGMENTS:
+        raise DataError(
+            f"has {count:,} different segments, over the limit of {MAX_SEGMENTS}",
+            path=table.path,
+            remedy="Check that --segment names the right column, or group the small ones",
+        )
+    return segments
+
+
+def _require_some(table: Table, flag: str, column: str, values: Sequence[object]) -> None:
+    if not any(values):
+        raise DataError(
+            f"the column {column!r} is empty", path=table.path, remedy=f"Give {flag} another one"
+        )
