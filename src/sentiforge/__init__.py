@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sentiforge.api.building import amend, build, import_benchmark
     from sentiforge.api.diffing import Differences, diff
     from sentiforge.api.exporting import export
+    from sentiforge.api.reporting import leaderboard, report
     from sentiforge.api.submitting import Submission, submit
     from sentiforge.artifacts.publishing import Publication, publish
     from sentiforge.artifacts.reading import open_release
@@ -20,9 +21,7 @@ if TYPE_CHECKING:
     from sentiforge.eval.scoring import Scores, score
     from sentiforge.eval.spend import Spend
     from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
-    from sentiforge.reports.page import report
     from sentiforge.reports.pivoting import Pivot, pivot
-    from sentiforge.reports.site.ranking import leaderboard
     from sentiforge.reports.summarising import Summary, summary
 
 __all__ = [
@@ -76,11 +75,10 @@ _HOMES = {
     "eval.spend": ("Spend",),
     "api.exporting": ("export",),
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
-    "reports.page": ("report",),
     "reports.pivoting": ("Pivot", "pivot"),
     "reports.summarising": ("Summary", "summary"),
     "api.submitting": ("Submission", "submit"),
-    "reports.site.ranking": ("leaderboard",),
+    "api.reporting": ("leaderboard", "report"),
 }
 
 

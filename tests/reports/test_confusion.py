@@ -11,10 +11,10 @@ from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import sentiforge
+from sentiforge import report
 from sentiforge.eval import baselines
 from sentiforge.eval.predictions import Predictions
 from sentiforge.reports import confusion
-from sentiforge.reports.page import report
 
 SMALL = {"size": [10]}
 

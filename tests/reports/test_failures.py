@@ -3,10 +3,10 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.reports.failures import OUTCOMES, Kind, _quotas
+from sentiforge.reports.failures import OUTCOMES, FailureKind, _quotas
 
 KINDS = st.builds(
-    Kind, st.sampled_from("abcd"), st.sampled_from("vwxyz"), st.sampled_from(OUTCOMES)
+    FailureKind, st.sampled_from("abcd"), st.sampled_from("vwxyz"), st.sampled_from(OUTCOMES)
 )
 
 

@@ -1,43 +1,32 @@
 """`report --figures`, and the charts by size."""
 
 import base64
-import csv
-import json
 import re
 import shutil
 import subprocess
 from itertools import pairwise
+from xml.etree import ElementTree
 
 import pytest
+from helpers import contents, read_csv, write_replies
 
 import sentiforge
+from sentiforge import report
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.core.errors import UsageError
-from sentiforge.core.metrics import Metric, count_right, mean
 from sentiforge.eval import baselines
-from sentiforge.eval.judging import Judged
-from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
-from sentiforge.reports.charts import draw_across, figure_of
-from sentiforge.reports.layout import pooled_title
-from sentiforge.reports.lettering import labels_for, width_of
-from sentiforge.reports.page import report
-from sentiforge.reports.pdfs import parts_of, pdf_of
-from sentiforge.reports.plots import MAX_SYSTEMS, Plot, Point, pens
-from sentiforge.reports.results import Results
+from sentiforge.reports.charts import (
+    Chart,
+    Panel,
+    pdf_bytes,
+    short_labels,
+    svg_source,
+    system_styles,
+)
 
 ODD_NAMES = ["=1+1 $x^$ \\bad", "_hidden", "模型甲", "模型乙", "модель", "long-" * 60 + "end"]
-ACCURACY = Metric("accuracy", count_right, mean)
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler's tools")
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def words_of(pdf):
@@ -47,11 +36,6 @@ def words_of(pdf):
     return [(word, *map(float, box)) for *box, word in boxes]
 
 
-def plot_of(kind, places, series):
-    styles = pens(list(series), ())
-    return Plot(kind, "name", "Title", "Accuracy", "size", places, series, styles, ACCURACY)
-
-
 @pytest.fixture(scope="module")
 def negation(tmp_path_factory):
     return sentiforge.build("negation", tmp_path_factory.mktemp("negation"), per_template=2)
@@ -59,7 +43,7 @@ def negation(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def systems(negation):
-    """More than there are pens. The odd names lead, and `half` lacks replies."""
+    """More than there are colours. The odd names lead, and `half` lacks replies."""
     gold = baselines.gold(negation)
     replies = {}
     for seed, name in enumerate([*ODD_NAMES, "third", "fourth", "fifth"]):
@@ -97,11 +81,11 @@ def test_the_csvs_hold_what_score_gives_for_every_system(negation, systems, fold
             float(row[key]) if row[key] else None for key in ("value", "low", "high", "n")
         ]
         for path in folder.glob("*.csv")
-        for row in rows_of(path)
+        for row in read_csv(path)
         if not row["system"].endswith(" baseline")
     }
     assert written == expected
-    ranked = {row["system"]: row for row in rows_of(folder / "negation-accuracy.csv")}
+    ranked = {row["system"]: row for row in read_csv(folder / "negation-accuracy.csv")}
     assert {"constant baseline", "random baseline", f"'{ODD_NAMES[0]}"} <= ranked.keys()
     assert float(ranked["half"]["coverage"]) == pytest.approx(0.5, abs=0.02)
 
@@ -131,9 +115,9 @@ def test_text_is_at_least_seven_points_and_on_the_page(folder):
 def test_a_figure_names_its_systems_and_says_what_it_lacks(folder):
     ranking = " ".join(word for word, *_ in words_of(folder / "negation-accuracy.pdf"))
     assert all(x in ranking for x in (ODD_NAMES[0], "_hidden", "модель", "half †", "-end"))
-    part = folder / "negation-accuracy-by-phenomenon-part-1.pdf"
+    part = folder / "negation-accuracy-by-phenomenon.pdf"
     assert "Not drawn: 2 lower-ranked" in " ".join(word for word, *_ in words_of(part))
-    called = {row["system"]: row["system_drawn_as"] for row in rows_of(part.with_suffix(".csv"))}
+    called = {row["system"]: row["system_drawn_as"] for row in read_csv(part.with_suffix(".csv"))}
     assert len({called["模型甲"], called["模型乙"], ""}) == 3
 
 
@@ -171,89 +155,76 @@ def test_a_withheld_release_has_nothing_to_draw(tmp_path):
 
 @pytest.mark.slow
 def test_the_command_titles_a_filtered_report_by_its_selection(small_release, cli, tmp_path):
-    rows = ({"id": key, "prediction": x} for key, x in baselines.gold(small_release).items())
-    (tmp_path / "gold.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    write_replies(tmp_path / "gold.jsonl", baselines.gold(small_release))
     where = "--where", "dataset=demo-topics", "--where", "answer_type=yes_no"
     cli("report", small_release.path, "gold.jsonl", *where, "--figures", "figs", cwd=tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    (chart,) = re.findall(r'base64,([^"]+)" alt="demo-topics: Macro-F1 against', page)
+    (chart,) = re.findall(r'base64,([^"]+)" alt="Selected items: Macro-F1', page)
     assert b"Only answer_type=yes_no; dataset=demo-topics" in base64.b64decode(chart)
-    assert "All data sets" not in page
-    by_size = rows_of(tmp_path / "figs" / "aggregation-macro-f1-by-size.csv")
+    assert "All items" not in page
+    by_size = read_csv(tmp_path / "figs" / "aggregation-macro-f1-by-size.csv")
     assert [(x["panel"], x["group"], x["value"]) for x in by_size if x["system"] == "gold"] == [
-        ("demo-topics", "10", "1.0"),
-        ("demo-topics", "50", "1.0"),
+        ("Selected items", "10", "1.0"),
+        ("Selected items", "50", "1.0"),
     ]
 
 
-@pytest.mark.parametrize(
-    ("where", "title"),
-    [
-        (None, "All data sets"),
-        ({"dataset": ["demo-topics", "demo-aspects"]}, "2 of 3 data sets"),
-        ({"size": 10}, "Selected items"),
-    ],
-)
-def test_only_a_whole_release_is_titled_all(small_release, where, title):
-    judged = Judged(small_release, ScoringOptions.read({"where": where, "limit": None}))
-    judged.add(Predictions("gold", baselines.gold(small_release)))
-    assert pooled_title(Results(judged, ()), "dataset", "data sets") == title
-
-
-def test_many_lines_are_shared_out_among_parts():
-    series = {name: [Point(0.5, 0.4, 0.6)] for name in "abcde"}
-    parts = parts_of(plot_of("sizes", ["10"], series))
-    assert ["".join(pdf_of(part).systems) for part in parts] == ["abc", "de"]
-    assert not any(part.left_out for part in parts)
+def chart_of(kind, groups, rows, metrics=("accuracy",)):
+    columns = ("system", "group", "value", "low", "high")
+    tidy = [dict(zip(columns, x, strict=True), metric=metric) for x in rows for metric in metrics]
+    styles = system_styles(sorted({row["system"] for row in tidy}))
+    panels = [Panel(metric, metric, "rate") for metric in metrics]
+    return Chart(kind=kind, title="Title", rows=tidy, panels=panels, groups=groups, styles=styles)
 
 
 def test_bars_span_their_intervals_side_by_side_and_a_score_without_one_is_hollow():
-    series = {
-        "a": [Point(0.5, 0.4, 0.7), Point(0.6)],
-        "b": [Point(0.5, 0.3, 0.6), Point(0.2, 0.1, 0.9)],
-    }
-    with figure_of(3, 3) as figure:
-        draw_across(axes := figure.add_subplot(), plot_of("sizes", ["1", "2"], series), ["1", "2"])
+    rows = [
+        *(("a", "1", 0.5, 0.4, 0.7), ("a", "2", 0.6, None, None)),
+        *(("b", "1", 0.5, 0.3, 0.6), ("b", "2", 0.2, 0.0, 1.0)),
+    ]
+    source = svg_source(chart_of("lines", ["1", "2"], rows))
+    svg = ElementTree.fromstring(base64.b64decode(source.partition(",")[2]))
     bars = sorted(
-        (x, low, high) for c in axes.collections for (x, low), (_, high) in c.get_segments()
+        [float(x) for x in re.findall(r"[\d.]+", path.get("d"))]
+        for group in svg.iterfind(".//{*}g[@id]")
+        if group.get("id").startswith("LineCollection")
+        for path in group
     )
-    assert [(round(x), *ends) for x, *ends in bars] == [(0, 0.4, 0.7), (0, 0.3, 0.6), (1, 0.1, 0.9)]
-    assert all(right[0] - left[0] > 0.1 for left, right in pairwise(bars))
-    hollow = [list(x.get_ydata()) for x in axes.lines if x.get_markerfacecolor() == "white"]
-    assert hollow == [[0.6]]
+    _, zero, _, one = bars[-1]
+    ends = [(y - zero) / (one - zero) for bar in bars for y in bar[1::2]]
+    assert ends == pytest.approx([0.4, 0.7, 0.3, 0.6, 0, 1], abs=1e-4)
+    assert all(right[0] - left[0] > 5 for left, right in pairwise(bars))
+    [hollow] = [x for x in svg.iterfind(".//{*}use") if "fill: #ffffff" in x.get("style")]
+    assert (float(hollow.get("y")) - zero) / (one - zero) == pytest.approx(0.6, abs=1e-4)
 
 
 @needs_poppler
-def test_slanted_periods_are_not_cut_off(tmp_path):
-    places = [f"September {year}" for year in range(2000, 2024)]
-    plot = plot_of("periods", places, {"a": [Point(0.5)] * len(places)})
-    (tmp_path / "a.pdf").write_bytes(pdf_of(plot).content)
-    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"], encoding="utf-8")
-    assert "September2000" in "".join(text.split())
-
-
-def test_pens_differ_without_colour():
-    names = [str(number) for number in range(MAX_SYSTEMS + 4)]
-    chosen = pens(names, names[MAX_SYSTEMS:]).values()
-    assert len({x["marker"] for x in chosen}) == len({x["linestyle"] for x in chosen}) == len(names)
-
-
-def test_labels_fit_and_stay_apart():
-    names = [*ODD_NAMES, "x" * 200 + "a" + "x" * 200, "x" * 200 + "b" + "x" * 200, "a\nb", "😀"]
-    labels = labels_for(names, 110, 7)
-    assert len(set(labels)) == len(names)
-    assert all(width_of(label, 7) <= 110 and label.isprintable() for label in labels)
-
-
 @pytest.mark.filterwarnings("error")
-def test_many_groups_are_split_and_none_is_lost():
-    places = [f"组 {number}" for number in range(100)]
-    parts = parts_of(plot_of("groups", places, {"a": [Point(0.5)] * 100}))
-    assert len(parts) == 3
-    assert [place for part in parts for place in pdf_of(part).places] == places
+@pytest.mark.parametrize(
+    ("kind", "groups", "metrics", "shown"),
+    [
+        ("lines", [f"September {x}" for x in range(2000, 2024)], ["f1"], ["September2000"]),
+        ("dots", [f"组 g{x}." for x in range(100)], ["f1"], [f"g{x}." for x in range(100)]),
+        ("lines", ["10", "50"], ["first", "second", "third"], ["first", "second", "third"]),
+    ],
+)
+def test_one_pdf_holds_every_label(tmp_path, kind, groups, metrics, shown):
+    chart = chart_of(kind, groups, [("a", x, 0.5, 0.4, 0.6) for x in groups], metrics)
+    (tmp_path / "a.pdf").write_bytes(pdf_bytes(chart, {"a": "a"}))
+    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"], encoding="utf-8")
+    assert [x for x in shown if x not in "".join(text.split())] == []
 
 
-def test_a_system_keeps_its_look_whatever_its_rank():
-    one, other = pens(["b", "a", "c"], ()), pens(["c", "b", "a"], ())
-    assert one == other
-    assert list(other) == ["c", "b", "a"]
+def test_styles_differ_without_colour_and_do_not_follow_the_rank():
+    names = list("abcdefghijkl")
+    styles = system_styles(names, names[8:])
+    assert len({x["marker"] for x in styles.values()}) == len(names)
+    assert len({x["linestyle"] for x in styles.values()}) == len(names)
+    assert system_styles(names[::-1], names[8:]) == styles
+
+
+def test_labels_are_short_and_stay_apart():
+    names = [*ODD_NAMES, "x" * 200 + "a" + "x" * 200, "x" * 200 + "b" + "x" * 200, "a\nb", "😀"]
+    labels = short_labels(names).values()
+    assert len(set(labels)) == len(names)
+    assert all(len(label) <= 35 and label.isprintable() for label in labels)

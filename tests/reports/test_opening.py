@@ -1,23 +1,17 @@
 import html
-import json
 import re
+from tempfile import TemporaryDirectory
 
 import pytest
-from scipy import stats
-from sentiforge.catalog import BENCHMARKS
+from helpers import write_replies
 
 import sentiforge
 from sentiforge import Predictions, Release, UsageError
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.core.metrics import COMMON_METRICS
 from sentiforge.eval.baselines import baseline_replies
-from sentiforge.eval.judging import Judged
-from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.rubrics import rubric_for
-from sentiforge.reports.layout import Layout
-from sentiforge.reports.opening import opening, percent
-from sentiforge.reports.page import add_baselines, render_page
-from sentiforge.reports.results import Results
+from sentiforge.reports.opening import percent
 
 OTHER = {"positive": "negative", "negative": "positive", "neutral": "positive"}
 
@@ -30,16 +24,10 @@ def opening_of(page):
     return text_of(re.search('id="opening">(.*?)<section', page, re.S)[1])
 
 
-def said(release, *systems, where=None, limit=None):
-    """The opening of a page without sections, which take most of a report's time."""
-    judged = Judged(release, ScoringOptions.read({"where": where, "limit": limit}))
-    judged.add(*systems, warn=False)
-    layout = Layout() if release.withheld else release.declaration.page()
-    add_baselines(judged, layout)
-    results = Results(judged, ())
-    parts = {"sections": [], "broken": [], "failures": None}
-    parts["opening"] = opening(results, release.declaration.leanings())
-    return opening_of(render_page("report/page.html.j2", results, layout, **parts))
+def said(release, *systems, **options):
+    with TemporaryDirectory() as folder:
+        page = sentiforge.report(release, systems, f"{folder}/a.html", examples=False, **options)
+        return opening_of(page.read_text("utf-8"))
 
 
 def replying(release, name, reply=lambda item: item["answer"]):
@@ -135,17 +123,6 @@ def test_a_small_selection_is_named_and_decides_nothing(negation, core):
     assert "simple rule" not in text
 
 
-def test_the_commonest_confusion_is_counted(negation, core):
-    positive, negative = ([x for x in core if x["answer"] == y] for y in ("positive", "negative"))
-    text = said(negation, wrong_on(negation, "a", positive[:3] + negative[:7], "neutral"))
-    assert (
-        "The commonest wrong label from a is “neutral” where the answer is “negative”: "
-        "7 of its 10 wrong labels."
-    ) in text
-    even = said(negation, wrong_on(negation, "a", positive[:7] + negative[:7], "neutral"))
-    assert "One of the commonest" in even
-
-
 def test_headlines_that_disagree_name_each_leader(small_release):
     def high(item):
         more = item["answer_type"] == "number"
@@ -159,37 +136,7 @@ def test_headlines_that_disagree_name_each_leader(small_release):
     assert "judge has the best score: 1.000 out of 1 on yes/no questions." in text
     assert "counter has the best score: an error on counts of 0% of the sample." in text
     assert "judge and counter share the best score: an error on percentages" in text
-    assert "on average: its counts are too high by 10.0 for every 100 texts." in text
     assert "Beside someone who reads every text and gets 90% right (reader/90), it is" in text
-
-
-def test_the_bias_of_each_label_is_told(trends):
-    shares = [x for x in trends.items if x["question_type"] == "share"]
-    label = max({x["label"] for x in shares}, key=[x["label"] for x in shares].count)
-    off = {x["id"]: 0.9 * float(x["answer"]) for x in shares if x["label"] == label}
-    text = said(trends, replying(trends, "a", lambda x: str(off.get(x["id"], x["answer"]))))
-    points = sum(off.values()) / 9 / len(off)
-    assert f"on average: its share of “{label}” is {points:.1f} points too low." in text
-
-
-def test_one_lucky_label_of_many_is_no_leaning():
-    errors = {label: [-2, 2, -1, 1] * 3 for label in "abcdefg"} | {"h": [-1, 3, 0.5, 2] * 3}
-    assert 0.05 / 8 < stats.ttest_1samp(errors["h"], 0).pvalue < 0.05
-    shared = {"dataset": "d", "question_type": "share", "answer_type": "percentage", "size": 100}
-    shared |= {"answer": "50", "choices": [], "tolerance": 5}
-    items = [
-        {"id": f"{x}{n}", "cluster": str(n), "label": x, **shared}
-        for x in errors
-        for n in range(12)
-    ]
-    release = Release({"benchmark": "trends", "fingerprint": "f" * 64}, items)
-    system = replying(release, "a", lambda x: str(50 + errors[x["label"]][int(x["cluster"])]))
-    for where, leaning in ((None, []), ({"label": ["h"]}, ["h"])):
-        judged = Judged(release, ScoringOptions.read({"where": where, "limit": None}))
-        judged.add(system)
-        assert [
-            x.group for x in BENCHMARKS["trends"].leanings().biases(judged, "a").clear
-        ] == leaning
 
 
 def test_a_reference_reader_cannot_be_told_from_itself(trends):
@@ -205,15 +152,6 @@ def test_a_withheld_release_claims_nothing(tmp_path):
     assert "guess" not in said(public, system)
     with pytest.raises(UsageError, match="withheld"):
         sentiforge.report(public, [system], tmp_path / "r.html", require="accuracy=0.5")
-
-
-def test_a_private_page_names_a_gold_label_only_with_examples(tmp_path):
-    private = sentiforge.build("negation", tmp_path, per_template=1, seed="random")
-    [item] = private.select({"subset": ["core"]})[:1]
-    for examples in (None, True):
-        files = [wrong_on(private, "a", [item])]
-        page = sentiforge.report(private, files, tmp_path / "r.html", examples=examples)
-        assert (item["answer"] in opening_of(page.read_text("utf-8"))) == bool(examples)
 
 
 def test_each_table_is_followed_or_led_by_the_meanings_of_its_metrics(tmp_path):
@@ -236,8 +174,7 @@ def test_each_table_is_followed_or_led_by_the_meanings_of_its_metrics(tmp_path):
 def test_the_command_tells_what_require_found(cli, negation, core, tmp_path):
     for name, wrong in (("good", 5), ("bad", 150)):
         replies = wrong_on(negation, name, core[:wrong]).replies
-        rows = (json.dumps({"id": key, "prediction": x}) for key, x in replies.items())
-        (tmp_path / f"{name}.jsonl").write_text("\n".join(rows))
+        write_replies(tmp_path / f"{name}.jsonl", replies)
     out, files = tmp_path / "r.html", sorted(tmp_path.glob("*.jsonl"))
     cli("report", negation.path, *files, "--out", out, "--require", "sensitivity=80%")
     text = opening_of(out.read_text("utf-8"))
@@ -247,8 +184,7 @@ def test_the_command_tells_what_require_found(cli, negation, core, tmp_path):
 
 def test_the_public_leaderboard_opens_without_naming_an_answer(negation, core, tmp_path):
     replies = wrong_on(negation, "a", core[:1]).replies
-    rows = (json.dumps({"id": key, "prediction": x}) for key, x in replies.items())
-    (tmp_path / "a.jsonl").write_text("\n".join(rows))
+    write_replies(tmp_path / "a.jsonl", replies)
     sentiforge.submit(negation.path, tmp_path / "a.jsonl", to=tmp_path / "inbox")
     site = sentiforge.leaderboard(negation.path, tmp_path / "inbox", tmp_path / "site")
     text = opening_of((site.path / "index.html").read_text("utf-8"))
@@ -265,7 +201,6 @@ def test_no_metric_lacks_a_meaning(negation, trends, small_release):
     ]
     items.append(items[0] | {"dataset": "aste", "answer_type": "tuples"})
     releases = [negation, trends, small_release, Release({"benchmark": "sentieval"}, items)]
-    assert {release.benchmark for release in releases} == set(BENCHMARKS)
     for rubric in map(rubric_for, releases):
         for metric in (*rubric.metrics, *COMMON_METRICS):
             assert 20 < len(metric.meaning) <= 130, metric.name

@@ -5,23 +5,17 @@ import re
 from collections import Counter
 
 import pytest
+from helpers import write_replies
 from sklearn.metrics import confusion_matrix
 
 import sentiforge
+from sentiforge import report
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.eval import baselines
-from sentiforge.reports.page import report
 
 MARKUP = "<script>document.title='ran'</script><img src=x onerror=alert(1)>"
 ODD_NAME = "<script>$x^$ & {{7}}"
-
-
-def write(path, replies):
-    path.parent.mkdir(exist_ok=True)
-    rows = (json.dumps({"id": key, "prediction": reply}) + "\n" for key, reply in replies.items())
-    path.write_text("".join(rows), encoding="utf-8")
-    return path
 
 
 def section(page, key):
@@ -60,12 +54,12 @@ def negation(tmp_path_factory):
 def folder(negation, tmp_path_factory):
     folder = tmp_path_factory.mktemp("submissions")
     gold, core = baselines.gold(negation), negation.select({"subset": ["core"]})
-    write(folder / "gold.jsonl", gold)
-    write(folder / "near.jsonl", gold | {core[0]["id"]: "neutral"})
-    write(folder / "guess.jsonl", baselines.random(negation, seed=1))
+    write_replies(folder / "gold.jsonl", gold)
+    write_replies(folder / "near.jsonl", gold | {core[0]["id"]: "neutral"})
+    write_replies(folder / "guess.jsonl", baselines.random(negation, seed=1))
     odd = {item["id"]: MARKUP + "z " * 5000 for item in core[: len(core) // 2]}
-    write(folder / f"{ODD_NAME}.jsonl", odd)
-    write(folder / "swapped.jsonl", {core[0]["text"]: "positive"})
+    write_replies(folder / f"{ODD_NAME}.jsonl", odd)
+    write_replies(folder / "swapped.jsonl", {core[0]["text"]: "positive"})
     (folder / "headless.csv").write_text("a secret text,a secret reply\n1,2\n")
     for other in (".hidden.jsonl", "gold.jsonl.entries", "README.md"):
         (folder / other).write_text("not predictions")
@@ -120,9 +114,9 @@ def test_broken_files_are_listed_without_local_paths(folder, page):
 
 
 def test_what_a_folder_also_holds_is_on_the_page_by_its_place(negation, tmp_path):
-    write(tmp_path / "a/run.jsonl", baselines.gold(negation))
-    write(tmp_path / "b/run.jsonl", {"other": "positive"})
-    write(tmp_path / "c/run.jsonl", {})
+    write_replies(tmp_path / "a/run.jsonl", baselines.gold(negation))
+    write_replies(tmp_path / "b/run.jsonl", {"other": "positive"})
+    write_replies(tmp_path / "c/run.jsonl", {})
     (tmp_path / "slides.pdf").touch()
     page = page_of(negation, tmp_path, tmp_path / "a.html")
     assert cells(page, "leaderboard", "a/run")["#"] == "1"
@@ -169,7 +163,7 @@ def test_every_item_without_a_right_reply_is_accounted_for(negation, tmp_path):
     alone = section(page_of(negation, tmp_path / "down.jsonl", tmp_path / "a.html"), "failures")
     assert "no reply is wrong" not in alone.lower()
     assert "the request gave no reply" in alone
-    gold = write(tmp_path / "gold.jsonl", baselines.gold(negation))
+    gold = write_replies(tmp_path / "gold.jsonl", baselines.gold(negation))
     assert "no reply is wrong" in page_of(negation, gold, tmp_path / "a.html")
 
 
@@ -189,7 +183,7 @@ def test_no_examples_leaves_out_texts_ids_and_replies(negation, folder, tmp_path
 
 def test_a_withheld_release_shows_only_coverage_and_validity(tmp_path):
     private = sentiforge.build("negation", tmp_path, per_template=2, seed="random")
-    file = write(tmp_path / "mine.jsonl", baselines.gold(private))
+    file = write_replies(tmp_path / "mine.jsonl", baselines.gold(private))
     page = page_of(withhold(private), file, tmp_path / "a.html")
     expected = [["System", "Valid", "Coverage"], ["mine", "100%", "100%"]]
     assert tables(page, "leaderboard") == [expected]
@@ -200,7 +194,7 @@ def test_a_withheld_release_shows_only_coverage_and_validity(tmp_path):
 def test_aggregation_has_charts_and_breakdowns_and_repeats_exactly(small_release, tmp_path):
     gold = baselines.gold(small_release)
     large = {item["id"]: "?" for item in small_release.select({"size": [50]})}
-    file = write(tmp_path / f"{ODD_NAME}.jsonl", gold | large)
+    file = write_replies(tmp_path / f"{ODD_NAME}.jsonl", gold | large)
     where = {"dataset": [small_release.items[0]["dataset"]]}
     page = page_of(small_release, file, tmp_path / "a.html", where=where)
     assert page == page_of(small_release, file, tmp_path / "b.html", where=where)
@@ -209,7 +203,7 @@ def test_aggregation_has_charts_and_breakdowns_and_repeats_exactly(small_release
         "10": "1.00",
         "50": "none answered",
     }
-    charts = re.findall(r'base64,([^"]+)" alt="[^"]+ against sample size', page)
+    charts = re.findall(r'base64,([^"]+)" alt="Selected items: ', page)
     assert len(charts) == 3
     assert b"Entries in the sample" in base64.b64decode(charts[0])
     assert "existence Macro-F1" in cells(page, "question_type", "blind baseline")
@@ -223,7 +217,10 @@ def test_sentieval_has_tasks_shots_and_prompt_sensitivity(tmp_path):
     one = release.items[0]["instruction_id"]
     fussy = {x["id"]: "?" if x["instruction_id"] == one else x["answer"] for x in release.items}
     shy = {x["id"]: x["answer"] if x["shots"] else "?" for x in release.items}
-    files = [write(tmp_path / "fussy.jsonl", fussy), write(tmp_path / "shy.jsonl", shy)]
+    files = [
+        write_replies(tmp_path / "fussy.jsonl", fussy),
+        write_replies(tmp_path / "shy.jsonl", shy),
+    ]
     page = page_of(release, files, tmp_path / "a.html")
     assert cells(page, "task", "fussy")["aspect"] == "0.88"
     assert cells(page, "shots", "shy") == {
@@ -237,7 +234,7 @@ def test_sentieval_has_tasks_shots_and_prompt_sensitivity(tmp_path):
 
 def test_files_of_one_name_stay_apart(negation, tmp_path):
     names = ("a/run.jsonl", "b/run.jsonl", "a/random baseline.jsonl")
-    files = [write(tmp_path / name, baselines.gold(negation)) for name in names]
+    files = [write_replies(tmp_path / name, baselines.gold(negation)) for name in names]
     page = page_of(negation, [*files, files[0]], tmp_path / "a.html", limit=40)
     assert [row[:2] for row in tables(page, "leaderboard")[0][1:4]] == [
         ["1", "a/run.jsonl"],
@@ -248,7 +245,7 @@ def test_files_of_one_name_stay_apart(negation, tmp_path):
 
 
 def test_nothing_is_overwritten_or_written_in_vain(negation, folder, tmp_path):
-    file = write(tmp_path / "mine.jsonl", baselines.gold(negation))
+    file = write_replies(tmp_path / "mine.jsonl", baselines.gold(negation))
     before = file.read_bytes()
     (tmp_path / "link.html").symlink_to(file)
     for out in (file, tmp_path / "link.html"):
@@ -276,7 +273,7 @@ def test_the_command(cli, negation, folder, tmp_path):
 def test_a_neutral_band_reaches_the_page(negation, tmp_path):
     signs = {"positive": 0.1, "negative": -0.9}
     replies = {key: signs.get(gold, 0) for key, gold in baselines.gold(negation).items()}
-    file = write(tmp_path / "mild.jsonl", replies)
+    file = write_replies(tmp_path / "mild.jsonl", replies)
     core = [item["answer"] for item in negation.select({"subset": ["core"]})]
     page = page_of(negation, file, tmp_path / "page.html", neutral_band=0.5)
     accuracy = core.count("negative") / len(core)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 import yaml
+from helpers import contents
 from hub_stand_in import Hub
 from huggingface_hub import parse_eval_result_entries
 from hypothesis import given, settings
@@ -33,11 +34,6 @@ def submit(root, release, name, right=1.0, kept=1.0, **system):
     system = {"name": name, "fingerprint": release.fingerprint, **system}
     (folder / "system.json").write_text(json.dumps(system))
     return folder
-
-
-def contents(folder):
-    files = (x for x in folder.rglob("*") if x.is_file())
-    return {x.relative_to(folder).as_posix(): x.read_bytes() for x in files}
 
 
 def test_the_site_agrees_with_score_and_compare_and_holds_no_item(small_release, tmp_path):

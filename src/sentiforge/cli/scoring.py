@@ -178,7 +178,7 @@ def report(
     require: RequireOption = None,
 ) -> None:
     """Write a leaderboard as one HTML page that works offline."""
-    from sentiforge.reports.page import report as write_report
+    from sentiforge.api.reporting import report as write_report
 
     page = write_report(
         release,

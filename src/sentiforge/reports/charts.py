@@ -1,24 +1,36 @@
-"""Draws a plot on axes, and as an SVG image for the page. Inside an image, nothing can run."""
+"""Draws tidy rows with matplotlib, as SVG for a page or as PDF for a paper."""
 
 import base64
 import io
 import math
+import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from itertools import cycle
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from sentiforge.core.release import grouped
+from sentiforge.core.seeding import digest
 from sentiforge.core.text import printable
-from sentiforge.reports.lettering import fitted
-from sentiforge.reports.parts import Chart
-from sentiforge.reports.plots import Pen, Plot, Point
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MAX_TICKS, MAX_LETTERS = 12, 42
-_RULE = "#e1e4e8"
+Style = dict[str, Any]
+"""Keywords of matplotlib's `plot`."""
+
+CREATOR = "Sentiforge figures"
+COLUMN_INCHES, MAX_AXES_INCHES = 3.3, 7.0
+MAX_TICKS, MAX_LABEL, LINE_LETTERS = 12, 28, 48
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#222222", "#cc79a7", "#6a3d9a", "#b87d00", "#3d9bd1")
+GREY, RULE, BAND = "#8c949e", "#e1e4e8", "#f4f5f7"
+TRUTH: Style = {"color": "#c4cad2", "linewidth": 5, "solid_capstyle": "round", "zorder": 2}
+_DASHES = ((), (5, 1.5), (1, 1), (5, 1.5, 1, 1.5), (2.5, 1.5), (9, 2), (4, 1, 1, 1, 1, 1), (1, 2.5))
+_BASELINE_DASHES = ((1, 2), (4, 2.5), (6, 2, 1, 2), (11, 3))
 _SETTINGS = {
     "svg.hashsalt": "sentiforge",
     "svg.fonttype": "none",
@@ -26,127 +38,234 @@ _SETTINGS = {
     "text.parse_math": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": "#8a94a0",
+    "axes.edgecolor": GREY,
     "axes.axisbelow": True,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0.8,
 }
 
 
-def chart(plot: Plot) -> Chart:
-    """For the page, where the legend is HTML."""
-    heading = f"{printable(plot.title)}: {plot.measure}" if plot.metric else printable(plot.title)
-    with figure_of(3.9, 2.9, font_size=8.5) as figure, warnings.catch_warnings():
+class Panel(NamedTuple):
+    metric: str
+    """It draws the rows of this metric."""
+    label: str
+    kind: str = ""
+    """A `Metric`'s kind: a rate's axis is 0 to 1, and a signed error's has a line at 0."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    kind: Literal["lines", "dots", "ranking"]
+    """Lines run across the groups. Dots have a row for each group, a ranking for each system."""
+    title: str
+    rows: Sequence[Mapping[str, Any]]
+    """As `score` gives them: `system`, `metric`, `group`, `value` and perhaps `low` and `high`.
+
+    A row whose `low` is None is drawn hollow, lest it seem exact.
+    """
+    panels: Sequence[Panel]
+    groups: Sequence[str]
+    styles: Mapping[str, Style]
+    """The systems to draw, in order."""
+    group_label: str = ""
+    subtitle: str = ""
+    name: str = ""
+    """What its files are named after."""
+
+    @property
+    def systems(self) -> list[str]:
+        """Those that have both a style and a row."""
+        scored = {row["system"] for row in self.rows}
+        return [name for name in self.styles if name in scored]
+
+
+def system_styles(systems: Sequence[str], baselines: Collection[str] = ()) -> dict[str, Style]:
+    """No two share a marker or a dash, so that they stay apart in grey. Baselines are grey."""
+    coloured = cycle(zip(COLOURS, "os^DvPX*", _DASHES, strict=True))
+    grey = cycle(zip([GREY] * 4, "x<>d", _BASELINE_DASHES, strict=True))
+    styles = {}
+    # By name and not by rank, so that the same systems look the same in all of a paper's figures.
+    for system in sorted(systems):
+        colour, marker, dashes = next(grey if system in baselines else coloured)
+        width, layer = (0.8, 2) if system in baselines else (1.1, 3)
+        styles[system] = {
+            "color": colour,
+            "marker": marker,
+            "linestyle": (0, dashes),
+            "linewidth": width,
+            "zorder": layer,
+        }
+    return {system: styles[system] for system in systems}
+
+
+def short_labels(names: Iterable[str]) -> dict[str, str]:
+    """Each name as a PDF can show it. Where a cut or the font hides which it is, it gets a tag."""
+    labels = {}
+    for name in names:
+        text, half = _in_font(name), MAX_LABEL // 2
+        # Names often differ at their ends.
+        labels[name] = text if len(text) <= MAX_LABEL else f"{text[:half]}…{text[1 - half :]}"
+    uses = Counter(labels.values())
+    unclear = [x for x in labels if uses[labels[x]] > 1 or _in_font(x) != printable(x)]
+    return labels | {name: f"{labels[name]} [{digest(name)[:4]}]" for name in unclear}
+
+
+def svg_source(chart: Chart) -> str:
+    """For an `img`, in which nothing can run. It has no legend: see `swatch_source`."""
+    with _figure(3.9 * len(chart.panels), 2.9, 8.5) as figure, warnings.catch_warnings():
         # The browser sets the text, and has fonts that matplotlib lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        left, bottom = (0.18, 0.25) if slants(plot) else (0.14, 0.16)
-        top = 0.84 if plot.selection else 0.89
-        axes = figure.add_axes((left, bottom, 0.98 - left, top - bottom))
-        axes.tick_params(axis="x", labelsize=7 if slants(plot) else 8.5)
-        draw_across(axes, plot, plot.places)
-        if plot.metric:
-            axes.set_ylabel("")
-        figure.text(0.03, 0.97, fitted(heading, 265, 10), fontsize=10, va="top")
-        if plot.selection:
-            figure.text(0.03, 0.91, fitted(plot.selection, 265, 8), fontsize=8, va="top")
-        if plot.kind == "sizes":
-            alt = f"{heading} against sample size, a line for each system with its intervals"
-        else:
-            alt = f"{heading}: each system's share against the truth"
-        return Chart(_source(figure), alt, plot)
+        _draw(figure, chart, {x: printable(x) for x in chart.systems}, printable)
+        return _data_url(figure)
 
 
-def swatch(pen: Pen) -> Chart:
-    """A legend's sample of one line. The names beside them are HTML, which wraps."""
-    with figure_of(0.5, 0.14) as figure:
+def swatch_source(style: Style) -> str:
+    """A sample of one line, for a legend in HTML, where names wrap."""
+    with _figure(0.5, 0.14, 8.5) as figure:
         axes = figure.add_axes((0, 0, 1, 1))
-        axes.plot([0, 1, 2], [0, 0, 0], markevery=[1], **pen)
+        axes.plot([0, 1, 2], [0, 0, 0], markevery=[1], **style)
         axes.set_axis_off()
-        return Chart(_source(figure), "")
+        return _data_url(figure)
 
 
-def slants(plot: Plot) -> bool:
-    """Whether the labels across would meet if they were level."""
-    return plot.kind == "periods" or len(plot.places) * max(map(len, plot.places)) > MAX_LETTERS
+def pdf_bytes(chart: Chart, labels: Mapping[str, str], notes: Sequence[str] = ()) -> bytes:
+    """One column wide, or two for several panels. `labels` names each system that is drawn."""
+    from matplotlib.lines import Line2D
+
+    wide = min(len(chart.panels), 2)
+    keyed = [] if chart.kind == "ranking" else chart.systems
+    columns = max(1, wide * LINE_LETTERS // (max(map(len, labels.values()), default=0) + 7))
+    lines = [x for note in notes for x in _wrapped(_in_font(note), wide)]
+    foot = 0.14 * (math.ceil(len(keyed) / columns) + len(lines))
+    with _figure(COLUMN_INCHES * wide, _axes_inches(chart) + 0.75 + foot, 7) as figure:
+        line = {"linestyle": ""} if chart.kind == "dots" else {}
+        figure.legend(
+            [Line2D([], [], **chart.styles[x] | line) for x in keyed],
+            [labels[x] for x in keyed],
+            title="\n".join(lines),
+            loc="outside lower left",
+            alignment="left",
+            ncols=columns,
+            frameon=False,
+            handlelength=3 if chart.kind == "lines" else 1,
+            columnspacing=1,
+            labelspacing=0.3,
+        )
+        _draw(figure, chart, labels, _in_font)
+        return _saved(figure, "pdf", Creator=CREATOR, Producer=None, CreationDate=None)
 
 
-def draw_across(axes: "Axes", plot: Plot, labels: Sequence[str]) -> None:
-    """A line for each series. Those with intervals stand side by side, so that no bar is hidden."""
-    drawn, count = plot.drawn, len(plot.places)
-    step = min(0.12, 0.62 / max(len(drawn), 1)) if plot.metric else 0
-    for turn, (name, points) in enumerate(drawn.items()):
-        places = [x + (turn - (len(drawn) - 1) / 2) * step for x in range(count)]
-        values = [x.value if x else math.nan for x in points]
-        line: Pen = {**plot.pens[name], "marker": ""}
-        axes.plot(places, values, **line)
-        _mark(axes, plot, plot.pens[name], places, points, down=False)
-    ticks = range(0, count, math.ceil(count / MAX_TICKS))
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(ticks, [labels[x] for x in ticks], **(slant if slants(plot) else {}))
-    axes.set_xlim(-0.5, count - 0.5)
-    if plot.kind == "sizes":
-        axes.set_xlabel("Entries in the sample")
-        for x in range(1, count, 2):
-            axes.axvspan(x - 0.5, x + 0.5, color="#f4f5f7", linewidth=0, zorder=0)
-    axes.set_ylabel(plot.measure)
-    axes.set_ylim(*_limits(plot))
-    axes.grid(axis="y", color=_RULE, linewidth=0.6)
+def _axes_inches(chart: Chart) -> float:
+    if chart.kind == "lines":
+        return 2.0
+    if chart.kind == "ranking":
+        return 0.16 * max(len(chart.systems), 2)
+    roomy = 0.06 * (len(chart.systems) + 1) * len(chart.groups)
+    return max(min(roomy, MAX_AXES_INCHES), 0.14 * len(chart.groups))
 
 
-def draw_down(axes: "Axes", plot: Plot, labels: Sequence[str]) -> None:
-    """A row for each label: a group with a mark for each series, or one system of a ranking."""
-    drawn = plot.drawn
-    for turn, (name, points) in enumerate(drawn.items()):
-        offset = (turn - (len(drawn) - 1) / 2) / (len(drawn) + 1)
-        places = [turn] if plot.kind == "ranking" else [x + offset for x in range(len(labels))]
-        _mark(axes, plot, plot.pens[name], places, points, down=True)
-    for row in range(0, len(labels), 2):
-        axes.axhspan(row - 0.5, row + 0.5, color="#f4f5f7", linewidth=0, zorder=0)
-    if plot.metric and plot.metric.kind == "signed":
-        axes.axvline(0, color="#555555", linewidth=0.7, zorder=1)
+def _draw(
+    figure: "Figure", chart: Chart, labels: Mapping[str, str], legible: Callable[[str], str]
+) -> None:
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+    count, across = len(chart.panels), chart.kind == "lines"
+    heading = [x for text in (chart.title, chart.subtitle) for x in _wrapped(legible(text), count)]
+    figure.suptitle("\n".join(heading), x=0.01, ha="left", fontsize="medium")
+    ticks = [labels[x] for x in chart.systems]
+    if chart.kind != "ranking":
+        ticks = list(group_labels(chart).values())
+    all_axes = figure.subplots(1, count, sharey=not across, squeeze=False)[0]
+    for axes, panel in zip(all_axes, chart.panels, strict=True):
+        _draw_rows(axes, chart, panel)
+        _draw_scale(axes, panel, across)
+        if across:
+            _draw_groups_across(axes, ticks, chart.group_label)
+        else:
+            _draw_groups_down(axes, ticks)
+    ConstrainedLayoutEngine().execute(figure)
+    # The solver's last digits vary between runs, and would reach the file.
+    for axes in all_axes:
+        axes.set_position([round(x, 4) for x in axes.get_position().bounds])
+
+
+def group_labels(chart: Chart) -> dict[str, str]:
+    return {group: x.replace("_", " ") for group, x in short_labels(chart.groups).items()}
+
+
+def _draw_rows(axes: "Axes", chart: Chart, panel: Panel) -> None:
+    rows = [x for x in chart.rows if x["metric"] == panel.metric and x["value"] is not None]
+    by_system, systems, across = grouped(rows, "system"), chart.systems, chart.kind == "lines"
+    # Systems with intervals stand side by side, so that no bar is hidden.
+    step = min(0.12, 0.7 / (len(systems) or 1)) * any("low" in row for row in rows)
+    for turn, system in enumerate(systems):
+        style, own = chart.styles[system], {x["group"]: x for x in by_system.get(system, ())}
+        shift = turn if chart.kind == "ranking" else (turn - (len(systems) - 1) / 2) * step
+        points = {at + shift: own.get(group) for at, group in enumerate(chart.groups)}
+        if across:
+            values = [x["value"] if x else math.nan for x in points.values()]
+            axes.plot(list(points), values, **style | {"marker": ""})
+        found = {at: row for at, row in points.items() if row}
+        if bars := [
+            (at, x["low"], x["high"]) for at, x in found.items() if x.get("low") is not None
+        ]:
+            draw = axes.vlines if across else axes.hlines
+            draw(*zip(*bars, strict=True), color=style["color"], linewidth=0.9, zorder=2.5)
+        for hollow in (False, True):
+            places = [at for at, x in found.items() if (x.get("low", 0) is None) == hollow]
+            values = [found[at]["value"] for at in places]
+            look = {"linestyle": "", "clip_on": False, "mfc": "white" if hollow else style["color"]}
+            if places:
+                axes.plot(*((places, values) if across else (values, places)), **style | look)
+
+
+def _draw_scale(axes: "Axes", panel: Panel, across: bool) -> None:
+    side: Literal["x", "y"] = "y" if across else "x"
+    limits = -0.02, 1.02
+    if panel.kind != "rate":
+        ends = axes.dataLim.intervaly if across else axes.dataLim.intervalx
+        low, high = min(0, ends[0]), max(0, ends[1])
+        margin = 0.04 * (high - low) or 1
+        limits = low - margin * (low < 0), high + margin
+    if panel.kind == "signed":
+        (axes.axhline if across else axes.axvline)(0, color="#555555", linewidth=0.7, zorder=1)
+    axes.set(**{f"{side}lim": limits, f"{side}label": panel.label})
+    axes.locator_params(axis=side, nbins=6)
+    axes.grid(axis=side, color=RULE, linewidth=0.6)
+
+
+def _draw_groups_across(axes: "Axes", labels: Sequence[str], title: str) -> None:
+    ticks = range(0, len(labels), math.ceil(len(labels) / MAX_TICKS))
+    axes.set_xticks(ticks, [labels[x] for x in ticks])
+    if len(ticks) * (max(map(len, labels)) + 1) > LINE_LETTERS:
+        for label in axes.get_xticklabels():
+            label.set(rotation=35, ha="right", rotation_mode="anchor")
+    axes.set(xlim=(-0.5, len(labels) - 0.5), xlabel=title)
+
+
+def _draw_groups_down(axes: "Axes", labels: Sequence[str]) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.tick_params(axis="y", length=0)
+    for row in range(0, len(labels), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_xlim(*_limits(plot))
-    axes.locator_params(axis="x", nbins=5)
-    axes.set_xlabel(plot.measure)
-    axes.grid(axis="x", color=_RULE, linewidth=0.6)
 
 
-def _mark(
-    axes: "Axes",
-    plot: Plot,
-    pen: Pen,
-    places: Sequence[float],
-    points: Sequence[Point | None],
-    *,
-    down: bool,
-) -> None:
-    """Markers and bars. A score without an interval is hollow, lest it seem exact."""
-    found = [(place, x) for place, x in zip(places, points, strict=True) if x]
-    bars = [(at, x.low, x.high) for at, x in found if x.low is not None and x.high is not None]
-    if bars:
-        draw = axes.hlines if down else axes.vlines
-        draw(*zip(*bars, strict=True), color=pen["color"], linewidth=0.9, zorder=2.5)
-    for hollow in (False, True) if "marker" in pen else ():
-        spots = [(at, x.value) for at, x in found if bool(plot.metric and x.low is None) == hollow]
-        if spots:
-            where, values = zip(*spots, strict=True)
-            look: Pen = pen | {"linestyle": "", "clip_on": False}
-            look |= {"markerfacecolor": "white"} if hollow else {}
-            axes.plot(*((values, where) if down else (where, values)), **look)
+def _wrapped(text: str, columns: int) -> list[str]:
+    return textwrap.wrap(text, LINE_LETTERS * columns, max_lines=3, placeholder=" …")
 
 
-def _limits(plot: Plot) -> tuple[float, float]:
-    if plot.metric and plot.metric.kind == "rate":
-        return -0.02, 1.02
-    points = [x for name in plot.pens for x in plot.series[name] if x]
-    ends = [end for x in points for end in (x.value, x.low, x.high) if end is not None]
-    low, high = min([0, *ends]), max([0, *ends])
-    margin = 0.04 * (high - low) or 1
-    return low - margin * (low < 0), high + margin
+def _in_font(text: str) -> str:
+    """Only matplotlib's own font is used, so that any machine gives the same file."""
+    from matplotlib import get_data_path
+    from matplotlib.font_manager import get_font
+
+    font = get_font(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+    return "".join(x if font.get_char_index(ord(x)) else "…" for x in printable(text))
 
 
 @contextmanager
-def figure_of(width: float, height: float, font_size: float = 9) -> Iterator["Figure"]:
+def _figure(width: float, height: float, font_size: float) -> Iterator["Figure"]:
     """A figure, in inches, that the user's own matplotlib settings do not change."""
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -155,7 +274,12 @@ def figure_of(width: float, height: float, font_size: float = 9) -> Iterator["Fi
         yield Figure(figsize=(width, height))
 
 
-def _source(figure: "Figure") -> str:
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+def _saved(figure: "Figure", form: str, **metadata: str | None) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=form, metadata=metadata)
+    return file.getvalue()
+
+
+def _data_url(figure: "Figure") -> str:
+    svg = _saved(figure, "svg", Date=None, Creator=None)
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sentiforge.core.seeding import Draws
-from sentiforge.records import Item, value_of
-from sentiforge.reports.layout import Layout
+from sentiforge.records import Item
+from sentiforge.reports.layout import FailureColumns
 from sentiforge.reports.parts import Cell, Column, Grid
 from sentiforge.reports.results import Results
 
@@ -22,7 +22,7 @@ REPLIED = ("wrong", "unparsed", "cut off")
 OUTCOMES = (*REPLIED, "failed", "too long", "missing")
 
 
-class Kind(NamedTuple):
+class FailureKind(NamedTuple):
     """One choice in each of the page's filters."""
 
     system: str
@@ -55,26 +55,26 @@ class Failures(NamedTuple):
     limit: int = MAX_FAILURES
 
 
-def sample_failures(results: Results, layout: Layout) -> Failures:
+def sample_failures(results: Results, columns: FailureColumns) -> Failures:
     """Some of every kind, so that no choice of filters that has failures shows none."""
-    items: dict[Kind, list[Item]] = {}
+    items: dict[FailureKind, list[Item]] = {}
     tally: dict[str, Counter[str]] = {system: Counter() for system in results.submissions}
     for system, outcomes in tally.items():
         for item in results.items:
             outcome = _outcome(results, system, item["id"])
             outcomes[outcome] += 1
             if outcome != RIGHT:
-                kind = Kind(system, str(value_of(item, layout.topic)), outcome)
+                kind = FailureKind(system, _shown(item, columns.topic), outcome)
                 items.setdefault(kind, []).append(item)
     quotas = _quotas({kind: len(found) for kind, found in items.items()}, MAX_FAILURES)
     sample = [
-        _failure(results, layout, kind, item)
+        _failure(results, columns, kind, item)
         for kind, quota in quotas.items()
         for item in Draws(0, "failures", *kind).sample(items[kind], quota)
     ]
     choices = {
         "system": list(tally),
-        "topic": sorted({str(value_of(item, layout.topic)) for item in results.items}),
+        "topic": sorted({_shown(item, columns.topic) for item in results.items}),
         "outcome": [x for x in OUTCOMES if any(outcomes[x] for outcomes in tally.values())],
     }
     return Failures(
@@ -87,6 +87,11 @@ def sample_failures(results: Results, layout: Layout) -> Failures:
     )
 
 
+def _shown(item: Mapping[str, Any], column: str) -> str:
+    found = item.get(column)
+    return " or ".join(found) if isinstance(found, list) else "" if found is None else str(found)
+
+
 def _outcome(results: Results, system: str, item_id: str) -> str:
     verdict = results.scores.verdicts[system][item_id]
     if verdict.outcome == "answered":
@@ -96,7 +101,7 @@ def _outcome(results: Results, system: str, item_id: str) -> str:
     return verdict.outcome.replace("_", " ")
 
 
-def _quotas(counts: Mapping[Kind, int], limit: int) -> dict[Kind, int]:
+def _quotas(counts: Mapping[FailureKind, int], limit: int) -> dict[FailureKind, int]:
     """One of each kind, then more in turn of those that have a reply to read."""
     quotas = dict.fromkeys(_by_novelty(Draws(0, "kinds").shuffled(list(counts)))[:limit], 1)
     further = [
@@ -110,9 +115,9 @@ def _quotas(counts: Mapping[Kind, int], limit: int) -> dict[Kind, int]:
     return quotas
 
 
-def _by_novelty(kinds: Sequence[Kind]) -> list[Kind]:
+def _by_novelty(kinds: Sequence[FailureKind]) -> list[FailureKind]:
     """First those that bring a new value of a filter, then those that bring a new pair."""
-    first: list[Kind] = []
+    first: list[FailureKind] = []
     for size in (1, 2):
         seen: set[tuple[tuple[int, str], ...]] = set()
         for kind in [*first, *kinds]:
@@ -122,8 +127,8 @@ def _by_novelty(kinds: Sequence[Kind]) -> list[Kind]:
     return list(dict.fromkeys([*first, *kinds]))
 
 
-def _failure(results: Results, layout: Layout, kind: Kind, item: Item) -> Failure:
-    text, target, gold = (_cut(part or "") for part in layout.failure(item))
+def _failure(results: Results, columns: FailureColumns, kind: FailureKind, item: Item) -> Failure:
+    text, target, gold = (_cut(_shown(item, x)) for x in (columns.text, "target", columns.gold))
     reply, read_as = None, ""
     if kind.outcome in REPLIED:
         reply = _cut(results.submissions[kind.system].replies[item["id"]])

@@ -1,176 +1,103 @@
-"""What a benchmark chooses about its page, and the sections that several share."""
+"""What a benchmark's `page.yaml` may say about its report. Every key is optional."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from sentiforge.core.metrics import COVERAGE, Metric
-from sentiforge.core.release import grouped
-from sentiforge.core.text import printable
-from sentiforge.records import Item
-from sentiforge.reports import charts
-from sentiforge.reports.parts import (
-    UNANSWERED,
-    Column,
-    Grid,
-    Section,
-    heat_cell,
-    metric_title,
-    value,
-)
-from sentiforge.reports.plots import BASELINE, MAX_SYSTEMS, RANKED, Pen, Plot, Point, pens
-from sentiforge.reports.results import Results
+from pydantic import BaseModel, ConfigDict, ValidationError
 
-MAX_RANKED = 30
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Release, package_file
+from sentiforge.templates import page_of
 
 
-@dataclass(frozen=True)
-class Layout:
-    further: Sequence[str] = ()
-    """Metrics that the leaderboard shows after the headlines."""
-    baselines: Sequence[str] = ()
-    breakdowns: Sequence[str] = ()
-    sections: Callable[[Results], list[Section]] = lambda results: []
+class _Declared(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class LeaderboardLayout(_Declared):
+    metrics: list[str] = []
+    """Shown after the headlines."""
+    baselines: list[str] = []
+    """Without this block, those of `floors`."""
+    note: str = ""
+
+
+class FailureColumns(_Declared):
     topic: str = "answer_type"
-    """The column by which failures are filtered."""
-    failure: Callable[[Item], tuple[str, str | None, str]] = lambda item: ("", None, "")
-    """What a failure shows of its item: the text, the target and the gold."""
-    figures: Callable[[Results], Iterable[Plot]] = lambda results: ()
-    """For a paper, beside the page's charts: what the page shows as heat maps."""
+    """Failures are filtered by it."""
+    text: str = "query"
+    gold: str = "answer"
 
 
-def heat_map(
-    results: Results,
-    by: str,
-    metrics: Collection[str],
-    title: str = "",
-    name: Callable[[str], str] = lambda group: group.replace("_", " "),
-) -> Grid:
-    """A row for each system, and a column for each group and metric."""
-    pairs = [(group, results.metrics[x]) for group, x in results.measured(by) if x in metrics]
-    named = len(metrics) > 1 or by == "dataset"
-    columns = [
-        Column(name(group), metric_title(metric) if named else "", metric.lower_is_better, metric)
-        for group, metric in pairs
-    ]
-    rows = {
-        system: [
-            UNANSWERED
-            if results.unanswered(system, x, by, group)
-            else heat_cell(results.row(system, x.name, by, group), x)
-            for group, x in pairs
-        ]
-        for system in results.ranking
+class SectionLayout(_Declared):
+    kind: Literal["heat", "lines", "spread", "series", "confusion", "entries"]
+    """Each is a function of `sections.py`."""
+    title: str
+    note: str = ""
+    by: str = ""
+    """The column whose values the scores are broken down by."""
+    within: str = ""
+    """A column for each of whose values the breakdown or the matrices are repeated."""
+    pooled: bool = True
+    """Whether lines are also drawn over all the values of `within`."""
+    metrics: list[str] | Literal["headline", "secondary"] = "headline"
+    where: dict[str, Any] = {}
+    """The items of a matrix or a series."""
+    when: dict[str, Any] = {}
+    """Values that the manifest must have, by their dotted paths. `*` stands for any key."""
+    figure: bool = False
+    """Whether `--figures` draws this heat map."""
+    axis: str = ""
+    names: dict[str, str] = {}
+    """What to call some groups."""
+    suffix: str = ""
+    """What follows each group's name."""
+    labels: list[str] = []
+    """A matrix's order, which is otherwise that of the items' choices."""
+
+    @property
+    def nested(self) -> str:
+        """The breakdown by both columns."""
+        return f"{self.within},{self.by}" if self.within and self.by else self.by
+
+
+class Layout(_Declared):
+    leaderboard: LeaderboardLayout = LeaderboardLayout()
+    chart_baselines: list[str] = []
+    failures: FailureColumns = FailureColumns()
+    sections: dict[str, SectionLayout] = {}
+
+    @property
+    def breakdowns(self) -> list[str]:
+        named = (by for each in self.sections.values() for by in (each.by, each.nested))
+        return list(dict.fromkeys(filter(None, named)))
+
+
+def layout_of(release: Release) -> Layout:
+    """With the sections that suit this release. One without answers has none."""
+    if release.withheld:
+        return Layout()
+    page = page_of(release.benchmark)
+    declared = {key: each for key, each in page.items() if key not in ("pitch", "floors")}
+    declared.setdefault("leaderboard", {"baselines": page["floors"]["baselines"]})
+    try:
+        layout = Layout.model_validate(declared)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise DataError(
+            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}",
+            path=package_file(f"templates/{release.benchmark}/page.yaml"),
+            remedy="Correct that key",
+        ) from error
+    suited = {
+        key: section
+        for key, section in layout.sections.items()
+        if all(x in _found_at(release.manifest, path) for path, x in section.when.items())
     }
-    return Grid(title, columns, rows)
+    return layout.model_copy(update={"sections": suited})
 
 
-def selection(results: Results) -> str:
-    """What `--where` and `--limit` kept, in the signature's words. Empty for a whole release."""
-    kept, whole = len(results.judged.items), len(results.release.items)
-    if kept == whole:
-        return ""
-    where, _, limit = results.judged.signature.partition("|where:")[2].partition("|limit:")
-    terms = [*(where.split(";") if where != "all" else ()), *([f"limit {limit}"] * bool(limit))]
-    return printable(f"Only {'; '.join(terms)}")
-
-
-def pooled_title(results: Results, column: str, plural: str) -> str:
-    """The title of a score over the values of a column, which is "All" only if all is there."""
-    if not selection(results):
-        return f"All {plural}"
-    kept, known = grouped(results.items, column), grouped(results.release.items, column)
-    if len(kept) == 1:
-        return str(next(iter(kept)))
-    return f"{len(kept)} of {len(known)} {plural}" if len(kept) < len(known) else "Selected items"
-
-
-def drawn_pens(results: Results, references: Collection[str]) -> dict[str, Pen]:
-    """For the leading systems, and for these baselines."""
-    baselines = [name for name in results.baselines if name.split()[0] in references]
-    return pens([*list(results.submissions)[:MAX_SYSTEMS], *baselines], baselines)
-
-
-def _point(results: Results, system: str, metric: Metric, by: str, group: str) -> Point | None:
-    if not (row := results.answered_row(system, metric, by, group)):
-        return None
-    covered = results.row(system, COVERAGE.name, by, group)
-    return Point(value(row), row["low"], row["high"], row["n"], covered and value(covered))
-
-
-def _plot(
-    results: Results, metric: Metric, by: str, groups: Mapping[str, str], **fields: Any
-) -> Plot:
-    """`groups` gives the name that each is shown by."""
-    return Plot(
-        measure=metric_title(metric),
-        by=by.rpartition(",")[2],
-        places=list(groups.values()),
-        series={
-            system: [_point(results, system, metric, by, group) for group in groups]
-            for system in results.ranking
-        },
-        metric=metric,
-        selection=selection(results),
-        baselines=results.baselines,
-        **fields,
-    )
-
-
-def rankings(results: Results) -> Iterator[Plot]:
-    """For each headline, the leading systems among the baselines, best first."""
-    for metric in results.headlines:
-        rows = {x: row for x in results.ranking if (row := results.row(x, metric.name))}
-        order = [x for _, x in sorted((metric.loss(value(rows[x])), x) for x in rows)]
-        shown = {*[x for x in order if x in results.submissions][:MAX_RANKED], *results.baselines}
-        yield _plot(
-            results,
-            metric,
-            "all",
-            {"all": "all"},
-            kind="ranking",
-            name=metric.name,
-            title=f"{results.release.benchmark}: {metric.title}",
-            pens={x: BASELINE if x in results.baselines else RANKED for x in order if x in shown},
-        )
-
-
-def group_plots(
-    results: Results, references: Collection[str], by: str, metrics: Collection[str], noun: str
-) -> Iterator[Plot]:
-    """For each metric, the leading systems and these baselines in each group."""
-    for metric in (results.metrics[name] for name in metrics):
-        groups = [group for group, name in results.measured(by) if name == metric.name]
-        if len(groups) > 1:
-            yield _plot(
-                results,
-                metric,
-                by,
-                {group: group for group in groups},
-                kind="groups",
-                name=f"{metric.name} by {by}",
-                title=f"{results.release.benchmark}: {metric.title} by {noun}",
-                pens=drawn_pens(results, references),
-            )
-
-
-def size_section(
-    results: Results, references: Collection[str], panels: Sequence[tuple[str, str, str]]
-) -> Section:
-    """Each headline by size. A panel is a title, a breakdown, and what its groups start with."""
-    drawn, plots = drawn_pens(results, references), []
-    for title, by, prefix in panels:
-        ends = {x.removeprefix(prefix) for x, _ in results.measured(by) if x.startswith(prefix)}
-        sizes = sorted(int(end) for end in ends if end.isdigit())
-        groups = {f"{prefix}{size}": f"{size:,}" for size in sizes}
-        for metric in results.headlines:
-            name = f"{metric.name} by size {prefix}"
-            plots.append(
-                _plot(results, metric, by, groups, kind="sizes", name=name, title=title, pens=drawn)
-            )
-    grids = [heat_map(results, "size", [x.name], metric_title(x)) for x in results.headlines]
-    figures = [charts.chart(plot) for plot in plots if plot.drawn]
-    legend = [(system, charts.swatch(pen)) for system, pen in drawn.items()]
-    more = list(results.submissions)[MAX_SYSTEMS:]
-    remarks = [f"Not in the charts: {', '.join(more)}."] * bool(more and figures)
-    return Section("size", [x for x in grids if x.columns], figures, legend, remarks=remarks)
+def _found_at(manifest: object, path: str) -> list[Any]:
+    found: list[Any] = [manifest]
+    for step in path.split("."):
+        found = [x for each in found for key, x in each.items() if step in (key, "*")]
+    return found

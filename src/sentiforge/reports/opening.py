@@ -10,7 +10,6 @@ from sentiforge.eval.floors import why_no_floor
 from sentiforge.eval.requirements import Decision
 from sentiforge.records import DifferenceRow
 from sentiforge.reports.decisions import DecisionPart, decision_part
-from sentiforge.reports.leanings import Biases, Confusion, Leanings
 from sentiforge.reports.parts import value
 from sentiforge.reports.results import Results
 
@@ -42,8 +41,8 @@ class Shortcut(NamedTuple):
     gap: Gap
 
 
-class Portrait(NamedTuple):
-    """Of the first system in the table that has any usable reply."""
+class TopSystem(NamedTuple):
+    """The first system in the table that has any usable reply."""
 
     system: str
     no_floor: str
@@ -55,14 +54,12 @@ class Portrait(NamedTuple):
     flawless: bool
     unusable: str
     """The share of items without a usable reply, if any."""
-    biases: Biases | None
-    confusion: Confusion | None
 
 
 class Opening(NamedTuple):
     metrics: list[Metric]
     leads: list[Lead]
-    portrait: Portrait | None
+    top: TopSystem | None
     silent: list[str]
     """Systems without one usable reply."""
     incomplete: list[str]
@@ -71,7 +68,7 @@ class Opening(NamedTuple):
     reuse_notes: list[str]
 
 
-def opening(results: Results, leanings: Leanings, decision: Decision | None = None) -> Opening:
+def opening(results: Results, decision: Decision | None = None) -> Opening:
     silent = [x for x in results.submissions if not _share(results, x, VALID_RATE)]
     systems = [x for x in results.submissions if x not in silent]
     metrics = [x for x in results.headlines if any(results.row(name, x.name) for name in systems)]
@@ -79,7 +76,7 @@ def opening(results: Results, leanings: Leanings, decision: Decision | None = No
     return Opening(
         metrics,
         leads,
-        _portrait(results, metrics, systems[0], leads, leanings) if metrics else None,
+        _top_system(results, metrics, systems[0], leads) if metrics else None,
         silent,
         [x for x in systems if _share(results, x, COVERAGE) < 1],
         decision_part(decision) if decision else None,
@@ -141,13 +138,9 @@ def _leads(results: Results, metrics: Sequence[Metric], systems: Sequence[str]) 
     return list(leads.values())
 
 
-def _portrait(
-    results: Results,
-    metrics: Sequence[Metric],
-    system: str,
-    leads: Sequence[Lead],
-    leanings: Leanings,
-) -> Portrait:
+def _top_system(
+    results: Results, metrics: Sequence[Metric], system: str, leads: Sequence[Lead]
+) -> TopSystem:
     judged, declaration = results.judged, results.release.declaration
     # A baseline that leaves some items out has no score.
     scored = [name for name in results.baselines if results.row(name, metrics[0].name)]
@@ -158,12 +151,12 @@ def _portrait(
     led = {x.systems[0]: x.metrics for x in leads if system not in x.systems}
     guessing = {
         name: _reference(results, name, against)
-        for name, own in {system: metrics, **led}.items()
-        if (against := {x: floors[x] for x in own if x in floors})
+        for name, led_on in {system: metrics, **led}.items()
+        if (against := {x: floors[x] for x in led_on if x in floors})
     }
     valid = _share(results, system, VALID_RATE)
     verdicts = [judged.verdicts[system][item["id"]] for item in results.items]
-    return Portrait(
+    return TopSystem(
         system,
         no_floor,
         guessing,
@@ -171,8 +164,6 @@ def _portrait(
         [_reference(results, system, dict.fromkeys(metrics, name)) for name in readers],
         all(verdict.correct and not verdict.error for verdict in verdicts),
         percent(1 - valid) if valid < 1 else "",
-        leanings.biases(judged, system),
-        leanings.confusion(judged, system),
     )
 
 

@@ -1,95 +1,46 @@
-"""Score the submissions, fill the page and write it."""
+"""Fills the page that a report and a public leaderboard share: the ranked table, and the cost."""
 
-import logging
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from sentiforge.artifacts.reading import open_release
-from sentiforge.core.errors import SentiforgeError
-from sentiforge.core.release import Release
-from sentiforge.core.text import printable
-from sentiforge.eval.baselines import baseline_replies
-from sentiforge.eval.judging import Judged
-from sentiforge.eval.options import ScoringOptions
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.requirements import Required, decide, read_needs
-from sentiforge.eval.systems import Sources, read_submissions, refuse_to_overwrite, unused_name
-from sentiforge.reports.failures import sample_failures
-from sentiforge.reports.figures import write_figures
-from sentiforge.reports.html import render_html, require_html, write_html
+from sentiforge.core.metrics import COMMON_METRICS, Metric
+from sentiforge.eval.spend import Spend
+from sentiforge.records import ScoreRow
+from sentiforge.reports.charts import svg_source, swatch_source
+from sentiforge.reports.costs import own_method, spend_text
+from sentiforge.reports.html import render_html
 from sentiforge.reports.layout import Layout
-from sentiforge.reports.leaderboard import leaderboard, spend_table
-from sentiforge.reports.leanings import Leanings
-from sentiforge.reports.opening import opening
-from sentiforge.reports.pages import LAYOUTS, LEANINGS
+from sentiforge.reports.parts import (
+    UNANSWERED,
+    Cell,
+    Column,
+    Grid,
+    interval_text,
+    metric_title,
+    value,
+)
 from sentiforge.reports.results import Results
-from sentiforge.reports.sections import sections_of
-from sentiforge.templates import load_yaml
-
-log = logging.getLogger(__name__)
-
-MAX_REASON = 400
 
 
-def report(
-    release: str | Path | Release,
-    files: Sources,
-    out: str | Path,
-    *,
-    examples: bool | None = None,
-    figures: str | Path | None = None,
-    require: Required = None,
-    **options: Any,
-) -> Path:
-    """Write a leaderboard of prediction files, folders of them or DataFrames to `out`.
-
-    A file that cannot be read is listed with its reason. Without `examples`, the page holds no
-    text, reply or gold answer. By default it has examples unless the release's seed is secret.
-    `figures` is a folder for each chart as a PDF, with its numbers as CSV. `require` is as in
-    `compare`.
-    """
-    release, out = open_release(release, entries=False), Path(out)
-    require_html(out, "report")
-    judged = Judged(release, ScoringOptions.read(options))
-    needs = read_needs(judged, require)
-    systems, paths, broken = read_submissions(
-        files, release, judged.options.encoding, for_page=True
-    )
-    judged.add(*systems.values())
-    refuse_to_overwrite(out, (release.path, *paths), "the report")
-    secret = isinstance(release.manifest.get("seed"), str)
-    if secret and examples is None:
-        log.info("This release is private, so the page leaves out its gold. --examples shows it.")
-    elif secret and examples:
-        log.warning("This release is private, and the page shows its gold. Add --no-examples.")
-    examples = (not secret if examples is None else examples) and not release.withheld
-    layout = Layout() if release.withheld else LAYOUTS[release.benchmark]
-    add_baselines(judged, layout)
-    results = Results(judged, layout.breakdowns)
-    sections = sections_of(results, layout, examples=examples)
-    if figures is not None:
-        write_figures(figures, results, layout, sections, (release.path, *paths))
-    leanings = LEANINGS.get(release.benchmark, Leanings(labels=True))
-    if secret and not examples:
-        leanings = replace(leanings, labels=False)
-    page = render_page(
-        "report/page.html.j2",
-        results,
-        layout,
-        opening=opening(results, leanings, decide(judged, list(systems), needs)),
-        sections=sections,
-        broken=[(printable(str(why.path)), _reason(why, path, examples)) for path, why in broken],
-        failures=sample_failures(results, layout) if examples else None,
-    )
-    return write_html(out, page, "report")
+class Score(NamedTuple):
+    cell: Cell
+    mark: str = ""
+    """`best`, or `tie` for a system that is not significantly worse."""
+    bar: tuple[float, ...] = ()
+    """Low, value and high, in hundredths of the column's scale."""
 
 
-def add_baselines(judged: Judged, layout: Layout) -> None:
-    names = filter(judged.release.declaration.baselines.get, layout.baselines)
-    for guesser, replies in baseline_replies(judged.release, names).items():
-        name = unused_name(f"{guesser} baseline", judged.systems)
-        judged.add_baseline(Predictions(name, replies))
+class Standing(NamedTuple):
+    system: str
+    rank: int | None
+    scores: list[Score]
+    method: str = ""
+    """Says so if the system used a prompt or a method of its own."""
+
+
+class Leaderboard(NamedTuple):
+    columns: list[Column]
+    standings: list[Standing]
+    metrics: list[Metric]
 
 
 def render_page(template: str, results: Results, layout: Layout, **parts: object) -> str:
@@ -99,20 +50,88 @@ def render_page(template: str, results: Results, layout: Layout, **parts: object
         "page.js",
         release=results.release,
         results=results,
-        board=leaderboard(results, layout),
-        spend=spend_table(results),
-        wording=load_yaml(f"{results.release.benchmark}/page.yaml"),
-        topic=layout.topic.replace("_", " "),
+        layout=layout,
+        board=_leaderboard(results, layout),
+        spend=_spend_table(results),
+        topic=layout.failures.topic.replace("_", " "),
+        svg_source=svg_source,
+        swatch_source=swatch_source,
         **parts,
     )
 
 
-def _reason(error: SentiforgeError, path: Path, quote: bool) -> str:
-    """A reader's error may quote any cell, so a page without examples gives only its kind."""
-    reason = error.kind or "cannot be read as a table of id and prediction"
-    if quote:
-        reason = error.problem.rstrip(".") + (f". {error.remedy}" if error.remedy else "")
-        for spelling in (path.resolve(), path.absolute(), path):
-            reason = reason.replace(str(spelling), path.name)
-    line = f"line {error.line}: " if error.line else ""
-    return line + printable(reason[:MAX_REASON]).rstrip(".") + "."
+def _leaderboard(results: Results, layout: Layout) -> Leaderboard:
+    wanted = (
+        *results.headlines,
+        *(results.metrics[x] for x in layout.leaderboard.metrics),
+        *COMMON_METRICS,
+    )
+    shown = results.submissions or results.baselines
+    metrics = [x for x in wanted if any(results.row(each, x.name) for each in shown)]
+    by_metric = [_scores(results, metric, metric == metrics[0]) for metric in metrics]
+    firsts = [by_metric[0][system].cell.value for system in results.submissions]
+    # Equal scores share a rank.
+    ranks = {
+        system: firsts.index(first) + 1
+        for system, first in zip(results.submissions, firsts, strict=True)
+        if not results.release.withheld
+    }
+    return Leaderboard(
+        [Column(metric_title(metric), ascending=metric.lower_is_better) for metric in metrics],
+        [
+            Standing(
+                system,
+                ranks.get(system),
+                [scores[system] for scores in by_metric],
+                own_method(results.scores.settings[system]),
+            )
+            for system in results.ranking
+        ],
+        metrics,
+    )
+
+
+def _spend_table(results: Results) -> Grid | None:
+    """The columns that are known for some submission."""
+    spend = {name: each.spend._asdict() for name, each in results.submissions.items()}
+    known = [x for x in Spend._fields if any(each[x] is not None for each in spend.values())]
+    rows = {
+        name: [Cell() if each[x] is None else Cell(spend_text(x, each[x]), each[x]) for x in known]
+        for name, each in spend.items()
+    }
+    columns = [Column(x.replace("_", " ").capitalize(), ascending=True) for x in known]
+    return Grid("", columns, rows) if known else None
+
+
+def _scores(results: Results, metric: Metric, drawn: bool) -> dict[str, Score]:
+    rows = {system: row for system in results.ranking if (row := results.row(system, metric.name))}
+    scale = 1.0
+    if metric.kind == "error":
+        scale = max(row["high"] or value(row) for row in rows.values()) or 1.0
+    leading = {
+        name: value(rows[name]) for name in results.leaders.get(metric.name, ()) if name in rows
+    }
+    best = (min if metric.lower_is_better else max)(leading.values(), default=None)
+    scores = dict.fromkeys(results.ranking, Score(Cell()))
+    for system, row in rows.items():
+        score, hint = value(row), f"{row['n']:,} items"
+        if metric.checks_file:
+            scores[system] = Score(Cell(_percentage(score), score, hint=hint))
+            continue
+        if results.unanswered(system, metric):
+            scores[system] = Score(UNANSWERED._replace(value=score))
+            continue
+        mark = "" if system not in leading else "best" if score == best else "tie"
+        cell = Cell(f"{score:.3f}", score, interval_text(row), hint=hint)
+        scores[system] = Score(cell, mark, _bar(row, scale) if drawn else ())
+    return scores
+
+
+def _percentage(share: float) -> str:
+    """Only a complete file reads 100%."""
+    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+
+
+def _bar(row: ScoreRow, scale: float) -> tuple[float, ...]:
+    points = (value(row) if x is None else x for x in (row["low"], row["value"], row["high"]))
+    return tuple(round(100 * point / scale, 1) for point in points)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sentiforge.core.metrics import Metric
 from sentiforge.records import ScoreRow
-from sentiforge.reports.plots import Plot
+from sentiforge.reports.charts import Chart
 
 SHADES = 10
 
@@ -37,12 +37,6 @@ class Grid(NamedTuple):
     corner: str = "System"
 
 
-class Chart(NamedTuple):
-    source: str
-    alt: str
-    plot: Plot | None = None
-
-
 class Fold(NamedTuple):
     """Grids that a reader opens when they are wanted."""
 
@@ -51,17 +45,12 @@ class Fold(NamedTuple):
 
 
 class Section(NamedTuple):
-    key: str
-    """Names the section's wording in the benchmark's `page.yaml`."""
     grids: Sequence[Grid] = ()
     charts: Sequence[Chart] = ()
-    legend: Sequence[tuple[str, Chart]] = ()
     folds: Sequence[Fold] = ()
     remarks: Sequence[str] = ()
-    shows_gold: bool = False
-    """Whether answers can be read from it, so that a page without examples leaves it out."""
-    counts_gold: bool = False
-    """Whether it counts replies by their gold, so that a private release needs examples for it."""
+    figures: Sequence[Chart] = ()
+    """For a paper only, beside the charts: what the page shows as heat maps."""
 
 
 def metric_title(metric: Metric) -> str:

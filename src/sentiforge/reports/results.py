@@ -56,11 +56,6 @@ class Results:
         own = items if metric.whole_groups_only else filter(metric.applies, items)
         return not any(verdicts[x["id"]].outcome == "answered" for x in own)
 
-    def answered_row(self, system: str, metric: Metric, by: str, group: str) -> ScoreRow | None:
-        if self.unanswered(system, metric, by, group):
-            return None
-        return self.row(system, metric.name, by, group)
-
     def row(self, system: str, metric: str, by: str = "all", group: str = "all") -> ScoreRow | None:
         return self._defined.get((system, metric, by, group))
 

@@ -3,29 +3,45 @@ pitch: >-
   hidden labels (after Shi, Ousidhoum and Camacho-Collados 2026).
 # The baselines that a build scores for the manifest and the card.
 floors: {baselines: [prior, skim, reader/80, reader/90, reader/95, blind, majority, paper], by: [size]}
-# The wording of the report's page. `heat` adds how to read a heat map.
-baselines: >-
-  A score shows reading only if it beats prior, which reads nothing but knows the corpus. Skim has the right labels of 30 entries,
-  and reader/90 of 90% of them. Blind gives each question its usual gold at the other sizes.
+# The report's page. `reports/layout.py` says what each key means.
+leaderboard:
+  baselines: [constant, random, blind, paper, prior, skim, reader/90]
+  note: >-
+    A score shows reading only if it beats prior, which reads nothing but knows the corpus. Skim has the right labels of 30 entries,
+    and reader/90 of 90% of them. Blind gives each question its usual gold at the other sizes.
+chart_baselines: [prior, skim, reader/90]
+failures: {topic: question_type, text: question}
 sections:
   size:
+    kind: lines
+    by: size
+    within: family
+    axis: Entries in the sample
     title: Sample size
     note: Each metric against the number of entries in the prompt, with a bar for its 95% interval. Where bars overlap, a rise or fall may be chance. A hollow mark has too few samples for an interval. The charts show prior, skim, reader/90 and up to eight leading systems; the tables show all.
   family:
+    kind: heat
+    by: family
     title: Families
     note: The mean over each family's data sets.
-    heat: true
   question_type:
+    kind: heat
+    by: question_type
+    figure: true
     title: Question types
     note: Macro-F1 covers yes/no answers, NRMSE counts, and RNRMSE percentages.
-    heat: true
   dataset:
+    kind: heat
+    by: dataset
+    figure: true
     title: Data sets
     note: Each data set, with its sizes pooled.
-    heat: true
   confusion:
+    kind: confusion
+    where: {answer_type: yes_no}
     title: Yes or no
     note: A confusion matrix of the yes/no questions, with data sets and sizes pooled. Rows are the gold and columns the reply. Invalid is no usable reply, a missing one included.
   entry_confusion:
+    kind: entries
     title: Entry labels
     note: How each system that classifies, then counts labelled the entries. Rows are the gold and columns its label; invalid is no usable reply. Each distinct entry counts once. Where an entry can have several labels, each label has a row of its own counts.

@@ -3,26 +3,43 @@ pitch: >-
   2024), and its scores are not comparable with that paper's.
 # The baselines that a build scores for the manifest and the card.
 floors: {baselines: [prior], by: []}
-# The wording of the report's page. `heat` adds how to read a heat map.
+# The report's page. `reports/layout.py` says what each key means.
+leaderboard:
+  metrics: [format_rate]
+  baselines: [constant, random]
+chart_baselines: [constant]
+failures: {topic: task, text: text}
 sections:
   task:
+    kind: heat
+    by: task
+    figure: true
     title: Tasks
     note: Exact match on each task.
-    heat: true
   own_metric:
+    kind: heat
+    by: dataset
+    metrics: secondary
     title: Data sets
     note: Each data set on its own metric.
-    heat: true
   shots:
+    kind: heat
+    by: shots
+    within: family
+    suffix: -shot
+    figure: true
     title: Zero-shot against few-shot
     note: Exact match by the number of examples for each label. The settings hold different rows, so small gaps may be chance.
-    heat: true
-  one_shot_setting:
-    title: Zero-shot against few-shot
-    note: All these items have the same number of examples. Both settings need a release built without --shots, and a report that selects both.
   instructions:
+    kind: spread
+    by: instruction_id
+    within: task
+    when: {options.instructions: all}
     title: Prompt sensitivity
     note: The gap in exact match between a system's worst and best instruction, over the same rows. A stronger blue is more sensitive. The random baseline shows the gap that chance alone can give.
   confusion:
+    kind: confusion
+    where: {answer_type: label}
+    within: dataset
     title: Confusion matrices
     note: For each data set that has labels, with its shots and instructions pooled. Rows are the gold and columns the reply. Invalid is no usable reply, a missing one included.

@@ -3,36 +3,63 @@ pitch: >-
   about their hidden labels. Unless they come from the maintainer's own corpus, dates and segments are assigned.
 # The baselines that a build scores for the manifest and the card.
 floors: {baselines: [prior, skim, first-tenth, reader/90, human], by: [size, dataset]}
-# The wording of the report's page. `heat` adds how to read a heat map.
-baselines: >-
-  Prior reads nothing but knows the other feeds, so it is the floor unless dates are real. Skim has the right labels of 30 posts, and
-  reader/90 of 90% of them. If the source has one person's labels, human counts those.
+# The report's page. `reports/layout.py` says what each key means.
+leaderboard:
+  metrics: [error_points]
+  baselines: [prior, skim, reader/90, human]
+  note: >-
+    Prior reads nothing but knows the other feeds, so it is the floor unless dates are real. Skim has the right labels of 30 posts, and
+    reader/90 of 90% of them. If the source has one person's labels, human counts those.
+chart_baselines: [prior, skim, reader/90, human]
+failures: {topic: question_type, text: question}
 sections:
   over_time:
+    kind: series
+    where: {question_type: share, segment: null}
+    axis: Share of posts, %
     title: Shares over time
     note: One feed for each of the commonest labels, the largest that the most systems answered. A gap is a missing or invalid reply.
   size:
+    kind: lines
+    by: size
+    within: dataset
+    pooled: false
+    axis: Posts in the feed
     title: Feed size
     note: Accuracy against the number of posts, beside the reference readers, with a bar for its 95% interval. Where bars overlap, a rise or fall may be chance. A hollow mark has too few feeds for an interval. The charts show up to eight leading systems.
   label:
+    kind: heat
+    by: label
+    metrics: [bias_points]
+    figure: true
     title: Which way shares err
     note: The mean of reply minus gold, in points, over the share questions. Above 0 is too high.
-    heat: true
   segment:
+    kind: heat
+    by: segment
+    metrics: [error_points]
+    names: {None: whole feed}
+    when: {datasets.*.real_segments: true}
     title: Segments
     note: How far shares are off, in points.
-    heat: true
   question_type:
+    kind: heat
+    by: question_type
+    figure: true
     title: Question types
     note: Accuracy on each type.
-    heat: true
   dataset:
+    kind: heat
+    by: dataset
+    figure: true
     title: Data sets
     note: Accuracy on each data set, with its sizes pooled.
-    heat: true
   confusion:
+    kind: confusion
+    where: {question_type: change}
     title: Rose, fell or held
     note: A confusion matrix of the change questions, with data sets and sizes pooled. Rows are the gold and columns the reply. Invalid is no usable reply, a missing one included.
   entry_confusion:
+    kind: entries
     title: Entry labels
     note: How each system that classifies, then counts labelled the posts. Rows are the gold and columns its label; invalid is no usable reply. Each distinct post counts once.

@@ -13,7 +13,6 @@ from sentiforge.core.text import printable
 from sentiforge.records import Row
 from sentiforge.reports.formats import format_scores
 from sentiforge.reports.layout import Layout
-from sentiforge.reports.leanings import Leanings
 from sentiforge.reports.opening import opening
 from sentiforge.reports.page import render_page
 from sentiforge.reports.results import Results
@@ -46,9 +45,8 @@ def site_files(
         "report/site.html.j2",
         results,
         layout,
-        # A submitter could craft replies so that the way they err gives gold answers away.
-        opening=opening(results, Leanings()),
-        sections=[],
+        opening=opening(results),
+        sections={},
         failures=None,
         broken=[(_clipped(name, 80), reason) for name, reason in refused.items()],
         profiles=[_profile(systems[name]) for name in results.submissions],

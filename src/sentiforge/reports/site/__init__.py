@@ -1,1 +1,0 @@
-"""The public leaderboard: strangers' submissions, rescored and written as a static site."""
