@@ -86,9 +86,10 @@ def test_the_leaderboard_has_ties_coverage_baselines_and_the_signature(negation,
     assert {row[1] for row in rows if not row[0]} == {"constant baseline", "random baseline"}
     accuracy = {row[1]: row[head.index("Accuracy")] for row in rows}
     assert accuracy["gold"].startswith("best 1.000")
-    assert accuracy["near"].startswith("tie 0.997")
+    core = negation.select({"subset": ["core"]})
+    assert accuracy["near"].startswith(f"tie {1 - 1 / len(core):.3f}")
     assert re.fullmatch(r"0\.\d{3} 0\.\d{3}–0\.\d{3}", accuracy["guess"])
-    assert rows[-1][-2:] == ["0.0%", "50.0%"]
+    assert rows[-1][-2:] == ["0.0%", f"{len(core) // 2 / len(core):.1%}"]
     assert f"fingerprint:{negation.fingerprint[:16]}" in page
 
 

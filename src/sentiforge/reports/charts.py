@@ -24,7 +24,7 @@ Style = dict[str, Any]
 """Keywords of matplotlib's `plot`."""
 
 CREATOR = "Sentiforge figures"
-COLUMN_INCHES, MAX_AXES_INCHES = 3.3, 7.0
+COLUMN_INCHES, MAX_AXES_INCHES = 3.3, 6.3
 MAX_TICKS, MAX_LABEL, LINE_LETTERS = 12, 28, 48
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#222222", "#cc79a7", "#6a3d9a", "#b87d00", "#3d9bd1")
 GREY, RULE, BAND = "#8c949e", "#e1e4e8", "#f4f5f7"
