@@ -1,4 +1,4 @@
-"""Run every installed tool on both negation editions and on real negated sentences.
+"""Run every installed tool on the negation benchmark and on real negated sentences.
 
 Usage: python measurements/negation_tools.py FOLDER REAL.csv [SPEC]...
 REAL.csv has `text` and `label`. The folder keeps the predictions, so a stopped run goes on.
@@ -52,33 +52,30 @@ def accuracies(spec, name, release, subset, by=()):
 
 
 folder = Path(sys.argv[1])
-first, second = (sentiforge.build("negation", folder / f"{n}", edition=n) for n in (1, 2))
-real = as_release(sys.argv[2], second.items[0])
-print(
-    "| Model | Edition 1 | Edition 2 | Real | Neutral facts | Real neutral | Weakest in edition 2 |"
-)
-print(f"|---|{'--:|' * 5}---|")
+release = sentiforge.build("negation", folder)
+real = as_release(sys.argv[2], release.items[0])
+print("| Model | Core | Real | Neutral facts | Real neutral | Weakest phenomena |")
+print(f"|---|{'--:|' * 4}---|")
 measured = []
 for spec in sys.argv[3:] or SPECS:
     try:
-        core, *phenomena = accuracies(spec, "2", second, "core", "phenomenon")
+        core, *phenomena = accuracies(spec, "ours", release, "core", "phenomenon")
     except sentiforge.SentiforgeError as error:
         print(f"{spec}: {error}", file=sys.stderr)
         continue
     rows = [
-        *accuracies(spec, "1", first, "core"),
         core,
         *accuracies(spec, "real", real, "paper"),
-        *accuracies(spec, "2", second, "neutral"),
+        *accuracies(spec, "ours", release, "neutral"),
         *accuracies(spec, "real", real, "neutral"),
     ]
     measured.append([row["value"] for row in rows])
     cells = [f"{row['value']:.2f}" for row in rows]
-    cells[1] += f" ({core['low']:.2f}-{core['high']:.2f})"
+    cells[0] += f" ({core['low']:.2f}-{core['high']:.2f})"
     weakest = sorted((row["value"], row["group"]) for row in phenomena)[:2]
     cells.append(", ".join(f"{name} {value:.2f}" for value, name in weakest))
     print(f"| `{spec}` | {' | '.join(cells)} |", flush=True)
 columns = list(zip(*measured, strict=True))
-for name, ours, theirs in (("edition 1", 0, 2), ("edition 2", 1, 2), ("neutral facts", 3, 4)):
+for name, ours, theirs in (("core", 0, 1), ("neutral facts", 2, 3)):
     rho, p = spearmanr(columns[ours], columns[theirs])
     print(f"Spearman's rho, {name} against real text: {rho:.2f} (p = {p:.3f})")

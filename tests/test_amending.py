@@ -9,7 +9,6 @@ import sentiforge
 from sentiforge import DataError, UsageError
 from sentiforge.artifacts.card import write_card
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.reports.differences import format_differences
 
 LABELS = ("bad", "good")
 
@@ -41,7 +40,9 @@ def test_prompts_stay_and_the_gold_follows(parent, child):
     assert {tuple(x["labels"]) for x in sentiforge.validate(child.path).entries} == {("good",)}
     assert child.ancestors == [parent.fingerprint]
     assert child.manifest["baselines"] != parent.manifest["baselines"]
-    assert f"gives the fingerprint `{parent.fingerprint}`" in write_card(child)
+    assert f"gives the fingerprint `{parent.fingerprint}`" in (child.path / "README.md").read_text(
+        "utf-8"
+    )
     counts = sentiforge.diff(parent, child).counts
     assert counts["gold"] == child.manifest["amendments"][0]["gold_changed"] > 0
     assert counts["label"] == len({x["text"] for x in parent.entries if x["labels"] == ["bad"]})
@@ -168,13 +169,15 @@ def test_trends_refuses_a_tie_and_lists_a_close_call(tmp_path):
         assert close == {kind: kinds[kind] for kind in expected}
 
 
-@pytest.mark.parametrize("style", ["table", "json", "csv", "markdown"])
-def test_diff_finds_rewording_and_keeps_seeds_secret(parent, style):
+def test_diff_finds_rewording(parent):
     first, *rest = parent.items
-    items = [{**first, "id": first["id"].rpartition("-")[0] + "-0"}, *rest]
-    other = replace(parent, manifest=parent.manifest | {"seed": "secret-" + "0" * 64}, items=items)
-    differences = sentiforge.diff(parent, other)
-    assert [row["change"] for row in differences.rows] == ["release", "reworded"]
-    text = format_differences(differences, style)
+    other = replace(parent, items=[{**first, "id": first["id"].rpartition("-")[0] + "-0"}, *rest])
+    assert [row["change"] for row in sentiforge.diff(parent, other).rows] == ["reworded"]
+
+
+@pytest.mark.parametrize("style", ["table", "json", "csv", "markdown"])
+def test_diff_keeps_seeds_secret(cli, parent, tmp_path, style):
+    other = tiny(tmp_path, corpus(), seed="random")
+    text = cli("diff", parent.path, other.path, "--format", style).stdout
     assert "another secret" in text
     assert "secret-" not in text

@@ -3,9 +3,10 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
+from helpers import write_csv, write_replies
 
 import sentiforge
-from sentiforge.builders.negation.sentences import Template
+from sentiforge.builders.negation.templates import SentenceTemplate
 from sentiforge.builders.negation.vocabulary import Word
 
 
@@ -20,7 +21,11 @@ def share(flags):
 
 
 def test_coverage(release):
-    assert 9_000 < len({item["text"] for item in release.items}) == len(release.items) < 11_000
+    assert (release.manifest["version"], release.fingerprint[:16]) == ("2.0.0", "41ee7ebf5f56a530")
+    assert len({item["text"] for item in release.items}) == len(release.items) == 12_325
+    words = {word for x in release.items for word in re.findall("[a-z'’]+", x["text"].lower())}
+    assert len(words) >= 1_500
+    assert not [x["template_id"] for x in release.items if "X" in x["pattern"].split()]
     core = release.select({"subset": ["core"]})
     templates = {item["template_id"]: item["phenomenon"] for item in core}
     assert len(templates) >= 150
@@ -29,25 +34,30 @@ def test_coverage(release):
     assert len({item["domain"] for item in core}) >= 6
     cues = "not n't n’t cannot no never nobody nothing none hardly rarely few un- im- dis- -less"
     assert {item["cue"] for item in core} >= {*cues.split(), "neither", "without"}
-    assert all(("NEG" in x["pattern"]) == (x["subset"] != "control") for x in release.items)
+    assert not any("NEG" in x["pattern"] for x in release.select({"subset": "control"}))
+    assert {x["phenomenon"] for x in core if "NEG" not in x["pattern"]} == {"counterfactual"}
 
 
-@pytest.mark.parametrize("options", [{}, {"seed": 1, "per_template": 10}])
-def test_no_shortcut_wins(tmp_path, options):
-    built = sentiforge.build("negation", tmp_path, **options)
-    answers = {item["id"]: item["answer"] for item in built.items}
-    core = built.select({"subset": ["core"]})
-    positive = share(item["answer"] == "positive" for item in core)
-    keeping = [item for item in core if item["answer"] == answers[item["control_id"]]]
-    kept = len(keeping) / len(core)
-    assert 0.45 <= positive <= 0.55
-    assert 0.40 <= kept <= 0.60
-    assert len({item["phenomenon"] for item in keeping}) >= 8
-    expected = [positive, 1 - positive, kept, 1 - kept, 1 - positive]
-    *simple, by_clause = built.manifest["shortcuts"].values()
-    assert by_clause >= 0.69
-    assert simple == pytest.approx(expected, abs=1e-4)
-    assert f"| {kept:.3f} |" in (built.path / "README.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_no_shortcut_wins_nor_its_inverse(tmp_path, seed):
+    built = sentiforge.build("negation", tmp_path, seed=seed, per_template=6)
+    assert all(0.4 <= score <= 0.6 for score in built.manifest["shortcuts"].values())
+
+
+def test_the_card_gives_what_the_shortcuts_score(release):
+    answers = {item["id"]: item["answer"] for item in release.items}
+    core = [
+        (x["answer"], answers[x["control_id"]], x["cue"])
+        for x in release.select({"subset": "core"})
+    ]
+    positive = share(answer == "positive" for answer, _, _ in core)
+    kept = share(answer == word for answer, word, _ in core)
+    flipped = share((answer != word) == bool(cue) for answer, word, cue in core)
+    negative = share(answer == ("negative" if cue else word) for answer, word, cue in core)
+    *simple, by_clause = release.manifest["shortcuts"].values()
+    assert simple == pytest.approx([positive, 1 - positive, kept, flipped, negative], abs=1e-4)
+    assert max(simple) < by_clause < 0.6
+    assert f"| {kept:.3f} |" in (release.path / "README.md").read_text(encoding="utf-8")
 
 
 def test_order_and_ids_say_nothing(release):
@@ -74,7 +84,8 @@ def test_litotes_accept_neutral_and_positive(release):
 
 def test_articles_and_agreement(release):
     for item in release.items:
-        assert not re.search(r"\ba (?!use)[aeiou]|\ba hon|\ban (use|[^aeiouh])|[{}/]", item["text"])
+        assert not re.search(r"\ba (?!use)[aeiou]|\ba hon|\ban (use|[^aeiouh])", item["text"])
+        assert not re.search("[{}/]|that that", item["text"])
         assert not re.match(r"(This|That) \w+ (are|were)|(These|Those) \w+s (is|was)", item["text"])
 
 
@@ -98,14 +109,64 @@ def test_articles_and_agreement(release):
     ],
 )
 def test_worked_templates(text, sentence, pattern, cue):
-    template = Template("t", "core", "p", "negative", text)
+    template = SentenceTemplate("t", "core", "p", "negative", text)
     words = {"the": Word("this"), "noun": Word("agency"), "good": Word("honest")}
     assert (template.fill(words), template.pattern, template.cue) == (sentence, pattern, cue)
 
 
-def test_a_bare_demo_builds_all_three(cli, tmp_path):
-    result = cli("build", "--demo", "--sizes", "10", "--per-template", "2", cwd=tmp_path)
+@pytest.mark.parametrize(
+    ("text", "negators"),
+    [
+        ("{the} {noun.s} are not {good}.", 1),
+        ("{the} {noun} is not un{un}.", 2),
+        ("I do not write reviews, but {the} {noun} is {adj}.", 0),
+        ("nobody can deny that/IN {the} {noun} is {adj}.", 0),
+        ("there aint nothing {good} about {the} {noun}", 2),
+        ("is {the} {noun} {good}? no.", 0),
+    ],
+)
+def test_negators_are_counted_in_the_words_clause(text, negators):
+    assert SentenceTemplate("t", "core", "p", "negative", text).negators_in_clause == negators
+
+
+def test_neutral_facts_are_scored_apart(release, tmp_path):
+    facts = release.select({"subset": ["neutral"]})
+    assert len(facts) >= 500
+    assert {(x["answer"], *x["accepted"]) for x in facts} == {("neutral", "neutral")}
+    replies = {x["id"]: x["answer"] for x in release.items}
+    replies |= {x["id"]: "positive" for x in facts[::4]}
+    path = write_replies(tmp_path / "mine.jsonl", replies)
+    for where in None, {"subset": ["core", "neutral"]}:
+        rows = {x["metric"]: x for x in sentiforge.score(release, path, where=where).rows}
+        assert rows["neutral_accuracy"]["value"] == 0.75
+        assert rows["neutral_accuracy"]["n"] == len(facts)
+        assert rows["fp"]["value"] == rows["fn"]["value"] == 0
+        assert rows["f1"]["n"] == release.manifest["subsets"]["core"]
+        assert (rows["accuracy"]["value"] == 1) == (where is None)
+
+
+def test_a_users_vocabulary_fills_the_templates(tmp_path):
+    rows = [("noun", "positive", "negative"), ("spade", "sturdy", "rusty")]
+    path = write_csv(tmp_path / "tools.csv", rows)
+    built = sentiforge.build("negation", tmp_path, vocabulary=path, per_template=2)
+    assert all("spade" in item["text"] for item in built.items)
+    assert {"core", "neutral"} <= set(built.manifest["subsets"])
+
+
+@pytest.mark.parametrize(
+    ("count", "message"),
+    [(0, "--per-template"), ("few", "--per-template"), (5_001, "5000"), (3_379, "Lower --per")],
+)
+def test_a_count_out_of_range_is_refused(tmp_path, count, message):
+    with pytest.raises(sentiforge.UsageError, match=message):
+        sentiforge.build("negation", tmp_path, per_template=count)
+
+
+def test_a_bare_build_makes_all_four_benchmarks(cli, tmp_path):
+    small = ("--sizes", "100", "--samples", "1", "--per-template", "2")
+    result = cli("build", "--demo", *small, cwd=tmp_path)
     built = sorted(path.name for path in (tmp_path / "artifacts").iterdir())
-    assert built == ["aggregation", "negation", "sentieval"]
+    assert built == ["aggregation", "negation", "sentieval", "trends"]
     assert "document, sentence, aspect, uabsa, aste, asqp" in result.stderr
-    assert "belongs to aggregation" in cli("build", "negation", "--sizes", "10", code=2).stderr
+    with pytest.raises(sentiforge.UsageError, match="belongs to aggregation"):
+        sentiforge.build("negation", tmp_path, sizes=10)

@@ -1,7 +1,7 @@
 import pytest
 
 import sentiforge
-from sentiforge.core.errors import DataError
+from sentiforge import DataError
 
 
 def block(text, subset="core", phenomenon="mine", answer="negative"):
@@ -14,11 +14,10 @@ def build(tmp_path, content, **options):
     return sentiforge.build("negation", tmp_path, templates=path, per_template=3, **options)
 
 
-@pytest.mark.parametrize("edition", [1, 2])
-def test_a_new_phenomenon_adds_and_one_of_ours_replaces(tmp_path, edition):
+def test_a_new_phenomenon_adds_and_one_of_ours_replaces(tmp_path):
     content = block("Zounds, {the} {noun} is NOT {good}.")
     content += "  analytic:\n    negative: alas, {the} {noun} is not {good}.\n"
-    built = build(tmp_path, content, edition=edition)
+    built = build(tmp_path, content)
     added = built.select({"phenomenon": ["mine"]})
     assert [(x["pattern"], x["cue"]) for x in added] == [("X DT NN VB NEG JJ", "not")] * 3
     replaced = built.select({"phenomenon": ["analytic"], "subset": ["core"]})
@@ -41,6 +40,13 @@ def test_only_leaves_ours_out_and_text_stays_text(tmp_path):
         assert item["cue"] == "nae"
 
 
+def test_a_template_that_the_vocabulary_cannot_fill_is_refused(tmp_path):
+    words = tmp_path / "tools.csv"
+    words.write_text("noun,positive,negative\nspade,sturdy,rusty\n")
+    with pytest.raises(DataError, match=r"mine\.yaml.*suits no noun"):
+        build(tmp_path, block("{the} {noun} and {part} aren't {good}."), vocabulary=words)
+
+
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
@@ -53,7 +59,6 @@ def test_only_leaves_ours_out_and_text_stays_text(tmp_path):
         (block("{the} {noun} is not {adj}."), "fixed answer"),
         (block("{the} {noun} is not {good}!!", answer="same"), "has no {adj}"),
         (block("{the} {noun} is not {bad}.", "neutral", answer="neutral"), "has a sentiment word"),
-        (block("{the} {noun} and {part} aren't {good}."), "suits no noun"),
         (block("{the} {noun} is {good}.", answer="positive"), "which control-good gives"),
         (block("{the} {noun} is not {good}.", answer="neutral"), "positive, negative or same"),
         (block("{the} {noun} is not {good}.", phenomenon="litotes"), "not as a subset is named"),

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sentiforge import UsageError
 from sentiforge.builders.demo import CATEGORIES, Opinion, Review, generate_reviews
-from sentiforge.core.errors import UsageError
 from sentiforge.templates import load_yaml
 
 GROUPS = [

@@ -1,13 +1,13 @@
 import ast
-import csv
 import json
 import shutil
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from helpers import read_csv
 
 import sentiforge
 from sentiforge.templates import load_yaml
@@ -21,10 +21,24 @@ def release(sources, tmp_path_factory):
     return sentiforge.build("sentieval", tmp_path_factory.mktemp("out"), sources=sources)
 
 
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    return sentiforge.build("sentieval", tmp_path_factory.mktemp("demo"), demo=True)
+
+
 def rows_of(sources, pattern):
     for path in sorted((sources / REPOSITORY / "data").glob(pattern)):
-        with path.open(encoding="utf-8", newline="") as file:
-            yield from csv.DictReader(file)
+        yield from read_csv(path)
+
+
+def kept_rows(release, sources, name):
+    conflicting = release.manifest["datasets"][name].get("conflicting_rows", ())
+    rows = enumerate(rows_of(sources, f"*/{name}/test.csv"))
+    return [row for number, row in rows if number not in conflicting]
+
+
+def card(release):
+    return (release.path / "README.md").read_text(encoding="utf-8")
 
 
 def example_texts(context):
@@ -32,20 +46,91 @@ def example_texts(context):
 
 
 def test_every_test_row_keeps_its_text_and_gold(release, sources):
-    assert len(release.items) == 12224
+    assert (release.manifest["version"], release.fingerprint[:16]) == ("2.0.0", "bb1aaa3b4c1b4eee")
+    assert len(release.items) == 12224 - 8
     assert len({item["task"] for item in release.items}) == 13
     assert all(source["verified"] for source in release.manifest["sources"])
     for name in release.manifest["datasets"]:
-        rows = rows_of(sources, f"*/{name}/test.csv")
+        rows = kept_rows(release, sources, name)
         for item, row in zip(release.select({"dataset": [name]}), rows, strict=True):
             assert f"Text: {row['text']}\n" in item["query"]
             if item["answer_type"] == "label":
                 assert item["answer"] == row["label_text"]
             else:
                 gold = sorted(set(map(tuple, ast.literal_eval(row["label_text"]))))
+                if "\\" not in row["text"]:
+                    gold = [tuple(part.replace("\\", "") for part in each) for each in gold]
                 assert sorted(map(tuple, json.loads(item["answer"]))) == gold
     assert sum(item["answer"] == "[]" for item in release.items) == 759
     assert any('"NULL"' in item["answer"] for item in release.items)
+
+
+def test_no_input_has_two_golds_and_every_span_is_in_its_text(release):
+    assert release.manifest["datasets"]["asc_lap14"]["conflicting_rows"] == [118, 220, 269, 270]
+    golds = {}
+    for item in release.items:
+        if item["answer_type"] == "label":
+            assert (
+                golds.setdefault((item["dataset"], item["query"]), item["answer"]) == item["answer"]
+            )
+            continue
+        for gold in json.loads(item["answer"]):
+            spans = gold[item["task"] == "asqp" : -1]
+            assert all(span in item["text"] or span == "NULL" for span in spans)
+
+
+def test_a_text_has_one_cluster_and_a_cluster_one_stratum(release):
+    rubric = release.declaration.rubric(release, 0)
+    clusters, strata = defaultdict(set), defaultdict(set)
+    for item in release.items:
+        clusters["".join(filter(str.isalnum, item["text"].lower()))].add(item["cluster"])
+        strata[item["cluster"]].add(rubric.stratum(item))
+    assert {len(found) for found in [*clusters.values(), *strata.values()]} == {1}
+    assert len(clusters) == len(strata)
+    of = {item["dataset"]: rubric.stratum(item) for item in release.items}
+    assert of["mr"] == of["sst5"] != of["imdb"] != of["yelp2"]
+
+
+def test_a_data_set_is_the_same_alone(release, sources, tmp_path):
+    alone = sentiforge.build("sentieval", tmp_path, sources=sources, datasets=["sst5"])
+    assert list(alone.items) == list(release.select({"dataset": ["sst5"]}))
+
+
+def test_stated_conventions_hold_in_the_gold(release, demo):
+    for item in [*release.items, *demo.items]:
+        context = item["context"]
+        if item["answer_type"] == "tuples":
+            assert ("at least one tuple" in context) != ("Many texts have no tuple" in context)
+            assert item["answer"] != "[]" or "Many texts have no tuple" in context
+            assert '"NULL"' not in item["answer"] or "only a pronoun" in context
+        is_2014 = item["dataset"] in ("uabsa_laptop14", "uabsa_rest14")
+        assert ("and call it neutral" in context) == is_2014
+
+
+def test_the_card_gives_the_constant_baselines_score(release, tmp_path):
+    sentiforge.run(release, "baseline:constant", tmp_path / "constant.jsonl")
+    rows = sentiforge.score(release, tmp_path / "constant.jsonl").rows
+    floor = next(row["value"] for row in rows if row["metric"] == "exact_match")
+    assert f"**{floor:.3f}**" in card(release)
+
+
+def test_the_demo_keeps_its_fingerprint(demo):
+    assert demo.fingerprint[:16] == "a0d489d725dd10a2"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"shots": 2}, "--shots takes 0, 1, 5 or 10"),
+        ({"instructions": "some"}, "--instructions .*'mixed' or 'all'"),
+        ({"rows": 0}, "--rows should be"),
+        ({"rows": 10}, "--rows describes a corpus"),
+        ({"datasets": "imdb"}, "--datasets has no 'imdb'"),
+    ],
+)
+def test_a_bad_option_is_refused(tmp_path, options, message):
+    with pytest.raises(sentiforge.UsageError, match=message):
+        sentiforge.build("sentieval", tmp_path, demo=True, **options)
 
 
 def test_instructions_and_shots_are_dealt_evenly(release):
@@ -74,7 +159,7 @@ def test_each_instruction_states_the_labels_and_the_format(release):
 
 
 def test_only_the_compared_objects_reach_the_prompt(release, sources):
-    rows = rows_of(sources, "mast/compsent19/test.csv")
+    rows = kept_rows(release, sources, "compsent19")
     for item, row in zip(release.select({"task": ["comparative"]}), rows, strict=True):
         first, second, _ = ast.literal_eval(row["tuple"])
         assert item["query"] == f"Text: {row['text']}\nFirst: {first}\nSecond: {second}\nAnswer:"
@@ -93,9 +178,8 @@ def test_stance_targets_are_spelled_out_and_the_card_warns(release):
     targets = {item["target"] for item in release.select({"task": ["stance"]})}
     assert len(targets) == 5
     assert "Hillary Clinton" in targets
-    card = (release.path / "README.md").read_text(encoding="utf-8")
-    assert "209 of the 209 ironic rows" in card
-    assert "not comparable" in card
+    assert "209 of the 209 ironic rows" in card(release)
+    assert "not comparable" in card(release)
 
 
 @pytest.mark.parametrize("shots", [5, 10])
@@ -127,7 +211,7 @@ def test_the_demo_under_every_instruction(tmp_path):
     assert Counter(item["task"] for item in demo.items) == dict.fromkeys(
         ["document", "sentence", "aspect", "uabsa", "aste", "asqp"], 1600
     )
-    settings = {(x["cluster"], tuple(example_texts(x["context"]))) for x in demo.items}
+    settings = {(x["task"], x["row"], *example_texts(x["context"])) for x in demo.items}
     assert len(settings) == 1200
     for item in demo.select({"task": ["aste"]}):
         assert all(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import sentiforge
 from sentiforge import DataError, UsageError
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.builders.trends.feeds import Feeds
+from sentiforge.builders.trends.feeds import FeedSampler
 from sentiforge.builders.trends.posts import Post, Stock
 from sentiforge.core.periods import UNITS, day_of, period_of
 from sentiforge.core.seeding import Draws
@@ -37,7 +37,7 @@ def export(rows=600):
     return pd.DataFrame(posts, columns=["body", "sentiment", "created", "airline"])
 
 
-def build_own(folder, frame, **options):
+def build_from(folder, frame, **options):
     options = {"text": "body", "label": "sentiment", "samples": 3, **options}
     return sentiforge.build("trends", folder, corpus=frame, **options)
 
@@ -53,8 +53,8 @@ def test_periods_are_those_of_pandas(day, unit):
 def test_a_feed_is_full_in_date_order_and_free_of_near_copies(seed, size):
     posts = [Post(f"text {n}", ("ab"[n % 7 == 0],), f"group {n % 150}") for n in range(400)]
     schema = LabelSchema("single_label", ("a", "b"), "")
-    stock = Stock("x", schema, posts, {}, "", segment_names="VWXYZ")
-    feed = Feeds(stock, "week").draw(size, Draws(seed))
+    corpus = Stock("x", schema, posts, {}, "", segment_names="VWXYZ")
+    feed = FeedSampler(corpus, "week").draw(size, Draws(seed))
     assert len({post.group for post in feed}) == len(feed) == size
     assert [post.date for post in feed] == sorted(post.date for post in feed)
     assert feed[-1].date - feed[0].date < timedelta(weeks=12)
@@ -114,9 +114,9 @@ def test_the_public_build_meets_its_targets_and_is_open(sources, tmp_path):
         sentiforge.run(release, "baseline:human", tmp_path / "human.jsonl")
 
 
-def test_an_own_feed_keeps_what_really_happened(tmp_path):
+def test_a_users_feed_keeps_what_really_happened(tmp_path):
     frame = export()
-    release = build_own(tmp_path, frame, date="created", segment="airline", sizes=600)
+    release = build_from(tmp_path, frame, date="created", segment="airline", sizes=600)
     assert len(recount(release)) == 5
     rows = {(x["text"], x["date"][-2:], x["segment"]) for x in release.entries}
     assert rows == {(x.body, x.created[:2], x.airline) for x in frame.itertuples()}
@@ -124,15 +124,30 @@ def test_an_own_feed_keeps_what_really_happened(tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"segment": "airline"}, {"date": "created"}])
-def test_an_own_feed_may_lack_dates_or_segments(options, tmp_path, caplog):
+def test_a_users_feed_may_lack_dates_or_segments(options, tmp_path, caplog):
     caplog.set_level("INFO")
-    assert recount(build_own(tmp_path, export(), sizes=250, **options))["share"]
+    assert recount(build_from(tmp_path, export(), sizes=250, **options))["share"]
     assert ("dates are assigned" in caplog.text) == ("date" not in options)
 
 
 def test_a_feed_too_thin_to_ask_about_is_refused(tmp_path):
     with pytest.raises(UsageError, match="longer --period"):
-        build_own(tmp_path, export(60), date="created")
+        build_from(tmp_path, export(60), date="created")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sizes": 0}, "--sizes must lie between 1 and 100,000"),
+        ({"sizes": "100,100001"}, "--sizes must lie between 1 and 100,000"),
+        ({"samples": 101}, "--samples should be"),
+        ({"period": "year"}, "--period .*'day', 'week' or 'month'"),
+        ({"segment": "airline"}, "--segment describes a corpus"),
+    ],
+)
+def test_a_bad_option_is_refused(tmp_path, options, message):
+    with pytest.raises(UsageError, match=message):
+        sentiforge.build("trends", tmp_path, demo=True, **options)
 
 
 def test_a_biased_tool_is_told_how_far_off_it_is(cli, tmp_path):

@@ -1,26 +1,33 @@
 import json
 import zipfile
-from dataclasses import replace
 from itertools import permutations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.artifacts.card import write_card
+import sentiforge
+from sentiforge import DataError
 from sentiforge.builders.sources import Sources
-from sentiforge.builders.trends.corpora import catalogue, load_stock
-from sentiforge.builders.trends.near_copies import join_near_copies
-from sentiforge.builders.trends.posts import Post
-from sentiforge.builders.trends.published import MAX_BYTES, cebab_posts
-from sentiforge.core.errors import DataError
+from sentiforge.builders.trends.posts import (
+    MAX_BYTES,
+    Post,
+    catalogue,
+    cebab_posts,
+    join_near_copies,
+    load_posts,
+)
 
 REAL = catalogue(False)
 VOTES = {"P": "Positive", "N": "Negative", "U": "unknown", "?": "Maybe"}
 
 
+def published(folder, name):
+    return folder / REAL[name]["repository"] / REAL[name]["file"]
+
+
 def mirrored(folder, name):
-    path = folder / REAL[name]["repository"] / REAL[name]["file"]
+    path = published(folder, name)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
 
@@ -42,17 +49,16 @@ def service(folder, rows, dev="[]"):
         archive.writestr("CEBaB-v1.1/train_inclusive.json", json.dumps(reviews[::-1]))
         archive.writestr("CEBaB-v1.1/dev.json", dev)
         archive.writestr("CEBaB-v1.1/test.json", "[]")
-    return load_stock("service", REAL["service"], Sources(folder))
+    return load_posts("service", REAL["service"], Sources(folder))
 
 
 def emotion(folder, content):
     mirrored(folder, "emotion").write_bytes(content)
-    return load_stock("emotion", REAL["emotion"], Sources(folder))
+    return load_posts("emotion", REAL["emotion"], Sources(folder))
 
 
 def test_service_has_the_known_unanimous_texts_and_agreement(sources):
-    about = REAL["service"]
-    rows = list(cebab_posts(sources / about["repository"] / about["file"], about))
+    rows = list(cebab_posts(published(sources, "service"), REAL["service"]))
     posts = [row for row in rows if isinstance(row, Post)]
     assert (len(rows), len(posts)) == (15_090, 8_286)
     assert round(sum(post.labels == post.human_labels for post in posts) / 8_286, 3) == 0.946
@@ -61,15 +67,15 @@ def test_service_has_the_known_unanimous_texts_and_agreement(sources):
 @pytest.mark.parametrize("name, rows", [("service", 15_090), ("food", 15_090), ("emotion", 43_410)])
 def test_every_real_row_is_kept_or_counted(sources, name, rows):
     read = Sources(sources)
-    stock = load_stock(name, REAL[name], read)
-    assert len({post.text for post in stock.posts}) + sum(stock.dropped.values()) == rows
-    assert {post.labels for post in stock.posts} == {(label,) for label in stock.schema.labels}
-    assert len({post.group for post in stock.posts}) > 1_000
+    corpus = load_posts(name, REAL[name], read)
+    assert len({post.text for post in corpus.posts}) + sum(corpus.dropped.values()) == rows
+    assert {post.labels for post in corpus.posts} == {(label,) for label in corpus.schema.labels}
+    assert len({post.group for post in corpus.posts}) > 1_000
     assert [record["verified"] for record in read.records] == [True]
 
 
 def test_four_votes_choose_and_the_fifth_is_held_out(tmp_path):
-    stock = service(
+    corpus = service(
         tmp_path,
         [
             ("a", "Kind\nstaff.", "PPPPN"),
@@ -84,13 +90,13 @@ def test_four_votes_choose_and_the_fifth_is_held_out(tmp_path):
             ("h", " ", "UUUUU"),
         ],
     )
-    assert stock.posts == [
+    assert corpus.posts == [
         Post("KIND staff!", ("positive",), "a", human_labels=("neutral",)),
         Post("Kind staff.", ("positive",), "a", human_labels=("negative",)),
         Post("We ate.", ("neutral",), "a", human_labels=("neutral",)),
     ]
     once = ("disputed", "unlabelled", "not_five_votes", "empty", "repeated")
-    assert stock.dropped == dict.fromkeys(once, 1) | {"conflicting": 2}
+    assert corpus.dropped == dict.fromkeys(once, 1) | {"conflicting": 2}
 
 
 def test_a_faulty_archive_is_refused(tmp_path):
@@ -103,7 +109,7 @@ def test_a_faulty_archive_is_refused(tmp_path):
             service(tmp_path, [], dev=dev)
     mirrored(tmp_path, "service").write_text("<html>")
     with pytest.raises(DataError, match="not the CEBaB archive"):
-        load_stock("service", REAL["service"], Sources(tmp_path))
+        load_posts("service", REAL["service"], Sources(tmp_path))
 
 
 def test_emotions_are_grouped_as_their_authors_group_them(tmp_path):
@@ -112,14 +118,14 @@ def test_emotions_are_grouped_as_their_authors_group_them(tmp_path):
         "joy joy anger anger joy joy surprise surprise joy sadness anger disgust sadness joy fear "
         "joy sadness joy joy fear joy joy surprise joy sadness sadness surprise neutral"
     )
-    stock = emotion(tmp_path, "".join(f"{n:02}\t{n}\tc{n}\n" for n in range(28)).encode())
-    assert " ".join(post.labels[0] for post in stock.posts) == expected
+    corpus = emotion(tmp_path, "".join(f"{n:02}\t{n}\tc{n}\n" for n in range(28)).encode())
+    assert " ".join(post.labels[0] for post in corpus.posts) == expected
 
 
 def test_comments_are_unquoted_and_have_one_group_of_emotions(tmp_path):
-    stock = emotion(tmp_path, b'"A ""big"" win"\t0,17\ta\nGlad but sad\t17,25\tb\n')
-    assert stock.posts == [Post('A "big" win', ("joy",), "a")]
-    assert stock.dropped["mixed"] == 1
+    corpus = emotion(tmp_path, b'"A ""big"" win"\t0,17\ta\nGlad but sad\t17,25\tb\n')
+    assert corpus.posts == [Post('A "big" win', ("joy",), "a")]
+    assert corpus.dropped["mixed"] == 1
 
 
 @pytest.mark.parametrize("row", [b"Hi\t28\tb", b"Hi\t1", b"\xff\t1\tb"])
@@ -154,8 +160,8 @@ def test_groups_do_not_depend_on_the_order_of_rows(texts, random):
 @pytest.mark.parametrize("name", catalogue(True))
 def test_the_demo_fills_samples_offline(name):
     read = Sources(None)
-    stock = load_stock(name, catalogue(True)[name], read)
-    assert len({post.group for post in stock.posts}) > 4_000
+    corpus = load_posts(name, catalogue(True)[name], read)
+    assert len({post.group for post in corpus.posts}) > 4_000
     assert read.records == []
 
 
@@ -166,18 +172,17 @@ def test_names_cannot_be_taken_for_each_other(about):
     assert not any(first in second for first, second in permutations(names, 2))
 
 
-def test_the_card_is_open_only_if_every_source_is(sources, small_release, tmp_path):
-    def card(records):
-        manifest = small_release.manifest | {"sources": records}
-        return write_card(replace(small_release, manifest=manifest))
+def test_the_card_is_open_only_if_every_source_is(sources, tmp_path):
+    def card(mirror):
+        options = {"datasets": ["service", "emotion"], "sizes": 100, "samples": 1}
+        built = sentiforge.build("trends", tmp_path / "out", sources=mirror, **options)
+        return (built.path / "README.md").read_text("utf-8")
 
-    real, altered = Sources(sources), Sources(tmp_path)
-    mirrored(tmp_path, "emotion").write_text("Some other corpus")
-    for name in ("service", "emotion"):
-        real.fetch(REAL[name]["repository"], REAL[name]["file"])
-    altered.fetch(REAL["emotion"]["repository"], REAL["emotion"]["file"])
-    text = card(real.records)
+    text = card(sources)
     assert "\nlicense: cc-by-4.0\n" in text
     assert "Abraham et al. 2022" in text and "Demszky et al. 2020" in text
     assert text.count("creativecommons.org/licenses/by/4.0") == text.count("Changes were made") == 2
-    assert "\nlicense: unknown\n" in card(real.records + altered.records)
+    mirrored(tmp_path, "service").write_bytes(published(sources, "service").read_bytes())
+    lines = published(sources, "emotion").read_bytes().splitlines(keepends=True)
+    mirrored(tmp_path, "emotion").write_bytes(b"".join(lines[:500]))
+    assert "\nlicense: unknown\n" in card(tmp_path)

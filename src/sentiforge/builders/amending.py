@@ -16,7 +16,7 @@ from sentiforge.tables import Table, as_text
 log = logging.getLogger(__name__)
 
 
-class Labelled(NamedTuple):
+class LabelledText(NamedTuple):
     subject: Subject
     labels: tuple[str, ...] = ()
     barred: str = ""
@@ -32,9 +32,9 @@ def _spaced(text: str) -> str:
     return " ".join(text.replace("\0", " ").split())
 
 
-def match_fixes(table: Table, release: Release, held: Iterable[Labelled]) -> dict[Subject, Fix]:
+def match_fixes(table: Table, release: Release, held: Iterable[LabelledText]) -> dict[Subject, Fix]:
     """The fixes that change a label."""
-    by_text: dict[str, list[Labelled]] = {}
+    by_text: dict[str, list[LabelledText]] = {}
     for each in dict.fromkeys(held):
         by_text.setdefault(each.subject.text, []).append(each)
     texts = table.text("text")
@@ -63,8 +63,8 @@ def match_fixes(table: Table, release: Release, held: Iterable[Labelled]) -> dic
 
 
 def _find(
-    table: Table, row: int, copies: Sequence[Labelled], target: str, dataset: str
-) -> Sequence[Labelled]:
+    table: Table, row: int, copies: Sequence[LabelledText], target: str, dataset: str
+) -> Sequence[LabelledText]:
     """The copies of the one subject that a row names."""
     if not copies:
         remedy = "Copy the text from the release, or delete the line if it was never drawn"
@@ -81,8 +81,8 @@ def _find(
 
 
 def _narrow(
-    table: Table, row: int, copies: Sequence[Labelled], column: str, value: str
-) -> Sequence[Labelled]:
+    table: Table, row: int, copies: Sequence[LabelledText], column: str, value: str
+) -> Sequence[LabelledText]:
     names = [getattr(each.subject, column) or "" for each in copies]
     if (meant := _spelling(value, names)) is None:
         known = listed(sorted(set(names) - {""}))
@@ -127,12 +127,12 @@ def _read_labels(
     return tuple(sorted(labels))
 
 
-Review = Callable[[Item, SampleDatabase], Item | None]
+Recheck = Callable[[Item, SampleDatabase], Item | None]
 """Finishes an item that has its new answer. None means that it has no single right answer."""
 
 
 def relabel_entries(
-    release: Release, table: Table, review: Review = lambda item, _: item
+    release: Release, table: Table, recheck: Recheck = lambda item, _: item
 ) -> Amended:
     asked = grouped(release.items, "sample_id")
     subjects = [
@@ -140,7 +140,9 @@ def relabel_entries(
         for entry in release.entries
     ]
     pairs = list(zip(subjects, release.entries, strict=True))
-    fixes = match_fixes(table, release, (Labelled(x, tuple(y["labels"] or ())) for x, y in pairs))
+    fixes = match_fixes(
+        table, release, (LabelledText(x, tuple(y["labels"] or ())) for x, y in pairs)
+    )
     entries: list[EntryRow] = []
     lines: dict[str, set[int]] = {}
     for subject, entry in pairs:
@@ -153,7 +155,7 @@ def relabel_entries(
         columns = release.declaration.entry_columns
         with closing(SampleDatabase(samples[sample_id], columns)) as database:
             for item in asked[sample_id]:
-                if (new := _answer_again(item, database, review)) is None:
+                if (new := _answer_again(item, database, recheck)) is None:
                     raise DataError(
                         f"these fixes leave item {item['id']} with a tie or no answer",
                         path=table.path,
@@ -164,12 +166,12 @@ def relabel_entries(
     return Amended(fixes, [renewed.get(item["id"], item) for item in release.items], entries)
 
 
-def _answer_again(item: Item, database: SampleDatabase, review: Review) -> Item | None:
+def _answer_again(item: Item, database: SampleDatabase, recheck: Recheck) -> Item | None:
     try:
         answer = database.answer(item["sql"] or "", item["answer_type"])
     except QueryError:
         return None
-    return None if answer is None else review({**item, "answer": answer}, database)
+    return None if answer is None else recheck({**item, "answer": answer}, database)
 
 
 def _listed(lines: Iterable[int], most: int = 30) -> str:

@@ -57,7 +57,7 @@ def generate_reviews(seed: int | str, count: int) -> list[Review]:
         raise UsageError(
             f"Cannot generate {count:,} reviews", remedy=f"Ask for 0 to {MAX_REVIEWS:,}"
         )
-    writer = _Writer(Draws(seed, "reviews"))
+    writer = _ReviewWriter(Draws(seed, "reviews"))
     reviews: dict[str, Review] = {}
     while len(reviews) < count:
         review = writer.review()
@@ -70,7 +70,7 @@ def _urn(weights: Mapping[T, int]) -> list[T]:
     return [option for option, weight in weights.items() for _ in range(weight)]
 
 
-class _Writer:
+class _ReviewWriter:
     def __init__(self, draws: Draws) -> None:
         self._draws = draws
         self._wording = load_yaml("reviews.yaml")

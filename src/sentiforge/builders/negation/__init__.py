@@ -1,14 +1,108 @@
-"""Templated sentences whose polarity is known by construction."""
+"""The negation benchmark: templated sentences whose polarity is known by construction."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from sentiforge.builders.checks import text_faults
-from sentiforge.builders.negation.builder import build_negation
+from sentiforge.builders.items import check_size, make_item
 from sentiforge.builders.negation.metrics import NegationRubric, without_control
-from sentiforge.builders.negation.options import NegationOptions
+from sentiforge.builders.negation.sentences import Sentence, shortcut_scores, write_sentences
+from sentiforge.builders.negation.templates import built_in_templates, with_user_templates
+from sentiforge.builders.negation.vocabulary import built_in_groups, read_vocabulary
+from sentiforge.builders.options import BuildOptions, TemplateOptions
+from sentiforge.builders.user_templates import read_own_templates
+from sentiforge.core.options import Flag
 from sentiforge.core.release import Benchmark, Progress, Release, register
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.options import EncodingOptions
 from sentiforge.eval.baselines import TRIVIAL
-from sentiforge.records import Item
+from sentiforge.records import Draft, Item, Row
+from sentiforge.templates import render
+
+MAX_PER_TEMPLATE = 5_000
+CHOICES = ("negative", "neutral", "positive")
+
+
+class NegationOptions(EncodingOptions, TemplateOptions, BuildOptions):
+    per_template: Annotated[
+        int,
+        Field(ge=1, le=MAX_PER_TEMPLATE),
+        Flag("Sentences from each template. Default: 24, up to 3,378.", "N", "negation"),
+    ] = 24
+    vocabulary: Annotated[
+        Path | None, Flag("A table with noun, positive and negative columns.", "FILE", "negation")
+    ] = None
+
+
+def build(options: NegationOptions, progress: Progress) -> Draft:
+    count, words = options.per_template, options.vocabulary
+    groups = read_vocabulary(words, options.encoding) if words else built_in_groups()
+    file = read_own_templates(options.templates, "negation")
+    templates = with_user_templates(file, groups) if file else built_in_templates()
+    # Each sentence may bring a control.
+    check_size("Lower --per-template", items=2 * count * len(templates))
+    sentences = write_sentences(templates, groups, count, options.seed, progress)
+    shuffled = Draws(options.seed, "negation order").shuffled(sentences)
+    recorded, details = (
+        {"per_template": count, "vocabulary": words and words.name},
+        _describe(shuffled),
+    )
+    if file:
+        recorded["templates"] = file.path.name
+        # The manifest's `templates` is their number, so the file's record goes by another name.
+        details["own_templates"] = file.details["templates"]
+    return Draft(
+        version="2.0.0",
+        options=recorded,
+        details=details,
+        items=_to_items(shuffled),
+        synthetic=True,
+    )
+
+
+def _to_items(sentences: Sequence[Sentence]) -> list[Item]:
+    context = render("negation/context.j2")
+    items = {
+        sentence.text: make_item(
+            f"negation-{number:06d}",
+            context=context,
+            query=f"Text: {sentence.text}\nAnswer:",
+            answer_type="label",
+            answer=sentence.answer,
+            choices=CHOICES,
+            cluster=sentence.template.id,
+            text=sentence.text,
+            accepted=[sentence.answer, *["positive"] * (sentence.template.subset == "litotes")],
+            subset=sentence.template.subset,
+            phenomenon=sentence.template.phenomenon,
+            template_id=sentence.template.id,
+            pattern=sentence.template.pattern,
+            cue=sentence.template.cue,
+            domain=sentence.domain,
+            control_id=None,
+        )
+        for number, sentence in enumerate(sentences, 1)
+    }
+    for sentence in sentences:
+        if sentence.control:
+            items[sentence.text]["control_id"] = items[sentence.control.text]["id"]
+    return list(items.values())
+
+
+def _describe(sentences: Sequence[Sentence]) -> Row:
+    templates = [sentence.template for sentence in sentences]
+    phenomena = Counter(x.phenomenon for x in templates if x.subset == "core")
+    return {
+        "subsets": dict(Counter(template.subset for template in templates).most_common()),
+        "phenomena": dict(sorted(phenomena.items())),
+        "domains": sorted({sentence.domain for sentence in sentences}),
+        "templates": len({x.id for x in templates if x.subset != "control"}),
+        "shortcuts": shortcut_scores(sentences),
+    }
 
 
 def _check(release: Release, progress: Progress) -> Iterator[str]:
@@ -30,7 +124,7 @@ register(
     Benchmark(
         name="negation",
         options=NegationOptions,
-        build=build_negation,
+        build=build,
         check=_check,
         rubric=NegationRubric,
         baselines=TRIVIAL,

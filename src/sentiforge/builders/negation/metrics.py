@@ -41,7 +41,6 @@ class NegationRubric(Rubric):
             )
         self._neutral_band = abs(float(neutral_band))
         self.settings = {"neutral_band": repr(self._neutral_band).removesuffix(".0")}
-        self.aliases = {"template": "template_id"}
         self.metrics = _metrics()
 
     def stratum(self, item: Item) -> str:

@@ -1,182 +1,148 @@
-"""Sentence templates: their slots, their tag pattern and cue, and how they are filled."""
+"""Draws distinct sentences from the templates, and measures the shortcuts that they allow."""
 
-import re
+import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from string import Formatter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
 
-from sentiforge.builders.negation.vocabulary import PLAIN_LISTS, Group, Word, article, word_lists
-from sentiforge.builders.user_templates import fill
-from sentiforge.core.errors import DataError
-from sentiforge.records import Row
-from sentiforge.templates import load_yaml
-
-_SLOT = re.compile(r"\{([a-z]+2?)(?:\.\w+)?\}")
-_TAG = "|".join(load_yaml("negation/tags.yaml"))
-_TOKEN = re.compile(r"(\w*)\{([a-z]+)2?(?:\.\w+)?\}(\w*)|([\w'’]+)" + rf"(?:/({_TAG})\b)?")
-_OVERRIDE = re.compile(rf"(?<=[\w'’])/(?:{_TAG})\b")
-_CLAUSE_END = re.compile(
-    r"[,;:.!?](?![^{]*\})|\b(?:but|although|because|if|that|which|who|how)\b(?:/[A-Z]+)?", re.I
+from sentiforge.builders.negation.templates import (
+    DETERMINERS,
+    SentenceTemplate,
+    control_template,
+    list_name,
 )
-_CONTRACTION = re.compile(r"(\w+?)(n['’]t|(?<=can)not)")
-_INFORMAL = re.compile(r"(ai|ca|wo|do|does|did|is|are|was|were|has|have|had|(?:c|w|sh)ould)(nt)")
-_STEMS = {"ca": "can", "wo": "will", "ai": "is", "sha": "will"}
-_SLOT_TAGS = {"the": "DT", "noun": "NN", "part": "NN", "fact": "JJ"}
-UNKNOWN_TAG = "X"
-# Plain braces hide as control characters while the slots are worked on.
-_HIDE_BRACES = str.maketrans("{}", "\0\1")
-_ESCAPE_BRACES = str.maketrans({"\0": "{{", "\1": "}}"})
-_ARTICLE = re.compile(r"\b([Aa]) (\{[^}]+\})")
-# In these, "it" stands for the noun, so the noun must not be a person.
-_IT_IS_THE_NOUN = re.compile(r"\{noun\}.*\bit\b(?<!about it)")
-_PLURAL_DETERMINERS = {"the": "the", "this": "these", "that": "those"}
-DETERMINERS = tuple(_PLURAL_DETERMINERS)
+from sentiforge.builders.negation.vocabulary import OPPOSITE, NounGroup, Word
+from sentiforge.core.release import Progress
+from sentiforge.core.seeding import Draws
+
+log = logging.getLogger(__name__)
+
+_REPEATS_BEFORE_GIVING_UP = 60
 
 
 @dataclass(frozen=True)
-class Template:
-    id: str
-    subset: str
-    phenomenon: str
-    answer: str
+class Sentence:
     text: str
-    error: Callable[[str, str], DataError] | None = field(default=None, compare=False)
-    """For a user's template: makes the error that names it, from a problem and a remedy."""
+    template: SentenceTemplate
+    domain: str
+    answer: str
+    control: "Sentence | None" = None
 
-    @cached_property
-    def _source(self) -> str:
-        return "".join(
-            words.translate(_HIDE_BRACES) + (f"{{{slot}}}" if slot else "")
-            for words, slot, _, _ in Formatter().parse(self.text)
+    @property
+    def is_control(self) -> bool:
+        return self.template.subset == "control"
+
+
+def write_sentences(
+    templates: Sequence[SentenceTemplate],
+    groups: Sequence[NounGroup],
+    count: int,
+    seed: int | str,
+    progress: Progress,
+) -> list[Sentence]:
+    # Templates of either polarity go last, so that they can even out the others.
+    templates = sorted(templates, key=lambda template: template.answer == "same")
+    flexible_left = sum(template.answer == "same" for template in templates)
+    sentences: dict[str, Sentence] = {}
+    surplus = short = 0
+    for done, template in enumerate(templates, 1):
+        positive = Fraction(1, 2)
+        if template.answer == "same":
+            positive -= Fraction(surplus, 2 * count * flexible_left)
+            flexible_left -= 1
+        written = list(_write(template, groups, count, positive, seed, sentences))
+        short += len(written) < count
+        for sentence in written:
+            if sentence.control:
+                _add(sentence.control, sentences)
+                surplus += 1 if sentence.answer == "positive" else -1
+        progress("Building negation", done, len(templates))
+    if short:
+        log.info(
+            "The vocabulary gives fewer than %d distinct sentences for %d of %d templates.",
+            *(count, short, len(templates)),
         )
-
-    @cached_property
-    def slots(self) -> list[str]:
-        return _SLOT.findall(self._source)
-
-    @cached_property
-    def sentiment_slots(self) -> list[str]:
-        """In reading order. The first holds the sentence's sentiment word."""
-        return [slot for slot in dict.fromkeys(self.slots) if slot not in _SLOT_TAGS]
-
-    @cached_property
-    def plain_slots(self) -> list[str]:
-        return [slot for slot in PLAIN_LISTS if slot in self.slots]
-
-    @cached_property
-    def _tagged(self) -> list[tuple[str, str]]:
-        return _tag_all(self._source)
-
-    @cached_property
-    def pattern(self) -> str:
-        return " ".join(tag for _, tag in self._tagged)
-
-    @cached_property
-    def cue(self) -> str | None:
-        """The first negator."""
-        return next((word for word, tag in self._tagged if tag == "NEG"), None)
-
-    @cached_property
-    def negators_in_clause(self) -> int:
-        """How many share a clause with the sentiment word, affixes included."""
-        word = self.sentiment_slots[0]
-        clause = next(x for x in _CLAUSE_END.split(self._source) if word in _SLOT.findall(x))
-        return sum(tag == "NEG" for _, tag in _tag_all(clause))
-
-    def suits(self, group: Group) -> bool:
-        if group.person and _IT_IS_THE_NOUN.search(self.text):
-            return False
-        slots = (*self.sentiment_slots, *self.plain_slots)
-        return all(group.words[list_name(slot, "positive")] for slot in slots)
-
-    def fill(self, words: Mapping[str, Word]) -> str:
-        text = _OVERRIDE.sub("", self._source)
-        text = text.replace("{the} {noun.s}", f"{_PLURAL_DETERMINERS[words['the']]} {{noun.s}}")
-        text = text.replace("{the}", words["the"])
-        text = _ARTICLE.sub(lambda m: f"{m[1]}{article(fill(m[2], words))[1:]} {m[2]}", text)
-        # A text without a closing mark is informal, and keeps its small letters.
-        if not re.search(r"[\w}]$", self.text):
-            text = re.sub(r"(?:^|(?<=[.?!] ))\w", lambda m: m[0].upper(), text)
-        return fill(text.translate(_ESCAPE_BRACES), words)
+    return list(sentences.values())
 
 
-def list_name(slot: str, polarity: str) -> str:
-    """The word list of a slot, in a sentence whose `{adj}` has this polarity."""
-    same, other = ("good", "bad") if polarity == "positive" else ("bad", "good")
-    name = slot.removesuffix("2")
-    return {"adj": same, "opposite": other}.get(name, name)
+def _write(
+    template: SentenceTemplate,
+    groups: Sequence[NounGroup],
+    count: int,
+    positive: Fraction,
+    seed: int | str,
+    sentences: dict[str, Sentence],
+) -> Iterator[Sentence]:
+    """Add up to `count` new sentences, taking the domains in turn."""
+    draws = Draws(seed, "negation", template.id)
+    by_domain: dict[str, list[tuple[NounGroup, Word]]] = {}
+    for group in filter(template.suits, groups):
+        by_domain.setdefault(group.domain, []).extend((group, noun) for noun in group.nouns)
+    domains = draws.shuffled(list(by_domain.values()))
+    written = repeats = turn = 0
+    while domains and written < count and repeats < _REPEATS_BEFORE_GIVING_UP:
+        if not repeats:
+            # Not in step with the domains, or a domain would give the polarity away.
+            polarity = "positive" if draws.below(1_000) < 1_000 * positive else "negative"
+        turn += 1
+        sentence = _fill(template, *draws.choice(domains[turn % len(domains)]), polarity, draws)
+        if _add(sentence, sentences):
+            written, repeats = written + 1, 0
+            yield sentence
+        else:
+            repeats += 1
 
 
-@cache
-def _tags() -> dict[str, str]:
-    by_tag = load_yaml("negation/tags.yaml")
-    return {word: tag for tag, words in by_tag.items() for word in words.split()}
+def _add(new: Sentence, sentences: dict[str, Sentence]) -> bool:
+    """Whether its text was new. A user's template must not contradict another, or be a control."""
+    old = sentences.setdefault(new.text, new)
+    if old.answer != new.answer or old.is_control != new.is_control:
+        for one, other in (new, old), (old, new):
+            if one.template.error:
+                raise one.template.error(
+                    f"gives {new.text!r:.80}, which {other.template.id} gives as {other.answer}",
+                    "Reword it, or check its answer",
+                )
+    return old is new
 
 
-def has_negator(phrase: str) -> bool:
-    words = phrase.lower().split()
-    return any(_tags().get(word) == "NEG" or _CONTRACTION.fullmatch(word) for word in words)
+def _fill(
+    template: SentenceTemplate, group: NounGroup, noun: Word, polarity: str, draws: Draws
+) -> Sentence:
+    words = {"the": Word(draws.choice(DETERMINERS)), "noun": noun}
+    for slot in template.sentiment_slots:
+        listed = group.words[list_name(slot, polarity)]
+        unused = [x for x in listed if x not in words.values()]
+        words[slot] = draws.choice(unused or listed)
+    words |= {slot: draws.choice(group.words[slot]) for slot in template.plain_slots}
+    control = None
+    if template.subset == "core":
+        first = template.sentiment_slots[0]
+        twin = control_template(name := list_name(first, polarity))
+        text = twin.fill({**words, name: words[first]})
+        control = Sentence(text, twin, group.domain, twin.answer)
+    answer = polarity if template.answer == "same" else template.answer
+    return Sentence(template.fill(words), template, group.domain, answer, control)
 
 
-def _tag_all(text: str) -> list[tuple[str, str]]:
-    return [pair for token in _TOKEN.finditer(text) for pair in _tag(token)]
+def shortcut_scores(sentences: Sequence[Sentence]) -> dict[str, float]:
+    """On core, the accuracy of rules that know the sentiment word and the negators, and no more."""
+    core = [(_guesses(x.template, x.control.answer), x.answer) for x in sentences if x.control]
+    right: Counter[str] = Counter()
+    for guesses, answer in core:
+        right.update({rule: int(guess == answer) for rule, guess in guesses.items()})
+    return {rule: round(count / len(core), 4) for rule, count in right.items()}
 
 
-def _tag(token: re.Match[str]) -> Iterator[tuple[str, str]]:
-    prefix, slot, suffix, word, override = token.groups()
-    if slot:
-        if prefix:
-            yield f"{prefix}-", "NEG"
-        lists = word_lists()["lists"]
-        yield slot, _SLOT_TAGS.get(slot) or lists[list_name(slot, "positive")]["tag"]
-        if suffix:
-            yield f"-{suffix}", "NEG"
-        return
-    word = word.lower()
-    if not override and (parts := _CONTRACTION.fullmatch(word) or _INFORMAL.fullmatch(word)):
-        yield parts[1], _tags().get(_STEMS.get(parts[1], parts[1]), UNKNOWN_TAG)
-        yield word if word == "cannot" else parts[2], "NEG"
-    else:
-        yield word, override or _tags().get(word, UNKNOWN_TAG)
-
-
-def read_templates(sentences: Row, after: Sequence[Template] = ()) -> list[Template]:
-    """The templates of a file shaped like sentences.yaml, numbered on from those of `after`."""
-    taken = Counter((template.subset, template.phenomenon) for template in after)
-    templates = []
-    for subset, phenomena in sentences.items():
-        for phenomenon, by_answer in phenomena.items():
-            lines = [
-                (answer, line.strip())
-                for answer, text in by_answer.items()
-                for line in text.splitlines()
-                if line.strip()
-            ]
-            stem = phenomenon if subset in ("core", phenomenon) else f"{subset}-{phenomenon}"
-            templates += [
-                Template(f"{stem}-{number:02d}", subset, phenomenon, answer, text)
-                for number, (answer, text) in enumerate(lines, taken[subset, phenomenon] + 1)
-            ]
-    return templates
-
-
-@cache
-def all_templates(edition: int = 1) -> tuple[Template, ...]:
-    templates = read_templates(load_yaml("negation/sentences.yaml"))
-    if edition > 1:
-        changes = load_yaml("negation/edition2/sentences.yaml")
-        templates = [replace(x, text=changes["reword"].get(x.id, x.text)) for x in templates]
-        templates += read_templates(changes["add"], after=templates)
-        for old, new in changes["everywhere"].items():
-            templates = [replace(x, text=x.text.replace(old, new)) for x in templates]
-    return tuple(templates)
-
-
-@cache
-def control_template(name: str) -> Template:
-    """The plain affirmative sentence for the words of a list. Its slot is named for the list."""
-    about = word_lists()["lists"][name]
-    text = about["control"].replace("{word", "{" + name)
-    return Template(f"control-{name}", "control", "affirmative", about["polarity"], text)
+def _guesses(template: SentenceTemplate, word: str) -> dict[str, str]:
+    on_any_cue = OPPOSITE[word] if template.cue else word
+    by_clause = OPPOSITE[word] if template.negators_in_clause % 2 else word
+    return {
+        "Always positive": "positive",
+        "Always negative": "negative",
+        "The sentiment word's polarity, ignoring negation": word,
+        "The sentiment word's polarity, flipped on any cue": on_any_cue,
+        "A cue means negative": "negative" if template.cue else word,
+        "The sentiment word's polarity, flipped for each negator in its clause": by_clause,
+    }

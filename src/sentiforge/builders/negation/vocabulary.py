@@ -1,13 +1,30 @@
-"""Typed vocabulary: nouns, the sentiment words that suit them, and their inflections."""
+"""Nouns, the sentiment words that suit them and their inflections: ours, or `--vocabulary`."""
 
+import logging
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
+from sentiforge.core.errors import DataError
+from sentiforge.corpora.labels import merge_spellings
 from sentiforge.records import Row
+from sentiforge.tables import Table, read_table
 from sentiforge.templates import load_yaml
 
+log = logging.getLogger(__name__)
+
+
+MAX_ROWS = 10_000
+MAX_WORD_LENGTH = 60
+OPPOSITE = {"positive": "negative", "negative": "positive"}
+_COLUMNS = ("noun", "positive", "negative")
+_YES = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False, "": False}
+CONTRACTION = re.compile(r"(\w+?)(n['’]t|(?<=can)not)")
 _SOUNDS_LIKE_A_VOWEL = re.compile(
     r"(?!eu|ewe|one\b|us[aeu]|uni[cfoqtv]|ut[ei]|ub)[aeiou]|hon(est|ou?r)|hour|heir", re.IGNORECASE
 )
@@ -56,7 +73,7 @@ def article(next_word: str) -> str:
 
 
 @dataclass(frozen=True)
-class Group:
+class NounGroup:
     """Nouns of one domain, and each word list as it applies to them."""
 
     domain: str
@@ -65,7 +82,7 @@ class Group:
     words: Mapping[str, Sequence[Word]]
 
 
-def make_group(domain: str, spec: Row) -> Group:
+def make_group(domain: str, spec: Row) -> NounGroup:
     shared = word_lists()
     good, bad = (
         list(dict.fromkeys([*spec[polarity], *shared["any_noun"][polarity]]))
@@ -78,7 +95,7 @@ def make_group(domain: str, spec: Row) -> Group:
         "good": good,
         "bad": bad,
     }
-    return Group(
+    return NounGroup(
         domain,
         [noun if isinstance(noun, Word) else Word(noun) for noun in spec["nouns"]],
         spec.get("person", False),
@@ -86,14 +103,79 @@ def make_group(domain: str, spec: Row) -> Group:
     )
 
 
-def built_in_groups(edition: int = 1) -> list[Group]:
+def built_in_groups() -> list[NounGroup]:
     domains = load_yaml("negation/domains.yaml")
-    if edition > 1:
-        changes = load_yaml("negation/edition2/domains.yaml")
-        domains = {
-            domain: [a | b for a, b in zip(specs, changes["extend"][domain], strict=True)]
-            for domain, specs in domains.items()
-        }
-        for domain, specs in changes["add"].items():
-            domains.setdefault(domain, []).extend(specs)
     return [make_group(domain, spec) for domain, specs in domains.items() for spec in specs]
+
+
+@cache
+def word_tags() -> dict[str, str]:
+    by_tag = load_yaml("negation/tags.yaml")
+    return {word: tag for tag, words in by_tag.items() for word in words.split()}
+
+
+def has_negator(phrase: str) -> bool:
+    words = phrase.lower().split()
+    return any(word_tags().get(word) == "NEG" or CONTRACTION.fullmatch(word) for word in words)
+
+
+def read_vocabulary(path: Path | str, encoding: str | None = None) -> list[NounGroup]:
+    table = read_table(path, expect=_COLUMNS, encoding=encoding)
+    if len(table) > MAX_ROWS:
+        raise DataError(f"has more than {MAX_ROWS:,} rows", path=path, remedy="Shorten it")
+    columns = {
+        name: [
+            " ".join(normalize("NFC", cell).replace("\0", " ").split()) for cell in table.text(name)
+        ]
+        for name in (*_COLUMNS, *filter(table.find, ("plural", "domain", "person")))
+    }
+    specs: dict[str, Row] = {}
+    spellings = merge_spellings(Counter(columns.get("domain", ())), "domain")
+    domain = Path(path).stem.encode(errors="replace").decode()
+    for row in range(len(table)):
+        cells = {name: values[row] for name, values in columns.items()}
+        domain = spellings.get(cells.get("domain", "")) or domain
+        spec = specs.setdefault(domain, {"nouns": [], "positive": [], "negative": []})
+        _add_row(table, row, cells, spec)
+    if not specs:
+        raise DataError("has no words", path=path, remedy="Add rows under the header")
+    for domain, spec in specs.items():
+        if not (spec["nouns"] and spec["positive"] and spec["negative"]):
+            raise DataError(
+                f"the domain {domain!r} lacks a noun, a positive or a negative adjective",
+                path=path,
+                remedy="Give each domain at least one of each",
+            )
+    return [make_group(domain, spec) for domain, spec in specs.items()]
+
+
+def _add_row(table: Table, row: int, cells: dict[str, str], spec: Row) -> None:
+    for name in (*_COLUMNS, "plural"):
+        word = cells.get(name, "")
+        if len(word) > MAX_WORD_LENGTH or re.search("[,;]", word) or has_negator(word):
+            raise table.error(
+                row,
+                f"{word!r:.70} is long, or holds a list or a negator",
+                f"Give one word or phrase of up to {MAX_WORD_LENGTH} characters a cell, "
+                "and leave negation to the templates",
+            )
+    if (person := _YES.get(cells.get("person", "").lower())) is None:
+        raise table.error(row, f"person is {cells['person']!r:.40}", "Write yes or no")
+    spec["person"] = spec.get("person") or person
+    if cells["noun"]:
+        spec["nouns"].append(noun := Word(cells["noun"]))
+        noun.plural = cells.get("plural", "")
+    for polarity, opposite in OPPOSITE.items():
+        word = cells[polarity]
+        known = [*spec[opposite], *word_lists()["any_noun"][opposite]]
+        if word.casefold() in map(str.casefold, known):
+            raise table.error(row, f"{word!r} is both positive and negative", "Keep it in one")
+        if _has_negating_affix(word.lower()):
+            log.info("%r is left out: it holds a negation, and controls must hold none.", word)
+        elif word:
+            spec[polarity].append(word)
+
+
+def _has_negating_affix(word: str) -> bool:
+    prefixed = (p + base for p, bases in word_lists()["prefixes"].items() for base in bases)
+    return word.endswith("less") or word in prefixed

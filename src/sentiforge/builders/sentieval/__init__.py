@@ -1,15 +1,169 @@
-"""Many sentiment tasks, each asked under varied instructions."""
+"""The sentieval benchmark: many sentiment tasks, each asked under varied instructions."""
 
+import logging
+from collections.abc import Iterator
 from itertools import chain
+from typing import Annotated, Literal, Self
 
+from pydantic import Field, model_validator
+
+from sentiforge.builders.amending import LabelledText, match_fixes, subject_of
 from sentiforge.builders.checks import text_dataset_faults, text_faults
-from sentiforge.builders.sentieval.amending import amend_sentieval
-from sentiforge.builders.sentieval.baselines import GUESSERS
-from sentiforge.builders.sentieval.builder import build_sentieval
+from sentiforge.builders.items import check_size
+from sentiforge.builders.options import DatasetOptions, TemplateOptions
+from sentiforge.builders.sentieval.baselines import GUESSERS, shortcut_scores
+from sentiforge.builders.sentieval.datasets import (
+    Dataset,
+    catalogue,
+    load_corpus,
+    load_demo,
+    load_published,
+)
 from sentiforge.builders.sentieval.metrics import SentiEvalRubric
-from sentiforge.builders.sentieval.options import SentiEvalOptions
-from sentiforge.core.release import Benchmark, LimitRule, Release, register
-from sentiforge.records import Item
+from sentiforge.builders.sentieval.prompts import (
+    check_instructions,
+    examples_in,
+    instructions_for,
+    make_items,
+    warn_if_unused,
+)
+from sentiforge.builders.sources import Sources
+from sentiforge.builders.user_templates import read_own_templates
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import Flag, pick
+from sentiforge.core.release import Benchmark, LimitRule, Progress, Release, grouped, register
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora import read_own_corpus
+from sentiforge.corpora.options import OWN_DATA
+from sentiforge.records import Amended, Draft, Item, Row, Subject
+from sentiforge.tables import Table
+
+log = logging.getLogger(__name__)
+
+
+DEFAULT_ROWS = 5_000
+MAX_ROWS = 200_000
+_SHOWN = "is a few-shot example, so its label is shown in prompts, which have to stay as they are"
+_TUPLES = "has tuples for its answer, and only labels can be corrected"
+
+
+class SentiEvalOptions(TemplateOptions, DatasetOptions):
+    shots: Annotated[
+        int | None, Flag("0, 1, 5 or 10 for all items. Default: half 0, half 1.", "K", "sentieval")
+    ] = None
+    instructions: Annotated[
+        Literal["mixed", "all"],
+        Flag("mixed (default): one for each row. all: each.", "HOW", "sentieval"),
+    ] = "mixed"
+    rows: Annotated[
+        int | None,
+        Field(ge=1, le=MAX_ROWS),
+        Flag("Test rows for sentieval. Default: 5000.", "N", OWN_DATA),
+    ] = None
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        if self.shots not in (None, 0, 1, 5, 10):
+            raise UsageError("--shots takes 0, 1, 5 or 10")
+        if self.rows is not None and self.corpus is None:
+            raise UsageError("--rows describes a corpus", remedy="Add --corpus FILE")
+        return self
+
+
+def build(options: SentiEvalOptions, progress: Progress) -> Draft:
+    if file := read_own_templates(options.templates, "sentieval"):
+        check_instructions(file)
+    loaded, sources, recorded = _load(options, progress)
+    every_instruction = options.instructions == "all"
+    items: list[Item] = []
+    datasets = {}
+    for done, dataset in enumerate(loaded, 1):
+        wording = instructions_for(dataset, file)
+        count = len(dataset.tests) * (len(wording) if every_instruction else 1)
+        check_size("Lower --rows, or drop --instructions all", items=len(items) + count)
+        asked = list(make_items(dataset, wording, options.shots, every_instruction, options.seed))
+        items += asked
+        about = datasets[dataset.name] = _describe(dataset) | shortcut_scores(asked)
+        if file:
+            theirs = file.templates.get(dataset.task, ())
+            about |= {"instructions": len(wording), "own_instructions": len(theirs)}
+        progress("Building sentieval", done, len(loaded))
+    tasks = [dataset.task for dataset in loaded]
+    if file:
+        warn_if_unused(file, set(tasks))
+    if options.demo:
+        log.info("The demo has these tasks: %s.", ", ".join(tasks))
+    return Draft(
+        version="2.0.0",
+        options={
+            "demo": options.demo,
+            "datasets": list(datasets) if options.datasets else [],
+            **recorded,
+            "rows": options.rows,
+            "shots": options.shots,
+            "instructions": options.instructions,
+            **({"templates": file.path.name} if file else {}),
+        },
+        details={"datasets": datasets, **(file.details if file else {})},
+        items=items,
+        sources=sources,
+        synthetic=options.demo,
+    )
+
+
+def _load(options: SentiEvalOptions, progress: Progress) -> tuple[list[Dataset], list[Row], Row]:
+    """The data sets, their sources, and the options that would read a corpus again."""
+    shots = 1 if options.shots is None else options.shots
+    if options.corpus is not None:
+        source = read_own_corpus(options, prefer_single=True)
+        draws = Draws(options.seed, "rows", source.corpus.name)
+        dataset = load_corpus(source, shots, options.rows or DEFAULT_ROWS, draws)
+        return [dataset], [source.source], source.options
+    known, sources = catalogue(options.demo), Sources(options.sources)
+    names, datasets = pick("--datasets", options.datasets, known) or known, []
+    for name in names:
+        if options.demo:
+            datasets.append(load_demo(name, known[name], shots, Draws(options.seed, "rows", name)))
+        else:
+            datasets.append(load_published(name, known[name], shots, sources))
+        progress("Reading sentieval's data", len(datasets), len(names))
+    return datasets, sources.records, {}
+
+
+def _describe(dataset: Dataset) -> Row:
+    notes = {"conventions": dataset.conventions, "conflicting_rows": dataset.conflicting_rows}
+    return {
+        "family": dataset.family,
+        "task": dataset.task,
+        "rows": len(dataset.tests),
+        "label_set": list(dataset.labels),
+        **{key: list(values) for key, values in notes.items() if values},
+    }
+
+
+def _relabel(release: Release, table: Table) -> Amended:
+    fixes = match_fixes(table, release, _labelled(release))
+    items: list[Item] = [
+        {**item, "answer": fix.labels[0]} if (fix := fixes.get(_subject(item))) else item
+        for item in release.items
+    ]
+    datasets, asked = dict(release.manifest["datasets"]), grouped(items, "dataset")
+    for name in {subject.dataset for subject in fixes}:
+        datasets[name] = datasets[name] | shortcut_scores(asked[name])
+    return Amended(fixes, items, details={"datasets": datasets})
+
+
+def _subject(item: Item) -> Subject:
+    return subject_of(item["dataset"], item["text"], item["target"])
+
+
+def _labelled(release: Release) -> Iterator[LabelledText]:
+    for item in release.items:
+        barred = "" if item["answer_type"] == "label" else _TUPLES
+        yield LabelledText(_subject(item), (item["answer"],), barred)
+    for dataset, context in dict.fromkeys((x["dataset"], x["context"]) for x in release.items):
+        for text, target in examples_in(context):
+            yield LabelledText(subject_of(dataset, text, target), barred=_SHOWN)
 
 
 def _limit_rule(release: Release) -> LimitRule:
@@ -29,11 +183,11 @@ register(
     Benchmark(
         name="sentieval",
         options=SentiEvalOptions,
-        build=build_sentieval,
+        build=build,
         check=lambda release, _: chain(text_faults(release), text_dataset_faults(release)),
         rubric=lambda release, _: SentiEvalRubric(release),
         baselines=GUESSERS,
-        relabel=amend_sentieval,
+        relabel=_relabel,
         limit_rule=_limit_rule,
     )
 )

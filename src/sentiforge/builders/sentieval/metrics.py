@@ -40,8 +40,8 @@ class SentiEvalRubric(Rubric):
         parts: dict[tuple[str, ...], list[Item]] = {}
         for item in release.items:
             parts.setdefault(_part(item), []).append(item)
-        own = [_confined(metric, part) for part in parts for metric in _metrics_of(parts[part])]
-        self.metrics = (EXACT_MATCH, *own, FORMAT_RATE)
+        by_part = [_confined(metric, part) for part in parts for metric in _metrics_of(parts[part])]
+        self.metrics = (EXACT_MATCH, *by_part, FORMAT_RATE)
         self._strata = _linked_datasets(release.items)
 
     def stratum(self, item: Item) -> str:

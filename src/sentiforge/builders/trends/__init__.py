@@ -1,16 +1,189 @@
-"""An analyst's questions about a dated feed of posts."""
+"""The trends benchmark: an analyst's questions about a dated feed of posts."""
 
-from collections.abc import Iterator
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sentiforge.builders.checks import sample_faults, sampled_dataset_faults
-from sentiforge.builders.trends.amending import amend_trends
+from sentiforge.builders.disjoint import choose_disjoint
+from sentiforge.builders.items import check_size, make_item
+from sentiforge.builders.sources import Sources
 from sentiforge.builders.trends.baselines import GUESSERS
-from sentiforge.builders.trends.builder import build_trends
+from sentiforge.builders.trends.dated_corpus import read_own_stock
+from sentiforge.builders.trends.feeds import FeedSampler, Pools, disjoint_pools, shared_pools
 from sentiforge.builders.trends.metrics import TrendsRubric
 from sentiforge.builders.trends.options import TrendsOptions
-from sentiforge.builders.trends.prompts import entry_block
-from sentiforge.builders.trends.questions import tolerance
+from sentiforge.builders.trends.posts import Post, Stock, catalogue, load_posts
+from sentiforge.builders.trends.questions import (
+    MIN_POSTS,
+    FeedQuestion,
+    QuestionSampler,
+    amend_trends,
+    entry_block,
+    tolerance,
+    write_context,
+    write_query,
+    write_question,
+)
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import pick
+from sentiforge.core.periods import unit_for
 from sentiforge.core.release import Benchmark, Progress, Release, register
+from sentiforge.core.seeding import Draws
+from sentiforge.corpora.corpus import describe_schema
+from sentiforge.records import Draft, EntryRow, Item, Row
+
+log = logging.getLogger(__name__)
+
+
+def build(options: TrendsOptions, progress: Progress) -> Draft:
+    apart, recorded = choose_disjoint(options)
+    corpora, sources, corpus_options = _load(options)
+    grids = {x.name: options.feeds_by_size(x.name, _distinct(x)) for x in corpora}
+    pools = disjoint_pools(corpora, grids, options) if apart else shared_pools(corpora, grids)
+    posts = sum(size for feeds in pools.values() for size, _ in feeds)
+    check_size("Ask for fewer --samples or --sizes", entries=posts)
+
+    items: list[Item] = []
+    entries: list[EntryRow] = []
+    datasets = {}
+    for done, corpus in enumerate(corpora, 1):
+        days = [post.date for post in corpus.posts if post.date]
+        unit = options.period or corpus.period or (unit_for(days) if days else "week")
+        if days and not options.period:
+            log.info("Questions are asked by %s; --period changes that.", unit)
+        for feed_items, feed_entries in _feeds(corpus, unit, pools[corpus.name], options.seed):
+            items += feed_items
+            entries += feed_entries
+        datasets[corpus.name] = _describe(corpus, unit)
+        progress("Building trends", done, len(corpora))
+    if not items:
+        raise UsageError(
+            f"no period or segment of any sample has the {MIN_POSTS} posts that a question needs",
+            remedy="Choose a longer --period or larger --sizes, or add rows",
+        )
+    return Draft(
+        version="1.0.0",
+        options={
+            "demo": options.demo,
+            **corpus_options,
+            "datasets": list(datasets) if options.datasets else [],
+            "sizes": options.sizes,
+            "samples": options.samples,
+            **recorded,
+            "period": options.period,
+        },
+        details={"datasets": datasets},
+        items=items,
+        entries=entries,
+        sources=sources,
+        synthetic=options.demo,
+    )
+
+
+def _load(options: TrendsOptions) -> tuple[list[Stock], list[Row], Row]:
+    if options.corpus is not None:
+        corpus, source, resolved = read_own_stock(options)
+        if not corpus.posts[0].date:
+            log.info(
+                "Without --date, dates are assigned: the trends are made up, the labels yours."
+            )
+        if not (corpus.posts[0].date or corpus.posts[0].segment):
+            corpus = replace(corpus, segment_names=("North", "South", "East", "West", "Central"))
+        return [corpus], [source], resolved
+    known, sources = catalogue(options.demo), Sources(options.sources)
+    names = pick("--datasets", options.datasets, known) or known
+    return [load_posts(name, known[name], sources) for name in names], sources.records, {}
+
+
+def _feeds(
+    corpus: Stock, unit: str, pools: Pools, seed: int | str
+) -> Iterator[tuple[list[Item], list[EntryRow]]]:
+    whole, asked = FeedSampler(corpus, unit), set()
+    counts = Counter(label for post in corpus.posts for label in post.labels)
+    commonest = sorted(counts, key=lambda label: (-counts[label], label))[:4]
+    for (size, number), pool in pools.items():
+        sample_id = f"{corpus.name}-{size}-{number}"
+        draws = Draws(seed, "feed", sample_id)
+        sampler = whole if pool is corpus.posts else FeedSampler(replace(corpus, posts=pool), unit)
+        feed = sampler.draw(size, draws)
+        followed = commonest[(number - 1) % len(commonest)]
+        if questions := QuestionSampler(feed, unit, draws).ask(followed):
+            rows = _entry_rows(sample_id, feed)
+            yield list(_items(corpus, unit, number, rows, questions, draws)), rows
+            asked.add(size)
+    for size in sorted({size for size, _ in pools} - asked):
+        log.info("Samples of %s posts are left out: their slices are too thin.", f"{size:,}")
+
+
+def _distinct(corpus: Stock) -> int:
+    return len({post.group for post in corpus.posts})
+
+
+def _entry_rows(sample_id: str, feed: Sequence[Post]) -> list[EntryRow]:
+    return [
+        {
+            "sample_id": sample_id,
+            "entry": place,
+            "text": post.text,
+            "target": post.target,
+            "date": str(post.date),
+            "segment": post.segment,
+            "labels": list(post.labels),
+            "human_labels": None if post.human_labels is None else list(post.human_labels),
+        }
+        for place, post in enumerate(feed)
+    ]
+
+
+def _items(
+    corpus: Stock,
+    unit: str,
+    number: int,
+    rows: Sequence[EntryRow],
+    questions: Sequence[FeedQuestion],
+    draws: Draws,
+) -> Iterator[Item]:
+    sample_id, context = rows[0]["sample_id"], write_context(corpus, unit, rows)
+    for place, question in enumerate(questions, 1):
+        key, text = f"{sample_id}-q{place:02d}", write_question(question, corpus, unit, draws)
+        yield make_item(
+            key,
+            context=context,
+            query=write_query(text, question),
+            answer_type=question.answer_type,
+            answer=question.answer,
+            choices=question.choices,
+            cluster=sample_id,
+            dataset=corpus.name,
+            size=len(rows),
+            sample=number,
+            sample_id=sample_id,
+            question_id=key,
+            question_type=question.type,
+            question=text,
+            label=question.label,
+            segment=question.where.segment,
+            period=question.where.period and question.where.period.name,
+            sql=question.sql,
+            tolerance=tolerance(question.answer_type, question.answer),
+        )
+
+
+def _describe(corpus: Stock, unit: str) -> Row:
+    labels = Counter(label for post in corpus.posts for label in post.labels)
+    return {
+        "credit": corpus.credit,
+        **describe_schema(corpus.schema),
+        "period": unit,
+        "real_dates": bool(corpus.posts[0].date),
+        "real_segments": bool(corpus.posts[0].segment),
+        "dropped": corpus.dropped,
+        "pool": len(corpus.posts),
+        "groups": _distinct(corpus),
+        "labels": {label: labels[label] for label in corpus.schema.labels},
+    }
 
 
 def _check(release: Release, progress: Progress) -> Iterator[str]:
@@ -28,7 +201,7 @@ register(
     Benchmark(
         name="trends",
         options=TrendsOptions,
-        build=build_trends,
+        build=build,
         check=_check,
         rubric=lambda release, _: TrendsRubric(),
         baselines=GUESSERS,

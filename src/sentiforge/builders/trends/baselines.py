@@ -70,8 +70,8 @@ def prior(release: Release) -> Replies:
         return guesses
 
     def like_the_others(sample: Sample) -> Labels:
-        own = sample.entries[0]["sample_id"]
-        return _infer([entry for entry in release.entries if entry["sample_id"] != own], sample)
+        feed = sample.entries[0]["sample_id"]
+        return _infer([entry for entry in release.entries if entry["sample_id"] != feed], sample)
 
     counted = count_with(release, {"prior": like_the_others})["prior"]
     rubric = release.declaration.rubric(release, 0.0)
@@ -120,9 +120,9 @@ def _usual_choices(items: Sequence[Item]) -> Replies:
         return place, place - len(item["choices"])
 
     everywhere, replies = Counter(place for item in items for place in places(item)), {}
-    for own in grouped(items, "sample_id").values():
-        votes = everywhere - Counter(place for item in own for place in places(item))
-        for item in own:
+    for feed in grouped(items, "sample_id").values():
+        votes = everywhere - Counter(place for item in feed for place in places(item))
+        for item in feed:
             count = len(item["choices"])
             replies[item["id"]] = item["choices"][max(range(-count, count), key=votes.__getitem__)]
     return replies
@@ -136,9 +136,9 @@ def _usual_numbers(items: Sequence[Item], posts: Callable[[Item], int]) -> Repli
 
     hits = {
         sample_id: np.sum(
-            [abs(reply(x) - float(x["answer"])) <= (x["tolerance"] or 0) for x in own], axis=0
+            [abs(reply(x) - float(x["answer"])) <= (x["tolerance"] or 0) for x in feed], axis=0
         )
-        for sample_id, own in grouped(items, "sample_id").items()
+        for sample_id, feed in grouped(items, "sample_id").items()
     }
     everywhere = np.sum(list(hits.values()), axis=0)
     return {x["id"]: f"{reply(x)[np.argmax(everywhere - hits[x['sample_id']])]:g}" for x in items}

@@ -1,15 +1,23 @@
 """Draws a feed: random rows where dates are real, else posts placed so that shares move."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from itertools import chain, islice, product
 from math import isqrt
 
-from sentiforge.builders.trends.posts import Post, Stock
+from sentiforge.builders import disjoint
+from sentiforge.builders.trends.options import TrendsOptions
+from sentiforge.builders.trends.posts import Post, Stock, join_near_copies
 from sentiforge.builders.trends.questions import MIN_POSTS
+from sentiforge.core.errors import UsageError
 from sentiforge.core.periods import periods_from
 from sentiforge.core.seeding import Draws, apportion
+from sentiforge.core.text import text_key
+
+log = logging.getLogger(__name__)
+
 
 PERIODS = range(4, 13)
 SEGMENTS = range(2, 6)
@@ -22,14 +30,16 @@ _SCALE = 10**6
 
 Cell = tuple[int, str | None]
 """A period's number, and a segment."""
+Pools = Mapping[tuple[int, int], Sequence[Post]]
+"""By a feed's size and number, the posts that it is drawn from."""
 
 
-class Feeds:
-    def __init__(self, stock: Stock, unit: str) -> None:
-        self._stock, self._unit = stock, unit
-        self._counts = Counter(label for post in stock.posts for label in post.labels)
+class FeedSampler:
+    def __init__(self, corpus: Stock, unit: str) -> None:
+        self._stock, self._unit = corpus, unit
+        self._counts = Counter(label for post in corpus.posts for label in post.labels)
         strata: dict[str, list[Post]] = {}
-        for post in stock.posts:
+        for post in corpus.posts:
             strata.setdefault(self._kind(post), []).append(post)
         # The rarest choose first, before others take their groups.
         self._strata = dict(sorted(strata.items(), key=lambda each: (len(each[1]), each[0])))
@@ -63,8 +73,8 @@ class Feeds:
         for post in self._pick(totals, size, draws):
             alike.setdefault((self._kind(post), post.segment), []).append(post)
         placed = []
-        for (kind, own_segment), posts in alike.items():
-            cells = [cell for cell in shares if own_segment in (None, cell[1])]
+        for (kind, real_segment), posts in alike.items():
+            cells = [cell for cell in shares if real_segment in (None, cell[1])]
             parts = apportion([shares[cell][kind] for cell in cells], len(posts), draws)
             places = chain.from_iterable([cell] * n for cell, n in zip(cells, parts, strict=True))
             for post, (number, segment) in zip(draws.shuffled(posts), places, strict=True):
@@ -76,31 +86,31 @@ class Feeds:
     def _plan(
         self, periods: int, segments: Sequence[str | None], draws: Draws
     ) -> dict[Cell, dict[str, int]]:
-        """Each label's share in each cell: its level, its segment's leaning, and a curve."""
+        """Each label's share in each cell: its level, its segment's weight, and a curve."""
         weights: dict[Cell, dict[str, int]] = {x: {} for x in product(range(periods), segments)}
         for kind, posts in self._strata.items():
             level, common = isqrt(len(posts)) * _weight(draws), _curve(periods, draws)
             for segment in segments:
-                leaning = _weight(draws)
+                by_segment = _weight(draws)
                 curve = common if draws.below(3) else _curve(periods, draws)
                 for number, height in enumerate(curve):
-                    weights[number, segment][kind] = level * leaning * height
+                    weights[number, segment][kind] = level * by_segment * height
         return {
-            cell: {kind: 1 + _SCALE * weight // sum(own.values()) for kind, weight in own.items()}
-            for cell, own in weights.items()
+            cell: {kind: 1 + _SCALE * weight // sum(each.values()) for kind, weight in each.items()}
+            for cell, each in weights.items()
         }
 
     def _pick(self, weights: Mapping[str, int], size: int, draws: Draws) -> list[Post]:
-        """Posts of different groups, in these shares as far as the stock has them."""
+        """Posts of different groups, in these shares as far as the corpus has them."""
         used: set[str] = set()
 
-        def fresh(kind: str) -> Iterator[Post]:
+        def unused(kind: str) -> Iterator[Post]:
             for post in draws.in_turn(self._strata[kind]):
                 if post.group not in used:
                     used.add(post.group)
                     yield post
 
-        open_kinds, picked = {kind: fresh(kind) for kind in weights}, list[Post]()
+        open_kinds, picked = {kind: unused(kind) for kind in weights}, list[Post]()
         while missing := size - len(picked):
             parts = apportion([weights[kind] for kind in open_kinds], missing, draws)
             for kind, wanted in zip(list(open_kinds), parts, strict=True):
@@ -126,3 +136,59 @@ def _curve(periods: int, draws: Draws) -> list[int]:
         case "peak":
             return [end if n == at else start for n in range(periods)]
     return [(_LOW + _HIGH) // 2] * periods
+
+
+def shared_pools(corpora: Sequence[Stock], grids: Mapping[str, disjoint.Grid]) -> dict[str, Pools]:
+    """Every feed may use all the posts of its data set."""
+    return {
+        x.name: {
+            (size, n + 1): x.posts for size, count in grids[x.name].items() for n in range(count)
+        }
+        for x in corpora
+    }
+
+
+def disjoint_pools(
+    corpora: Sequence[Stock], grids: Mapping[str, disjoint.Grid], options: TrendsOptions
+) -> dict[str, Pools]:
+    """The posts that each feed may use. Near copies stay in one pool if there are enough groups."""
+    texts = [post.text for corpus in corpora for post in corpus.posts]
+    # Data sets may share texts, and each names its groups in its own way.
+    groups = [f"{corpus.name} {post.group}" for corpus in corpora for post in corpus.posts]
+    joined = iter(join_near_copies(texts, groups))
+    regrouped = {s.name: [post._replace(group=next(joined)) for post in s.posts] for s in corpora}
+    try:
+        return _deal(regrouped, lambda post: post.group, grids, options)
+    except UsageError:
+        posts = {corpus.name: corpus.posts for corpus in corpora}
+        dealt = _deal(posts, lambda post: text_key(post.text), grids, options)
+    log.warning("No text is in two samples, but near copies are: there are too few other posts.")
+    return dealt
+
+
+def _deal(
+    posts: Mapping[str, Sequence[Post]],
+    key: Callable[[Post], str],
+    wanted: Mapping[str, disjoint.Grid],
+    options: TrendsOptions,
+) -> dict[str, Pools]:
+    keyed = {name: [(key(post), post) for post in each] for name, each in posts.items()}
+    grids, pools = {}, {}
+    for name, bundles in disjoint.share_out(keyed, options.seed).items():
+        headroom = disjoint.HEADROOM
+        if posts[name][0].date:
+            # Such a feed is a plain random sample, which one text's repeats would swamp.
+            draws = Draws(options.seed, "repeats", name)
+            headroom, bundles = 1, [[draws.choice(bundle)] for bundle in bundles]
+        grids[name] = disjoint.fit_grid(name, wanted[name], len(bundles), headroom, options)
+        pools[name] = disjoint.deal(bundles, grids[name], headroom)
+        for (size, _), pool in pools[name].items():
+            if (room := len({post.group for post in pool})) < size:
+                raise UsageError(
+                    f"apart from near copies, {name} has {room:,} posts for a disjoint sample "
+                    f"of {size:,}",
+                    remedy=disjoint.REMEDY,
+                )
+    for name, grid in grids.items():
+        disjoint.note_cuts(name, wanted[name], grid)
+    return pools

@@ -1,11 +1,38 @@
-"""The labelled posts that a data set's feeds are drawn from."""
+"""A data set's labelled posts, from CEBaB, GoEmotions or the demo, with near copies grouped."""
 
 import datetime
-from collections.abc import Sequence
+import hashlib
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
-from sentiforge.corpora.corpus import LabelSchema
+from sentiforge.builders.demo import generate_reviews
+from sentiforge.builders.sources import Sources
+from sentiforge.core.errors import DataError
+from sentiforge.corpora.corpus import Entry, LabelSchema, clean
+from sentiforge.records import Row
+from sentiforge.templates import load_yaml
+
+DEMO_REVIEWS = 8_000
+MAX_BYTES = 32 << 20
+"""Of a file, and of each member of an archive. The largest published one has 17 MB."""
+
+_REMEDY = "Use the file as its authors publish it"
+_CEBAB_MEMBERS = [f"CEBaB-v1.1/{split}.json" for split in ("train_inclusive", "dev", "test")]
+_VOTES = "_aspect_validation_workers"
+_VOTERS = 5
+_WORD = re.compile(r"\w+")
+_REPEATS = re.compile(r"(.)\1+")
+# With fewer words in common, chains of variants would join most short texts.
+_MIN_SHARED_WORDS = 4
 
 
 class Post(NamedTuple):
@@ -35,3 +62,179 @@ class Stock:
     segment_noun: str = "segment"
     segment_names: Sequence[str] = ()
     """Five or more to assign, where posts have none."""
+
+
+def catalogue(demo: bool) -> dict[str, Row]:
+    """Each data set's description, by name."""
+    return dict(load_yaml(f"trends/{'demo_corpora' if demo else 'corpora'}.yaml"))
+
+
+def load_posts(name: str, about: Row, sources: Sources) -> Stock:
+    if "repository" in about:
+        read = {"cebab": cebab_posts, "goemotions": goemotions_posts}[about["reader"]]
+        rows = read(sources.fetch(about["repository"], about["file"]), about)
+    else:
+        rows = _demo_posts(about.get("category"))
+    posts, dropped = _cleaned(rows)
+    meanings = about["labels"]
+    return Stock(
+        name,
+        LabelSchema("single_label", tuple(meanings), about["description"], meanings),
+        posts,
+        dropped,
+        credit=about["credit"],
+        period=about["period"],
+        segment_noun=about["segment_noun"],
+        segment_names=tuple(about["segment_names"]),
+    )
+
+
+def _cleaned(rows: Iterable[Post | str]) -> tuple[list[Post], dict[str, int]]:
+    """Distinct posts, and the number of rows dropped for each reason."""
+    reasons: Counter[str] = Counter()
+    entries = []
+    first: dict[str, Post] = {}
+    for row in rows:
+        if isinstance(row, str):
+            reasons[row] += 1
+        else:
+            entries.append(Entry(row.text, None, row.labels))
+            first.setdefault(" ".join(row.text.split()), row)
+    pool = clean(entries)
+    posts = [first[" ".join(e.text.split())]._replace(text=e.text) for e in pool.entries]
+    return posts, dict(sorted(reasons.items())) | pool.dropped
+
+
+def _demo_posts(category: str | None) -> Iterator[Post | str]:
+    """Labelled by the opinion of one category, or else by the one that all opinions share."""
+    texts, labels = [], []
+    # The corpus is fixed, as a real one is; the build's seed only draws from it.
+    for review in generate_reviews(0, DEMO_REVIEWS):
+        opinions = {opinion.category: opinion.polarity for opinion in review.opinions}
+        if label := opinions.get(category) if category else review.polarity:
+            texts.append(review.text)
+            labels.append((label,))
+        else:
+            yield "unlabelled" if category else "mixed"
+    names = [f"{number:05}" for number in range(len(texts))]
+    yield from map(Post, texts, labels, join_near_copies(texts, names))
+
+
+class _CebabReview(NamedTuple):
+    id: str
+    text: str
+    group: str
+    votes: dict[str, list[str]]
+    """By aspect, in the file's order, which is unexplained: neither sorted by id nor random."""
+
+
+def cebab_posts(path: Path, about: Row) -> Iterator[Post | str]:
+    """A post for each row, or the reason why it gives none."""
+    names = about["votes"]
+    for review in _reviews(path, _read(path)):
+        votes = review.votes.get(about["aspect"])
+        if not votes:
+            yield "unlabelled"
+            continue
+        if len(votes) != _VOTERS:
+            yield "not_five_votes"
+            continue
+        if not set(votes) <= names.keys():
+            problem = f"review {review.id:.40} has a vote other than {', '.join(names)}"
+            raise DataError(problem, path=path, remedy=_REMEDY)
+        *gold, held_out = (names[vote] for vote in votes)
+        if len(set(gold)) > 1:
+            yield "disputed"
+        else:
+            yield Post(review.text, (gold[0],), review.group, human_labels=(held_out,))
+
+
+def goemotions_posts(path: Path, about: Row) -> Iterator[Post | str]:
+    """A post for each row, or the reason why it gives none."""
+    label_of = {str(number): label for label, ids in about["ids"].items() for number in ids}
+    texts, labels, comments = [], [], []
+    for line, row in enumerate(_read(path).splitlines(), 1):
+        try:
+            text, ids, comment = row.decode().split("\t")
+            found = {label_of[number] for number in ids.split(",")}
+        except (ValueError, KeyError) as error:
+            problem = "expected UTF-8 text, known label ids and a comment id, with tabs between"
+            raise DataError(problem, path=path, line=line, remedy=_REMEDY) from error
+        if len(found) > 1:
+            yield "mixed"
+            continue
+        # The file quotes as CSV does.
+        quoted = len(text) > 1 and text[0] == text[-1] == '"'
+        texts.append(text[1:-1].replace('""', '"') if quoted else text)
+        labels.append(tuple(found))
+        comments.append(comment)
+    yield from map(Post, texts, labels, join_near_copies(texts, comments))
+
+
+def _read(path: Path) -> bytes:
+    _check_size(path.stat().st_size, "the file", path)
+    return path.read_bytes()
+
+
+def _check_size(size: int, what: str, path: Path) -> None:
+    if size > MAX_BYTES:
+        raise DataError(f"{what} is over {MAX_BYTES >> 20} MiB", path=path, remedy=_REMEDY)
+
+
+@lru_cache(maxsize=1)  # Each aspect is a data set, and all are in one archive.
+def _reviews(path: Path, content: bytes) -> list[_CebabReview]:
+    reviews: list[_CebabReview] = []
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            for name in _CEBAB_MEMBERS:
+                size = archive.getinfo(name).file_size
+                _check_size(size, name, path)
+                with archive.open(name) as member:
+                    reviews += map(_review, json.loads(member.read(size)))
+        groups = join_near_copies([r.text for r in reviews], [r.group for r in reviews])
+    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, TypeError, AttributeError) as e:
+        raise DataError(f"not the CEBaB archive ({e!r:.120})", path=path, remedy=_REMEDY) from e
+    merged = (review._replace(group=group) for review, group in zip(reviews, groups, strict=True))
+    # Of a repeated text the first copy is kept: the id decides which, and never the fifth vote.
+    return sorted(merged, key=lambda review: review.id)
+
+
+def _review(row: Row) -> _CebabReview:
+    votes = {
+        key.removesuffix(_VOTES): list(map(str, value.values()))
+        for key, value in row.items()
+        if key.endswith(_VOTES) and value
+    }
+    return _CebabReview(str(row["id"]), row["description"], row["original_id"], votes)
+
+
+def join_near_copies(texts: Sequence[str], groups: Sequence[str]) -> list[str]:
+    """Each text's group, after merging those that hold near copies under the least name.
+
+    Near copies have the same words, whatever their case, punctuation, order and repeats. Longer
+    texts may also have one word added, dropped or replaced.
+    """
+    parents = {group: group for group in groups}
+
+    def root(group: str) -> str:
+        while parents[group] != group:
+            parents[group] = parents[parents[group]]
+            group = parents[group]
+        return group
+
+    number = cache(_number)
+    holders: dict[int, str] = {}
+    for text, group in zip(texts, groups, strict=True):
+        # A set of words is known by the sum of their numbers, so leaving one out is a subtraction.
+        words = set(map(number, _WORD.findall(text.replace("'", "").replace("\u2019", ""))))
+        whole = sum(words)
+        for left_out in (0, *words) if len(words) > _MIN_SHARED_WORDS else (0,):
+            if (other := holders.setdefault(whole - left_out, group)) != group:
+                least, greatest = sorted((root(group), root(other)))
+                parents[greatest] = least
+    return [root(group) for group in groups]
+
+
+def _number(word: str) -> int:
+    plain = _REPEATS.sub(r"\1", word.casefold())
+    return int.from_bytes(hashlib.blake2b(plain.encode(), digest_size=8).digest())

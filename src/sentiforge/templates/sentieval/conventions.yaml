@@ -1,4 +1,4 @@
-# Model-written. What each data set's gold assumes, which edition 2 states after every instruction.
+# Model-written. What each data set's gold assumes, which prompts state after every instruction.
 
 rules:
   - &mention An aspect that is merely mentioned, with no opinion on it, is neutral.

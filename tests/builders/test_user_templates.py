@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jinja2.exceptions import SecurityError
 
+from sentiforge import DataError
 from sentiforge.builders.user_templates import MAX_BYTES, fill, read_own_templates
-from sentiforge.core.errors import DataError
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +33,8 @@ def test_scalars_stay_text_however_the_file_is_saved(read, encoding):
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1))
 def test_any_wording_arrives_unchanged(read, text):
-    own = read(json.dumps({"irony": {"a": text}}))
-    assert own.templates == {"irony": {"a": text}}
+    file = read(json.dumps({"irony": {"a": text}}))
+    assert file.templates == {"irony": {"a": text}}
     assert fill(text.replace("{", "{{").replace("}", "}}") + "{x}", {"x": text}) == text * 2
 
 
