@@ -9,6 +9,10 @@ from sentiforge.core.text import BULLET, one_line
 from sentiforge.records import EntryRow, Item, Row
 from sentiforge.templates import quote
 
+_LABELS_HEADING = "\nThe label set:\n"
+_FAMILY_WORDS = {"multi_label": " has any number of labels from", "targeted": " has a target, "}
+_ONE_LABEL_WORDS = " has exactly one label from"
+
 
 def text_faults(release: Release) -> Iterator[str]:
     for item in release.items:
@@ -67,11 +71,6 @@ def _gold_fault(item: Item, database: SampleDatabase) -> str:
     return ""
 
 
-_LABELS_HEADING = "\nThe label set:\n"
-_FAMILY_WORDS = {"multi_label": " has any number of labels from", "targeted": " has a target, "}
-_ONE_LABEL_WORDS = " has exactly one label from"
-
-
 def sampled_dataset_faults(release: Release, *, all_asked: bool = True) -> Iterator[str]:
     """Without `all_asked`, a data set that gave no item may still be described."""
     samples = release.samples()
@@ -80,7 +79,9 @@ def sampled_dataset_faults(release: Release, *, all_asked: bool = True) -> Itera
         for context in grouped(items, "context"):
             yield from _against_prompt(about, context)
         for sample_id in grouped(items, "sample_id"):
-            yield from _against_entries(about, samples.get(sample_id, []))
+            used = {x for entry in samples.get(sample_id, []) for x in entry.get("labels") or ()}
+            if not used.issubset(about["label_set"]):
+                yield "label_set"
 
     return _faults(release, wrong_fields, all_asked)
 
@@ -122,12 +123,6 @@ def _against_prompt(about: Row, context: str) -> Iterator[str]:
         yield "label_set (with its meanings)"
     elif _FAMILY_WORDS.get(about["family"], _ONE_LABEL_WORDS) not in instructions:
         yield "family"
-
-
-def _against_entries(about: Row, entries: Sequence[EntryRow]) -> Iterator[str]:
-    used = {label for entry in entries for label in entry.get("labels") or ()}
-    if not used.issubset(about["label_set"]):
-        yield "label_set"
 
 
 def _against_answers(about: Row, items: Sequence[Item]) -> Iterator[str]:

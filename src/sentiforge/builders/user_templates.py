@@ -4,7 +4,7 @@ import hashlib
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Formatter
 from typing import Any
@@ -38,7 +38,8 @@ class OwnTemplates:
     only: bool
     """Whether the file says `only: true`, which leaves all of ours out."""
     sha256: str
-    _lines: Mapping[tuple[str, ...], int] = field(repr=False)
+    lines: dict[tuple[str, ...], int] = field(repr=False)
+    """The line of each key, by the keys that lead to it."""
 
     @property
     def details(self) -> Row:
@@ -47,7 +48,12 @@ class OwnTemplates:
 
     def error(self, keys: Sequence[object], problem: str, remedy: str) -> DataError:
         """An error that names the template at these keys, and its line."""
-        return _error(self.path, self._lines, keys, problem, remedy)
+        names = tuple(map(str, keys))
+        known = (self.lines.get(names[:end]) for end in range(len(names), 0, -1))
+        problem = f"{'/'.join(names):.200}: {problem}" if names else problem
+        return DataError(
+            problem, path=self.path, line=next(filter(None, known), None), remedy=remedy
+        )
 
     def check_slots(self, keys: Sequence[object], template: str, known: Sequence[str]) -> None:
         """Refuse a stray brace, a format specification, and any slot but those `known`."""
@@ -68,16 +74,16 @@ def read_own_templates(name: Path | str | None, benchmark: str) -> OwnTemplates 
         return None
     path = Path(name)
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        with path.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"
         raise DataError(problem, path=path, remedy="Check the path") from None
     if len(content) > MAX_BYTES:
         raise DataError("is larger than 1 MiB", path=path, remedy="Keep fewer templates in it")
-    lines: dict[tuple[str, ...], int] = {}
+    file = OwnTemplates(path, {}, False, hashlib.sha256(content).hexdigest(), {})
     try:
-        data = _plain(path, yaml.compose(content, yaml.BaseLoader), (), lines, set())
+        data = _plain(file, yaml.compose(content, yaml.BaseLoader), (), set())
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise DataError(
@@ -89,71 +95,47 @@ def read_own_templates(name: Path | str | None, benchmark: str) -> OwnTemplates 
         ) from None
     only = data.pop("only", "false") if isinstance(data, dict) else "false"
     if str(only).lower() not in ("true", "false"):
-        raise _error(path, lines, ["only"], f"cannot be {only!r:.40}", "Write true or false")
+        raise file.error(["only"], f"cannot be {only!r:.40}", "Write true or false")
     if fault := first_error(f"{benchmark}-templates", data):
         remedy = fault.schema.get("description") if isinstance(fault.schema, dict) else None
         keys, problem = list(fault.absolute_path), f"{fault.message:.200}"
         if "propertyNames" in fault.absolute_schema_path:
             keys, problem = [*keys, str(fault.instance)], "is no name that can stand here"
-        raise _error(path, lines, keys, problem, remedy or "Follow the example in the manual")
-    sha256 = hashlib.sha256(content).hexdigest()
-    return OwnTemplates(path, data, only.lower() == "true", sha256, lines)
+        raise file.error(keys, problem, remedy or "Follow the example in the manual")
+    return replace(file, templates=data, only=only.lower() == "true")
 
 
 def _plain(
-    path: Path,
-    node: yaml.Node | None,
-    keys: tuple[str, ...],
-    lines: dict[tuple[str, ...], int],
-    seen: set[int],
+    file: OwnTemplates, node: yaml.Node | None, keys: tuple[str, ...], seen: set[int]
 ) -> Any:
     """Every scalar as text, since YAML would read the wording `no` as false."""
     if node is None:
         return None
     if isinstance(node, yaml.ScalarNode):
-        return _text(path, node, keys, lines)
+        return _text(file, node, keys)
     if id(node) in seen or len(keys) > MAX_DEPTH:
-        raise _error(path, lines, keys, "is an alias, or nested too deeply", "Write it out")
+        raise file.error(keys, "is an alias, or nested too deeply", "Write it out")
     seen.add(id(node))
     if isinstance(node, yaml.SequenceNode):
         places = enumerate(node.value)
-        return [_plain(path, each, (*keys, str(n)), lines, seen) for n, each in places]
+        return [_plain(file, each, (*keys, str(n)), seen) for n, each in places]
     found = {}
     for key, value in node.value:
         if not isinstance(key, yaml.ScalarNode):
-            raise _error(path, lines, keys, "has a key that is no name", "Quote the template")
-        lines[*keys, key.value] = key.start_mark.line + 1
+            raise file.error(keys, "has a key that is no name", "Quote the template")
+        file.lines[*keys, key.value] = key.start_mark.line + 1
         if key.value in found:
-            raise _error(path, lines, (*keys, key.value), "comes twice", "Rename or merge them")
-        found[key.value] = _plain(path, value, (*keys, key.value), lines, seen)
+            raise file.error((*keys, key.value), "comes twice", "Rename or merge them")
+        found[key.value] = _plain(file, value, (*keys, key.value), seen)
     return found
 
 
-def _text(
-    path: Path, node: yaml.ScalarNode, keys: tuple[str, ...], lines: Mapping[tuple[str, ...], int]
-) -> str:
+def _text(file: OwnTemplates, node: yaml.ScalarNode, keys: tuple[str, ...]) -> str:
     # JSON writes an emoji as two escapes, which YAML leaves apart.
     text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     if _NO_TEXT.search(text):
-        raise _error(path, lines, keys, "has an escape that is no character", "Delete it")
+        raise file.error(keys, "has an escape that is no character", "Delete it")
     end = node.end_mark
     if not node.style and _HASHTAG.match(end.buffer or "", end.pointer):
-        log.warning("%s", _error(path, lines, keys, "ends at the #", "Quote it to keep the rest"))
+        log.warning("%s", file.error(keys, "ends at the #", "Quote it to keep the rest"))
     return text
-
-
-def _error(
-    path: Path,
-    lines: Mapping[tuple[str, ...], int],
-    keys: Sequence[object],
-    problem: str,
-    remedy: str,
-) -> DataError:
-    names = tuple(map(str, keys))
-    line = next(filter(None, (lines.get(names[:end]) for end in range(len(names), 0, -1))), None)
-    return DataError(
-        f"{'/'.join(names):.200}: {problem}" if names else problem,
-        path=path,
-        line=line,
-        remedy=remedy,
-    )

@@ -173,7 +173,7 @@ def _deal(
     options: TrendsOptions,
 ) -> dict[str, Pools]:
     keyed = {name: [(key(post), post) for post in each] for name, each in posts.items()}
-    grids, pools = {}, {}
+    grids, pools = {}, dict[str, Pools]()
     for name, bundles in disjoint.share_out(keyed, options.seed).items():
         headroom = disjoint.HEADROOM
         if posts[name][0].date:
