@@ -83,10 +83,8 @@ def guard(event, args):
 sys.addaudithook(guard)
 import sentiforge
 from datasets import load_dataset
-from sentiforge import SentiforgeError, open_release
-from sentiforge.artifacts.hub import locate
-from sentiforge.artifacts.publishing import publish
-from sentiforge.builders.downloads import from_hub
+from sentiforge import SentiforgeError, open_release, publish
+from sentiforge.corpora.downloads import from_hub
 for line in sys.stdin:
     try:
         value = eval(line)

@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,8 +11,7 @@ import pytest
 from chat_server import ChatServer
 
 import sentiforge
-from sentiforge.api.exporting import export
-from sentiforge.core.errors import DataError, UsageError
+from sentiforge import DataError, UsageError, export
 from sentiforge.eval.harness import open_export
 from sentiforge.eval.predictions import read_predictions
 
@@ -162,13 +162,16 @@ def test_only_an_earlier_export_is_replaced(cases, tmp_path):
     release, out = cases["negation"][0], tmp_path / "out"
     export(release, "lm-eval", out)
     export(release, "jsonl", out)
-    assert {path.name for path in out.iterdir()} == {"prompts.jsonl", "sentiforge-export.json"}
+    assert {path.name for path in out.glob("[!.]*")} == {"prompts.jsonl", "sentiforge-export.json"}
     (out / "task.py").write_text("mine")
-    for taken in (out, out / "task.py", release.path):
-        with pytest.raises(DataError, match="another --out"):
+    for taken in (out, out / "task.py", shutil.copytree(release.path, tmp_path / "copy")):
+        with pytest.raises(DataError, match="Move it away"):
             export(release, "inspect", taken)
     assert (out / "task.py").read_text() == "mine"
-    with pytest.raises(UsageError, match="inside the release"):
+    (out / "task.py").rename(out / "prompts.jsonl")
+    with pytest.raises(DataError, match=r"prompts.jsonl: has changed"):
+        export(release, "jsonl", out)
+    with pytest.raises(UsageError, match="inside a release"):
         export(release, "jsonl", release.path / "prompts")
     with pytest.raises(UsageError, match="Choose from"):
         export(release, "csv", tmp_path / "other")

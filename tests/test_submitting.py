@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from chat_server import ChatServer
+from helpers import write_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import validate
@@ -11,7 +12,7 @@ from typer.testing import CliRunner
 import sentiforge
 from sentiforge import DataError, UsageError, submit
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.cli import app
+from sentiforge.cli import application
 from sentiforge.eval.predictions import read_predictions
 from sentiforge.eval.public_settings import public_settings
 from sentiforge.schemas import load_schema
@@ -48,9 +49,8 @@ def test_a_submission_holds_only_replies_and_reads_as_the_original(release, tmp_
         {"prediction": "é\u2028\n3 "},
         {"prediction": 3},
     ]
-    file = tmp_path / "mine.jsonl"
     lines = ({"id": x["id"], **row} for x, row in zip(release.items, rows, strict=False))
-    file.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    file = write_jsonl(tmp_path / "mine.jsonl", lines)
     submit(release, file, tmp_path / "board")
     assert "incomplete coverage: replies to 6 of" in caplog.text
     assert "as public as" not in caplog.text
@@ -164,9 +164,7 @@ def test_a_folders_submission_is_neither_replaced_nor_lost_to_a_rebuild(release,
 
 
 def test_a_withheld_release_warns_and_names_the_private_build(tmp_path, caplog):
-    release = sentiforge.build(
-        "aggregation", tmp_path, demo=True, sizes=[10], seed="random", mix="varied"
-    )
+    release = sentiforge.build("aggregation", tmp_path, demo=True, sizes=[10], seed="random")
     file = tmp_path / "blind-run.csv"
     file.write_text(f"id,prediction\n{release.items[0]['id']},1\n")
     system = submit(withhold(release), file, tmp_path).system
@@ -180,7 +178,10 @@ def test_a_withheld_release_warns_and_names_the_private_build(tmp_path, caplog):
 
 def test_a_dry_run_prints_the_description(release, blind, tmp_path):
     arguments = ["submit", release.path, blind, "--to", tmp_path / "board", "--dry-run"]
-    assert '"model": "baseline:blind"' in CliRunner().invoke(app, [*map(str, arguments)]).stdout
+    assert (
+        '"model": "baseline:blind"'
+        in CliRunner().invoke(application(["submit"]), [*map(str, arguments)]).stdout
+    )
     assert not (tmp_path / "board").exists()
 
 
@@ -196,7 +197,7 @@ def test_pull_requests_add_submissions_that_publish_leaves_alone(hub, client, re
     hub.faults["org/board", "commit"] = [429]
     assert send("a")["place"].endswith("/discussions/1")
     hub.faults["org/board", "commit"] = ["lose"]
-    assert "submit again" in send("b")
+    assert "try again" in send("b")
     assert list(repository.refs) == ["main", "refs/pr/1", "refs/pr/2"]
     assert list(repository.files()) == [".gitattributes"]
     repository.merge("refs/pr/1")

@@ -11,11 +11,10 @@ if TYPE_CHECKING:
     from sentiforge.api.building import amend, build, import_benchmark
     from sentiforge.api.diffing import Differences, diff
     from sentiforge.api.exporting import export
+    from sentiforge.api.publishing import Publication, publish
     from sentiforge.api.reporting import leaderboard, report
     from sentiforge.api.submitting import Submission, submit
-    from sentiforge.artifacts.publishing import Publication, publish
-    from sentiforge.artifacts.reading import open_release
-    from sentiforge.artifacts.validation import validate
+    from sentiforge.artifacts.reading import open_release, validate
     from sentiforge.eval.comparing import Comparison, compare
     from sentiforge.eval.predictions import Predictions
     from sentiforge.eval.scoring import Scores, score
@@ -64,9 +63,8 @@ __all__ = [
 
 # Imported on first use, so that `--help` loads no heavy library.
 _HOMES = {
-    "artifacts.publishing": ("Publication", "publish"),
-    "artifacts.reading": ("open_release",),
-    "artifacts.validation": ("validate",),
+    "api.publishing": ("Publication", "publish"),
+    "artifacts.reading": ("open_release", "validate"),
     "api.building": ("amend", "build", "import_benchmark"),
     "api.diffing": ("Differences", "diff"),
     "eval.comparing": ("Comparison", "compare"),

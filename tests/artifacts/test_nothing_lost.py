@@ -26,7 +26,7 @@ print(sentiforge.build("aggregation", sys.argv[1], seed="random", progress=pause
 KILLED_BETWEEN_RENAMES = """
 import os, signal, sys
 from pathlib import Path
-from sentiforge.artifacts.staging import staged
+from sentiforge.core.writing import staged
 def kill(event, arguments):
     if event == "os.rename" and Path(arguments[0]).name == "new":
         os.kill(os.getpid(), signal.SIGKILL)
@@ -93,9 +93,10 @@ def test_the_advice_for_a_cut_manifest_gives_the_release_back(tmp_path):
     secret = build(tmp_path, seed="random")
     manifest = secret.path / "manifest.json"
     manifest.write_bytes(cut := manifest.read_bytes()[:300])
-    for attempt in (lambda: sentiforge.validate(secret.path), lambda: build(tmp_path)):
-        with pytest.raises(DataError, match=r"Move its folder away.*--seed"):
-            attempt()
+    with pytest.raises(DataError, match=r"manifest.json: has changed"):
+        build(tmp_path)
+    with pytest.raises(DataError, match=r"Move its folder away.*--seed"):
+        sentiforge.validate(secret.path)
     secret.path.rename(tmp_path / "damaged")
     seed = cut.decode().partition('"seed": "')[2].partition('"')[0]
     assert build(tmp_path, seed=seed).fingerprint == secret.fingerprint
@@ -106,7 +107,7 @@ def test_the_advice_for_a_cut_manifest_gives_the_release_back(tmp_path):
     [
         ("aggregation", {"samples": 100, "questions": 500}, "2,000,000 items"),
         ("aggregation", {"samples": 100, "sizes": [9_000, 10_000]}, "5,000,000 entries"),
-        ("negation", {"per_template": 5_000, "edition": 2}, "2,000,000 items"),
+        ("negation", {"per_template": 5_000}, "2,000,000 items"),
     ],
 )
 def test_too_large_a_build_is_refused_before_any_source_is_read(tmp_path, name, options, what):
@@ -158,7 +159,7 @@ def test_names_that_are_not_utf8_work_and_no_output_enters_a_release(small_relea
         item["id"] for item in built.items
     ]
     assert "caf" in sentiforge.report(built.path, run, folder / "page.html").read_text()
-    assert not list(folder.glob(".*"))
+    assert {path.name for path in folder.glob(".*")} <= {".sentiforge.json"}
     other = shutil.copytree(small_release.path, tmp_path / "other")
     (tmp_path / "link").symlink_to(built.path)
     for release in (built.path, other, tmp_path / "link"):

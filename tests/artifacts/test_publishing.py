@@ -2,13 +2,13 @@ import json
 import shutil
 from pathlib import Path
 
+import helpers
 import pyarrow.parquet as pq
 import pytest
 from hub_stand_in import Hub
 
 import sentiforge
-from sentiforge.artifacts.hub import locate
-from sentiforge.artifacts.publishing import publish
+from sentiforge import publish
 
 ITEMS = "data/items/test.parquet"
 
@@ -33,8 +33,8 @@ def copy(negation, tmp_path):
 
 
 def contents(folder):
-    paths = filter(Path.is_file, folder.rglob("*"))
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    """What a release publishes, which leaves out the hidden record of its files."""
+    return {name: x for name, x in helpers.contents(folder).items() if not name.startswith(".")}
 
 
 def test_one_private_commit_that_datasets_loads_and_a_later_release_replaces(
@@ -57,7 +57,7 @@ def test_one_private_commit_that_datasets_loads_and_a_later_release_replaces(
     assert len(repository.commits) == 3
     assert send(negation, "org/life", tag="v2")["revision"] == "v2"
     assert repository.files() == {**contents(negation), **theirs}
-    assert not (Path(client("locate('org/life')")) / "LICENSE").exists()
+    assert not (Path(client("open_release('org/life').path")) / "LICENSE").exists()
     assert client("open_release('org/life@v1').benchmark") == "aggregation"
 
 
@@ -184,6 +184,8 @@ def test_dry_runs_and_bad_releases_make_no_request(hub, send, copy):
         {"repository": "org/name@v1"},
         {"tag": "main"},
         {"tag": "v 1"},
+        {"contact": " "},
+        {"private": True},
         {"tag": "v1", "create_pr": True},
         {"withhold_answers": True, "reveal_answers": True},
     ],
@@ -214,20 +216,19 @@ def test_the_command_publishes_and_its_release_works_offline(cli, negation, tmp_
 def test_download_faults(hub, client, negation):
     hub.add("org/plain", {"README.md": b""})
     hub.add("org/bad", {**contents(negation), ITEMS: b"damaged"})
-    assert "as a folder here, nor as a Hub data set" in client("locate('out/agregation')")
-    assert "no revision v9" in client("locate('org/plain@v9')")
-    assert "not a release" in client("locate('org/plain')")
+    assert "as a folder here, nor as a Hub data set" in client("open_release('out/agregation')")
+    assert "no revision v9" in client("open_release('org/plain@v9')")
+    assert "not a release" in client("open_release('org/plain')")
     assert "not readable Parquet" in client("open_release('org/bad')")
     hub.faults["org/plain", "info"] = [503]
-    assert "or in the cache" in client("locate('org/plain')")
+    assert "or in the cache" in client("open_release('org/plain')")
 
 
-def test_a_mistyped_folder_makes_no_request(hub, client, tmp_path):
-    assert locate(str(tmp_path)) == tmp_path
+def test_a_mistyped_folder_makes_no_request(hub, client):
     client("__import__('os').mkdir('built')")
     before = len(hub.requests)
     for name in ("'built/agregation'", "__import__('pathlib').Path('org/name')", "'a/b/c'"):
-        message = client(f"locate({name})")
+        message = client(f"open_release({name})")
         assert "not found. Name a folder" in message
         assert "Hub data set" in message
     assert len(hub.requests) == before
@@ -242,10 +243,9 @@ def test_a_source_file_comes_from_the_hub(hub, client):
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("aggregation", {"sizes": 10}), ("sentieval", {}), ("negation", {"per_template": 1})],
+    [("aggregation", {"demo": True, "sizes": 10}), ("sentieval", {"demo": True})],
 )
-def test_edition_2_is_published_without_its_answers(client, send, name, options, tmp_path):
-    built = sentiforge.build(name, tmp_path, edition=2, demo=True, seed="random", **options)
+def test_each_benchmark_is_published_without_its_answers(client, send, name, options, tmp_path):
+    built = sentiforge.build(name, tmp_path, seed="random", **options)
     assert send(built.path, f"org/{name}-2", withhold_answers=True)["outcome"] == "published"
-    assert client(f"open_release('org/{name}-2').edition") == 2
     assert not {"priors", "baselines"} & set(client(f"open_release('org/{name}-2').manifest"))

@@ -2,18 +2,19 @@ import hashlib
 import json
 import re
 import shutil
-from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from helpers import contents
 from jsonschema import Draft202012Validator
 
 import sentiforge
 from sentiforge import DataError
-from sentiforge.artifacts.writing import write_release
+
+OTHER = {"demo": True, "sizes": [10], "datasets": ["demo-topics"]}
 
 
 @pytest.fixture
@@ -114,21 +115,35 @@ def test_a_cut_file_is_named(folder, name):
 
 
 def test_a_failed_write_leaves_the_old_release(folder, small_release):
-    with pytest.raises(DataError):
-        write_release(replace(small_release, items=small_release.items[1:]), folder)
+    def stop(step, done, total):
+        if step == "Recomputing gold":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sentiforge.build("aggregation", folder.parent, progress=stop, **OTHER)
     assert sentiforge.validate(folder).fingerprint == small_release.fingerprint
     assert list(folder.parent.iterdir()) == [folder]
 
 
-def test_a_rebuild_replaces_a_release_but_no_other_file(folder, small_release):
-    options = {"demo": True, "sizes": [10], "datasets": ["demo-topics"]}
-    rebuilt = sentiforge.build("aggregation", folder.parent, **options)
+def test_a_rebuild_replaces_a_release_that_nobody_changed(folder, small_release):
+    (folder / ".DS_Store").write_text("a file manager's")
+    rebuilt = sentiforge.build("aggregation", folder.parent, **OTHER)
     assert sentiforge.open_release(folder).fingerprint == rebuilt.fingerprint
     assert rebuilt.fingerprint != small_release.fingerprint
-    (folder / "predictions.jsonl").write_text("mine")
-    with pytest.raises(DataError, match=r"predictions.jsonl: is no part of the release"):
-        sentiforge.build("aggregation", folder.parent, **options)
-    (folder / "manifest.json").write_text('{"name": "a web app"}')
-    with pytest.raises(DataError, match="is not a release"):
-        sentiforge.build("aggregation", folder.parent, **options)
-    assert (folder / "predictions.jsonl").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("predictions.jsonl", "predictions.jsonl: is not on record"),
+        ("schemas/mine.schema.json", "mine.schema.json: is not on record"),
+        ("README.md", "README.md: has changed"),
+        (".sentiforge.json", "README.md: is not on record"),
+    ],
+)
+def test_a_rebuild_names_the_file_that_it_would_lose(folder, name, message):
+    (folder / name).write_text("mine")
+    before = contents(folder)
+    with pytest.raises(DataError, match=message):
+        sentiforge.build("aggregation", folder.parent, **OTHER)
+    assert contents(folder) == before

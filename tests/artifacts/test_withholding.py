@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -8,11 +9,9 @@ import pytest
 import yaml
 
 import sentiforge
-from sentiforge.artifacts.withholding import withhold
-from sentiforge.artifacts.writing import write_release
 
 OPTIONS = {
-    "aggregation": {"demo": True, "mix": "varied", "sizes": [10], "datasets": ["demo-aspects"]},
+    "aggregation": {"demo": True, "sizes": [10], "datasets": ["demo-aspects"]},
     "sentieval": {"demo": True, "datasets": ["demo_aspect", "demo_aste"]},
     "negation": {"per_template": 2},
 }
@@ -23,9 +22,14 @@ TELLING = {
 
 
 @pytest.mark.parametrize("benchmark_name", OPTIONS)
-def test_the_public_half_has_no_gold_and_takes_the_same_file(benchmark_name, tmp_path, caplog):
+def test_the_public_half_has_no_gold_but_takes_the_replies(
+    benchmark_name, client, tmp_path, caplog
+):
     private = sentiforge.build(benchmark_name, tmp_path, seed="random", **OPTIONS[benchmark_name])
-    public = sentiforge.validate(write_release(withhold(private), tmp_path / "public").path)
+    name = f"org/{benchmark_name}"
+    client(f"publish({str(private.path)!r}, {name!r}, withhold_answers=True)")
+    downloaded = client(f"open_release({name!r}).path")
+    public = sentiforge.validate(shutil.copytree(downloaded, tmp_path / "public"))
     seed = private.manifest["seed"].encode()
     holders = [path for path in tmp_path.rglob("*.*") if seed in path.read_bytes()]
     assert holders == [private.path / "manifest.json"]
@@ -59,6 +63,9 @@ def test_a_secret_seed_is_new_each_time_repeatable_and_never_overwritten(tmp_pat
 
 
 def test_a_build_that_anyone_could_redo_is_refused(small_release, tmp_path):
+    def withhold(release):
+        sentiforge.publish(release, "org/name", withhold_answers=True, dry_run=True)
+
     with pytest.raises(sentiforge.UsageError, match="--seed random"):
         withhold(small_release)
     options = {**OPTIONS["aggregation"], "mix": "source"}

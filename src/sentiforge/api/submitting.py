@@ -10,15 +10,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from sentiforge.artifacts import hub
-from sentiforge.artifacts.hub import Remote, explained
+from sentiforge.artifacts.hub import REPOSITORY, Repository, require_token
 from sentiforge.artifacts.inbox import LocalInbox
 from sentiforge.artifacts.layout import SUBMISSIONS
-from sentiforge.artifacts.reading import open_release
+from sentiforge.artifacts.reading import hub_manifest, open_release
 from sentiforge.core import __version__
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
-from sentiforge.core.writing import locked, staged
+from sentiforge.core.writing import files_in, locked, staged
 from sentiforge.eval.completions import Content, SeveralRepliesError, read_cell
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.predictions import Predictions
@@ -74,10 +73,7 @@ def submit(
             out.writelines(json.dumps(row) + "\n" for row in _rows(release, predictions))
         (draft / "system.json").write_bytes(json.dumps(system, indent=2).encode() + b"\n")
         _refuse_unfit(Path(scratch), release)
-        files = {
-            path.relative_to(scratch).as_posix(): path.stat().st_size
-            for path in sorted(draft.iterdir())
-        }
+        files = {name: path.stat().st_size for name, path in files_in(Path(scratch)).items()}
         if folder is None:
             plan = Submission("dry-run", f"a pull request to {to}", system, files)
             return plan if dry_run else _propose(str(to), Path(scratch), plan)
@@ -93,7 +89,7 @@ def _as_folder(to: str | Path) -> Path | None:
     if not isinstance(to, str):
         return Path(to)
     repository, at, _ = to.partition("@")
-    is_hub = hub.REPOSITORY.fullmatch(repository)
+    is_hub = REPOSITORY.fullmatch(repository)
     if not to.strip() or "://" in to or (is_hub and at):
         raise UsageError(
             "--to takes a folder, or a Hub data set as ORG/NAME",
@@ -195,16 +191,18 @@ def _move_in(draft: Path, place: Path) -> None:
 
 def _propose(repository: str, folder: Path, plan: Submission) -> Submission:
     name = plan.system["name"]
-    with explained(repository, "submit"), hub.quiet_bars():
-        remote = Remote(repository, folder, list(plan.files))
-        if (state := remote.state()) is None:
-            raise DataError(
-                "is not a Hub data set that you may read",
-                path=repository,
-                remedy=f"Check the spelling. For a new folder, write ./{repository}",
-            )
-        paths = (path.split("/") for path in state.files if "/" in path)
-        _refuse_taken(name, (x[1] for x in paths if x[0].casefold() == SUBMISSIONS), repository)
-        if state.manifest and plan.system["fingerprint"] not in builds_of(state.manifest):
-            log.warning("%s now holds another release than the one checked here.", repository)
-        return replace(plan, outcome="proposed", place=remote.propose(state, f"Submit {name}"))
+    require_token()
+    hub = Repository(repository)
+    if (parent := hub.find()) is None:
+        raise DataError(
+            "is not a Hub data set that you may read",
+            path=repository,
+            remedy=f"Check the spelling. For a new folder, write ./{repository}",
+        )
+    paths = (path.split("/") for path in parent.files if "/" in path)
+    _refuse_taken(name, (x[1] for x in paths if x[0].casefold() == SUBMISSIONS), repository)
+    manifest = hub_manifest(hub, parent)
+    if manifest and plan.system["fingerprint"] not in builds_of(manifest):
+        log.warning("%s now holds another release than the one checked here.", repository)
+    _, pull_request = hub.commit(parent, f"Submit {name}", files_in(folder), create_pr=True)
+    return replace(plan, outcome="proposed", place=pull_request or hub.url)

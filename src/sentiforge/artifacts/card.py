@@ -15,6 +15,7 @@ from sentiforge.core.release import Release
 from sentiforge.records import Row
 from sentiforge.templates import page_of, render
 
+CARD_REMEDY = "Build the release again, or undo the edits to the top of its card"
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
 _PARTS = re.compile(r"---\n(.*?)\n---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
 
@@ -29,11 +30,6 @@ class Card:
         header = yaml.safe_dump(self.header, sort_keys=False, allow_unicode=True)
         return f"---\n{header}---\n{self.body}"
 
-    @property
-    def is_older(self) -> bool:
-        """Whether it was written before cards showed how to stream and to submit."""
-        return "streaming=True" not in self.body and "sentiforge submit" not in self.body
-
 
 def split_card(text: str) -> Card:
     parts = _PARTS.match(text)
@@ -47,9 +43,7 @@ def read_card(path: Path) -> Card:
         return split_card(path.read_text(encoding="utf-8"))
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise DataError(
-            "is not UTF-8 text under a YAML header",
-            path=layout.CARD,
-            remedy="Build the release again, or undo the edits to the top of its card",
+            "is not UTF-8 text under a YAML header", path=layout.CARD, remedy=CARD_REMEDY
         ) from error
 
 

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
@@ -11,11 +10,10 @@ from pathlib import Path
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.card import Card, read_card, split_card, write_card
 from sentiforge.artifacts.reading import open_release
-from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.errors import DataError
 from sentiforge.core.release import Release
 from sentiforge.core.text import escape_markdown, printable
 from sentiforge.records import Row
-from sentiforge.templates import render
 
 _PUBLIC = "<!-- public -->"
 # A marked passage, a code block and a table each move whole. Other text moves line by line.
@@ -31,20 +29,6 @@ _NOT_A_STATISTIC = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _KEYS_WITHOUT_GOLD = ("license", "size_categories", "extra_gated")
-# Lines that earlier versions wrote, and that so are nobody's edits.
-_RETIRED = (
-    "### Guessing without reading",
-    "The usual answer is the majority for yes/no, and the median share for numbers. "
-    "A model must beat these rows to show that it read the texts.",
-    "The labels are model-labelled and true by construction. A prediction is a label or a signed "
-    "number, and the headline is `accuracy` on the `core` subset.",
-    "The headline metric is `exact_match`.",
-    "- Public corpora may be in a model's training data.",
-    "- Samples keep their pool's label shares, so most questions have much the same answer on "
-    "every sample.",
-    "An item's prompt is `context + query`. Write each raw reply beside its item's `id`:",
-)
-_SNIPPET = "```python\nimport json\nfrom datasets import load_dataset\n"
 _log = logging.getLogger(__name__)
 
 
@@ -58,7 +42,7 @@ def carry_edits(generated: Card, edited: Card, target: Card, secret: str | None)
 
 
 def _header(generated: Row, edited: Card, target: Row, secret: str | None) -> Row:
-    removed = set() if edited.is_older else generated.keys() - edited.header.keys()
+    removed = generated.keys() - edited.header.keys()
     header = {key: value for key, value in target.items() if key not in removed}
     for key, value in edited.header.items():
         if key in generated and generated[key] == value:
@@ -90,11 +74,9 @@ def _body(generated: str, edited: Card, target: str, secret: str | None) -> str:
         if kind == "equal":
             continue
         added = theirs[first:last]
-        if edited.is_older:
-            added = [unit for unit in added if not (unit in _RETIRED or unit.startswith(_SNIPPET))]
         safe = list(_safe(added, secret))
-        # What an older card lacks was never in it, and a line stays if its rewording cannot go.
-        if not edited.is_older and safe == added:
+        # A line stays if its rewording cannot go.
+        if safe == added:
             deleted |= {place[index] for index in range(start, end) if index in place}
         else:
             safe = [unit for unit in safe if not unit or unit not in ours]
@@ -159,32 +141,21 @@ def keep_edits(original: Release, staged: Release, folder: Path) -> None:
     source = original if on_disk == original.manifest else open_release(original.path)
     # The seed of a card with answers, when they are to be left behind.
     secret = str(on_disk["seed"]) if staged.withheld and not source.withheld else None
-    edited = _without_imposed_tag(read_card(path))
-    if edited.is_older:
-        _log.warning(
-            "an earlier version wrote %s, so what you added is carried over, but not what you "
-            "deleted, nor changes to its Python snippet.",
-            path,
-        )
+    edited = read_card(path)
     generated = split_card(write_card(source))
     _save(carry_edits(generated, edited, read_card(folder / layout.CARD), secret), folder)
 
 
 def apply_choices(folder: Path, contact: str | None, not_for_all_audiences: bool) -> None:
     """Change the card in `folder`, which keeps its bytes if there is nothing to change."""
-    found = read_card(folder / layout.CARD)
-    card = found if not_for_all_audiences else _without_imposed_tag(found)
+    card = read_card(folder / layout.CARD)
     header, body = card.header, card.body
     if not_for_all_audiences and _TAG not in _tags(card):
         header = {**header, "tags": [*_tags(card), _TAG]}
-    if card.is_older:
-        body = f"{body.rstrip()}\n\n## Submit\n\n{render('cards/submit.md.j2').strip()}\n"
     if contact is not None:
-        if not contact.strip():
-            raise UsageError("--contact is empty", remedy="Give a name or an address")
         body = re.sub(rf"\n?^{re.escape(_CONTACT)}.*\n?", "", body, flags=re.MULTILINE)
         body = f"{body.rstrip()}\n\n{_CONTACT}{escape_markdown(contact.strip())}\n"
-    if Card(header, body) != found:
+    if Card(header, body) != card:
         _save(Card(header, body), folder)
 
 
@@ -193,14 +164,6 @@ def _tags(card: Card) -> list[object]:
     if not isinstance(tags, list | str):
         raise DataError("its `tags` are not a list", path=layout.CARD, remedy="Write tags: [a, b]")
     return [tags] if isinstance(tags, str) else tags
-
-
-def _without_imposed_tag(card: Card) -> Card:
-    """Earlier versions set the tag unasked. On a later card it is the maintainer's edit."""
-    if not (card.is_older and _TAG in _tags(card)):
-        return card
-    _log.warning("the card's tag %s is published only with --%s.", _TAG, _TAG)
-    return replace(card, header={**card.header, "tags": [t for t in _tags(card) if t != _TAG]})
 
 
 def _save(card: Card, folder: Path) -> None:

@@ -34,28 +34,18 @@ def is_release_file(name: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in FILE_PATTERNS)
 
 
-def release_files(folder: Path) -> list[str]:
-    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return sorted(filter(is_release_file, names))
-
-
-def as_manifest(content: bytes) -> Row | None:
-    """None unless this is a release's manifest, of whatever format version."""
+def read_any_manifest(path: Path) -> Row:
+    """Empty unless the file is a release's manifest, of whatever format version."""
     try:
-        manifest = json.loads(content)
-    except (ValueError, RecursionError):
-        return None
+        manifest = json.loads(path.read_bytes()) if path.is_file() else None
+    except (OSError, ValueError, RecursionError):
+        return {}
     is_ours = isinstance(manifest, dict) and {"format_version", "fingerprint"} <= manifest.keys()
-    return dict(manifest) if is_ours else None
+    return dict(manifest or {}) if is_ours else {}
 
 
 def manifest_in(folder: Path) -> Row:
-    """Empty unless the folder has a release's manifest."""
-    path = folder / MANIFEST
-    try:
-        return (as_manifest(path.read_bytes()) or {}) if path.is_file() else {}
-    except OSError:
-        return {}
+    return read_any_manifest(folder / MANIFEST)
 
 
 def row_schemas(release: Release) -> dict[str, list[str]]:

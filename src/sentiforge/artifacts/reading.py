@@ -1,28 +1,34 @@
-"""Opens a release, and checks its rows."""
+"""Finds a release here or on the Hub, opens it, and checks what it claims."""
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from sentiforge.artifacts import layout
-from sentiforge.artifacts.hub import locate
+from sentiforge.artifacts.hub import HubError, Repository, Snapshot, hub_address
 from sentiforge.artifacts.parquet import read_rows
 from sentiforge.core.errors import DataError
-from sentiforge.core.release import Release
+from sentiforge.core.release import Progress, Release, no_progress
+from sentiforge.core.seeding import prompt_hash
+from sentiforge.core.sql import read_tuples
 from sentiforge.records import EntryRow, Row
 from sentiforge.schemas import schema_faults
 
 MAX_MANIFEST_BYTES = 16 * 2**20
 MAX_FAULTS_SHOWN = 10
 _REMEDY = "Build or download the release again"
-MANIFEST_REMEDY = (
+_NAME_A_FOLDER = "Name a folder that build-benchmark wrote, such as artifacts/BENCHMARK"
+_MANIFEST_REMEDY = (
     "Move its folder away, then build or download the release again. "
     "If this file shows a secret seed, keep it and pass that as --seed"
 )
+log = logging.getLogger(__name__)
 
 
 def open_release(release: str | Path | Release, *, entries: bool = True) -> Release:
@@ -32,8 +38,8 @@ def open_release(release: str | Path | Release, *, entries: bool = True) -> Rele
     """
     if isinstance(release, Release):
         return release
-    opened = read_release(release, entries=entries)
-    refuse_faults(opened, integrity_faults(opened))
+    opened = _read_release(release, entries=entries)
+    _refuse_faults(opened, _integrity_faults(opened))
     if entries or not opened.declaration.has_entries:
         return opened
     return Release(opened.manifest, opened.items, partial(_late_entries, opened), opened.path)
@@ -41,14 +47,14 @@ def open_release(release: str | Path | Release, *, entries: bool = True) -> Rele
 
 def _late_entries(release: Release) -> list[EntryRow]:
     whole = replace(release, entries=_read_config(release, "entries"))
-    refuse_faults(whole, integrity_faults(whole))
+    _refuse_faults(whole, _integrity_faults(whole))
     return whole.entries
 
 
-def read_release(release: str | Path, *, entries: bool = True) -> Release:
+def _read_release(release: str | Path, *, entries: bool = True) -> Release:
     """Read a release whose rows satisfy their schemas. `open_release` checks the rest."""
-    folder = locate(release)
-    empty = Release(read_manifest(folder), [], path=folder)
+    folder = Path(release) if Path(release).exists() else _download(release)
+    empty = Release(_read_manifest(folder), [], path=folder)
     if empty.declaration.has_entries:
         for _, fault in schema_faults("sampled-manifest", [empty.manifest]):
             raise DataError(fault, path=folder / layout.MANIFEST, remedy=_REMEDY)
@@ -57,34 +63,70 @@ def read_release(release: str | Path, *, entries: bool = True) -> Release:
     return Release(empty.manifest, rows["items"], rows.get("entries", []), folder)
 
 
+def _download(release: str | Path) -> Path:
+    """The cached copy of `ORG/NAME[@REVISION]`, which has the release's files and no others."""
+    name, revision = hub_address(release, _NAME_A_FOLDER)
+    hub = Repository(name, tries=1)  # Nobody should wait for a Hub that the cache can stand in for.
+    try:
+        # Asked first, since the download alone would hide a refusal behind an old cached copy.
+        if layout.MANIFEST in hub.snapshot(revision).files:
+            return hub.folder(layout.FILE_PATTERNS, revision)
+        problem = f"is a Hub data set, but not a release: it has no {layout.MANIFEST}"
+        remedy = "Name a data set that `sentiforge publish` wrote"
+    except HubError as error:
+        if error.transient:
+            with suppress(HubError):
+                folder = hub.folder(layout.FILE_PATTERNS, revision, offline=True)
+                note = "the Hub is unreachable (%s), so %s is read from the cache, at commit %s."
+                log.warning(note, error.reason, release, folder.name[:12])
+                return folder
+            problem = "not found as a folder here or in the cache, and the Hub is unreachable"
+            problem += f" ({error.reason})"
+            remedy = f"{_NAME_A_FOLDER}, or check the connection"
+        elif error.code == "RevisionNotFound":
+            problem = f"the Hub data set has no revision {revision}"
+            remedy = "Name one of its tags, branches or commits, or leave out @REVISION"
+        elif error.status in (401, 403, 404):
+            problem = "not found as a folder here, nor as a Hub data set that you may read"
+            remedy = "Check the spelling. A private or gated one needs `hf auth login` or HF_TOKEN"
+        else:
+            raise
+    raise DataError(problem, path=release, remedy=remedy)
+
+
+def hub_manifest(hub: Repository, snapshot: Snapshot) -> Row:
+    """Empty unless that commit holds a release."""
+    if layout.MANIFEST not in snapshot.files:
+        return {}
+    return layout.read_any_manifest(hub.file(layout.MANIFEST, snapshot.commit))
+
+
 def _read_config(release: Release, config: str) -> list[Any]:
     rows = read_rows(Path(release.path or "") / layout.data_file(config))
-    refuse_faults(release, row_faults(config, rows, layout.row_schemas(release)[config]))
+    _refuse_faults(release, _row_faults(config, rows, layout.row_schemas(release)[config]))
     return rows
 
 
-def read_manifest(folder: Path) -> Row:
+def _read_manifest(folder: Path) -> Row:
     path = folder / layout.MANIFEST
     if not path.is_file():
         inside = sorted(str(found.parent) for found in folder.glob(f"*/{layout.MANIFEST}"))
         raise DataError(
-            f"is not a release: it has no {layout.MANIFEST}" if folder.exists() else "not found",
+            f"is not a release: it has no {layout.MANIFEST}",
             path=folder,
-            remedy=f"Name one of: {', '.join(inside)}"
-            if inside
-            else "Name a folder that build-benchmark wrote, such as artifacts/BENCHMARK",
+            remedy=f"Name one of: {', '.join(inside)}" if inside else _NAME_A_FOLDER,
         )
     if path.stat().st_size > MAX_MANIFEST_BYTES:
-        raise DataError("is larger than 16 MiB", path=path, remedy=MANIFEST_REMEDY)
+        raise DataError("is larger than 16 MiB", path=path, remedy=_MANIFEST_REMEDY)
     try:
         manifest = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         line = getattr(error, "lineno", None)
         raise DataError(
-            "is not valid JSON", path=path, line=line, remedy=MANIFEST_REMEDY
+            "is not valid JSON", path=path, line=line, remedy=_MANIFEST_REMEDY
         ) from error
     if not isinstance(manifest, dict):
-        raise DataError("is not a JSON object", path=path, remedy=MANIFEST_REMEDY)
+        raise DataError("is not a JSON object", path=path, remedy=_MANIFEST_REMEDY)
     if isinstance(found := manifest.get("format_version"), int) and found > layout.FORMAT_VERSION:
         raise DataError(
             f"has format_version {found}, newer than the {layout.FORMAT_VERSION} "
@@ -93,11 +135,11 @@ def read_manifest(folder: Path) -> Row:
             remedy="Upgrade Sentiforge",
         )
     for _, fault in schema_faults("manifest", [manifest]):
-        raise DataError(fault, path=path, remedy=MANIFEST_REMEDY)
+        raise DataError(fault, path=path, remedy=_MANIFEST_REMEDY)
     return manifest
 
 
-def row_faults(config: str, rows: Sequence[Any], schemas: Sequence[str]) -> Iterator[str]:
+def _row_faults(config: str, rows: Sequence[Any], schemas: Sequence[str]) -> Iterator[str]:
     if not rows:
         yield f"{layout.data_file(config)} has no rows"
     for schema in schemas:
@@ -107,7 +149,7 @@ def row_faults(config: str, rows: Sequence[Any], schemas: Sequence[str]) -> Iter
             yield f"{where}: {fault}"
 
 
-def integrity_faults(release: Release) -> Iterator[str]:
+def _integrity_faults(release: Release) -> Iterator[str]:
     seen = set()
     for item in release.items:
         if item["id"] in seen:
@@ -121,8 +163,51 @@ def integrity_faults(release: Release) -> Iterator[str]:
         yield "the rows do not match the manifest's fingerprint"
 
 
-def refuse_faults(release: Release, faults: Iterator[str]) -> None:
+def _refuse_faults(release: Release, faults: Iterator[str]) -> None:
     if shown := list(islice(faults, MAX_FAULTS_SHOWN)):
         heading = "its first faults" if len(shown) == MAX_FAULTS_SHOWN else "its faults"
         listed = "".join(f"\n  {fault}" for fault in shown)
         raise DataError(f"is not a valid release; {heading}:{listed}\n{_REMEDY}", path=release.path)
+
+
+def validate(release: str | Path | Release, *, progress: Progress = no_progress) -> Release:
+    """Return the release if it is valid; else raise a `DataError` that names the items at fault."""
+    if isinstance(release, Release):
+        opened = release
+        for config, schemas in layout.row_schemas(opened).items():
+            _refuse_faults(opened, _row_faults(config, getattr(opened, config), schemas))
+    else:
+        opened = _read_release(release)
+    faults = chain(
+        _file_faults(opened),
+        _item_faults(opened),
+        opened.declaration.check(opened, progress),
+        # Last, since any changed row breaks the fingerprint, and the others say which.
+        _integrity_faults(opened),
+    )
+    _refuse_faults(opened, faults)
+    return opened
+
+
+def _file_faults(release: Release) -> Iterator[str]:
+    schemas = chain.from_iterable(layout.row_schemas(release).values())
+    for name in (layout.CARD, *map(layout.schema_file, schemas)):
+        if release.path and not (release.path / name).is_file():
+            yield f"{name} is missing"
+
+
+def _item_faults(release: Release) -> Iterator[str]:
+    for item in release.items:
+        if not item["id"].endswith(prompt_hash(item["context"], item["query"])):
+            yield f"item {item['id']}: its id does not end with the hash of its prompt"
+        if release.withheld:
+            continue
+        if item["answer_type"] == "label" and item["answer"] not in item["choices"]:
+            yield f"item {item['id']}: its answer is not one of its choices"
+        if item["answer_type"] == "tuples" and not _is_tuples(item["answer"]):
+            yield f"item {item['id']}: its answer is not a JSON list of lists of strings"
+
+
+def _is_tuples(answer: str) -> bool:
+    tuples = read_tuples(answer)
+    return tuples is not None and all(tuples)

@@ -9,60 +9,36 @@ from pathlib import Path
 from sentiforge.artifacts import layout
 from sentiforge.artifacts.card import write_card
 from sentiforge.artifacts.parquet import column_types, write_rows
-from sentiforge.artifacts.reading import MANIFEST_REMEDY
-from sentiforge.artifacts.validation import validate
+from sentiforge.artifacts.reading import validate
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Progress, Release, no_progress
-from sentiforge.core.writing import claimed, staged
+from sentiforge.core.writing import RELEASE, Output, files_in
 from sentiforge.schemas import schema_text
-
-FILE_MANAGER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def check_replaceable(folder: Path, seed: object) -> None:
     """Refuse before the work what `write_release` would refuse after it."""
-    if folder.resolve().parent.is_dir():
-        with claimed(folder):
-            _check_contents(folder, seed)
+    _output(folder, seed).check_folder()
 
 
-def _check_contents(folder: Path, seed: object) -> None:
-    """Refuse a folder that holds anything but a release, since replacing it would lose that."""
-    if not folder.exists():
-        return
-    remedy = "Move it away, or choose another --out"
-    if not folder.is_dir():
-        raise DataError("is a file, so it is not replaced", path=folder, remedy=remedy)
-    held = sorted(
-        path.relative_to(folder).as_posix()
-        for path in folder.rglob("*")
-        if not path.is_dir() and path.name not in FILE_MANAGER_LITTER
-    )
-    manifest = layout.manifest_in(folder)
-    only_ours = layout.data_file("items") in held and all(map(layout.is_release_file, held))
-    if only_ours and layout.MANIFEST in held and not manifest:
-        problem = "is damaged and may hold a secret seed, so its release is not replaced"
-        raise DataError(problem, path=folder / layout.MANIFEST, remedy=MANIFEST_REMEDY)
-    if held and not manifest:
-        raise DataError("is not a release, so it is not replaced", path=folder, remedy=remedy)
-    if isinstance(manifest.get("seed"), str) and manifest["seed"] != seed:
-        problem = "holds a secret seed, which could not be recovered, so it is not replaced"
-        raise DataError(problem, path=folder, remedy=remedy)
-    for name in held:
-        if not layout.is_release_file(name):
-            problem = "is no part of the release around it, and replacing that would delete it"
-            raise DataError(problem, path=folder / name, remedy=remedy)
+def _output(folder: Path, seed: object) -> Output:
+    def keep_secret_seed() -> None:
+        if isinstance(held := layout.manifest_in(folder).get("seed"), str) and held != seed:
+            problem = "holds a secret seed, which could not be recovered, so it is not replaced"
+            raise DataError(problem, path=folder, remedy="Move it away, or choose another --out")
+
+    return Output(folder, RELEASE, guard=keep_secret_seed)
 
 
 def copy_release(source: Path, folder: Path) -> None:
     """Copy a release's own files, and nothing that lies beside them."""
-    for name in layout.release_files(source):
+    for name in filter(layout.is_release_file, files_in(source)):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, folder / name)
 
 
 def write_release(release: Release, folder: Path, progress: Progress = no_progress) -> Release:
-    with staged(folder, lambda: _check_contents(folder, release.manifest["seed"])) as new:
+    with _output(folder, release.manifest["seed"]).folder() as new:
         _write_files(release, new)
         validate(new, progress=progress)
     return replace(release, path=folder)

@@ -1,17 +1,146 @@
-"""Writes each output beside its place and then moves it in, one writer at a time."""
+"""Writes each output beside its place, checks what is there, and then moves it in.
 
+An `Output` replaces only what Sentiforge wrote as the same kind and nobody has changed since. It
+knows from a hidden record in the files' folder, which travels with them when that is copied.
+"""
+
+import hashlib
+import json
 import os
 import secrets
 import shutil
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
 from filelock import FileLock
 
-from sentiforge.core.errors import DataError
+from sentiforge.core.errors import DataError, UsageError
+
+RECORD = ".sentiforge.json"
+RELEASE = "release"
+"""The kind whose folder takes no other output."""
+_NOBODYS_WORK = {RECORD, "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}
+_REMEDY = "Move it away, or write somewhere else"
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file or folder to write. `kind` names it in messages, as in "report"."""
+
+    path: Path
+    kind: str
+    inputs: Sequence[Path | None] = ()
+    """Files and folders that it may neither be nor lie in."""
+    guard: Callable[[], None] = lambda: None
+    """Raises if what is there must stay although nobody has changed it."""
+
+    @contextmanager
+    def folder(self) -> Iterator[Path]:
+        """An empty folder that takes its place if the block ends without an error."""
+        self._check_place()
+        with staged(self.path, self._check_contents) as new:
+            yield new
+            self._record(new, {}, files_in(new))
+
+    def check_folder(self) -> None:
+        """Refuse before the work what `folder` would refuse after it."""
+        self._check_place()
+        if self.path.resolve().parent.is_dir():
+            with _claimed(self.path):
+                self._check_contents()
+
+    @contextmanager
+    def file(self, encoding: str = "utf-8") -> Iterator[TextIO]:
+        """As `write_whole`. Bytes go to the file's `buffer`."""
+        self.check_file()
+        with write_whole(self.path, encoding) as file:
+            yield file
+            self.check_file()  # It may have been changed meanwhile.
+        if _stream(self.path) is None:
+            place = self.path.resolve()
+            with locked(place.parent / RECORD):
+                self._record(place.parent, _read_record(place.parent), {place.name: place})
+
+    def check_file(self) -> None:
+        """Refuse before the work what `file` would refuse after it."""
+        self._check_place()
+        self.guard()
+        if _stream(self.path) is None and self.path.exists() and self.path.stat().st_size:
+            place = self.path.resolve()
+            self._check_unchanged(place.parent, {place.name: self.path})
+
+    def _check_place(self) -> None:
+        real = Path(os.path.realpath(self.path))
+        # A release in the Hub's cache is made of links, so where the link itself lies counts too.
+        link = Path(os.path.realpath(self.path.parent)) / self.path.name
+        around = [folder for folder in {*real.parents, *link.parents} if folder.exists()]
+        inputs = [source for source in self.inputs if source and source.exists()]
+        if real.exists() and any(map(real.samefile, inputs)):
+            problem = "would overwrite an input"
+        elif any(map(_holds_release, around)):
+            problem = "would lie inside a release"
+        elif any(folder.samefile(source) for folder in around for source in inputs):
+            problem = "would lie inside an input"
+        elif real == Path.cwd():
+            problem = "would replace the working directory"
+        else:
+            return
+        raise UsageError(f"the {self.kind} {problem}", path=self.path, remedy="Name another place")
+
+    def _check_contents(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise DataError("is a file, not a folder", path=self.path, remedy=_REMEDY)
+        self.guard()
+        self._check_unchanged(self.path, files_in(self.path))
+
+    def _check_unchanged(self, folder: Path, files: Mapping[str, Path]) -> None:
+        record = _read_record(folder)
+        for name, path in files.items():
+            kind, digest = record.get(name, (None, None))
+            if kind != self.kind:
+                problem = f"is not on record as part of an earlier {self.kind}"
+            elif not path.is_file() or digest != _sha256(path):
+                problem = "has changed since Sentiforge wrote it"
+            else:
+                continue
+            raise DataError(f"{problem}, so it is not replaced", path=path, remedy=_REMEDY)
+
+    def _record(
+        self, folder: Path, earlier: Mapping[str, tuple[str, str]], files: Mapping[str, Path]
+    ) -> None:
+        written = {name: (self.kind, _sha256(path)) for name, path in files.items()}
+        with write_whole(folder / RECORD) as file:
+            json.dump({**earlier, **written}, file, indent=2)
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Each file and link by its path within the folder, but for those that are nobody's work."""
+    found = (x for x in sorted(folder.rglob("*")) if x.is_symlink() or not x.is_dir())
+    named = {path.relative_to(folder).as_posix(): path for path in found}
+    return {name: x for name, x in named.items() if _NOBODYS_WORK.isdisjoint(name.split("/"))}
+
+
+def _read_record(folder: Path) -> dict[str, tuple[str, str]]:
+    """Each file's kind and SHA-256. A damaged record vouches for nothing."""
+    try:
+        record = json.loads((folder / RECORD).read_bytes())
+        return {name: (kind, digest) for name, (kind, digest) in record.items()}
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _holds_release(folder: Path) -> bool:
+    record = _read_record(folder).items()
+    return any(kind == RELEASE and (folder / name).exists() for name, (kind, _) in record)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
@@ -38,10 +167,15 @@ def write_whole(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     Line ends are written as given, and the stray bytes of a file name that is not UTF-8 as `?`.
     """
     place = Path(os.path.realpath(path))
-    direct = _direct_target(path, place)
+    direct = _stream(path)
+    # What is read-only, or lies in such a folder, is not to be got round by a move.
+    if direct is None and place.exists():
+        direct = None if all(os.access(x, os.W_OK) for x in (place, place.parent)) else path
     draft = place.parent / f".sentiforge-{secrets.token_hex(8)}.tmp"
     if direct is not None:
-        with open(direct, "w", encoding=encoding, errors="replace", newline="") as file:  # noqa: PTH123
+        # Opened afresh, a redirected stream would be emptied and then written over.
+        target = os.dup(direct) if isinstance(direct, int) else direct
+        with open(target, "w", encoding=encoding, errors="replace", newline="") as file:  # noqa: PTH123
             yield file
         return
     place.parent.mkdir(parents=True, exist_ok=True)
@@ -57,8 +191,8 @@ def write_whole(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
         draft.unlink(missing_ok=True)
 
 
-def _direct_target(path: Path, place: Path) -> Path | int | None:
-    """What to open where a move will not do: a stream, or a file or folder that is read-only."""
+def _stream(path: Path) -> Path | int | None:
+    """Where `path` is no plain file: the number of the standard stream that it is, or itself."""
     try:
         found = path.stat()
     except FileNotFoundError:
@@ -66,14 +200,12 @@ def _direct_target(path: Path, place: Path) -> Path | int | None:
     for stream in (1, 2):
         with suppress(OSError):
             if os.path.samestat(found, os.fstat(stream)):
-                # Opened afresh, a redirected stream would be emptied and then written over.
-                return os.dup(stream)
-    may_move = os.access(place, os.W_OK) and os.access(place.parent, os.W_OK)
-    return None if stat.S_ISREG(found.st_mode) and may_move else path
+                return stream
+    return None if stat.S_ISREG(found.st_mode) else path
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[Path]:
+def _claimed(folder: Path) -> Iterator[Path]:
     """The real place of `folder`, with no other writer at work on it and no staging left over."""
     place = folder.resolve()
     place.parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +221,7 @@ def staged(folder: Path, check: Callable[[], None]) -> Iterator[Path]:
 
     `check` raises if what is there may not be replaced.
     """
-    with claimed(folder) as place:
+    with _claimed(folder) as place:
         check()
         staging = _staging(place)
         try:

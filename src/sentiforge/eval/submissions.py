@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sentiforge.artifacts.inbox import Entry, Inbox
+from sentiforge.artifacts.inbox import Inbox, InboxEntry
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Release
 from sentiforge.eval.predictions import Predictions, from_table
@@ -78,7 +78,7 @@ def _look(name: str) -> str:
     return name.lower().translate(_LOOK_ALIKES)
 
 
-def _check_name(entry: Entry, spellings: Counter[str], baselines: Collection[str]) -> None:
+def _check_name(entry: InboxEntry, spellings: Counter[str], baselines: Collection[str]) -> None:
     if entry.kind != "folder":
         raise _UnfitError("is a file or a link, not a folder")
     if not re.fullmatch(load_schema("system")["properties"]["name"]["pattern"], entry.name):
@@ -104,7 +104,7 @@ def _read(inbox: Inbox, name: str, release: Release) -> Accepted:
     return Accepted(replace(predictions, system=name, settings=settings, spend=spend), system)
 
 
-def _check_files(entries: list[Entry]) -> None:
+def _check_files(entries: list[InboxEntry]) -> None:
     if len(entries) > MAX_FILES:
         raise _UnfitError(f"holds more than {MAX_FILES} files")
     if any(entry.kind != "file" for entry in entries):

@@ -6,7 +6,29 @@ from pathlib import Path
 
 import pytest
 
-from sentiforge.core.writing import locked, write_whole
+from sentiforge import DataError, UsageError
+from sentiforge.core.writing import Output, locked, write_whole
+
+
+def write(path, kind, text, inputs=()):
+    with Output(path, kind, inputs).file() as file:
+        file.write(text)
+
+
+def test_a_file_is_replaced_only_by_its_own_kind_and_only_while_unchanged(tmp_path):
+    page, table = tmp_path / "page", tmp_path / "table"
+    page.touch()
+    for text in ("first", "second"):
+        write(page, "report", text)
+        write(table, "table", text)
+    with pytest.raises(DataError, match="page: is not on record as part of an earlier table"):
+        write(page, "table", "third")
+    with pytest.raises(UsageError, match="would overwrite an input"):
+        write(page, "report", "third", [page])
+    with pytest.raises(DataError, match="table: has changed"), Output(table, "table").file():
+        table.write_text("edited meanwhile")
+    assert (page.read_text(), table.read_text()) == ("second", "edited meanwhile")
+    assert {path.name for path in tmp_path.iterdir()} == {"page", "table", ".sentiforge.json"}
 
 
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
@@ -34,7 +56,7 @@ def test_links_and_permissions_are_kept(tmp_path):
 def test_a_pipe_is_written_to():
     source, sink = os.pipe()
     with os.fdopen(source) as reader:
-        with os.fdopen(sink, "w"), write_whole(Path(f"/dev/fd/{sink}")) as file:
+        with os.fdopen(sink, "w"), Output(Path(f"/dev/fd/{sink}"), "table").file() as file:
             file.write("rows")
         assert reader.read() == "rows"
 
@@ -42,9 +64,9 @@ def test_a_pipe_is_written_to():
 def test_redirected_output_keeps_what_is_printed_around_it(tmp_path):
     code = """
 from pathlib import Path
-from sentiforge.whole_files import write_whole
+from sentiforge.core.writing import Output
 print("before", flush=True)
-with write_whole(Path("/dev/stdout")) as file:
+with Output(Path("/dev/stdout"), "table").file() as file:
     file.write("rows\\n")
 print("after")
 """

@@ -1,7 +1,8 @@
 """From publishing to a corrected leaderboard, through the Hub's real clients and a stand-in."""
 
-import csv
 import json
+
+from helpers import write_csv
 
 import sentiforge
 
@@ -12,9 +13,7 @@ def naive(texts): return ["positive" if "great" in x else "negative" for x in te
 
 
 def write_table(path, rows):
-    with path.open("w", newline="") as file:
-        csv.writer(file).writerows([("text", "label"), *rows])
-    return path
+    return write_csv(path, [("text", "label"), *rows])
 
 
 def test_publish_submit_rank_amend_and_rank_again(hub, client, tmp_path):
@@ -22,7 +21,7 @@ def test_publish_submit_rank_amend_and_rank_again(hub, client, tmp_path):
     words = {"was great": "positive", "was late": "negative", "was not great": "positive"}
     rows = [(f"Flight {n} {x}", label) for n in range(300) for x, label in words.items()]
     corpus = write_table(tmp_path / "flights.csv", rows)
-    options = {"text": "text", "label": "label", "sizes": [20], "samples": 6, "edition": 2}
+    options = {"text": "text", "label": "label", "sizes": [20], "samples": 6}
     private = sentiforge.build("aggregation", tmp_path, corpus=corpus, seed="random", **options)
 
     def publish(release):

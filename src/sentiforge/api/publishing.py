@@ -1,0 +1,114 @@
+"""`publish`: a validated release, sent to the Hugging Face Hub in one commit and read back."""
+
+import logging
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from sentiforge.artifacts.card import open_licence
+from sentiforge.artifacts.card_edits import apply_choices, keep_edits
+from sentiforge.artifacts.hub import REPOSITORY, Repository, require_token
+from sentiforge.artifacts.options import PublishOptions
+from sentiforge.artifacts.reading import validate
+from sentiforge.artifacts.uploading import Upload, check_loads
+from sentiforge.artifacts.withholding import warn_of_leaks, withhold
+from sentiforge.artifacts.writing import copy_release, write_release
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Progress, Release, no_progress
+from sentiforge.core.writing import files_in
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Publication:
+    """What was published. `files` has sizes in bytes; `revision` is the one to load."""
+
+    outcome: Literal["published", "unchanged", "proposed", "dry-run"]
+    repository: str
+    fingerprint: str
+    files: dict[str, int]
+    licences: list[str]
+    public: bool
+    url: str | None = None
+    revision: str | None = None
+
+
+def publish(
+    release: str | Path | Release,
+    repository: str,
+    *,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Publication:
+    """Publish a release as the Hub data set `ORG/NAME`. `options` are the command's flags."""
+    chosen = PublishOptions.read(options)
+    if not REPOSITORY.fullmatch(repository):
+        raise UsageError(
+            f"{repository!r} is not a Hub data set's name",
+            remedy="Write ORG/NAME, in letters, digits, '-', '_' and '.'",
+        )
+    with tempfile.TemporaryDirectory(prefix="sentiforge-") as scratch:
+        folder = Path(scratch, "release")
+        staged = _stage(release, folder, chosen, progress)
+        files, sources = files_in(folder), staged.manifest["sources"]
+        sizes = {name: path.stat().st_size for name, path in files.items()}
+        terms = (f"{s['repository']} (licence: {s['licence']}): {s['terms']}" for s in sources)
+        licences = list(dict.fromkeys(terms))
+        plan = Publication(
+            "dry-run", repository, staged.fingerprint, sizes, licences, chosen.public
+        )
+        may_be_public = not sources or chosen.accept_source_terms or open_licence(staged.manifest)
+        if chosen.public and not may_be_public:
+            if not chosen.dry_run:
+                raise _terms_error(licences, "--public")
+            log.warning("publishing this in public will need --accept-source-terms.")
+        progress("Loading with datasets", 0, 1)
+        check_loads(folder, staged)
+        progress("Loading with datasets", 1, 1)
+        if chosen.dry_run:
+            return plan
+        require_token()
+        hub = Repository(repository)
+        parent = hub.find() or hub.create(public=chosen.public)
+        if parent.public and not may_be_public:
+            raise _terms_error(licences, f"{repository} is public, so publishing there")
+        if chosen.public and not parent.public:
+            log.warning("%s exists and stays private: change that on the Hub.", repository)
+        upload = Upload(hub, staged, files)
+        commit, pull_request = upload.send(parent, chosen.tag, create_pr=chosen.create_pr)
+    done = replace(plan, public=parent.public, url=hub.url, revision=chosen.tag or commit)
+    if pull_request:
+        return replace(done, outcome="proposed", url=pull_request)
+    return replace(done, outcome="unchanged" if commit == parent.commit else "published")
+
+
+def _stage(
+    release: str | Path | Release, folder: Path, chosen: PublishOptions, progress: Progress
+) -> Release:
+    """Put exactly the files to send in `folder`."""
+    source = release if isinstance(release, Release) else validate(release, progress=progress)
+    staged = withhold(source) if chosen.withhold_answers else source
+    if isinstance(staged.manifest.get("seed"), str) and not chosen.reveal_answers:
+        raise UsageError(
+            "this release has a secret seed, and publishing it would reveal the seed and the "
+            "answers",
+            remedy="Pass --withhold-answers, or --reveal-answers to publish both",
+        )
+    # A release in memory is written afresh, since its rows may no longer be those at its path.
+    if staged.path and not isinstance(release, Release):
+        copy_release(staged.path, folder)
+    else:
+        keep_edits(source, write_release(staged, folder, progress), folder)
+    apply_choices(folder, chosen.contact, chosen.not_for_all_audiences)
+    warn_of_leaks(staged)
+    return staged
+
+
+def _terms_error(licences: list[str], action: str) -> UsageError:
+    listed = "".join(f"\n  {line}" for line in licences)
+    return UsageError(
+        f"{action} would make text from these sources public:{listed}\n"
+        "If their terms allow it, pass --accept-source-terms; else use a private repository"
+    )

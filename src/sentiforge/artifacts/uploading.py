@@ -1,0 +1,157 @@
+"""Checks that `datasets` loads a release, and commits it to a Hub data set."""
+
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from sentiforge.artifacts import layout
+from sentiforge.artifacts.card import CARD_REMEDY, read_card
+from sentiforge.artifacts.hub import HubError, Repository, Snapshot
+from sentiforge.artifacts.reading import hub_manifest, open_release
+from sentiforge.core.errors import DataError
+from sentiforge.core.release import Release, package_file
+
+# `datasets` gives each row its own copy of the context, so batches stay small.
+_ROWS_AT_ONCE = {"items": 16, "entries": 5_000}
+
+
+def check_loads(folder: Path, release: Release) -> None:
+    """Stream every config from a fresh cache, and count its rows."""
+    configs = list(layout.row_schemas(release))
+    _check_card(folder, configs)
+    import datasets
+
+    for config in configs:
+        with tempfile.TemporaryDirectory(prefix="sentiforge-") as cache:
+            size = _ROWS_AT_ONCE[config]
+            try:
+                rows = datasets.load_dataset(
+                    str(folder),
+                    config,
+                    split="test",
+                    streaming=True,
+                    cache_dir=cache,
+                    batch_size=size,
+                )
+                count = sum(batch.num_rows for batch in rows.with_format("arrow").iter(size))
+            except Exception as error:  # `datasets` passes on those of everything beneath it
+                raise DataError(
+                    f"`datasets` cannot load the release's {config} ({error})", remedy=CARD_REMEDY
+                ) from error
+        if count != (stated := release.manifest["counts"].get(config)):
+            raise DataError(
+                f"`datasets` loads {count} {config}, but the release has {stated}",
+                remedy=CARD_REMEDY,
+            )
+
+
+def _check_card(folder: Path, configs: list[str]) -> None:
+    """`datasets` follows the card's paths, even to other hosts, so they must be the release's."""
+    expected = {name: [{"split": "test", "path": layout.data_file(name)}] for name in configs}
+    try:
+        listed = read_card(folder / layout.CARD).header["configs"]
+        matches = {config["config_name"]: config["data_files"] for config in listed} == expected
+    except (LookupError, TypeError):
+        matches = False
+    if not matches:
+        raise DataError(
+            "its YAML header does not list exactly the release's configs and data files",
+            path=layout.CARD,
+            remedy=CARD_REMEDY,
+        )
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A release's files, by their names in the data set that is to hold them."""
+
+    hub: Repository
+    release: Release
+    files: Mapping[str, Path]
+
+    def send(self, parent: Snapshot, tag: str | None, *, create_pr: bool) -> tuple[str, str | None]:
+        """The commit that holds the release, which may be `parent`'s, and any pull request."""
+        self._check_destination(parent)
+        # Checked before the commit, so that a taken tag leaves the repository as it was.
+        tagged = tag is not None and self._has_tag(tag)
+        commit, pull_request = parent.commit, None
+        if not self._is_in(parent):
+            commit, pull_request = self._commit(parent, create_pr)
+            if not self._is_in(self.hub.snapshot(commit)):
+                problem = f"commit {commit} does not read back as this release"
+                raise DataError(problem, path=self.hub.name, remedy="Publish again")
+        if tag and not tagged:
+            self._tag(tag, commit)
+        return commit, pull_request
+
+    def _check_destination(self, parent: Snapshot) -> None:
+        manifest = hub_manifest(self.hub, parent)
+        others = parent.files - {".gitattributes"}
+        held = sorted(name for name in others if not name.startswith(f"{layout.SUBMISSIONS}/"))
+        if held and not manifest:
+            raise DataError(
+                f"holds something other than a release ({', '.join(held[:5])}"
+                f"{', and more' * (len(held) > 5)}), so nothing was overwritten",
+                path=self.hub.name,
+                remedy="Choose another name, or delete those files on the Hub",
+            )
+        if manifest and self.release.withheld and not manifest.get("withheld"):
+            raise DataError(
+                "holds a release with answers, which its history would keep",
+                path=self.hub.name,
+                remedy="Publish withheld answers to a new repository",
+            )
+
+    def _stale(self, snapshot: Snapshot) -> list[str]:
+        """An earlier release's files that this one lacks. A user's own schema is not one."""
+        others = filter(layout.is_release_file, snapshot.files.difference(self.files))
+        return sorted(x for x in others if x.endswith(".parquet") or package_file(x).is_file())
+
+    def _is_in(self, snapshot: Snapshot) -> bool:
+        """Whether that commit is this release. Parquet bytes vary with pyarrow, so rows decide."""
+        if not snapshot.files.issuperset(self.files) or self._stale(snapshot):
+            return False
+        texts = {name: x for name, x in self.files.items() if not name.endswith(".parquet")}
+        for name, path in texts.items():
+            if self.hub.file(name, snapshot.commit).read_bytes() != path.read_bytes():
+                return False
+        folder = self.hub.folder(layout.FILE_PATTERNS, snapshot.commit)
+        try:
+            open_release(folder)
+        except DataError:
+            return False
+        return True
+
+    def _commit(self, parent: Snapshot, create_pr: bool) -> tuple[str, str | None]:
+        fingerprint, stale = self.release.fingerprint, self._stale(parent)
+        message = f"Publish release {fingerprint[:12]}\n\nFingerprint: {fingerprint}"
+        try:
+            return self.hub.commit(parent, message, self.files, stale, create_pr=create_pr)
+        except HubError as error:
+            # The parent may have moved because a try whose reply was lost went through.
+            if error.status == 412 and not create_pr and self._is_in(head := self.hub.snapshot()):
+                return head.commit, None
+            raise
+
+    def _has_tag(self, tag: str) -> bool:
+        """Whether the tag is on this release already. Refuses a name that is otherwise taken."""
+        branches, tags = self.hub.branches_and_tags()
+        if tag in branches:
+            problem = f"has a branch named {tag}"
+        elif tag in tags and not self._is_in(self.hub.snapshot(tag)):
+            problem = f"has the tag {tag} on other content, and tags are never moved"
+        else:
+            return tag in tags
+        raise DataError(problem, path=self.hub.name, remedy="Choose another --tag")
+
+    def _tag(self, tag: str, commit: str) -> None:
+        try:
+            self.hub.tag(tag, commit)
+        except HubError as error:
+            if error.status != 409 or not self._has_tag(tag):
+                raise DataError(
+                    f"the release is at commit {commit}, but tagging failed ({error.reason})",
+                    path=self.hub.name,
+                    remedy="Publish again, which will only add the tag",
+                ) from error
