@@ -9,19 +9,21 @@ from sentiforge.core.release import PENDING, Benchmark, Release, register
 
 if TYPE_CHECKING:
     from sentiforge.api.building import amend, build, import_benchmark
-    from sentiforge.api.diffing import Differences, diff
+    from sentiforge.api.diffing import diff
     from sentiforge.api.exporting import export
     from sentiforge.api.publishing import Publication, publish
     from sentiforge.api.reporting import leaderboard, report
     from sentiforge.api.submitting import Submission, submit
+    from sentiforge.api.summary import summary
     from sentiforge.artifacts.reading import open_release, validate
     from sentiforge.eval.comparing import Comparison, compare
     from sentiforge.eval.predictions import Predictions
     from sentiforge.eval.scoring import Scores, score
     from sentiforge.eval.spend import Spend
     from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
-    from sentiforge.reports.pivoting import Pivot, pivot
-    from sentiforge.reports.summarising import Summary, summary
+    from sentiforge.reports.differences import Differences
+    from sentiforge.reports.pivot import Pivot, pivot
+    from sentiforge.reports.summary import Summary
 
 __all__ = [
     "Benchmark",
@@ -66,15 +68,17 @@ _HOMES = {
     "api.publishing": ("Publication", "publish"),
     "artifacts.reading": ("open_release", "validate"),
     "api.building": ("amend", "build", "import_benchmark"),
-    "api.diffing": ("Differences", "diff"),
+    "api.diffing": ("diff",),
+    "reports.differences": ("Differences",),
     "eval.comparing": ("Comparison", "compare"),
     "eval.predictions": ("Predictions",),
     "eval.scoring": ("Scores", "score"),
     "eval.spend": ("Spend",),
     "api.exporting": ("export",),
     "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
-    "reports.pivoting": ("Pivot", "pivot"),
-    "reports.summarising": ("Summary", "summary"),
+    "reports.pivot": ("Pivot", "pivot"),
+    "reports.summary": ("Summary",),
+    "api.summary": ("summary",),
     "api.submitting": ("Submission", "submit"),
     "api.reporting": ("leaderboard", "report"),
 }

@@ -2,12 +2,12 @@ import csv
 import io
 import json
 import os
-import random
-import shutil
+import re
 import subprocess
 import sys
 
 import pytest
+from helpers import compile_latex, needs_tex, noisy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -17,7 +17,6 @@ from sklearn.metrics import accuracy_score, f1_score
 import sentiforge
 from sentiforge import Predictions, Release, UsageError
 
-needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
 HOSTILE = [r"\input{/dev/zero} 5% & $x_1^2$ #~", "[a]*", "=1+1", "a\nb\x1b[1m", "W" * 150, "Müller"]
 
 
@@ -43,18 +42,6 @@ def system(name, *right):
     return Predictions(name, replies)
 
 
-def noisy(release, name, share, keep=1.0):
-    draw = random.Random(name)
-    return Predictions(
-        name,
-        {
-            x["id"]: x["answer"] if draw.random() < share else draw.choice(x["choices"] or ["3"])
-            for x in release.items
-            if draw.random() < keep
-        },
-    )
-
-
 def pivot(release, systems, by="dataset", **options):
     return sentiforge.pivot(sentiforge.score(release, systems, by=by), **options)
 
@@ -64,17 +51,8 @@ def standings(table, metric, group):
     return {x["system"]: x["standing"] for x in rows if x["standing"]}
 
 
-def compile_latex(text, folder, options=""):
-    (folder / "paper.tex").write_text(
-        rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}\begin{{document}}"
-        f"\n{text}\n" + r"\end{document}",
-        encoding="utf-8",
-    )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-    assert result.returncode == 0, result.stdout
-    assert "Overfull" not in result.stdout
-    assert "Float too large" not in result.stdout
+def markdown(table, **options):
+    return re.sub(" +", " ", table.format("markdown", **options))
 
 
 HIGH, NEAR, LOW = [9, 8, 9, 7, 9, 8], [8, 9, 7, 8, 9, 7], [2, 4, 3, 1, 4, 2]
@@ -161,11 +139,11 @@ def test_terminal_marks_survive_a_pipe_and_bold_moves_nothing(three):
     ]
     bold = three.format(intervals=False, bold=True)
     assert bold.count("\x1b[1m") == 5
-    assert bold.replace("\x1b[1m", "").replace("\x1b[22m", "") == plain
+    assert bold.replace("\x1b[1m", "").replace("\x1b[0m", "") == plain
 
 
 def test_markdown_and_latex_embolden_the_same_cells(three):
-    assert "| b | **0.800** | **0.833** | **0.817** |" in three.format("markdown", intervals=False)
+    assert "| b | **0.800** | **0.833** | **0.817** |" in markdown(three, intervals=False)
     latex = three.format("latex", intervals=False)
     assert r"a & \textbf{0.833} & 0.267 & 0.550 \\" in latex
     assert "Holm-corrected within each group over all pairs of systems" in latex
@@ -193,10 +171,10 @@ def test_no_by_several_and_crossed():
     release, systems = release_of(["x", "y"]), [system("a", HIGH, LOW), system("b", LOW, LOW)]
 
     def headings(by):
-        lines = pivot(release, systems, by, metrics="exact_match").format("markdown").splitlines()
-        return [lines[at - 1] for at, line in enumerate(lines) if line.startswith("| ---")]
+        lines = markdown(pivot(release, systems, by, metrics="exact_match")).splitlines()
+        return [lines[at - 1] for at, line in enumerate(lines) if line.startswith("|---")]
 
-    assert headings(()) == ["| System | Exact match ↑ |"]
+    assert headings(()) == ["| system | Exact match ↑ |"]
     assert headings("dataset,half") == ["| Exact match ↑ | x,0 | x,1 | y,0 | y,1 | all |"]
     assert headings(["dataset", "half"]) == [
         "| Exact match ↑ | dataset=x | dataset=y | all |",
@@ -209,7 +187,7 @@ def test_a_system_without_answers_never_leads_and_gaps_are_flagged():
     systems = [nothing, system("wrong", [0] * 6, [0] * 6), system("half", [0] * 6)]
     table = pivot(release_of(["x", "y"]), systems, metrics="exact_match")
     assert standings(table, "exact_match", "y") == {"wrong": "best"}
-    text = table.format("markdown", intervals=False)
+    text = markdown(table, intervals=False)
     assert "| mute | n/a | n/a | n/a |" in text
     assert "| half | **0.000** | n/a | **0.000**† |" in text
     assert table.notes[:2] == [
@@ -296,5 +274,5 @@ def test_command_line_is_bold_only_on_a_terminal(cli, small_release, tmp_path):
     command = [sys.executable, "-m", "sentiforge", *arguments, "--pivot"]
     subprocess.run(command, stdout=writer, env=os.environ | {"NO_COLOR": "", "TERM": "xterm"})
     os.close(writer)
-    assert b"\x1b[1m1.000\x1b[22m*" in os.read(reader, 4096)
+    assert b"\x1b[1m1.000\x1b[0m*" in os.read(reader, 4096)
     os.close(reader)

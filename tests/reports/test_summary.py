@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from test_pivot import compile_latex, needs_tex, noisy
+from helpers import compile_latex, needs_tex, noisy
 
 import sentiforge
 from sentiforge import DataError, Predictions, Release, UsageError
@@ -91,7 +91,8 @@ def test_every_format_has_one_line_for_each_system_and_no_total(whole):
     ]
     assert [line[0] for line in lines] == ["'=<b>&_$", "m8", "m70", "part"]
     assert json.loads(found.format("json")) == found.rows
-    assert re.search(r"\| part \| - \| 0\.\d+† \(.*\) \| - \| - \| - \|", found.format("markdown"))
+    markdown = re.sub(" +", " ", found.format("markdown"))
+    assert re.search(r"\| part \| - \| 0\.\d+† \(.*\) \| - \| - \| - \|", markdown)
     for style in ("table", "markdown", "latex"):
         text = found.format(style)
         assert all(release.fingerprint[:16] in text for release in every.values())
@@ -112,7 +113,7 @@ def test_the_page_keeps_names_as_text_and_gives_nothing_away(whole, tmp_path):
     assert "<strong>stray.csv</strong> matches no release." in page
     assert page.count("<mark>best</mark>") == sum(x["standing"] == "best" for x in found.rows)
     assert not any(text in page for text in ("SECRET", str(folder), "<script"))
-    style = re.search("<style>(.*)</style>", page, re.DOTALL)[1]
+    [style] = re.findall("<style.*?>(.*?)</style>", page, re.DOTALL)
     assert base64.b64encode(hashlib.sha256(style.encode()).digest()).decode() in page
     with pytest.raises(UsageError, match="HTML"):
         found.write_page(folder / "stray.csv")
@@ -123,22 +124,24 @@ def test_the_page_keeps_names_as_text_and_gives_nothing_away(whole, tmp_path):
 @pytest.mark.parametrize(
     ("files", "expected", "note"),
     [
-        ("n:negation/v t:trends/v", {"v": "nt"}, "names of their files alone: v"),
+        ("n:negation/v t:trends/v", {"v": "nt"}, ""),
         ("n:v/negation t:v/trends n:w/negation", {"v": "nt", "w": "n"}, ""),
         ("n:v-negation t:Trends_v", {"v": "nt"}, ""),
         ("n:v/negation/predictions t:trends/v", {"v": "nt"}, ""),
         ("n:negation/negation-pro t:trends/negation-pro", {"negation-pro": "nt"}, ""),
-        ("n:negation/v n:negation/v-negation t:trends/v", {"v": "nt", "v-negation": "n"}, ""),
-        ("n:a/negation/v t:b/trends/v", {"a/v": "n", "b/v": "t"}, "a/v and b/v are kept apart"),
-        ("n:one/v:m t:two/v:m", {"v": "nt"}, ""),
-        ("n:x:m t:y:m", {"x": "n", "y": "t"}, "x and y are kept apart"),
+        ("n:a/negation/v t:b/trends/v", {"a/v": "n", "b/v": "t"}, ""),
+        ("n:x:m t:y:m", {"x": "n", "y": "t"}, ""),
+        ("n:negation t:trends", {"runs": "nt"}, ""),
+        (
+            "n:negation/v n:v-negation",
+            {"v (negation/v.jsonl)": "n", "v (v-negation.jsonl)": "n"},
+            "repeat a benchmark",
+        ),
         (
             "n:v-negation:m t:v-trends:o",
-            {"v (negation)": "n", "v (trends)": "t"},
+            {"v (v-negation.jsonl)": "n", "v (v-trends.jsonl)": "t"},
             "different models",
         ),
-        ("n:negation:m t:trends:m", {"m": "nt"}, ""),
-        ("nt:both", {"both": "nt"}, ""),
     ],
 )
 def test_files_of_one_system_share_a_line(releases, tmp_path, files, expected, note):
@@ -148,6 +151,15 @@ def test_files_of_one_system_share_a_line(releases, tmp_path, files, expected, n
     found = sentiforge.summary(releases.values(), tmp_path / "runs")
     assert lines_of(found) == expected
     assert note in " ".join(found.file_notes)
+
+
+def test_the_three_namings_may_be_mixed(releases, small_release, tmp_path):
+    write(tmp_path / "runs/negation/v.jsonl", releases["negation"])
+    write(tmp_path / "runs/v/trends.jsonl", releases["trends"])
+    loose = write(tmp_path / "v-aggregation.jsonl", small_release)
+    for runs in ([tmp_path / "runs"], tmp_path.glob("runs/*/*")):
+        found = sentiforge.summary([*releases.values(), small_release], [*runs, loose])
+        assert lines_of(found) == {"v": "ant"}
 
 
 def test_other_settings_are_told_and_never_joined_across_folders(releases, tmp_path):
@@ -178,7 +190,7 @@ def test_a_file_is_scored_only_where_its_ids_leave_no_doubt(tmp_path, caplog):
     reasons = dict(found.unscored)
     assert reasons.keys() == {"either.jsonl", "third.jsonl", "empty.jsonl", "notes.txt"}
     assert reasons["either.jsonl"] == "matches several releases"
-    assert "none has the id 'z', though 2 of its 3 ids are in" in caplog.text
+    assert "third.jsonl: matches no release" in caplog.text
     amended = replace(old, manifest=old.manifest | {"fingerprint": "3", "ancestors": ["0" * 64]})
     with pytest.raises(DataError, match="no prediction file matches"):
         sentiforge.summary([old, amended], write(tmp_path / "a.jsonl", old, release="0" * 64))

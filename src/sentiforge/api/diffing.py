@@ -1,41 +1,13 @@
 """What differs between two releases."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sentiforge.artifacts.reading import open_release
-from sentiforge.core.release import Release, as_frame
+from sentiforge.core.release import Release
 from sentiforge.records import Item, Row
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-CHANGES = ("release", "option", "source", "added", "removed", "reworded", "gold", "label")
-
-
-@dataclass(frozen=True, repr=False)
-class Differences:
-    rows: list[Row]
-    """Each has a `change`, the `name` of what changed, and `before` and `after` as text or None."""
-    gold_compared: bool
-    """False if either release has its answers withheld."""
-
-    @property
-    def counts(self) -> dict[str, int | None]:
-        """Rows for each kind of change. None for a kind that could not be compared."""
-        found = Counter(row["change"] for row in self.rows)
-        unknown = () if self.gold_compared else ("gold", "label")
-        return {change: None if change in unknown else found[change] for change in CHANGES}
-
-    def __repr__(self) -> str:
-        return f"Differences({self.counts})"
-
-    def to_pandas(self) -> "DataFrame":
-        return as_frame(self.rows).reindex(columns=["change", "name", "before", "after"])
+from sentiforge.reports.differences import CHANGES, Differences
 
 
 def diff(a: str | Path | Release, b: str | Path | Release) -> Differences:

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -14,7 +13,7 @@ import typer
 from sentiforge.core.errors import UsageError
 from sentiforge.core.options import split_commas
 from sentiforge.core.release import Progress
-from sentiforge.core.text import escape_markdown, printable
+from sentiforge.core.text import printable
 
 if TYPE_CHECKING:
     from sentiforge.eval.scoring import Scores
@@ -25,26 +24,9 @@ ReleaseArgument = Annotated[
     str,
     typer.Argument(metavar="RELEASE", help="A release folder, or a Hub id ORG/NAME[@REVISION]."),
 ]
-FilesArgument = Annotated[
-    list[Path],
-    typer.Argument(metavar="FILE...", help="Prediction files, one per system, or folders of them."),
-]
-StrictOption = Annotated[
-    bool, typer.Option("--strict", help="Forgive only outer whitespace and letter case.")
-]
-NeutralBandOption = Annotated[
-    float | None,
-    typer.Option(metavar="X", help="Signed scores from -X to X are neutral."),
-]
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=A,B", help="Keep only items with one of these values."),
-]
-SourcesOption = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR", envvar="SENTIFORGE_SOURCES", help="Read a mirror, and download nothing."
-    ),
 ]
 LimitOption = Annotated[
     int | None, typer.Option(metavar="N", help="Keep only a seeded spread of N items.")
@@ -52,30 +34,7 @@ LimitOption = Annotated[
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The files' code page, such as cp1251.")
 ]
-LabelMapOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="A=B,C=D", help="Rename the systems' labels, as in LABEL_0=negative."),
-]
-CostOption = Annotated[
-    bool, typer.Option("--cost", help="Add each system's seconds, tokens and cost.")
-]
-NoIntervalsOption = Annotated[
-    bool, typer.Option("--no-intervals", help="Leave out the intervals, for a compact table.")
-]
-TextWidthOption = Annotated[
-    int | None,
-    typer.Option(
-        metavar="POINTS",
-        min=200,
-        max=2000,
-        help="The paper's \\textwidth, for --format latex. Default: 345.",
-    ),
-]
 Style = Literal["table", "json", "csv", "markdown", "latex"]
-FormatOption = Annotated[
-    Style,
-    typer.Option("--format", help="How to print the results."),
-]
 
 
 def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
@@ -87,17 +46,12 @@ def print_scores(scores: "Scores", style: Style, cost: bool = False) -> None:
     from sentiforge.reports.costs import method_notes
     from sentiforge.reports.formats import format_scores
 
-    width = shutil.get_terminal_size((100, 24)).columns
-    typer.echo(format_scores(scores.rows, style, width=width, spend=scores.spend if cost else None))
-    for note in method_notes(scores.settings):
-        if style == "markdown":
-            typer.echo(f"\n{escape_markdown(note)}")
-        else:
-            typer.echo("% " * (style == "latex") + printable(note), err=style in ("json", "csv"))
+    notes = method_notes(scores.settings)
     if style == "table" and scores.judged and not scores.withheld:
-        if scores.remarks:
-            typer.echo("\n".join(["", *map(printable, scores.remarks), ""]))
-        typer.echo(printable(floor_sentence(scores.judged)))
+        notes += [*scores.remarks, floor_sentence(scores.judged)]
+    spend = scores.spend if cost else None
+    typer.echo(format_scores(scores.rows, style, width=width_for(style), spend=spend, notes=notes))
+    print_notes(notes, style)
 
 
 def print_headline(scores: "Scores") -> None:
@@ -112,11 +66,12 @@ def print_notes(notes: Iterable[str], style: Style) -> None:
         typer.echo(printable(note), err=True)
 
 
-def room_for(style: Style, text_width: int | None) -> dict[str, Any]:
-    """The `width` that a table may take, and whether standard output shows `bold`."""
-    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    width = text_width if style == "latex" else shutil.get_terminal_size((100, 24)).columns
-    return {"width": width, "bold": sys.stdout.isatty() and not plain}
+def width_for(style: Style, text_width: int | None = None) -> int | None:
+    return text_width if style == "latex" else shutil.get_terminal_size((100, 24)).columns
+
+
+def shows_bold() -> bool:
+    return sys.stdout.isatty() and not (os.getenv("NO_COLOR") or os.getenv("TERM") == "dumb")
 
 
 def parse_where(filters: list[str] | None) -> dict[str, list[str]]:

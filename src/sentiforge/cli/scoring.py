@@ -1,34 +1,55 @@
 """The commands that score prediction files."""
 
-import shutil
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import sentiforge
 from sentiforge.cli.console import (
-    CostOption,
-    EncodingOption,
-    FilesArgument,
-    FormatOption,
-    LabelMapOption,
-    LimitOption,
-    NeutralBandOption,
-    NoIntervalsOption,
     ReleaseArgument,
-    StrictOption,
-    TextWidthOption,
-    WhereOption,
-    parse_where,
+    Style,
     print_notes,
     print_scores,
-    room_for,
+    shows_bold,
+    width_for,
 )
+from sentiforge.cli.flags import with_flags
 from sentiforge.core.errors import UsageError
-from sentiforge.core.options import read_pairs
-from sentiforge.core.text import printable
+from sentiforge.eval.options import ScoringOptions
+
+FilesArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="Prediction files, one per system, or folders of them."),
+]
+FormatOption = Annotated[Style, typer.Option("--format", help="How to print the results.")]
+CostOption = Annotated[
+    bool, typer.Option("--cost", help="Add each system's seconds, tokens and cost.")
+]
+NoIntervalsOption = Annotated[
+    bool, typer.Option("--no-intervals", help="Leave out the intervals, for a compact table.")
+]
+TextWidthOption = Annotated[
+    int | None,
+    typer.Option(
+        metavar="POINTS",
+        min=200,
+        max=2000,
+        help="The paper's \\textwidth, for --format latex. Default: 345.",
+    ),
+]
+RequireOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="METRIC=VALUE",
+        help="Name the systems that are good enough, as in accuracy=0.8. An error must be at most "
+        "the value, and a bias within it. Repeat it for several needs.",
+        show_default=False,
+    ),
+]
 
 
+@with_flags(ScoringOptions)
 def score(
     release: ReleaseArgument,
     files: FilesArgument,
@@ -36,16 +57,10 @@ def score(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Add a breakdown. A,B crosses two columns."),
     ] = None,
-    where: WhereOption = None,
-    strict: StrictOption = False,
-    neutral_band: NeutralBandOption = None,
     details: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each item's outcome as JSONL.")
     ] = None,
     style: FormatOption = "table",
-    limit: LimitOption = None,
-    encoding: EncodingOption = None,
-    label_map: LabelMapOption = None,
     cost: CostOption = False,
     pivot: Annotated[
         bool,
@@ -58,98 +73,56 @@ def score(
     ] = None,
     no_intervals: NoIntervalsOption = False,
     text_width: TextWidthOption = None,
+    **options: Any,
 ) -> None:
     """Score prediction files against a release, with 95% intervals."""
-    import sentiforge
-
     if (metric or text_width) and not pivot:
         raise UsageError(
             "--metric and --text-width shape the table of --pivot", remedy="Add --pivot"
         )
-    opened = sentiforge.open_release(release, entries=False)
-    scores = sentiforge.score(
-        opened,
-        files,
-        by=by or (),
-        where=parse_where(where),
-        intervals=not (pivot or no_intervals),  # A pivot resamples for itself.
-        limit=limit,
-        strict=strict,
-        neutral_band=neutral_band,
-        encoding=encoding,
-        label_map=read_pairs(label_map),
-    )
+    intervals = not (pivot or no_intervals)  # A pivot resamples for itself.
+    scores = sentiforge.score(release, files, by=by or (), intervals=intervals, **options)
     if details is not None:
         scores.write_details(details)
     if not pivot:
         print_scores(scores, style, cost)
         return
-    table = sentiforge.pivot(scores, metrics=metric or ())
+    table, width = sentiforge.pivot(scores, metrics=metric or ()), width_for(style, text_width)
     typer.echo(
-        table.format(style, intervals=not no_intervals, cost=cost, **room_for(style, text_width))
+        table.format(style, intervals=not no_intervals, cost=cost, width=width, bold=shows_bold())
     )
     print_notes(table.notes, style)
 
 
-RequireOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="METRIC=VALUE",
-        help="Name the systems that are good enough, as in accuracy=0.8. An error must be at most "
-        "the value, and a bias within it. Repeat it for several needs.",
-        show_default=False,
-    ),
-]
-
-
+@with_flags(ScoringOptions)
 def compare(
     release: ReleaseArgument,
     files: FilesArgument,
-    where: WhereOption = None,
-    strict: StrictOption = False,
-    neutral_band: NeutralBandOption = None,
     style: FormatOption = "table",
-    limit: LimitOption = None,
     shared: Annotated[
         bool, typer.Option("--shared", help="Use only the items that every file has a row for.")
     ] = False,
-    encoding: EncodingOption = None,
-    label_map: LabelMapOption = None,
     cost: CostOption = False,
     require: RequireOption = None,
+    **options: Any,
 ) -> None:
     """Say which gaps between systems are real, with paired intervals and p-values."""
-    from sentiforge.eval import comparing
     from sentiforge.reports.costs import method_notes
     from sentiforge.reports.decisions import decision_findings, decision_notes, format_decided
 
-    comparison = comparing.compare(
-        release,
-        files,
-        where=parse_where(where),
-        limit=limit,
-        shared=shared,
-        strict=strict,
-        neutral_band=neutral_band,
-        encoding=encoding,
-        label_map=read_pairs(label_map),
-        require=require,
-    )
+    comparison = sentiforge.compare(release, files, shared=shared, require=require, **options)
     if not (comparison.rows or comparison.decision):
         raise UsageError(
             "a comparison needs two systems or more",
             remedy="Name another file, or use score or --require",
         )
-    width = shutil.get_terminal_size((100, 24)).columns
-    typer.echo(format_decided(comparison, style, width=width, cost=cost))
-    if style in ("json", "csv"):
-        notes = [*comparison.caveats(), *method_notes(comparison.settings)]
-        if decision := comparison.decision:
-            notes += [*decision_notes(decision), *decision_findings(decision)]
-        for note in notes:
-            typer.echo(printable(note), err=True)
+    typer.echo(format_decided(comparison, style, width=width_for(style), cost=cost))
+    print_notes([*comparison.caveats(), *method_notes(comparison.settings)], style)
+    if decision := comparison.decision:
+        print_notes([*decision_notes(decision), *decision_findings(decision)], style)
 
 
+@with_flags(ScoringOptions)
 def report(
     release: ReleaseArgument,
     files: FilesArgument,
@@ -169,34 +142,17 @@ def report(
             metavar="DIR", help="Also write each chart as a PDF for a paper, with its CSV."
         ),
     ] = None,
-    where: WhereOption = None,
-    limit: LimitOption = None,
-    strict: StrictOption = False,
-    neutral_band: NeutralBandOption = None,
-    encoding: EncodingOption = None,
-    label_map: LabelMapOption = None,
     require: RequireOption = None,
+    **options: Any,
 ) -> None:
     """Write a leaderboard as one HTML page that works offline."""
-    from sentiforge.api.reporting import report as write_report
-
-    page = write_report(
-        release,
-        files,
-        out,
-        examples=examples,
-        figures=figures,
-        where=parse_where(where),
-        limit=limit,
-        strict=strict,
-        neutral_band=neutral_band,
-        encoding=encoding,
-        label_map=read_pairs(label_map),
-        require=require,
+    page = sentiforge.report(
+        release, files, out, examples=examples, figures=figures, require=require, **options
     )
     typer.echo(page)
 
 
+@with_flags(ScoringOptions)
 def summary(
     releases: Annotated[
         str, typer.Argument(metavar="RELEASES", help="A folder of releases, or one release.")
@@ -215,40 +171,19 @@ def summary(
     ] = None,
     no_intervals: NoIntervalsOption = False,
     text_width: TextWidthOption = None,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="COLUMN=A,B", help="Filter each release that has any of these values."
-        ),
-    ] = None,
-    limit: LimitOption = None,
-    strict: StrictOption = False,
-    neutral_band: NeutralBandOption = None,
-    encoding: EncodingOption = None,
+    **options: Any,
 ) -> None:
     """Put several benchmarks in one table or page, matching files to releases by their ids."""
-    import sentiforge
     from sentiforge.artifacts.layout import manifest_in
-    from sentiforge.reports.html import require_html
-    from sentiforge.reports.summary_page import KIND
 
-    if out is not None:
-        require_html(out, KIND)
-        if style != "table":
-            raise UsageError("--out writes a page, which has no --format", remedy="Drop one")
+    if out is not None and style != "table":
+        raise UsageError("--out writes a page, which has no --format", remedy="Drop one")
     # A shell's `artifacts/*` puts all but the first release among the runs.
     more = [path for path in runs if manifest_in(path)]
-    found = sentiforge.summary(
-        [releases, *more],
-        [path for path in runs if path not in more],
-        where=parse_where(where),
-        limit=limit,
-        strict=strict,
-        neutral_band=neutral_band,
-        encoding=encoding,
-    )
+    found = sentiforge.summary([releases, *more], [x for x in runs if x not in more], **options)
     if out is not None:
         typer.echo(found.write_page(out, intervals=not no_intervals))
         return
-    typer.echo(found.format(style, intervals=not no_intervals, **room_for(style, text_width)))
+    width = width_for(style, text_width)
+    typer.echo(found.format(style, intervals=not no_intervals, width=width, bold=shows_bold()))
     print_notes([*found.notes, *found.file_notes], style)

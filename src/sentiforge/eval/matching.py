@@ -1,185 +1,184 @@
-"""Finds which of several releases each prediction file answers, by its ids."""
+"""Finds which of several releases each prediction file answers, and whose file it is."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
-from sentiforge.eval.logs import as_predictions, read_rows
-from sentiforge.eval.predictions import NoPredictionsError, Predictions, from_table, read_systems
-from sentiforge.eval.systems import (
-    Skipped,
-    Sources,
-    find_files,
-    holds_parts,
-    in_folder,
-    read_submissions,
-)
-from sentiforge.tables import Table, frame_table, is_frame, unpacked_path
+from sentiforge.eval.comparing import listed
+from sentiforge.eval.predictions import OtherBuildError, Predictions, UnknownIdError
+from sentiforge.eval.systems import Skipped, Sources, find_files, read_submissions, unused_name
+from sentiforge.tables import is_frame
+
+_NOT_NAMES = ("predictions", "results", "outputs", "runs")
+_BY_BENCHMARK = ("release", "max_tokens", "token_field", "label_map", "labels", "per_entry")
+"""Settings that one system may need to change from one benchmark to the next."""
 
 
 class NoReleaseError(DataError):
     kind = "matches no release"
 
 
-class AmbiguousError(DataError):
+class SeveralReleasesError(DataError):
     kind = "matches several releases"
 
 
-class Match(NamedTuple):
+class MatchedFile(NamedTuple):
     label: str
     """The release's."""
     predictions: Predictions
-    path: Path | None = None
-    place: Path = Path()
+    path: Path | None
+    place: Path
     """The path from the folder that was named, which gives no local folder away."""
-    named: bool = False
-    """Whether the caller named the system."""
+    given_name: str | None
+
+    def named(self, name: str) -> Predictions:
+        return replace(self.predictions, system=name)
 
 
-class Matcher:
-    def __init__(self, releases: Mapping[str, Release], encoding: str | None) -> None:
-        self._releases, self._encoding = releases, encoding
-        self._ids = {label: {x["id"] for x in each.items} for label, each in releases.items()}
-        self.matches: list[Match] = []
-        self.unscored: list[Skipped] = []
-        self.places: dict[Path, Path] = {}
-
-    def add(self, sources: Sources, name: str | None = None) -> None:
-        """A mapping's keys name its systems, and each may have several files."""
-        if isinstance(sources, Mapping):
-            for key, own in sources.items():
-                self.add(own, str(key))
-            return
-        is_one = is_frame(sources) or isinstance(sources, str) or not hasattr(sources, "__iter__")
-        listed: list[object] = [sources] if is_one else list(sources)  # type: ignore[arg-type]
-        for frame in filter(is_frame, listed):
-            table = as_predictions(frame_table(frame, system := name or "predictions"))
-            for label, each in self._split(table):
-                self.matches.append(Match(label, replace(each, system=system), named=True))
-        listing = find_files(each for each in listed if not is_frame(each))
-        self.places |= listing.places
-        self.unscored += listing.skipped
-        for source in listing.sources:
-            if isinstance(source, Predictions):
-                ids = source.replies.keys() | source.outcomes.keys()
-                label = self._one_owner(Path(source.system), ids)
-                each = replace(source, system=name or source.system)
-                self.matches.append(Match(label, each, named=True))
-                continue
-            if not source.exists():
-                raise DataError("not found", path=source, remedy="Check the path")
-            place = self.places.setdefault(source, Path(source.name))
+def match_files(
+    runs: Sources, releases: Mapping[str, Release], encoding: str | None
+) -> tuple[list[MatchedFile], list[Skipped], dict[Path, Path]]:
+    """The matches, the files that are left out, and the places of files within folders."""
+    matches: list[MatchedFile] = []
+    skipped: list[Skipped] = []
+    places: dict[Path, Path] = {}
+    named: Mapping[Any, Any] = runs if isinstance(runs, Mapping) else {None: runs}
+    for key, own in named.items():
+        name = None if key is None else str(key)
+        is_one = is_frame(own) or isinstance(own, str) or not isinstance(own, Iterable)
+        given = [own] if is_one else list(own)
+        listing = find_files(each for each in given if not is_frame(each))
+        skipped += listing.skipped
+        places |= listing.places
+        for source in (*filter(is_frame, given), *listing.sources):
+            path = source if isinstance(source, Path) else None
+            if path and not path.exists():
+                raise DataError("not found", path=path, remedy="Check the path")
             try:
-                found = list(self._read(source))
-            except UsageError:
-                raise
-            except SentiforgeError as error:
-                self.unscored.append((source, error))
-                continue
-            for label, each in found:
-                named = replace(each, system=name or each.system)
-                self.matches.append(Match(label, named, source, place, name is not None))
-
-    def _read(self, path: Path) -> Iterator[tuple[str, Predictions]]:
-        if holds_parts(path):
-            label = self._one_owner(path, self._ids_of_parts(path))
-            read = read_submissions(path, self._releases[label], self._encoding).systems
-            yield from ((label, each) for each in read.values())
-            return
-        table = read_rows(path, self._encoding)
-        if table.find("id") is not None or not len(table):
-            stem = unpacked_path(path).stem
-            yield from ((label, replace(x, system=stem)) for label, x in self._split(table))
-            return
-        # A benchmark's own layout has no ids, and its reader knows its release.
-        found, errors = {}, []
-        for label, release in self._releases.items():
-            try:
-                found[label] = read_systems(path, release, self._encoding)
+                label, systems = _owner(source, path, releases, encoding)
             except DataError as error:
-                errors.append(error)
-        if len(found) != 1:
-            raise _ambiguous(path, found) if found else errors[0]
-        yield from ((label, each) for label, systems in found.items() for each in systems)
-
-    def _ids_of_parts(self, folder: Path) -> set[str]:
-        ids: set[str] = set()
-        listed = in_folder(folder)
-        for path in listed.sure or listed.unsure:
-            with suppress(DataError):  # Reading the parts will say what is wrong.
-                ids |= _ids_in(read_rows(path, self._encoding))
-        return ids
-
-    def _split(self, table: Table) -> Iterator[tuple[str, Predictions]]:
-        ids = _ids_in(table) if len(table) else set()
-        # Those that no other release can stand in for.
-        needed = [
-            label
-            for label, own in self._ids.items()
-            if (ids & own).difference(*(x for x in self._ids.values() if x is not own))
-        ]
-        parts = [ids & self._ids[label] for label in needed]
-        if len(parts) > 1 and sum(map(len, parts)) == len(ids) == len(set().union(*parts)):
-            for label, part in zip(needed, parts, strict=True):
-                yield label, from_table(_rows_with(table, part), self._releases[label])
-            return
-        holders = [label for label, own in self._ids.items() if ids and ids <= own]
-        settings = from_table(table, self._releases[holders[0]]).settings if holders[1:] else None
-        label = self._one_owner(table.path, ids, (settings or {}).get("release"))
-        yield label, from_table(table, self._releases[label])
-
-    def _one_owner(self, path: Path, ids: set[str], build: object = None) -> str:
-        """`build` is the fingerprint that a run recorded."""
-        if not ids:
-            raise NoPredictionsError(
-                "has no predictions", path=path, remedy="Add a row for each item"
+                if not path:
+                    raise
+                skipped.append((path, error))
+                continue
+            place = places.get(path, Path(path.name)) if path else Path()
+            matches += (
+                MatchedFile(label, x, path, place, name or (None if path else x.system))
+                for x in systems
             )
-        holders = [label for label, own in self._ids.items() if ids <= own]
-        if not holders:
-            raise self._without_owner(path, ids)
-        # A run on an amended release records the original, so that settles nothing between them.
-        releases = self._releases
-        recorded = [
-            x for x in holders if build in (releases[x].fingerprint, *releases[x].ancestors)
-        ]
-        holders = recorded or [x for x in holders if ids == self._ids[x]] or holders
-        if len(holders) > 1:
-            raise _ambiguous(path, holders)
-        return holders[0]
-
-    def _without_owner(self, path: Path, ids: set[str]) -> DataError:
-        sharing = [label for label, own in self._ids.items() if not ids.isdisjoint(own)]
-        if not (unknown := ids.difference(*self._ids.values())):
-            return _ambiguous(path, sharing)
-        problem = f"{NoReleaseError.kind}: none has the id {min(unknown)[:100]!r}"
-        if sharing:
-            known = f"{len(ids) - len(unknown):,} of its {len(ids):,} ids"
-            problem += f", though {known} are in {' or '.join(sharing)}"
-        return NoReleaseError(problem, path=path, remedy="Add the build that it was made for")
+    return matches, skipped, places
 
 
-def _ambiguous(path: Path, labels: Collection[str]) -> DataError:
-    problem = f"{AmbiguousError.kind}: {', '.join(labels)}"
-    return AmbiguousError(problem, path=path, remedy="Give only the release that it was made for")
+def _owner(
+    source: Any, path: Path | None, releases: Mapping[str, Release], encoding: str | None
+) -> tuple[str, list[Predictions]]:
+    """The one release that has all the ids, and the systems as read for it."""
+    found: dict[str, list[Predictions]] = {}
+    recorded, whole, faults = [], [], []
+    for label, release in releases.items():
+        try:
+            systems = list(read_submissions(source, release, encoding).systems.values())
+        except (OtherBuildError, UnknownIdError):
+            continue
+        except DataError as error:
+            faults.append(error)
+            continue
+        ids = {key for each in systems for key in (*each.replies, *each.outcomes)}
+        if ids <= (known := {item["id"] for item in release.items}):
+            found[label] = systems
+            whole += [label] * (ids == known)
+            # A run on an amended release records the original, which fits both.
+            build = (systems[0].settings or {}).get("release")
+            recorded += [label] * (build in (release.fingerprint, *release.ancestors))
+    if not found:
+        remedy = "Add the build that it was made for"
+        raise faults[0] if faults else NoReleaseError(NoReleaseError.kind, path=path, remedy=remedy)
+    label, *others = recorded or whole or found
+    if others:
+        problem = f"{SeveralReleasesError.kind}: {', '.join([label, *others])}"
+        raise SeveralReleasesError(problem, path=path, remedy="Give only the one it was made for")
+    return label, found[label]
 
 
-def _ids_in(table: Table) -> set[str]:
-    return {each.strip() for each in table.text("id")} - {""}
+def name_systems(
+    matches: Sequence[MatchedFile], releases: Mapping[str, Release]
+) -> tuple[dict[str, list[MatchedFile]], list[str]]:
+    """Each system's files, and notes on those of one name that differ.
+
+    BENCHMARK/SYSTEM, SYSTEM/BENCHMARK and SYSTEM-BENCHMARK all name SYSTEM.
+    """
+    for (name, label), count in Counter((x.given_name, x.label) for x in matches).items():
+        if name and count > 1:
+            raise UsageError(f"{name!r} has {count} files for {label}", remedy="Give it one")
+    # A stem that the files of several benchmarks share is a system's name, whatever it holds.
+    stems = Counter(stem for stem, _ in {(x.predictions.system, x.label) for x in matches})
+
+    def name_of(each: MatchedFile, folders: Sequence[str]) -> str:
+        if each.given_name or not each.path:
+            return each.given_name or each.predictions.system
+        release, stem = releases[each.label], each.predictions.system
+        stem = stem if stems[stem] > 1 else _without_benchmark(stem, release)
+        parts = [_without_benchmark(folder, release) for folder in folders]
+        # A submission's folder holds predictions.jsonl.
+        name = "/".join(filter(None, [*parts, "" if stem == "predictions" else stem]))
+        above = (_without_benchmark(x.name, release) for x in each.path.resolve().parents)
+        return name or next(filter(None, above), each.predictions.system)
+
+    groups: dict[str, list[MatchedFile]] = {}
+    for each in matches:
+        folders = tuple(x for x in each.place.parent.parts if x not in _NOT_NAMES)
+        groups.setdefault(name_of(each, folders), []).append(each)
+    systems: dict[str, list[MatchedFile]] = {}
+    notes = []
+    for name, own in groups.items():
+        parts = {name: own}
+        if _repeats_a_release(own) or _changed_settings(own):
+            # The folders may tell them apart, as with two prompts.
+            parts = {}
+            for each, folders in zip(own, _distinct_folders(own), strict=True):
+                parts.setdefault(name_of(each, folders), []).append(each)
+        for longer, same in parts.items():
+            changed = _changed_settings(same)
+            if _repeats_a_release(same) or ("model" in changed and not same[0].given_name):
+                why = "record different models" if "model" in changed else "repeat a benchmark"
+                notes.append(f"The files named {longer} {why}, so they are kept apart.")
+                for each in same:
+                    systems[unused_name(f"{longer} ({each.place.as_posix()})", systems)] = [each]
+                continue
+            systems[unused_name(longer, systems)] = same
+            if changed:
+                notes.append(f"The runs of {longer} differ in {listed(changed[:6], 'and')}.")
+    return systems, notes
 
 
-def _rows_with(table: Table, ids: Collection[str]) -> Table:
-    """Rows without an id are kept, for the reader to refuse unless they are blank."""
-    rows = [at for at, x in enumerate(table.text("id")) if x.strip() in ids or not x.strip()]
-    return replace(
-        table,
-        values=[[cells[at] for at in rows] for cells in table.values],
-        lines=[table.lines[at] for at in rows],
-        lacking={
-            column: {new for new, old in enumerate(rows) if old in lacking}
-            for column, lacking in table.lacking.items()
-        },
-    )
+def _without_benchmark(part: str, release: Release) -> str:
+    """A release's folder may have any name, such as `large`, so that counts only as a whole."""
+    if release.path and part == release.path.name:
+        return ""
+    word = f"(?:{re.escape(release.benchmark)}|{re.escape(release.declaration.name)})"
+    return re.sub(rf"^{word}(?:[-_. ]+|$)|[-_. ]+{word}$", "", part, count=1, flags=re.I)
+
+
+def _repeats_a_release(own: Collection[MatchedFile]) -> bool:
+    return len({each.label for each in own}) < len(own)
+
+
+def _distinct_folders(own: Sequence[MatchedFile]) -> list[tuple[str, ...]]:
+    folders = [(each.path or Path()).resolve().parent for each in own]
+    shared = os.path.commonpath(folders)
+    return [folder.relative_to(shared).parts for folder in folders]
+
+
+def _changed_settings(own: Sequence[MatchedFile]) -> list[str]:
+    values: dict[str, set[str]] = {}
+    for settings in filter(None, (each.predictions.settings for each in own)):
+        # A run records these two only if they were given.
+        for key, value in ({"system": None, "prompt_template": None} | settings).items():
+            values.setdefault(key, set()).add(repr(value))
+    return [key[:40] for key in values if len(values[key]) > 1 and key not in _BY_BENCHMARK]

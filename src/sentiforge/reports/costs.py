@@ -1,11 +1,11 @@
 """Each system's time, tokens and cost, and whether it used a method of its own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sentiforge.eval.spend import Spend
 from sentiforge.records import Row
-from sentiforge.reports.terminal import Grid
+from sentiforge.reports.table import TableCell, TableRow, TextTable
 
 COST_LEGEND = "Time, tokens and cost cover each whole file, failed attempts included."
 
@@ -21,9 +21,12 @@ def spend_text(name: str, value: float | None) -> str:
     return f"{value:,.2f}" if name == "cost" else f"{value:,.1f}"
 
 
-def spend_grid(spend: Mapping[str, Spend], escape: Callable[[str], str]) -> Grid:
-    lines = ([escape(x), *map(spend_text, Spend._fields, spend[x])] for x in spend)
-    return [[escape(heading) for heading in ("system", *Spend._fields)], *lines]
+def cost_table(spend: Mapping[str, Spend]) -> TextTable:
+    rows = [
+        TableRow([name], [TableCell(spend_text(*each)) for each in own._asdict().items()])
+        for name, own in spend.items()
+    ]
+    return TextTable(["system"], [name.replace("_", " ") for name in Spend._fields], rows)
 
 
 def with_spend(rows: Sequence[Row], spend: Mapping[str, Spend]) -> list[dict[str, Any]]:

@@ -5,14 +5,14 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sentiforge.core.metrics import Metric
-from sentiforge.core.text import escape_markdown, printable
+from sentiforge.core.text import printable
 from sentiforge.eval.requirements import Decision, NeedRow
 from sentiforge.records import DifferenceRow
 from sentiforge.reports import parts
 from sentiforge.reports.costs import spend_text
-from sentiforge.reports.formats import Format, format_comparison, format_scores
-from sentiforge.reports.markup import escape_latex, latex_table, markdown_table
-from sentiforge.reports.terminal import Grid, terminal_table
+from sentiforge.reports.formats import format_comparison, format_scores, score_cell
+from sentiforge.reports.rendering import DATA_FORMATS, Format, render_tables
+from sentiforge.reports.table import TableCell, TableRow, TextTable
 from sentiforge.templates import load_yaml
 
 if TYPE_CHECKING:
@@ -49,26 +49,28 @@ def decision_part(decision: Decision) -> DecisionPart:
 
 
 def format_decided(
-    comparison: "Comparison", style: Format = "table", *, width: int = 100, cost: bool = False
+    comparison: "Comparison",
+    style: Format = "table",
+    *,
+    width: int | None = None,
+    cost: bool = False,
 ) -> str:
     """As `format_comparison`, followed by the comparison's `decision` if it has one."""
     decision = comparison.decision
-    if decision and style in ("json", "csv"):
+    if decision and style in DATA_FORMATS:
         rows = _with_needs(comparison, decision)
         return format_scores(rows, style, spend=comparison.spend if cost else None)
     text = format_comparison(comparison, style, width=width, cost=cost)
     if not decision:
         return text
-    said = [load_yaml(WORDING)["legend"], *decision_notes(decision), *decision_findings(decision)]
-    if style == "table":
-        table = terminal_table(_grid(decision, printable), 4, width)
-        return "\n\n".join([text, table, "\n".join(map(printable, said))])
-    if style == "markdown":
-        table = markdown_table(_grid(decision, escape_markdown), 4)
-        return "\n\n".join([text, table, *map(escape_markdown, said)])
-    table, caption = latex_table(_grid(decision, _latex), 4), "\n".join(map(_latex, said))
-    lines = [r"\begin{table}[tbp]", r"\centering", r"\small", table, rf"\caption{{{caption}}}"]
-    return "\n".join([text, "", *lines, r"\end{table}"])
+    lines = [
+        TableRow([x["system"], x["metric"] + _on(x), x["need"], x["verdict"]], [_cell(x)])
+        for x in decision.rows
+    ]
+    table = TextTable(["system", "metric", "need", "verdict"], ["value"], lines)
+    notes = [*decision_notes(decision), *decision_findings(decision)]
+    caption = load_yaml(WORDING)["legend"]
+    return f"{text}\n\n{render_tables([table], style, caption=caption, notes=notes, width=width)}"
 
 
 def decision_findings(
@@ -130,26 +132,15 @@ def _with_needs(comparison: "Comparison", decision: Decision) -> list[dict[str, 
     return [{**blank, **row} for row in (*comparison.rows, *needs)]
 
 
-def _grid(decision: Decision, escape: Callable[[str], str]) -> Grid:
-    grid = [["system", "metric", "need", "verdict", "value"]]
-    for row in decision.rows:
-        labels = (row["system"], row["metric"] + _on(row), row["need"], row["verdict"])
-        grid.append([*map(escape, labels), _value(row)])
-    return grid
-
-
 def _on(row: NeedRow) -> str:
     return "" if row["group"] is None else f" on {printable(row['group'])}"
 
 
+def _cell(row: NeedRow) -> TableCell:
+    if row["reason"] == "none_answered":
+        return TableCell()
+    return score_cell(row["value"], row["low"], row["high"])
+
+
 def _value(row: NeedRow) -> str:
-    value, low, high = row["value"], row["low"], row["high"]
-    if value is None or row["reason"] == "none_answered":
-        return "-"
-    if low is None:
-        return str(value) if isinstance(value, int) else f"{value:.3f}"
-    return f"{value:.3f} ({low:.3f}{' to ' if low < 0 else '-'}{high:.3f})"
-
-
-def _latex(text: str) -> str:
-    return escape_latex(text).replace("±", r"$\pm$")
+    return " ".join(_cell(row)[:2]).strip()

@@ -1,85 +1,58 @@
-"""Score rows as text. Names come from users' files, so each format escapes them."""
+"""Scores and comparisons as tables, in each format."""
 
-import json
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from sentiforge.core.errors import UsageError
-from sentiforge.core.text import escape_markdown, printable
+from sentiforge.core.metrics import FILE_CHECKS, VALID_RATE, Metric
+from sentiforge.core.release import grouped
+from sentiforge.core.text import printable
+from sentiforge.eval.comparing import Comparison, is_ranked
 from sentiforge.eval.floors import floor_sentence
 from sentiforge.eval.scoring import Scores
 from sentiforge.eval.spend import Spend
-from sentiforge.reports.comparisons import comparison_text, paper_table
-from sentiforge.reports.costs import COST_LEGEND, spend_grid, with_spend
-from sentiforge.reports.grids import LEGEND, _cell, score_grids
-from sentiforge.reports.markup import csv_table, escape_latex, latex_table, markdown_table
-from sentiforge.reports.terminal import terminal_table
+from sentiforge.records import DifferenceRow, ScoreRow
+from sentiforge.reports.costs import COST_LEGEND, cost_table, method_notes, with_spend
+from sentiforge.reports.rendering import DATA_FORMATS, Format, render_rows, render_tables
+from sentiforge.reports.table import TableCell, TableRow, TextTable
 
-if TYPE_CHECKING:
-    from sentiforge.eval.comparing import Comparison
-
-Format = Literal["table", "json", "csv", "markdown", "latex"]
-
-
-def format_scores(
-    rows: Sequence[Any],
-    style: Format = "table",
-    *,
-    width: int = 100,
-    spend: Mapping[str, Spend] | None = None,
-) -> str:
-    """The rows in one format, without a final newline. Only `table` heeds `width`.
-
-    `spend` adds columns to `json` and `csv`, and a table to the others.
-    """
-    if spend and style in ("json", "csv"):
-        rows = with_spend(rows, spend)
-    elif spend:
-        return f"{format_scores(rows, style, width=width)}\n\n{_spend_table(spend, style, width)}"
-    if style == "json":
-        return json.dumps(list(rows), indent=2, allow_nan=False)
-    if style == "csv":
-        return csv_table(rows)
-    signature = "Signature: " + printable(rows[0]["signature"])
-    if style == "table":
-        blocks = [terminal_table(*table, width) for table in score_grids(rows, printable)]
-        return "\n\n".join([*blocks, f"{LEGEND}\n{signature}"])
-    if style == "markdown":
-        blocks = [markdown_table(*table) for table in score_grids(rows, escape_markdown)]
-        return "\n\n".join([*blocks, LEGEND, escape_markdown(signature)])
-    if style == "latex":
-        blocks = [latex_table(*table) for table in score_grids(rows, escape_latex)]
-        return "\n\n".join([f"% Needs booktabs. {LEGEND}\n% {signature}", *blocks])
-    raise unknown_format(style)
+GAP_LEGEND = (
+    "Difference: system minus other, with a 95% paired cluster-bootstrap interval.",
+    "p: Holm-corrected over all the rows. A gap counts as real if p is below 0.05.",
+)
 
 
-def _spend_table(spend: Mapping[str, Spend], style: Format, width: int) -> str:
-    if style == "latex":
-        return f"% {COST_LEGEND}\n{latex_table(spend_grid(spend, escape_latex), 1)}"
-    if style == "markdown":
-        return f"{markdown_table(spend_grid(spend, escape_markdown), 1)}\n\n{COST_LEGEND}"
-    return f"{terminal_table(spend_grid(spend, printable), 1, width)}\n\n{COST_LEGEND}"
+def score_cell(
+    value: float | None, low: float | None = None, high: float | None = None
+) -> TableCell:
+    if value is None:
+        return TableCell()
+    text = str(value) if isinstance(value, int) else f"{value:.3f}"
+    if low is None or high is None:
+        return TableCell(text)
+    return TableCell(text, f"({low:.3f}{' to ' if low < 0 else '-'}{high:.3f})")
 
 
-def unknown_format(style: str) -> UsageError:
-    return UsageError(
-        f"there is no format {style!r}", remedy="Choose table, json, csv, markdown or latex"
-    )
+def file_check_cell(share: float) -> TableCell:
+    """One reply short of many must not read as 1."""
+    return TableCell(f"{share if share == 1 else min(share, 0.999):.3f}")
 
 
-def format_comparison(
-    comparison: "Comparison", style: Format = "table", *, width: int = 100, cost: bool = False
-) -> str:
-    """As `format_scores`. `latex` shows the scores, and `json` and `csv` the differences."""
-    if style in ("json", "csv"):
-        return format_scores(comparison.rows, style, spend=comparison.spend if cost else None)
-    if style == "latex":
-        text = paper_table(comparison)
-    elif style in ("table", "markdown"):
-        text = comparison_text(comparison, style, width)
-    else:
-        raise unknown_format(style)
-    return f"{text}\n\n{_spend_table(comparison.spend, style, width)}" if cost else text
+def percent(share: float) -> str:
+    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+
+
+def metric_heading(metric: Metric, style: str) -> str:
+    """With the way that is better. A terminal gets the name that options take."""
+    words, arrow = "", " ↑" * is_ranked(metric)
+    if arrow and metric.kind == "signed":
+        words, arrow = " (nearest 0 is best)", " →0"
+    elif arrow and metric.lower_is_better:
+        words, arrow = " (lower is better)", " ↓"
+    return metric.name + words if style == "table" else metric.title + arrow
+
+
+def method_of_ties(family: str) -> str:
+    return f"Test: paired cluster bootstrap at the 5% level, Holm-corrected {family}."
 
 
 def headline(scores: Scores) -> str:
@@ -88,13 +61,110 @@ def headline(scores: Scores) -> str:
     lines = []
     for name, row in rows.items():
         if scores.metrics[name].headline and row["n"]:
-            interval = _cell(row).replace("(", "(95% interval ")
-            lines.append(f"{name}: {interval} on {row['n']:,} items")
+            cell = _cell(row)
+            interval = cell.interval.replace("(", " (95% interval ")
+            lines.append(f"{name}: {cell.text}{interval} on {row['n']:,} items")
+    rest = "The answers are withheld, so there is no score."
     if scores.judged and not scores.withheld:
         lines.append(floor_sentence(scores.judged))
-    valid = rows["valid_rate"]["value"] or 0
-    share = "100%" if valid == 1 else f"{min(valid, 0.999):.1%}"
-    rest = "`sentiforge score` gives every metric, and breakdowns."
-    if scores.withheld:
-        rest = "The answers are withheld, so there is no score."
-    return "\n".join(map(printable, [*lines, f"Usable replies: {share}. {rest}"]))
+        rest = "`sentiforge score` gives every metric, and breakdowns."
+    lines.append(f"Usable replies: {percent(rows[VALID_RATE.name]['value'] or 0)}. {rest}")
+    return "\n".join(map(printable, lines))
+
+
+def format_scores(
+    rows: Sequence[Any],
+    style: Format = "table",
+    *,
+    width: int | None = None,
+    spend: Mapping[str, Spend] | None = None,
+    notes: Sequence[str] = (),
+) -> str:
+    """`spend` adds columns to `json` and `csv`, and a table to the others, which show `notes`."""
+    if style in DATA_FORMATS:
+        return render_rows(with_spend(rows, spend) if spend else rows, style)
+    tables = list(_score_tables(rows))
+    if spend:
+        tables, notes = [*tables, cost_table(spend)], [COST_LEGEND, *notes]
+    sources = [f"Signature: {rows[0]['signature']}"]
+    return render_tables(tables, style, notes=notes, sources=sources, width=width)
+
+
+def _score_tables(rows: Sequence[ScoreRow]) -> Iterator[TextTable]:
+    """For each breakdown, a line for each group and system, and a column for each metric."""
+    several = len({row["system"] for row in rows}) > 1
+    for by, own in grouped(rows, "by").items():
+        shown = slice(by == "all", 1 + (several or by == "all"))
+        labels = [by, "system"][shown]
+        lines = {
+            (group, system)[shown]: {row["metric"]: _cell(row) for row in found}
+            for group, in_group in grouped(own, "group").items()
+            for system, found in grouped(in_group, "system").items()
+        }
+        metrics = max((list(line) for line in lines.values()), key=len)
+        if len(metrics) < len(grouped(own, "metric")):
+            # Metrics that differ from group to group would be columns of dashes.
+            metrics = [name for name in metrics if all(name in line for line in lines.values())]
+        body = [TableRow(x, [lines[x].get(name, TableCell()) for name in metrics]) for x in lines]
+        yield TextTable(labels, metrics, body)
+        if others := [
+            TableRow([*names, name], [cell])
+            for names, line in lines.items()
+            for name, cell in line.items()
+            if name not in metrics
+        ]:
+            yield TextTable([*labels, "metric"], ["value"], others)
+
+
+def _cell(row: ScoreRow) -> TableCell:
+    if row["value"] is not None and any(row["metric"] == x.name for x in FILE_CHECKS):
+        return file_check_cell(row["value"])
+    return score_cell(row["value"], row["low"], row["high"])
+
+
+def format_comparison(
+    comparison: Comparison, style: Format = "table", *, width: int | None = None, cost: bool = False
+) -> str:
+    """As `format_scores`. `latex` shows the scores, and `json` and `csv` the differences."""
+    if style in DATA_FORMATS:
+        return format_scores(comparison.rows, style, spend=comparison.spend if cost else None)
+    tables, notes = [_leaders_table(comparison, style)], comparison.caveats()
+    if comparison.rows and style == "latex":
+        notes.insert(0, method_of_ties("over all pairs of systems and metrics"))
+    elif comparison.rows:
+        gaps = [_gap_row(row) for row in comparison.rows]
+        tables.append(TextTable(["metric", "system", "other"], ["difference", "p"], gaps))
+        notes = [*GAP_LEGEND, *comparison.findings()]
+    return render_tables(
+        [*tables, *[cost_table(comparison.spend)] * cost],
+        style,
+        caption="Headline scores." if style == "latex" else "",
+        notes=[*notes, *method_notes(comparison.settings), *[COST_LEGEND] * cost],
+        sources=[f"Signature: {comparison.signature}"],
+        width=width,
+    )
+
+
+def _leaders_table(comparison: Comparison, style: Format) -> TextTable:
+    scores = {(row["system"], row["metric"]): row for row in comparison.scores}
+
+    def cell(system: str, metric: str) -> TableCell:
+        row, leaders = scores[system, metric], comparison.leaders[metric]
+        if system not in leaders or not comparison.rows:
+            return _cell(row)
+        is_best = row["value"] == scores[leaders[0], metric]["value"]
+        return _cell(row)._replace(standing="best" if is_best else "tie")
+
+    metrics = comparison.leaders
+    rows = [TableRow([x], [cell(x, name) for name in metrics]) for x in comparison.coverage]
+    return TextTable(
+        ["system"], [metric_heading(comparison.metrics[x], style) for x in metrics], rows
+    )
+
+
+def _gap_row(row: DifferenceRow) -> TableRow:
+    gap, p = TableCell() if row["value"] is None else TableCell(f"{row['value']:+.3f}"), TableCell()
+    if row["p"] is not None:
+        gap = gap._replace(interval=f"({row['low']:+.3f} to {row['high']:+.3f})")
+        p = TableCell("<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}")
+    return TableRow([row["metric"], row["system"], row["other"]], [gap, p])

@@ -1,4 +1,4 @@
-"""Tables as CSV, Markdown and LaTeX."""
+"""Keeps users' text as text in LaTeX and in a spreadsheet."""
 
 import csv
 import io
@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sentiforge.core.text import printable
-from sentiforge.reports.terminal import Grid
 
 LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -20,6 +19,13 @@ LATEX_ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "↑": r"$\uparrow$",
+        "↓": r"$\downarrow$",
+        "→": r"${\to}$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+        "§": r"\S{}",
     }
 )
 
@@ -44,19 +50,3 @@ def csv_table(rows: Sequence[Mapping[str, Any]]) -> str:
     for row in rows:
         writer.writerow(escape_spreadsheet(v) if isinstance(v, str) else v for v in row.values())
     return text.getvalue().removesuffix("\n")
-
-
-def markdown_table(grid: Grid, labels: int) -> str:
-    rule = ["---"] * labels + ["---:"] * (len(grid[0]) - labels)
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (grid[0], rule, *grid[1:]))
-
-
-def latex_table(grid: Grid, labels: int) -> str:
-    heading, *body = (
-        " & ".join(cells[:labels] + [cell.replace("-", "--") for cell in cells[labels:]]) + r" \\"
-        for cells in grid
-    )
-    begin = r"\begin{tabular}{" + "l" * labels + "r" * (len(grid[0]) - labels) + "}"
-    return "\n".join(
-        [begin, r"\toprule", heading, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    )

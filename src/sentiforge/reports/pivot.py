@@ -12,10 +12,11 @@ from sentiforge.eval.floors import floor_sentence
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.scoring import Scores, breakdown_groups
 from sentiforge.eval.spend import Spend
-from sentiforge.reports.blocks import Block, Cell, Heading, Line, cell_of, heading_of
-from sentiforge.reports.costs import COST_LEGEND, method_notes, spend_text, with_spend
-from sentiforge.reports.formats import Format
-from sentiforge.reports.marked import Marked, caveats, shortfalls, some, spread
+from sentiforge.reports.costs import COST_LEGEND, cost_table, method_notes, with_spend
+from sentiforge.reports.formats import method_of_ties, metric_heading
+from sentiforge.reports.rendering import DATA_FORMATS, Format, render_rows, render_tables
+from sentiforge.reports.standings import caveats, shortfalls, some, standing_cell, wide_line
+from sentiforge.reports.table import TableRow, TextTable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -54,48 +55,60 @@ class Pivot:
         `width` is in letters for `table` (100), and in points for `latex` (345).
         `bold` gives `table` a terminal's escape codes.
         """
-        spend, breakdowns = self._scores.spend, self._breakdowns()
-        blocks = list(self._blocks(intervals, titled=style != "table"))
-        rows: Sequence[Any] = self.rows
-        wide = self._wide()
-        if cost:
-            blocks.append(_spend_block(spend))
-            rows, wide = with_spend(rows, spend), with_spend(wide, spend)
-        judged, by = self._judged, f" by {some(breakdowns)}" if breakdowns else ""
-        title = f"Scores on {judged.release.benchmark}{by}."
+        spend, judged = self._scores.spend, self._judged
+        if style in DATA_FORMATS:
+            rows: Sequence[Any] = self.rows if style == "json" else self._wide()
+            return render_rows(with_spend(rows, spend) if cost else rows, style)
+        by = f" by {some(self._breakdowns())}" if self._breakdowns() else ""
+        caption = f"Scores on {judged.release.benchmark}{by}."
         if len(scope := judged.scope()) < len(judged.items):
-            title += f" Overall scores cover its {len(scope):,} {judged.rubric.scope_name} items."
-        notes = [*self.notes, *[COST_LEGEND] * cost]
-        if style not in ("json", "csv") and any(
-            x.name in self._contests for x in judged.rubric.headlines
-        ):
+            caption += f" Overall scores cover its {len(scope):,} {judged.rubric.scope_name} items."
+        notes = [method_of_ties(self._family)] if any(row["standing"] for row in self.rows) else []
+        notes += [*self.notes, *[COST_LEGEND] * cost]
+        if any(metric.name in self._contests for metric in judged.rubric.headlines):
             notes.append(floor_sentence(judged))
-        sources = [f"Signature: {self._scores.signature}"]
-        marked = Marked(title, blocks, self._family, notes, sources, rows, wide)
-        return marked.format(style, width, bold)
+        return render_tables(
+            [*self._tables(style, intervals), *[cost_table(spend)] * cost],
+            style,
+            caption=caption,
+            notes=notes,
+            sources=[f"Signature: {self._scores.signature}"],
+            width=width,
+            bold=bold,
+        )
 
     def _breakdowns(self) -> list[str]:
         return [by for by in dict.fromkeys(x["by"] for x in self._scores.rows) if by != "all"]
 
-    def _blocks(self, intervals: bool, titled: bool) -> Iterator[Block]:
-        def block(title: Heading, columns: list[Heading], found: Sequence[Contest]) -> Block:
-            lines = [
-                Line(name, [cell_of(x.rows[at], x.metric, intervals=intervals) for x in found])
+    def _tables(self, style: Format, intervals: bool) -> Iterator[TextTable]:
+        def rows(found: Sequence[Contest], group: str = "") -> list[TableRow]:
+            return [
+                TableRow(
+                    [name], [standing_cell(x.rows[at], x.metric, intervals) for x in found], group
+                )
                 for at, name in enumerate(self._scores.verdicts)
             ]
-            return Block(title, columns, lines)
 
         breakdowns = self._breakdowns()
         for by in breakdowns:
+            # The metrics that have the same groups share a table.
+            alike: dict[tuple[str, ...], list[tuple[str, list[Contest]]]] = {}
             for own in self._contests.values():
                 found = [x for x in own if x.rows[0]["by"] in (by, "all")]
                 if any(x.rows[0]["by"] == by for x in found):
-                    columns = [Heading(_column(x, len(breakdowns) > 1)) for x in found]
-                    yield block(heading_of(own[0].metric, titled=titled), columns, found)
-        # What no breakdown has would be blocks of one column, so there the metrics go across.
+                    columns = tuple(_column(x, len(breakdowns) > 1) for x in found)
+                    title = metric_heading(own[0].metric, style)
+                    alike.setdefault(columns, []).append((title, found))
+            for columns, blocks in alike.items():
+                if blocks[1:]:
+                    yield TextTable([""], columns, [x for y, own in blocks for x in rows(own, y)])
+                else:
+                    yield TextTable([blocks[0][0]], columns, rows(blocks[0][1]))
+        # What no breakdown has would be tables of one column, so there the metrics go across.
         if whole := [own[0] for own in self._contests.values() if own[0].rows[0]["by"] == "all"]:
-            columns = [heading_of(x.metric, titled=titled) for x in whole]
-            yield block(Heading("System" if titled else "system"), columns, whole)
+            yield TextTable(
+                ["system"], [metric_heading(x.metric, style) for x in whole], rows(whole)
+            )
 
     def _wide(self) -> list[dict[str, Any]]:
         several = len(self._breakdowns()) > 1
@@ -105,7 +118,7 @@ class Pivot:
         for metric, own in self._contests.items():
             for at, system in enumerate(self._scores.verdicts):
                 rows = dict.fromkeys(order) | {_column(x, several): x.rows[at] for x in own}
-                cells = spread(rows) | {"signature": self._scores.signature}
+                cells = wide_line(rows) | {"signature": self._scores.signature}
                 lines.append({"metric": metric, "system": system, **cells})
         return lines
 
@@ -178,13 +191,3 @@ def _name(by: str, group: str, several: bool) -> str:
     """A group's heading. It names the breakdown too where it could be taken for another column."""
     unclear = several or group in _OWN_COLUMNS or ":" in group or "=" in group or not group
     return f"{by}={group}" if unclear and by != "all" else group
-
-
-def _spend_block(spend: dict[str, Spend]) -> Block:
-    lines = [
-        Line(name, [Cell(spend_text(*each)) for each in own._asdict().items()])
-        for name, own in spend.items()
-    ]
-    return Block(
-        Heading("Time and cost"), [Heading(x.replace("_", " ")) for x in Spend._fields], lines
-    )
