@@ -1,11 +1,10 @@
-import json
-
 import pytest
 from chat_server import ChatServer, completion
+from helpers import read_jsonl, write_jsonl
 
 import sentiforge
+from sentiforge import DataError, UsageError
 from sentiforge.artifacts.withholding import withhold
-from sentiforge.core.errors import DataError, UsageError
 from sentiforge.eval.systems import read_submissions
 from sentiforge.models.batch import batch_job, write_batch
 
@@ -30,8 +29,7 @@ def where(small_release):
 
 
 def requests_in(folder):
-    files = sorted(folder.glob("*.jsonl"))
-    return [[json.loads(line) for line in path.read_bytes().splitlines()] for path in files]
+    return [read_jsonl(path) for path in sorted(folder.glob("*.jsonl"))]
 
 
 def result(key, *reply, **message):
@@ -44,9 +42,8 @@ def expired(key):
 
 
 def results_folder(folder, **files):
-    folder.mkdir()
     for name, rows in files.items():
-        (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        write_jsonl(folder / f"{name}.jsonl", rows)
     return folder
 
 
@@ -119,7 +116,7 @@ def test_files_stay_within_the_bytes(small_release, where, tmp_path):
     [
         ("openai-batch", {}, "--model"),
         ("openai-batch", {"model": "m", "per_entry": True}, "--per-entry"),
-        ("openai-batch", {"model": "m", "batch_size": 50_001}, "50,000"),
+        ("openai-batch", {"model": "m", "batch_size": 50_001}, "--batch-size.* 50000"),
         ("openai-batch", {"model": "m", "context_window": 5}, "no prompt fits"),
         ("openai-batch", {"model": "m", "extra_body": {"api_key": "made-up-key"}}, "holds a key"),
         ("jsonl", {"model": "m"}, "--model applies only"),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sentiforge.api.exporting import export
     from sentiforge.api.publishing import Publication, publish
     from sentiforge.api.reporting import leaderboard, report
+    from sentiforge.api.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.api.submitting import Submission, submit
     from sentiforge.api.summary import summary
     from sentiforge.artifacts.reading import open_release, validate
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from sentiforge.eval.predictions import Predictions
     from sentiforge.eval.scoring import Scores, score
     from sentiforge.eval.spend import Spend
-    from sentiforge.models.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.reports.differences import Differences
     from sentiforge.reports.pivot import Pivot, pivot
     from sentiforge.reports.summary import Summary
@@ -75,7 +75,7 @@ _HOMES = {
     "eval.scoring": ("Scores", "score"),
     "eval.spend": ("Spend",),
     "api.exporting": ("export",),
-    "models.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
+    "api.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),
     "reports.pivot": ("Pivot", "pivot"),
     "reports.summary": ("Summary",),
     "api.summary": ("summary",),

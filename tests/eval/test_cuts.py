@@ -3,7 +3,7 @@ from chat_server import ChatServer, completion
 import sentiforge
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.predictions import Predictions
-from sentiforge.models.api.completions import read_reply
+from sentiforge.models.api.responses import read_reply
 from sentiforge.models.counting import _read_labels
 
 

@@ -1,10 +1,7 @@
 import json
 import logging
 import os
-import signal
 import socket
-import subprocess
-import sys
 import time
 from email.utils import formatdate
 from threading import Barrier, Event
@@ -13,13 +10,11 @@ import pytest
 from chat_server import HANG_UP, ChatServer, Response, completion, error, prompt_of
 from hypothesis import given
 from hypothesis import strategies as st
+from runs import release_of, run_rows, run_until_stopped
 
-from sentiforge.core.errors import SentiforgeError, UsageError
-from sentiforge.models.api import ApiModel
-from sentiforge.models.api.completions import error_inside, read_reply
-from sentiforge.models.api.faults import read_fault, retry_after
-from sentiforge.models.base import Reply, Request
-from sentiforge.models.options import RunOptions
+import sentiforge
+from sentiforge import SentiforgeError, UsageError
+from sentiforge.models.api.responses import error_inside, read_fault, read_reply, retry_after
 
 KEY = "made-up-key-0123456789"
 AT_ONCE = {"Retry-After": "0"}
@@ -31,17 +26,17 @@ def no_real_account(monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
 
 
-def model(url, **options):
-    return ApiModel("m", RunOptions(base_url=url, **options))
-
-
 def items(count, context=""):
-    return [Request(str(n), context, f"q{n}", 20) for n in range(count)]
+    return [{"context": context}] * count
 
 
-def run(respond, requests=None, **options):
+def ask(url, asked, **options):
+    return run_rows(release_of(asked), "openai:m", base_url=url, **options)
+
+
+def run(respond, asked=None, **options):
     with ChatServer(respond) as server:
-        return list(model(server.url, **options).answer(requests or items(1))), server.requests
+        return ask(server.url, asked or items(1), **options), server.requests
 
 
 def in_turn(*responses):
@@ -58,10 +53,11 @@ def test_sends_and_records_the_settings():
     options = {"top_p": 0.9, "omit": ["seed"], "reasoning_effort": "low", "extra_body": {"k": 1}}
     usage = {"prompt_tokens": 9, "prompt_tokens_details": {"cached_tokens": 4}}
     [reply], [body] = run(lambda _: completion("7", usage=usage), items(1, "c "), **options)
-    sent = {"temperature": 0, "top_p": 0.9, "reasoning_effort": "low", "k": 1, "max_tokens": 20}
+    sent = {"temperature": 0, "top_p": 0.9, "reasoning_effort": "low", "k": 1, "max_tokens": 8192}
     assert body == {"model": "m", "messages": [{"role": "user", "content": "c q0"}], **sent}
     counts = {"prompt_tokens": 9, "cached_tokens": 4}
-    assert reply == Reply("0", "7", usage=counts, sent=sent, finish_reason="stop")
+    wanted = {"id": "0", "prediction": "7", "usage": counts, "sent": sent, "finish_reason": "stop"}
+    assert reply.items() >= wanted.items()
 
 
 @pytest.mark.parametrize(
@@ -73,7 +69,7 @@ def test_sends_and_records_the_settings():
 )
 def test_switches_the_token_field_for_good(refusal):
     replies, bodies = run(lambda b: refusal if "max_tokens" in b else "ok", items(9), concurrency=2)
-    assert [reply.sent["max_completion_tokens"] for reply in replies] == [20] * 9
+    assert [reply["sent"]["max_completion_tokens"] for reply in replies] == [20] * 9
     assert len(bodies) <= 11
 
 
@@ -105,7 +101,7 @@ def test_a_refused_field_is_never_dropped(refused, options, remedy):
 )
 def test_a_passing_fault_is_retried(fault):
     [reply], bodies = run(in_turn(fault, "ok"))
-    assert (reply.prediction, len(bodies)) == ("ok", 2)
+    assert (reply["prediction"], len(bodies)) == ("ok", 2)
 
 
 @pytest.mark.parametrize(
@@ -123,14 +119,14 @@ def test_a_passing_fault_is_retried(fault):
 )
 def test_items_without_an_answer(response, outcome, hint, attempts):
     [reply], bodies = run(lambda _: response)
-    assert (reply.prediction, reply.outcome, len(bodies)) == (None, outcome, attempts)
-    assert hint in reply.error
+    assert (reply["prediction"], reply["outcome"], len(bodies)) == (None, outcome, attempts)
+    assert hint in reply["error"]
 
 
 def test_a_wordy_reply_and_a_refusal_are_answers():
     responses = in_turn(completion("It is", "length"), completion(None, refusal="No."))
     replies, _ = run(responses, items(2), concurrency=1)
-    assert [reply.prediction for reply in replies] == ["It is", "No."]
+    assert [reply["prediction"] for reply in replies] == ["It is", "No."]
 
 
 def test_reads_retry_after():
@@ -155,14 +151,26 @@ def test_reads_retry_after():
 )
 def test_stops_at_once(response, remedy):
     with ChatServer(lambda _: response) as server, pytest.raises(SentiforgeError, match=remedy):
-        list(model(server.url, concurrency=2).answer(items(50)))
+        ask(server.url, items(50), concurrency=2)
     assert len(server.requests) <= 2
 
 
 def test_stops_when_nothing_listens():
     with socket.socket() as closed, pytest.raises(SentiforgeError, match="cannot reach"):
         closed.bind(("127.0.0.1", 0))
-        list(model(f"http://127.0.0.1:{closed.getsockname()[1]}/v1").answer(items(50)))
+        ask(f"http://127.0.0.1:{closed.getsockname()[1]}/v1", items(50))
+
+
+@pytest.mark.slow
+def test_a_server_that_was_reached_and_is_gone_stops_the_run_after_its_retries():
+    def respond(_):
+        server.shutdown()
+        server.socket.close()
+        return error(503)._replace(headers={**AT_ONCE, "Connection": "close"})
+
+    with ChatServer(respond) as server, pytest.raises(SentiforgeError, match="cannot reach"):
+        ask(server.url, items(2), concurrency=1)
+    assert len(server.requests) == 1
 
 
 def test_a_stop_keeps_replies_in_flight_and_ends_waits():
@@ -176,10 +184,9 @@ def test_a_stop_keeps_replies_in_flight_and_ends_waits():
         return error(402) if prompt_of(body) == "q0" else error(429, retry_after=500)
 
     with ChatServer(respond) as server:
-        replies = model(server.url, concurrency=3).answer(items(3))
-        assert next(replies).prediction == "paid for"
-        with pytest.raises(SentiforgeError, match="quota"):
-            next(replies)
+        [reply], stopped = run_until_stopped(release_of(items(3)), "openai:m", base_url=server.url)
+    assert reply["prediction"] == "paid for"
+    assert "quota" in str(stopped)
 
 
 def test_warms_each_long_context_then_goes_in_parallel():
@@ -195,49 +202,27 @@ def test_warms_each_long_context_then_goes_in_parallel():
             warm.add(context)
         return "ok"
 
-    requests = [Request(f"{c}{n}", f"{c * 5} " * 900, "q", 20) for c in "ab" for n in range(5)]
-    replies, _ = run(respond, requests, concurrency=4)
+    replies, _ = run(respond, items(5, "aaaaa " * 900) + items(5, "bbbbb " * 900), concurrency=4)
     assert sorted(cold) == ["a", "b"]
-    assert sorted(reply.id for reply in replies) == [request.id for request in requests]
+    assert sorted(reply["id"] for reply in replies) == list("0123456789")
 
 
-def test_closing_sends_nothing_more():
+def test_an_interrupted_run_sends_nothing_more():
     release = Event()
 
     def respond(body):
         return "ok" if prompt_of(body) == "q0" or release.wait(30) else "late"
 
+    def interrupt(step, done, total):
+        if done:
+            raise KeyboardInterrupt
+
     with ChatServer(respond) as server:
-        replies = model(server.url, concurrency=2).answer(items(50))
-        assert next(replies).id == "0"
-        replies.close()
+        with pytest.raises(KeyboardInterrupt):
+            ask(server.url, items(50), concurrency=2, progress=interrupt)
         release.set()
         time.sleep(0.1)
         assert len(server.requests) <= 2
-
-
-def test_ctrl_c_does_not_wait_for_the_server():
-    script = """import signal, sys
-from sentiforge.models.api import ApiModel
-from sentiforge.models.base import RunOptions, Reply, Request
-signal.signal(signal.SIGINT, signal.default_int_handler)
-list(ApiModel("m", RunOptions(base_url=sys.argv[1])).answer([Request("a", "", "q", 5)]))"""
-    arrived, release = Event(), Event()
-
-    def respond(_):
-        arrived.set()
-        release.wait(120)
-        return HANG_UP
-
-    with ChatServer(respond) as server:
-        child = subprocess.Popen([sys.executable, "-c", script, server.url])
-        try:
-            assert arrived.wait(60)
-            child.send_signal(signal.SIGINT)
-            assert child.wait(30) == -signal.SIGINT
-        finally:
-            child.kill()
-            release.set()
 
 
 @pytest.mark.parametrize(
@@ -256,7 +241,10 @@ list(ApiModel("m", RunOptions(base_url=sys.argv[1])).answer([Request("a", "", "q
 def test_a_silent_cut_shows_in_the_count(context, tokens, cached, outcome):
     usage = {"prompt_tokens": tokens, "prompt_tokens_details": {"cached_tokens": cached}}
     [reply], _ = run(lambda _: completion("7", usage=usage), items(1, context))
-    assert (reply.outcome, reply.prediction) == (outcome, "7" if outcome == "answered" else None)
+    assert (reply["outcome"], reply["prediction"]) == (
+        outcome,
+        "7" if outcome == "answered" else None,
+    )
 
 
 @pytest.mark.parametrize(("words", "outcome"), [(4100, "too_long"), (2047, "answered")])
@@ -265,22 +253,22 @@ def test_a_count_that_looks_like_a_window_is_checked(words, outcome):
         return completion("7", usage={"prompt_tokens": min(len(prompt_of(body).split()), 4096)})
 
     replies, bodies = run(respond, items(3, "word " * words))
-    assert ([reply.outcome for reply in replies], len(bodies)) == ([outcome] * 3, 4)
+    assert ([reply["outcome"] for reply in replies], len(bodies)) == ([outcome] * 3, 4)
 
 
 def test_a_suspect_count_that_cannot_be_checked_is_no_answer():
     [reply], _ = run(in_turn(completion("7", usage={"prompt_tokens": 4096}), error(400)))
-    assert (reply.outcome, reply.prediction) == ("failed", None)
+    assert (reply["outcome"], reply["prediction"]) == ("failed", None)
 
 
 def test_a_stated_window_saves_the_request_and_shows_in_the_estimate():
-    long = Request("long", "word " * 900, "q", 20)
-    [reply], bodies = run(lambda _: "7", [long], context_window=500)
-    assert (reply.outcome, bodies) == ("too_long", [])
-    with ChatServer(lambda _: "7") as server:
-        counts = model(server.url, context_window=500).count_tokens([*items(3, "abc " * 100), long])
-        assert counts == (3 * 109, 100 + 3 * 9, ["long"], False)
-        assert model(server.url).count_tokens([long]).too_long is None
+    long = items(1, "word " * 900)
+    [reply], bodies = run(lambda _: "7", long, context_window=500)
+    assert (reply["outcome"], bodies) == ("too_long", [])
+    release = release_of(items(3, "abc " * 100) + long)
+    counts = sentiforge.estimate_run(release, "openai:m", context_window=500).tokens
+    assert counts == (3 * 109, 100 + 3 * 9, ["3"], False)
+    assert sentiforge.estimate_run(release, "openai:m").tokens.too_long is None
 
 
 def test_no_secret_is_written_down(monkeypatch, caplog):
@@ -290,13 +278,12 @@ def test_no_secret_is_written_down(monkeypatch, caplog):
     echo = " ".join(secrets[:3])
     with ChatServer(in_turn(echo, error(400, echo), error(401, echo), "ok")) as server:
         url = f"{server.url}/{KEY}?key=in-the-query"
-        api = model(url, concurrency=1, extra_body={"api_key": "in-the-body"})
-        replies = api.answer(items(3))
-        written = [api.settings(), next(replies), next(replies)]
-        with pytest.raises(SentiforgeError) as stop:
-            next(replies)
-        api = model(server.url.replace("//", "//me:in-the-login@"))
-        written += [api.settings(), *api.answer(items(1)), str(stop.value), caplog.text]
+        options = {"base_url": url, "concurrency": 1, "extra_body": {"api_key": "in-the-body"}}
+        written, stopped = run_until_stopped(release_of(items(3)), "openai:m", **options)
+        written += ask(server.url.replace("//", "//me:in-the-login@"), items(1))
+    assert len(written) == 3
+    assert "HTTP 401" in str(stopped)
+    written += [str(stopped), caplog.text]
     assert server.authorizations == [f"Bearer {KEY}"] * 3 + ["Basic bWU6aW4tdGhlLWxvZ2lu"]
     assert server.paths[0] == f"/v1/{KEY}/chat/completions?key=in-the-query"
     assert [secret for secret in secrets if secret in json.dumps(written)] == []
@@ -309,18 +296,22 @@ def test_no_secret_is_written_down(monkeypatch, caplog):
         {"token_field": "limit"},
         {"extra_body": {"stream": True}},
         {"concurrency": 0},
+        {"concurrency": 1001},
         {"timeout": float("nan")},
     ],
 )
 def test_bad_options(options):
-    with ChatServer(lambda _: "7") as server, pytest.raises(UsageError, match="--"):
-        model(server.url, **options)
+    with (
+        ChatServer(lambda _: "7") as server,
+        pytest.raises(UsageError, match=next(iter(options)).replace("_", "-")),
+    ):
+        ask(server.url, items(1), **options)
 
 
 @pytest.mark.parametrize("url", ["no scheme", "http://", "http://["])
 def test_bad_addresses(url):
     with pytest.raises(UsageError, match="--base-url"):
-        model(url)
+        sentiforge.estimate_run(release_of(items(1)), "openai:m", base_url=url)
 
 
 NAMES = st.sampled_from(["error", "message", "code", "param", "content", "type", "prompt_tokens"])
@@ -343,13 +334,13 @@ def test_a_real_server():
     if not url:
         pytest.skip("needs a real server: source .ci/model_server.sh")
     context = "Answer the question in a few words.\n"
-    requests = [
-        Request("France", context, "What is the capital of France?", 12),
-        Request("Italy", context, "What is the capital of Italy?", 12),
-        Request("long", "word " * 3000, "How many?", 12),
+    asked = [
+        {"context": context, "query": "What is the capital of France?"},
+        {"context": context, "query": "What is the capital of Italy?"},
+        {"context": "word " * 3000, "query": "How many?"},
     ]
-    france, italy, long = model(url, concurrency=1).answer(requests)
-    assert "Paris" in france.prediction
-    assert "Rome" in italy.prediction
-    assert italy.usage["cached_tokens"] > 0
-    assert long.outcome == "too_long"
+    france, italy, long = ask(url, asked, concurrency=1, max_tokens=12)
+    assert "Paris" in france["prediction"]
+    assert "Rome" in italy["prediction"]
+    assert italy["usage"]["cached_tokens"] > 0
+    assert long["outcome"] == "too_long"

@@ -5,12 +5,10 @@ from itertools import count
 
 import pytest
 from chat_server import ChatServer, Response, completion, error, prompt_of
+from runs import release_of, run_until_stopped
 
 import sentiforge
-from sentiforge.core.errors import DataError, SentiforgeError
-from sentiforge.models.api import ApiModel
-from sentiforge.models.base import Request
-from sentiforge.models.options import RunOptions
+from sentiforge import DataError
 
 THINKING = "Thinking Process:\n\n1. Count the 10 entries"
 
@@ -22,15 +20,11 @@ def no_real_account(monkeypatch):
 
 def ask(respond, contexts=("",), **options):
     """The replies, the bodies that were sent, and the message that ended the run."""
-    requests = [Request(str(n), context, f"q{n}", 20) for n, context in enumerate(contexts)]
-    replies, stopped = [], ""
+    release = release_of({"context": context} for context in contexts)
     with ChatServer(respond) as server:
-        model = ApiModel("m", RunOptions(base_url=server.url, **{"concurrency": 1, **options}))
-        try:
-            replies.extend(model.answer(requests))
-        except SentiforgeError as stop:
-            stopped = str(stop)
-    return replies, server.requests, stopped
+        options = {"base_url": server.url, "concurrency": 1, **options}
+        replies, stopped = run_until_stopped(release, "openai:m", **options)
+    return replies, server.requests, str(stopped or "")
 
 
 def gemini(status, message, **fields):
@@ -53,9 +47,9 @@ def test_thinking_is_no_answer_and_the_named_remedy_works(thinking):
         return "7" if body.get("chat_template_kwargs") == {"enable_thinking": False} else thinking
 
     [reply], _, _ = ask(respond)
-    assert (reply.outcome, reply.prediction) == ("failed", None)
-    [reply], _, _ = ask(respond, extra_body=json.loads(reply.error.split("'")[1]))
-    assert reply.prediction == "7"
+    assert (reply["outcome"], reply["prediction"]) == ("failed", None)
+    [reply], _, _ = ask(respond, extra_body=json.loads(reply["error"].split("'")[1]))
+    assert reply["prediction"] == "7"
 
 
 @pytest.mark.parametrize(
@@ -67,7 +61,7 @@ def test_thinking_is_no_answer_and_the_named_remedy_works(thinking):
     ],
 )
 def test_an_answer_after_thinking_stands(response):
-    assert ask(lambda _: response)[0][0].outcome == "answered"
+    assert ask(lambda _: response)[0][0]["outcome"] == "answered"
 
 
 @pytest.mark.parametrize(
@@ -84,8 +78,8 @@ def test_an_answer_after_thinking_stands(response):
 )
 def test_what_waiting_cannot_mend_is_sent_once(response, outcome, hint):
     [reply], bodies, _ = ask(lambda _: response)
-    assert (reply.outcome, len(bodies)) == (outcome, 1)
-    assert hint in reply.error
+    assert (reply["outcome"], len(bodies)) == (outcome, 1)
+    assert hint in reply["error"]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +101,7 @@ def test_what_every_item_would_meet_stops_the_run(response, remedy):
 
 def test_a_short_wait_in_the_body_is_followed_by_a_retry():
     responses = iter([gemini(429, "Slow down", details=[{"retryDelay": "0s"}]), "7"])
-    assert ask(lambda _: next(responses))[0][0].prediction == "7"
+    assert ask(lambda _: next(responses))[0][0]["prediction"] == "7"
 
 
 @pytest.mark.parametrize("concurrency", [1, 4])
@@ -141,7 +135,7 @@ def test_one_filtered_sample_does_not_hold_up_the_others():
         return completion(None, "content_filter") if "bad" in prompt_of(body) else "7"
 
     replies, _, _ = ask(respond, ["bad "] * 20 + ["good "] * 5)
-    assert sum(reply.outcome == "answered" for reply in replies) == 5
+    assert sum(reply["outcome"] == "answered" for reply in replies) == 5
 
 
 def test_a_stopped_run_resumes_past_items_that_always_fail(small_release, tmp_path):

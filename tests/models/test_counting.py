@@ -4,9 +4,9 @@ import json
 
 import pytest
 from chat_server import ChatServer, error, prompt_of
+from runs import run_rows
 
 import sentiforge
-from sentiforge.builders.sentieval import baselines
 
 
 def headline(release, path, **selection):
@@ -72,8 +72,11 @@ def test_constant_and_random_give_valid_replies(small_release, tmp_path):
             assert headline(release, path)["valid_rate"] == 1
     best = sentieval.manifest["datasets"]["demo_aspect"]["constant_exact_match"]
     assert headline(sentieval, path, where={"task": ["aspect"]})["accuracy"] == pytest.approx(best)
-    assert baselines.random(sentieval, 1) == baselines.random(sentieval, 1)
-    assert baselines.random(sentieval, 1) != baselines.random(sentieval, 2)
+    first, again, other = (
+        [row["prediction"] for row in run_rows(sentieval, "baseline:random", seed=seed)]
+        for seed in (1, 1, 2)
+    )
+    assert first == again != other
 
 
 def test_labels_shown_puts_each_entrys_labels_in_the_prompt(tmp_path):

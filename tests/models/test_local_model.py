@@ -2,7 +2,6 @@
 
 # ruff: noqa: E402
 import json
-import random
 
 import pytest
 from hypothesis import given, settings
@@ -11,129 +10,31 @@ from hypothesis import strategies as st
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+from runs import release_of, run_rows
+from tiny_models import (
+    TEMPLATE,
+    TOKENIZER,
+    TOKENIZERS,
+    expected,
+    generate,
+    load,
+    make_tokenizer,
+    one_thread,  # noqa: F401
+    questions,
+    save,
+    templated,
+    texts,
+    words,
+)
 
-from sentiforge.core.errors import DataError, UsageError
+import sentiforge
+from sentiforge import DataError, UsageError
 from sentiforge.models.base import Request
-from sentiforge.models.local import LocalModel
-from sentiforge.models.local.architectures import PACKABLE
-from sentiforge.models.local.cpu_kernels import attend_to_visible_keys, linear_by_onednn
-from sentiforge.models.local.decoding import Job, Picker, read_reply
+from sentiforge.models.local.decoding import Job, TokenPicker, decode_reply
+from sentiforge.models.local.limits import PACKABLE
+from sentiforge.models.local.packing import attend_to_visible_keys, linear_by_onednn
 from sentiforge.models.local.prompts import PromptEncoder
 from sentiforge.models.options import RunOptions
-
-WORDS = ["the", "soup", "was", "warm", "cold", "good", "bad", "how", "many", "12", "é", "?", "\n"]
-SPECIALS = ["<pad>", "<s>", "</s>", "<|im_end|>", "<unk>"]
-TEMPLATE = (
-    "<s>user\n{{ messages[0].content | trim }}<|im_end|>\nassistant\n"
-    "{% if enable_thinking is not false %}<think>{% endif %}"
-)
-SHAPE = {
-    "hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4,
-    "num_key_value_heads": 2, "head_dim": 8, "max_position_embeddings": 2048,
-    "initializer_range": 0.3, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2,
-}  # fmt: skip
-EXPERTS = {"num_experts": 2, "num_experts_per_tok": 1, "moe_intermediate_size": 16}
-EXTRA = {
-    "mistral": {"sliding_window": None},
-    "qwen2_moe": EXPERTS | {"shared_expert_intermediate_size": 16},
-    "qwen3_moe": EXPERTS,
-    "t5": {"d_ff": 32, "num_decoder_layers": 2, "decoder_start_token_id": 0},
-}
-
-
-def words(count, seed):
-    return " ".join(random.Random(seed).choices(WORDS, k=count))
-
-
-def make_tokenizer(kind="bytes", template=TEMPLATE):
-    backend = Tokenizer(models.Unigram() if kind == "unigram" else models.BPE())
-    alphabet = pre_tokenizers.ByteLevel.alphabet()
-    common = {"vocab_size": 300, "special_tokens": SPECIALS, "show_progress": False}
-    if kind == "bytes":
-        backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-        backend.decoder = decoders.ByteLevel()
-    else:
-        split = kind == "unigram"
-        backend.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first", split=split)
-        alphabet = [chr(code) for code in range(33, 127)]
-    if kind == "unigram":
-        trainer = trainers.UnigramTrainer(unk_token="<unk>", initial_alphabet=alphabet, **common)
-    else:
-        common["vocab_size"] = 300 if kind == "bytes" else 140
-        trainer = trainers.BpeTrainer(initial_alphabet=alphabet, **common)
-    backend.train_from_iterator([words(30, seed) for seed in range(20)], trainer)
-    backend.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
-    return transformers.PreTrainedTokenizerFast(
-        tokenizer_object=backend,
-        bos_token="<s>",
-        eos_token="</s>",
-        pad_token="<pad>",
-        chat_template=template,
-    )
-
-
-TOKENIZERS = {kind: make_tokenizer(kind) for kind in ("bytes", "unsplit", "unigram")}
-TOKENIZER = TOKENIZERS["bytes"]
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
-
-
-def templated(text, tokenizer=TOKENIZER):
-    return tokenizer.apply_chat_template(
-        [{"role": "user", "content": text}], enable_thinking=False, return_dict=False
-    )
-
-
-def save(folder, kind, **changes):
-    torch.manual_seed(0)
-    shape = SHAPE | EXTRA.get(kind, {}) | changes
-    config = transformers.AutoConfig.for_model(kind, vocab_size=len(TOKENIZER), **shape)
-    auto = transformers.AutoModelForSeq2SeqLM if kind == "t5" else transformers.AutoModelForCausalLM
-    network = auto.from_config(config).eval()
-    network.save_pretrained(folder)
-    TOKENIZER.save_pretrained(folder)
-    return network
-
-
-def load(folder, **options):
-    model = LocalModel(str(folder), RunOptions(device="cpu", **options))
-    # Some model types would swap in their own family's tokenizer class.
-    model.checkpoint.tokenizer = TOKENIZER
-    return model
-
-
-def generate(network, request, ends=(2, 3)):
-    ids = torch.tensor([templated(request.context + request.query)])
-    output = network.generate(
-        ids, do_sample=False, max_new_tokens=request.max_tokens, eos_token_id=list(ends)
-    )
-    return output[0, 1 if network.config.is_encoder_decoder else ids.shape[1] :].tolist()
-
-
-def questions(length=300):
-    context = words(length, 0) + " wa"  # ends inside a word
-    queries = ["rm how many", "s good", "s good", "s good ? bad", words(15, 1), ""]
-    shared = [Request(f"q{n}", context, query, 4 + n % 3) for n, query in enumerate(queries)]
-    return shared + [Request(f"a{n}", words(10 + n // 2, n + 5), "?", 5) for n in range(3)]
-
-
-def texts(model, requests):
-    replies = list(model.answer(requests))
-    assert sorted(reply.id for reply in replies) == sorted(request.id for request in requests)
-    return {reply.id: reply.prediction for reply in replies}
-
-
-def expected(network, requests):
-    return {
-        r.id: TOKENIZER.decode(generate(network, r), skip_special_tokens=True) for r in requests
-    }
 
 
 @pytest.fixture(scope="module")
@@ -174,16 +75,35 @@ def test_several_chunks_and_packs(llama, batch_size):
     assert texts(load(llama[0], batch_size=batch_size), requests) == expected(llama[1], requests)
 
 
-def test_attention_to_visible_keys_equals_the_formula():
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize(
+    ("batch", "key_heads", "queries", "shared", "rest"),
+    [
+        (1, 2, 1, 50, 0),
+        (1, 2, 5, 50, 30),
+        (1, 1, 300, 0, 300),
+        (1, 2, 300, 70, 320),
+        (3, 4, 40, 9, 40),
+    ],
+)
+def test_a_shared_prefix_and_a_masked_rest_give_the_formula(
+    batch, key_heads, queries, shared, rest, dtype
+):
     torch.manual_seed(0)
-    query, (key, value) = torch.randn(1, 4, 40, 8), torch.randn(2, 1, 2, 90, 8)
-    hidden = torch.rand(1, 1, 40, 90) < 0.5
-    hidden[..., 20:50] = True
-    mask = hidden * torch.finfo(torch.float32).min
-    scores = query @ key.repeat_interleave(2, 1).transpose(2, 3) / 8**0.5 + mask
-    formula = scores.softmax(-1) @ value.repeat_interleave(2, 1)
-    output, _ = attend_to_visible_keys(None, query, key, value, mask)
-    torch.testing.assert_close(output, formula.transpose(1, 2))
+    query = torch.randn(batch, queries, 4, 8).transpose(1, 2).to(dtype)
+    key, value = torch.randn(2, batch, key_heads, 500, 8).to(dtype)[..., : shared + rest, :]
+    sees = (torch.rand(batch, 1, queries, rest) < 0.3).tril(rest - queries)
+    sees[..., :1, :] = False  # this query sees the prefix alone, or else one key
+    sees[..., 3 : rest // 2] = False  # no query sees these
+    sees[..., :1] |= not shared
+    hidden = torch.nn.functional.pad(~sees, (shared, 0))
+    mask = hidden.to(dtype) * torch.finfo(dtype).min
+    keys, values = (x.double().repeat_interleave(4 // key_heads, 1) for x in (key, value))
+    scores = (query.double() @ keys.transpose(2, 3) * 0.5).masked_fill(hidden, -torch.inf)
+    formula = (scores.softmax(-1) @ values).transpose(1, 2)
+    output, _ = attend_to_visible_keys(None, query, key, value, mask, scaling=0.5)
+    error = 1e-5 if dtype == torch.float32 else 3e-2
+    torch.testing.assert_close(output.double(), formula, atol=error, rtol=0)
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch lacks oneDNN")
@@ -222,32 +142,34 @@ def test_sampling_depends_on_the_seed_and_not_on_company(llama):
 def test_draws_follow_the_nucleus():
     jobs = [Job(Request(str(n), "", "", 1), []) for n in range(2000)]
     logits = torch.tensor([0.1, 0.6, 0.3]).log().expand(2000, 3)
-    Picker(RunOptions(temperature=1.0, top_p=0.8), []).extend(jobs, logits)
+    TokenPicker(RunOptions(temperature=1.0, top_p=0.8), []).extend(jobs, logits)
     drawn = [job.output[0] for job in jobs]
     assert 0 not in drawn
     assert drawn.count(1) / 2000 == pytest.approx(2 / 3, abs=0.04)
 
 
 def test_the_budget_counts_toward_the_window(llama):
-    model = load(llama[0], context_window=len(templated("good soup")) + 3)
-    requests = [Request("fits", "good", " soup", 3), Request("over", "good", " soup", 4)]
-    outcomes = {reply.id: reply.outcome for reply in model.answer(requests)}
-    assert outcomes == {"fits": "answered", "over": "too_long"}
-    assert model.count_tokens(requests).too_long == ["over"]
+    release, model = release_of([{"context": "good", "query": " soup"}]), f"hf:{llama[0]}"
+    options = {"device": "cpu", "context_window": len(templated("good soup")) + 3}
+    for budget, outcome, too_long in ((3, "answered", []), (4, "too_long", ["0"])):
+        assert run_rows(release, model, max_tokens=budget, **options)[0]["outcome"] == outcome
+        estimate = sentiforge.estimate_run(release, model, max_tokens=budget, **options)
+        assert estimate.tokens.too_long == too_long
 
 
 def test_counts_need_no_weights_and_agree_with_usage(tmp_path):
     save(tmp_path, "llama")
-    usage = [reply.usage for reply in load(tmp_path).answer(questions())]
+    release = release_of({"context": r.context, "query": r.query} for r in questions())
+    rows = run_rows(release, f"hf:{tmp_path}", max_tokens=4, device="cpu")
     (tmp_path / "model.safetensors").unlink()
-    model = LocalModel(str(tmp_path), RunOptions())
-    counts = model.count_tokens(questions())
+    counts = sentiforge.estimate_run(release, f"hf:{tmp_path}").tokens
     assert counts.prompt == sum(len(templated(r.context + r.query)) for r in questions())
+    usage = [row["usage"] for row in rows]
     assert counts.with_reuse == sum(u["prompt_tokens"] - u["cached_tokens"] for u in usage)
     assert counts.with_reuse < counts.prompt / 3
-    assert json.loads(json.dumps(model.settings()))["context_window"] == 2048
+    assert rows[0]["settings"]["context_window"] == 2048
     with pytest.raises(DataError, match="Cannot load"):
-        list(model.answer(questions()))
+        run_rows(release, f"hf:{tmp_path}")
 
 
 @pytest.mark.parametrize("kind", TOKENIZERS)
@@ -272,7 +194,7 @@ def test_one_start_token_and_special_strings_stay_text(kind, template):
 )
 def test_a_budget_spent_on_reasoning_fails(tail, text, prediction):
     output = TOKENIZER.encode(text, add_special_tokens=False)
-    reply = read_reply(Job(Request("a", "", "", len(output)), [1], output), TOKENIZER, tail)
+    reply = decode_reply(Job(Request("a", "", "", len(output)), [1], output), TOKENIZER, tail)
     assert (reply.prediction, reply.outcome) == (prediction, "answered" if prediction else "failed")
 
 
@@ -293,19 +215,19 @@ def test_running_out_of_memory_halves_the_work(llama, room):
     "option",
     [{"device": "cuda:99"}, {"device": "x"}, {"dtype": "int3"}, {"quantize": "q"}, {"top_p": 0}],
 )
-def test_bad_options_are_refused(option):
+def test_bad_options_are_refused(option, tmp_path):
     with pytest.raises(UsageError, match=next(iter(option)).replace("_", "-")):
-        LocalModel("unused", RunOptions(**option))
+        run_rows(release_of([{}]), f"hf:{tmp_path}", **option)
 
 
 def test_a_window_past_the_learned_positions_is_refused(tmp_path):
     save(tmp_path, "gpt2")
     with pytest.raises(UsageError, match="2048 positions"):
-        list(load(tmp_path, context_window=4096).answer(questions()))
+        run_rows(release_of([{}]), f"hf:{tmp_path}", context_window=4096)
 
 
 def test_a_model_with_its_own_code_needs_the_flag(tmp_path):
     config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
     (tmp_path / "config.json").write_text(json.dumps(config))
     with pytest.raises(UsageError, match="--trust-remote-code"):
-        load(tmp_path).settings()
+        run_rows(release_of([{}]), f"hf:{tmp_path}")

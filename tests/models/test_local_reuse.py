@@ -2,13 +2,16 @@
 
 # ruff: noqa: E402
 import json
+import shutil
 
 import pytest
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from models.test_local_model import (
+from helpers import read_jsonl
+from runs import release_of
+from tiny_models import (
     SHAPE,
     TOKENIZER,
     expected,
@@ -22,11 +25,11 @@ from models.test_local_model import (
     words,
 )
 
-from sentiforge.core.errors import DataError, UsageError
+import sentiforge
+from sentiforge import DataError, UsageError
 from sentiforge.models.base import Request
-from sentiforge.models.ledger import open_ledger, read_ledger
 from sentiforge.models.local import LocalModel
-from sentiforge.models.local.probing import CacheTrial, try_cache
+from sentiforge.models.local.forking import CacheTrial, try_cache
 from sentiforge.models.local.prompts import PromptEncoder
 from sentiforge.models.options import RunOptions
 
@@ -263,6 +266,12 @@ def test_reasoning_effort_reaches_the_template_and_the_settings(hybrid, caplog):
     assert "only the budget" in caplog.text
 
 
+@pytest.fixture(scope="module")
+def llama(tmp_path_factory):
+    save(folder := tmp_path_factory.mktemp("llama"), "llama")
+    return folder
+
+
 @pytest.mark.parametrize(
     ("first", "moved_to", "then", "resumes"),
     [
@@ -275,18 +284,22 @@ def test_reasoning_effort_reaches_the_template_and_the_settings(hybrid, caplog):
     ],
 )
 def test_a_folder_named_in_another_way_resumes(
-    first, moved_to, then, resumes, tmp_path, monkeypatch
+    first, moved_to, then, resumes, llama, tmp_path, monkeypatch
 ):
-    for name in "ab":
-        (tmp_path / "m" / name).mkdir(parents=True)
+    for name in "ab":  # with their times, so that only the name tells them apart
+        shutil.copytree(llama, tmp_path / "m" / name)
     out = tmp_path / "run.jsonl"
-    before, now = ({"model": f"hf:{x.format(tmp_path)}", "revision": "1"} for x in (first, then))
-    with open_ledger(out, before) as ledger:
-        ledger.append({"id": "1", "outcome": "answered"})
+
+    def run(count, name):
+        model = f"hf:{name.format(tmp_path)}"
+        sentiforge.run(release_of([{}] * count), model, out, max_tokens=1, device="cpu")
+
+    monkeypatch.chdir(tmp_path / "m" if first.startswith("..") else tmp_path)
+    run(1, first)
     monkeypatch.chdir(tmp_path / moved_to)
-    with pytest.raises(DataError, match="another run"):
-        read_ledger(out, now | {"revision": "2"} if resumes else now)
     if resumes:
-        with open_ledger(out, now) as ledger:
-            ledger.append({"id": "2", "outcome": "answered"})
-        assert list(read_ledger(out, before)[0]) == list(read_ledger(out, now)[0]) == ["1", "2"]
+        run(2, then)
+        assert [row["id"] for row in read_jsonl(out)] == ["0", "1"]
+        (tmp_path / "m/a/config.json").touch()
+    with pytest.raises(DataError, match="another run"):
+        run(3, then)

@@ -6,8 +6,10 @@ import pytest
 pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from test_local_model import TEMPLATE, load, make_tokenizer, save, words
+from runs import release_of
+from tiny_models import TEMPLATE, make_tokenizer, save, words
 
+import sentiforge
 from sentiforge.models.base import Request
 from sentiforge.models.local.prompts import PromptEncoder
 
@@ -18,7 +20,7 @@ SYSTEM, CONTEXT = " be good ", words(200, 1)
 
 
 def encode(tokenizer, system):
-    return PromptEncoder(tokenizer, False).under(system).encode(CONTEXT, "how?")
+    return PromptEncoder(tokenizer, False, system=system).encode(CONTEXT, "how?")
 
 
 @pytest.mark.parametrize("template", [ROLES, ROLES.replace(" | trim", "")])
@@ -46,8 +48,9 @@ def test_without_a_system_role_the_message_starts_the_prompt(template):
 
 def test_the_system_message_is_counted_and_read_once(tmp_path):
     save(tmp_path, "llama")
+    release = release_of({"context": CONTEXT, "query": query} for query in "abc")
     plain, more = (
-        load(tmp_path).count_tokens([Request(q, CONTEXT, q, 2, system=system) for q in "abc"])
+        sentiforge.estimate_run(release, f"hf:{tmp_path}", system=system).tokens
         for system in (None, words(30, 2))
     )
     assert more.prompt - plain.prompt == 3 * (more.with_reuse - plain.with_reuse) > 0

@@ -4,14 +4,21 @@ import subprocess
 import sys
 import threading
 from collections import Counter
+from functools import partial
 
 import pytest
 from chat_server import ChatServer
+from helpers import read_jsonl, write_jsonl
+from runs import release_of
 
 import sentiforge
 from sentiforge import DataError
-from sentiforge.models.base import TokenCounts
-from sentiforge.models.running import RunEstimate
+from sentiforge.core.seeding import digest
+
+# A background job starts with SIGINT ignored, and its children inherit that.
+INTERRUPTIBLE = """import runpy, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+runpy.run_module("sentiforge", run_name="__main__")"""
 
 
 @pytest.fixture
@@ -19,10 +26,6 @@ def oracle(small_release):
     gold = {item["context"] + item["query"]: item["answer"] for item in small_release.items}
     with ChatServer(lambda body: gold[body["messages"][-1]["content"]]) as server:
         yield server
-
-
-def lines(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 def test_a_limit_spreads_and_grows(small_release):
@@ -39,7 +42,7 @@ def test_a_run_goes_on_after_a_torn_line_and_retries_only_failures(small_release
         return sentiforge.run(small_release, "openai:m", path, base_url=oracle.url, **options)
 
     run(limit=10)
-    rows = lines(path)
+    rows = read_jsonl(path)
     rows[2].update(prediction=None, outcome="failed")
     rows[3].update(prediction=None, outcome="too_long")
     path.write_text("".join(json.dumps(row) + "\n" for row in rows)[:-9])
@@ -82,18 +85,19 @@ def test_a_stopped_run_loses_nothing_and_locks_out_a_second(cli, small_release, 
     with ChatServer(respond) as server:
         flags = ["--model", "openai:m", "--base-url", server.url, "--concurrency", "1"]
         arguments = ["run", str(small_release.path), *flags, "--limit", "8", "--out", str(path)]
-        with subprocess.Popen([sys.executable, "-m", "sentiforge", *arguments]) as process:
+        with subprocess.Popen([sys.executable, "-c", INTERRUPTIBLE, *arguments]) as process:
             assert stalled.wait(60)
             with pytest.raises(DataError, match="another run is writing"):
                 sentiforge.run(small_release, "openai:m", path, base_url=server.url)
             process.send_signal(stop)
+            process.wait(30)  # without waiting for the server, which is still stalled
         released.set()
         assert process.returncode == (1 if stop == signal.SIGINT else -stop)
-        written = len(lines(path))
-        assert "only the 8 selected of 1,110" in cli(*arguments).stdout
+        written = len(read_jsonl(path))
+        assert f"only the 8 selected of {len(small_release.items):,}" in cli(*arguments).stdout
     assert written >= 3
     assert len(server.requests) == 5 + 8 - written
-    assert len({row["id"] for row in lines(path)}) == len(lines(path)) == 8
+    assert len({row["id"] for row in read_jsonl(path)}) == len(read_jsonl(path)) == 8
 
 
 def test_a_dry_run_sends_and_writes_nothing(cli, small_release, oracle, tmp_path):
@@ -101,12 +105,26 @@ def test_a_dry_run_sends_and_writes_nothing(cli, small_release, oracle, tmp_path
     result = cli(
         "run", small_release.path, "--model", "openai:m", "--out", "m.jsonl", *flags, cwd=tmp_path
     )
-    assert "Items to run: 1,110" in result.stdout
-    assert "Output tokens: at most 22,200" in result.stdout
+    assert f"Items to run: {len(small_release.items):,}" in result.stdout
+    assert f"Output tokens: at most {20 * len(small_release.items):,}" in result.stdout
     assert not oracle.requests
     assert not list(tmp_path.iterdir())
 
 
-def test_cost():
-    estimate = RunEstimate(1, 0, TokenCounts(10_000_000, 1_000_000, None, True), 500_000)
-    assert estimate.cost(2, 8, cached_price=0.5) == 2 + 4.5 + 4
+def test_an_estimate_prices_fresh_cached_and_output_tokens():
+    release = release_of([{"context": "abcd" * 1000, "query": "abcd"}] * 3)
+    estimate = sentiforge.estimate_run(release, "chat:not_imported:reply", max_tokens=10)
+    assert estimate.cost(2, 8, cached_price=0.5) == (1003 * 2 + 2000 * 0.5 + 30 * 8) / 1e6
+
+
+def test_a_run_that_wrote_a_whole_number_for_its_temperature_resumes(oracle, tmp_path):
+    oracle.respond = lambda _: "7"
+    out = tmp_path / "m.jsonl"
+    run = partial(sentiforge.run, model="openai:m", out=out, base_url=oracle.url, temperature=1)
+    run(release_of([{}]))
+    [row] = read_jsonl(out)
+    row["settings"]["temperature"] = 1
+    row["run"] = digest(json.dumps(row["settings"], sort_keys=True))[:12]
+    write_jsonl(out, [row])
+    run(release_of([{}, {}]))
+    assert [each["run"] for each in read_jsonl(out)] == [row["run"]] * 2

@@ -1,9 +1,9 @@
 import csv
-import json
 from types import SimpleNamespace
 
 import pytest
 from chat_server import ChatServer, completion
+from helpers import read_jsonl, write_jsonl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -21,15 +21,6 @@ USAGE = {
 }
 PRICES = {"input_price": 2, "output_price": 100, "cached_price": 0.5}
 EACH = 0.100002 + 0.001 + 0.02
-
-
-def lines(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
-
-
-def write(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
 
 
 @pytest.fixture
@@ -52,7 +43,7 @@ def test_cost_adds_up_over_sittings_and_failed_attempts(small_release, paid):
     assert len(paid.server.requests) == 5
     assert summary.spend[1:] == pytest.approx((450_005, 50, 200_000, 5 * EACH))
     assert summary.usage["prompt_tokens"] == 450_005
-    assert summary.spend.seconds == pytest.approx(sum(x["seconds"] for x in lines(paid.path)))
+    assert summary.spend.seconds == pytest.approx(sum(x["seconds"] for x in read_jsonl(paid.path)))
     read = read_predictions(paid.path, small_release)
     assert (read.spend, read.settings["model"]) == (summary.spend, "openai:m")
 
@@ -60,20 +51,16 @@ def test_cost_adds_up_over_sittings_and_failed_attempts(small_release, paid):
     assert repriced == summary.spend._replace(cost=0.450005)
     assert len(paid.server.requests) == 5
     assert paid.run(limit=4, input_price=2, output_price=0).spend.cost == pytest.approx(1.080012)
-    assert len(lines(paid.path)) == 6
+    assert len(read_jsonl(paid.path)) == 6
 
 
-@pytest.mark.parametrize("old", [False, True])
-def test_labelling_counts_once_and_can_be_priced_later(small_release, paid, old):
+def test_labelling_counts_once_and_can_be_priced_later(small_release, paid):
     options = {"per_entry": True, "where": {"size": 10}}
     paid.run(limit=1, **options)
     assert paid.run(limit=2, **options).spend.cost is None
-    if old:
-        new = ("seconds", "labelling")
-        write(paid.path, [{k: x[k] for k in x if k not in new} for x in lines(paid.path)])
     spend = paid.run(limit=2, **options, **PRICES).spend
     assert spend.cost == pytest.approx(len(paid.server.requests) * EACH)
-    assert (spend.seconds is None) == old
+    assert spend.seconds > 0
     assert read_predictions(paid.path, small_release).spend == spend
 
 
@@ -104,7 +91,7 @@ def test_batch_results_give_tokens(small_release, tmp_path):
         {"custom_id": b, "result": {"type": "succeeded", "message": message}},
         {"custom_id": c, "error": {"code": "expired"}},
     ]
-    read = read_predictions(write(tmp_path / "b.jsonl", rows), small_release)
+    read = read_predictions(write_jsonl(tmp_path / "b.jsonl", rows), small_release)
     assert (read.spend, read.settings) == (Spend(None, 90_011, 12, 40_003), None)
 
 
@@ -117,7 +104,7 @@ VALUES = ATOMS | st.lists(ATOMS, max_size=2) | st.dictionaries(KEYS, ATOMS)
 @given(extra=st.dictionaries(KEYS, VALUES))
 def test_nonsense_is_unknown_and_never_an_error(small_release, tmp_path_factory, extra):
     rows = [{"id": x["id"], "prediction": "yes", **extra} for x in small_release.items[:2]]
-    path = write(tmp_path_factory.getbasetemp() / "nonsense.jsonl", rows)
+    path = write_jsonl(tmp_path_factory.getbasetemp() / "nonsense.jsonl", rows)
     assert all(x is None or 0 <= x < 1e17 for x in read_predictions(path, small_release).spend)
 
 

@@ -4,34 +4,34 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from runs import release_of, run_rows
 
-from sentiforge.core.errors import UsageError
-from sentiforge.models import load_model
-from sentiforge.models.base import Request
-from sentiforge.models.options import RunOptions
-from sentiforge.models.tools.outputs import write_score
+from sentiforge import UsageError
 
-POLARITY = {"answer_type": "label", "choices": ["negative", "neutral", "positive"]}
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="Rscript is not on the PATH")
 
 
 def load(spec, **options):
-    return load_model(spec, RunOptions(**options))
+    return partial(run_rows, model=spec, **options)
 
 
 def ask(model, texts, keeps_score=False, **item):
     """Each text's prediction, or its outcome where it has none."""
-    requests = [
-        Request(str(i), "", "", 1, {**POLARITY, "text": text, **item}, keeps_score)
-        for i, text in enumerate(texts)
-    ]
-    replies = sorted(model.answer(requests), key=lambda reply: int(reply.id))
-    assert [reply.id for reply in replies] == [request.id for request in requests]
-    return [reply.prediction or reply.outcome for reply in replies]
+    items = ({"text": text, **item} for text in texts)
+    rows = model(release_of(items, "negation" if keeps_score else "sentieval"))
+    rows.sort(key=lambda row: int(row["id"]))
+    assert [int(row["id"]) for row in rows] == list(range(len(texts)))
+    return [row["prediction"] or row["outcome"] for row in rows]
+
+
+def refuses(model, **item):
+    with pytest.raises(UsageError, match="cannot give the labels"):
+        ask(model, ["a"], **item)
 
 
 def command(code, **options):
@@ -44,15 +44,15 @@ def test_lexicons_label_polarity_only(name):
     model = load(f"lexicon:{name}")
     assert ask(model, ["good", "a table", "bad"]) == ["positive", "neutral", "negative"]
     assert float(ask(model, ["good"], keeps_score=True)[0]) > 0
-    assert model.settings()["version"]
-    assert model.can_answer({**POLARITY, "choices": ["Positive", "Negative"]})
-    assert not model.can_answer({**POLARITY, "choices": ["joy", "anger"]})
-    assert not model.can_answer({"answer_type": "tuples"})
+    assert model(release_of([{"text": "good"}]))[0]["settings"]["version"]
+    assert ask(model, ["good"], choices=["Positive", "Negative"]) == ["Positive"]
+    refuses(model, choices=["joy", "anger"])
+    refuses(model, answer_type="tuples")
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_a_negation_score_is_kept_exactly(score):
-    written = write_score(score, Request("id", "", "", 1, keeps_score=True))
+    [written] = ask(load("python:builtins:list"), [repr(score)], keeps_score=True)
     assert float(written) == score
     assert "e" not in written.lower()
 
@@ -92,7 +92,7 @@ def test_r_survives_chatter_reordering_and_errors(tmp_path, monkeypatch):
 def test_missing_r_gives_the_install_command(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UsageError, match=r'install\.packages\("meanr"\)'):
-        load("r:meanr")
+        ask(load("r:meanr"), ["a"])
 
 
 def test_a_function_in_the_working_directory(tmp_path, monkeypatch):
@@ -147,18 +147,16 @@ def save_classifier(folder, bias, **config):
 def test_a_classifier_maps_labels_and_never_truncates(tmp_path, caplog):
     spec = save_classifier(tmp_path, [1.0, 1.0, 1.2])
     with pytest.raises(UsageError, match="--label-map LABEL_0=NAME"):
-        load(spec).can_answer(POLARITY)
+        ask(load(spec), ["a"])
     model = load(spec, label_map={"LABEL_0": "negative", "1": "negative", "2": "positive"})
     with caplog.at_level(logging.INFO, "sentiforge"):
-        assert model.can_answer(POLARITY)
+        assert ask(model, ["a", "a " * 7, "a " * 6]) == ["negative", "too_long", "negative"]
     assert "LABEL_2 -> positive" in caplog.text
-    assert not model.can_answer({**POLARITY, "choices": ["joy", "anger"]})
-    assert ask(model, ["a", "a " * 7, "a " * 6]) == ["negative", "too_long", "negative"]
+    refuses(model, choices=["joy", "anger"])
 
 
 def test_a_multi_label_classifier_gives_a_list(tmp_path):
     spec = save_classifier(tmp_path, [1.0, -1.0, 2.0], problem_type="multi_label_classification")
     model = load(spec, label_map={"0": "joy", "1": "fear", "2": "love"})
     item = {"answer_type": "labels", "choices": ["fear", "joy", "love"]}
-    assert model.can_answer(item)
     assert json.loads(ask(model, ["a"], **item)[0]) == ["joy", "love"]

@@ -5,26 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from sentiforge.cli.console import (
-    LimitOption,
-    ReleaseArgument,
-    WhereOption,
-    panel_option,
-    parse_where,
-    print_scores,
-    progress_bar,
-)
+from sentiforge.cli.console import ReleaseArgument, print_headline, progress_bar
 from sentiforge.cli.flags import with_flags
 from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.eval.options import SelectionOptions
 from sentiforge.models.options import BatchOptions, RunOptions
 
 if TYPE_CHECKING:
+    from sentiforge.api.running import RunEstimate, RunSummary
     from sentiforge.eval.spend import Spend
-    from sentiforge.models.running import RunEstimate, RunSummary
 
 
-Price = float | None
-_COST = "prices"
 _ERRORS_SHOWN = 5
 
 
@@ -42,44 +33,30 @@ def run(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="The file to write, or to go on with.")
     ] = None,
-    where: WhereOption = None,
-    limit: LimitOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count tokens; send nothing.")] = False,
-    input_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
-    cached_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
-    output_price: Annotated[Price, panel_option(_COST, "For a million tokens.", "X")] = None,
     **options: Any,
 ) -> None:
     """Run a model over a release, write its replies as they come, and print its scores."""
     import sentiforge
 
-    selection: dict[str, Any] = {"where": parse_where(where), "limit": limit}
+    given = RunOptions.read(options)
     if dry_run:
-        estimate = sentiforge.estimate_run(release, model, out, **selection, **options)
-        _print_estimate(estimate, input_price, output_price, cached_price)
+        _print_estimate(sentiforge.estimate_run(release, model, out, **options))
         return
     if out is None:
         raise UsageError("a run needs a file to write", remedy="Add --out NAME.jsonl")
     opened = sentiforge.open_release(release, entries=False)
-    selection_and_prices = {
-        **selection,
-        "input_price": input_price,
-        "output_price": output_price,
-        "cached_price": cached_price,
-    }
     try:
         with progress_bar() as progress:
-            summary = sentiforge.run(
-                opened, model, out, progress=progress, **selection_and_prices, **options
-            )
+            summary = sentiforge.run(opened, model, out, progress=progress, **options)
     except KeyboardInterrupt:
         raise SentiforgeError("stopped", path=out, remedy="The same command goes on") from None
     _print_summary(summary)
-    _print_spend(summary.spend, priced=input_price is not None and output_price is not None)
-    if limit or where:
+    _print_spend(summary.spend, priced=None not in (given.input_price, given.output_price))
+    if given.limit or given.where:
         selected = f"{summary.outcomes.total():,} selected of {len(opened.items):,}"
         typer.echo(f"These scores cover only the {selected} items.")
-    print_scores(sentiforge.score(opened, out, **selection), "table")
+    print_headline(sentiforge.score(opened, out, where=given.where, limit=given.limit))
     if failed := summary.outcomes["failed"]:
         raise DataError(
             f"{failed:,} items failed", path=out, remedy="The same command retries them"
@@ -111,7 +88,7 @@ def _print_spend(spend: "Spend", priced: bool) -> None:
         typer.echo(f"The whole file: {', '.join(parts)}", err=True)
 
 
-def _print_estimate(estimate: "RunEstimate", fresh: Price, output: Price, cached: Price) -> None:
+def _print_estimate(estimate: "RunEstimate") -> None:
     tokens = estimate.tokens
     about = "" if tokens.exact else "about "
     if tokens.too_long is None:
@@ -126,11 +103,12 @@ def _print_estimate(estimate: "RunEstimate", fresh: Price, output: Price, cached
         f"Output tokens: at most {estimate.most_output_tokens:,}",
         f"Items that will not fit: {too_long}",
     ]
-    if fresh is None or output is None:
+    if estimate.prices is None:
         lines.append("Cost: pass --input-price and --output-price, for a million tokens")
     else:
+        fresh, output, cached = estimate.prices
         lines.append(f"Cost: {about}{estimate.cost(fresh, output, fresh):,.2f} without caching")
-        if cached is not None:
+        if cached != fresh:
             lines[-1] += f", {estimate.cost(fresh, output, cached):,.2f} if every prefix is cached"
     typer.echo("\n".join(lines))
 
@@ -145,7 +123,10 @@ def export(
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier export.")
     ],
-    where: WhereOption = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=A,B", help="Keep only items with one of these values."),
+    ] = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="The model that batch requests name.")
     ] = None,
@@ -154,4 +135,5 @@ def export(
     """Write a release as an lm-eval task, an Inspect task, plain prompts or batch requests."""
     from sentiforge.api import exporting
 
-    typer.echo(exporting.export(release, to, out, where=parse_where(where), model=model, **options))
+    filters = SelectionOptions.read({"where": where}).where
+    typer.echo(exporting.export(release, to, out, where=filters, model=model, **options))

@@ -1,32 +1,58 @@
-"""Prompts in, replies out. A new back end adds a module with a `Model`, and a line here."""
+"""Prompts in, replies out. A new back end is a `Model`, and a case in `load_model`."""
 
-from importlib import import_module
+from importlib.util import find_spec
 
 from sentiforge.core.errors import UsageError
 from sentiforge.models.base import Model
 from sentiforge.models.options import RunOptions
 
-# The module and class for each kind of SPEC, imported on use.
-BACK_ENDS = {
-    "hf": ("local", "LocalModel"),
-    "openai": ("api", "ApiModel"),
-    "chat": ("chat_function", "ChatModel"),
-    "lexicon": ("tools.lexicon", "Lexicon"),
-    "r": ("tools.r", "RTool"),
-    "classifier": ("tools.classifier", "Classifier"),
-    "python": ("tools.own", "PythonTool"),
-    "cmd": ("tools.own", "CommandTool"),
-    "baseline": ("baseline", "Baseline"),
-}
+KINDS = ("hf", "openai", "chat", "lexicon", "r", "classifier", "python", "cmd", "baseline")
 
 
 def load_model(spec: str, options: RunOptions) -> Model:
+    """Each back end is imported on use, since some need torch or are slow to import."""
     kind, _, name = spec.partition(":")
-    if kind not in BACK_ENDS or not name:
-        raise UsageError(
-            f"--model takes KIND:NAME, not {spec!r}",
-            remedy=f"Start it with one of: {', '.join(f'{known}:' for known in BACK_ENDS)}",
-        )
-    module, class_name = BACK_ENDS[kind]
-    model: Model = getattr(import_module(f"{__name__}.{module}"), class_name)(name, options)
-    return model
+    match kind if name else None:
+        case "hf":
+            _require_local_extra(kind)
+            from sentiforge.models.local import LocalModel
+
+            return LocalModel(name, options)
+        case "classifier":
+            _require_local_extra(kind)
+            from sentiforge.models.classifier import Classifier
+
+            return Classifier(name, options)
+        case "openai":
+            from sentiforge.models.api import ApiModel
+
+            return ApiModel(name, options)
+        case "lexicon" | "r":
+            from sentiforge.models.lexicons import Lexicon, RTool
+
+            return (RTool if kind == "r" else Lexicon)(name, options)
+        case "chat":
+            from sentiforge.models.user_code import ChatModel
+
+            return ChatModel(name, options)
+        case "python" | "cmd":
+            from sentiforge.models.user_code import CommandTool, PythonTool
+
+            return (CommandTool if kind == "cmd" else PythonTool)(name, options)
+        case "baseline":
+            from sentiforge.models.baseline import Baseline
+
+            return Baseline(name, options)
+    raise UsageError(
+        f"--model takes KIND:NAME, not {spec!r}",
+        remedy=f"Start it with one of: {', '.join(f'{known}:' for known in KINDS)}",
+    )
+
+
+def _require_local_extra(kind: str) -> None:
+    for package in ("torch", "transformers", "accelerate"):
+        if find_spec(package) is None:
+            raise UsageError(
+                f"{kind}: models need {package}, which is not installed",
+                remedy="Run `pip install '.[local]'` in the Sentiforge checkout",
+            )

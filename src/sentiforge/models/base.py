@@ -1,13 +1,13 @@
 """The one interface between a run and whatever answers its items."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
 from copy import copy
-from importlib.util import find_spec
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Release
 from sentiforge.records import Item, Row
 
@@ -24,15 +24,6 @@ SERVER_OPTIONS = (
 )
 
 
-def require_local_extra(kind: str) -> None:
-    for package in ("torch", "transformers", "accelerate"):
-        if find_spec(package) is None:
-            raise UsageError(
-                f"{kind}: models need {package}, which is not installed",
-                remedy="Run `pip install '.[local]'` in the Sentiforge checkout",
-            )
-
-
 class Request(NamedTuple):
     """The prompt is `context + query`. Requests with one context share the string."""
 
@@ -46,7 +37,7 @@ class Request(NamedTuple):
     """Whether a tool's signed score stays a number, so that scoring can apply any neutral band."""
     system: str | None = None
 
-    def messages(self) -> list[dict[str, str]]:
+    def messages(self) -> list[Any]:
         """As a chat API takes them."""
         first = [{"role": "system", "content": self.system}] if self.system else []
         return [*first, {"role": "user", "content": self.context + self.query}]
@@ -59,8 +50,8 @@ def with_system(system: str | None, prompt: str) -> str:
 
 def public_columns(release: Release, per_entry: bool) -> tuple[str, ...]:
     """What a user's template or function may see. Not `cluster`, which can share an answer."""
-    own = ("dataset", "text", "target") if per_entry else release.declaration.columns("public")
-    return ("id", "context", "query", "answer_type", "choices", *own)
+    more = ("dataset", "text", "target") if per_entry else release.declaration.columns("public")
+    return ("id", "context", "query", "answer_type", "choices", *more)
 
 
 def public_view(item: Mapping[str, Any], columns: Sequence[str]) -> Row:
@@ -93,6 +84,33 @@ class TokenCounts(NamedTuple):
     exact: bool
 
 
+_DENSE_SCRIPT = re.compile("[\u2e80-\ud7ff]")
+
+
+@lru_cache(maxsize=512)
+def estimated_tokens(text: str) -> int:
+    """Four bytes a token, but a token for each Chinese, Japanese or Korean character."""
+    size = len(text.encode(errors="replace")) + len(_DENSE_SCRIPT.findall(text))
+    return -(-size // 4)
+
+
+def estimate_counts(requests: Sequence[Request], window: int | None, added: int = 0) -> TokenCounts:
+    """Without a tokenizer. `added` is what a chat template adds to each prompt."""
+    prompt = with_reuse = 0
+    seen: set[str] = set()
+    too_long = []
+    for request in requests:
+        shared = estimated_tokens(request.context) + estimated_tokens(request.system or "")
+        rest = estimated_tokens(request.query) + added
+        if window is not None and shared + rest + request.max_tokens > window:
+            too_long.append(request.id)
+            continue
+        prompt += shared + rest
+        with_reuse += rest if request.context in seen else shared + rest
+        seen.add(request.context)
+    return TokenCounts(prompt, with_reuse, None if window is None else too_long, exact=False)
+
+
 class Model(ABC):
     """Making one is cheap: weights load, and requests go out, only in `answer`."""
 
@@ -116,6 +134,6 @@ class Model(ABC):
     def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
         """One reply for each request, as soon as it exists. A `SentiforgeError` stops the run."""
 
-    @abstractmethod
     def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
-        """For a dry run."""
+        """For a dry run. Only a language model has any."""
+        return TokenCounts(prompt=0, with_reuse=0, too_long=(), exact=True)

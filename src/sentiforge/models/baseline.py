@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Release
 from sentiforge.eval.baselines import baseline_replies, find_baseline
-from sentiforge.models.base import Model, Reply, Request, TokenCounts
+from sentiforge.models.base import Model, Reply, Request
 from sentiforge.models.options import RunOptions
 from sentiforge.records import Item, Row
 
@@ -33,6 +33,3 @@ class Baseline(Model):
 
     def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
         return (Reply(request.id, self._replies[request.id]) for request in requests)
-
-    def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
-        return TokenCounts(0, 0, (), exact=True)

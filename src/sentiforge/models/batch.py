@@ -8,16 +8,18 @@ from itertools import groupby
 from pathlib import Path
 
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.core.options import flag, given_options, require_range
+from sentiforge.core.options import flag, given_options
 from sentiforge.core.release import Release, Where
-from sentiforge.models.api.endpoint import Endpoint
-from sentiforge.models.api.fields import body_fields, messages_of, request_fields
-from sentiforge.models.api.sizes import fewest_prompt_tokens, overflows
+from sentiforge.models.api.requests import (
+    Endpoint,
+    fewest_prompt_tokens,
+    overflows,
+    request_fields,
+)
 from sentiforge.models.base import Request
-from sentiforge.models.jobs import Job, make_job
 from sentiforge.models.options import BatchOptions, RunOptions
+from sentiforge.models.plan import RunPlan, plan_run
 
-MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
 
 log = logging.getLogger(__name__)
@@ -32,61 +34,63 @@ def batch_job(
     model: str | None,
     where: Where | None,
     options: Mapping[str, object],
-) -> Job:
+) -> RunPlan:
     if not (name := (model or "").removeprefix("openai:").strip()):
         raise UsageError("batch requests must name a model", remedy="Add --model NAME")
     given = given_options(options, RunOptions.model_fields)
     for option in given:
         if option not in BatchOptions.model_fields:
             raise UsageError(f"{flag(option)} does not apply to batch files", remedy="Leave it out")
-    per_file = given.get("batch_size")
-    require_range("--batch-size", per_file, MOST_REQUESTS)
+    per_file = BatchOptions.read(given).batch_size
     # The size of a file is no option of the model's.
-    job = make_job(release, f"openai:{name}", where, None, {**options, "batch_size": None})
-    fields = request_fields(job.options)
-    if Endpoint(job.options).public(fields) != fields:
+    run_options = RunOptions.read({**given, "where": where, "batch_size": None})
+    plan = plan_run(release, f"openai:{name}", run_options)
+    fields = request_fields(plan.options)
+    if Endpoint(plan.options).public(fields) != fields:
         raise UsageError(
             "--extra-body holds a key, which would be written to the files", remedy="Take it out"
         )
-    return replace(job, options=job.options.replace(batch_size=per_file))
+    return replace(plan, options=plan.options.replace(batch_size=per_file))
 
 
-def write_batch(job: Job, folder: Path, most_bytes: int = MOST_BYTES) -> None:
-    asked = job.requests({})
-    requests = [x for x in asked if not overflows(fewest_prompt_tokens(x), x, job.options)]
+def write_batch(plan: RunPlan, folder: Path, most_bytes: int = MOST_BYTES) -> None:
+    asked = plan.requests({})
+    requests = [x for x in asked if not overflows(fewest_prompt_tokens(x), x, plan.options)]
     if not requests:
         raise UsageError("no prompt fits --context-window", remedy="Raise it, or leave it out")
     if left_out := len(asked) - len(requests):
         log.warning("%s prompts cannot fit --context-window, and are left out.", f"{left_out:,}")
-    for number, lines in groupby(_numbered(job, requests, most_bytes), key=lambda pair: pair[0]):
+    for number, lines in groupby(_numbered(plan, requests, most_bytes), key=lambda pair: pair[0]):
         with (folder / file_name(number)).open("wb") as file:
             file.writelines(line for _, line in lines)
     log.info("Requests: %s. Files: %s.", f"{len(requests):,}", f"{number:,}")
 
 
-def _numbered(job: Job, requests: list[Request], most_bytes: int) -> Iterator[tuple[int, bytes]]:
+def _numbered(
+    plan: RunPlan, requests: list[Request], most_bytes: int
+) -> Iterator[tuple[int, bytes]]:
     """Each request's line, with the number of the file that has room for it."""
-    most_requests = job.options.batch_size or MOST_REQUESTS
     number, count, size = 1, 0, 0
     for request in requests:
-        line = _line(job, request)
+        line = _line(plan, request)
         if len(line) > most_bytes:
             raise DataError(
                 f"the request for {request.id} exceeds the {most_bytes:,} bytes of a batch file",
                 remedy="Leave it out with --where",
             )
-        if count == most_requests or size + len(line) > most_bytes:
+        if count == plan.options.batch_size or size + len(line) > most_bytes:
             number, count, size = number + 1, 0, 0
         count, size = count + 1, size + len(line)
         yield number, line
 
 
-def _line(job: Job, request: Request) -> bytes:
+def _line(plan: RunPlan, request: Request) -> bytes:
     body = {
-        "model": job.settings["model"].removeprefix("openai:"),
-        "messages": messages_of(request),
+        "model": plan.settings["model"].removeprefix("openai:"),
+        "messages": request.messages(),
+        **request_fields(plan.options),
         # OpenAI and vLLM both read this name.
-        **body_fields(request, job.options, job.options.token_field or "max_completion_tokens"),
+        plan.options.token_field or "max_completion_tokens": request.max_tokens,
     }
     row = {"custom_id": request.id, "method": "POST", "url": "/v1/chat/completions", "body": body}
     return json.dumps(row).encode() + b"\n"

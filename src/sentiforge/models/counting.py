@@ -15,7 +15,7 @@ from sentiforge.eval.extract import extract
 from sentiforge.eval.extract.decoration import unwrap
 from sentiforge.eval.predictions import Predictions
 from sentiforge.models.base import Reply
-from sentiforge.models.ledger import read_ledger
+from sentiforge.models.run_file import read_run_file
 from sentiforge.records import EntryRow, Item, ReplyRow, Row
 from sentiforge.templates import render
 
@@ -59,11 +59,7 @@ class EntryCounter:
             )
         return labels
 
-    def share_labelled(self, labels: Labels) -> dict[str, float]:
-        """By sample."""
-        return {sample_id: self._share(sample_id, labels) for sample_id in self._samples}
-
-    def _share(self, sample_id: str, labels: Labels) -> float:
+    def share_labelled(self, sample_id: str, labels: Labels) -> float:
         entries = self._samples[sample_id]
         return sum(labels[key] is not None for _, key in entries) / len(entries)
 
@@ -77,7 +73,7 @@ class EntryCounter:
                 error = f"an entry failed: {failed.get('error')}"
                 yield from (Reply(item["id"], None, "failed", error) for item in questions)
                 continue
-            if self._share(sample_id, labels) < MIN_LABELLED:
+            if self.share_labelled(sample_id, labels) < MIN_LABELLED:
                 yield from (Reply(item["id"], None, "unparsed", _TOO_FEW) for item in questions)
                 continue
             table: list[EntryRow] = [{**entry, "labels": labels[key]} for entry, key in entries]
@@ -199,7 +195,7 @@ class EntryLabels:
         try:
             if not path.is_file():
                 raise DataError("is not a file", path=path, remedy=_RUN_AGAIN)
-            return _ledger_rows(path, system)
+            return _entry_rows(path, system)
         except OSError as error:
             raise DataError(f"cannot be read: {error.strerror}", path=path) from error
 
@@ -225,10 +221,10 @@ class EntryLabels:
         return all(reply.prediction == system.replies[reply.id] for reply in recounted)
 
 
-def _ledger_rows(path: Path, system: Predictions) -> Mapping[str, ReplyRow]:
+def _entry_rows(path: Path, system: Predictions) -> Mapping[str, ReplyRow]:
     problem = "has a row that is damaged, or from another run or build"
     try:
-        rows = read_ledger(path, system.settings or {})[0]
+        rows = read_run_file(path, system.settings or {})
     except DataError as error:
         raise DataError(problem, path=path, line=error.line, remedy=_RUN_AGAIN) from error
     except TypeError as error:  # An id that is a list or an object.

@@ -1,13 +1,20 @@
 """The options of a run, as flags and keywords."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
-from sentiforge.core.options import Flag, JsonObject, Names, Options, Pairs
+from sentiforge.core.options import Flag, JsonObject, Options, Pairs, split_commas
+from sentiforge.eval.options import SelectionOptions
 
 _ANY, _LOCAL, _API = "language models", "hf: models", "openai: models"
+TOKEN_FIELDS = ("max_tokens", "max_completion_tokens")
+SAMPLING_FIELDS = ("temperature", "top_p", "seed")
+MOST_BATCH_REQUESTS = 50_000
+
+Price = Annotated[float | None, Field(ge=0, le=1e15), Flag("For a million tokens.", "X", "prices")]
 
 
 class RequestOptions(Options):
@@ -28,9 +35,14 @@ class RequestOptions(Options):
     ] = None
     reasoning_effort: Annotated[str | None, Flag("Such as none or low.", "LEVEL", _ANY)] = None
     token_field: Annotated[
-        str | None, Flag("Force max_tokens or max_completion_tokens.", "NAME", _API)
+        Literal["max_tokens", "max_completion_tokens"] | None,
+        Flag("Force max_tokens or max_completion_tokens.", "NAME", _API),
     ] = None
-    omit: Annotated[Names, Flag("Leave out temperature, top_p or seed.", "A,B", _API)] = []
+    omit: Annotated[
+        list[Literal["temperature", "top_p", "seed"]],
+        BeforeValidator(split_commas),
+        Flag("Leave out temperature, top_p or seed.", "A,B", _API),
+    ] = []
     extra_body: Annotated[JsonObject, Flag("More request fields.", "JSON", _API)] = {}
 
     @field_validator("system", mode="before")
@@ -40,14 +52,30 @@ class RequestOptions(Options):
             raise ValueError("takes text. Pass one string, in UTF-8")
         return system
 
+    @field_validator("extra_body")
+    @classmethod
+    def _sets_nothing_of_ours(cls, body: Mapping[str, Any], info: ValidationInfo) -> object:
+        ours = ("model", "messages", "stream", "n", *TOKEN_FIELDS, *info.data.get("omit", ()))
+        if field := next((name for name in body if name in ours), None):
+            raise ValueError(f"cannot set {field}. Take it out")
+        return body
+
 
 class BatchOptions(RequestOptions):
-    batch_size: Annotated[int | None, Flag("Requests in a batch file. Default: 50,000.", "N")] = (
-        None
-    )
+    batch_size: Annotated[
+        int,
+        Field(gt=0, le=MOST_BATCH_REQUESTS),
+        Flag("Requests in a batch file. Default: 50,000, which is the most.", "N"),
+    ] = MOST_BATCH_REQUESTS
 
 
-class RunOptions(RequestOptions):
+class PriceOptions(Options):
+    input_price: Price = None
+    cached_price: Price = None
+    output_price: Price = None
+
+
+class RunOptions(PriceOptions, RequestOptions, SelectionOptions):
     batch_size: Annotated[
         int | None,
         Field(gt=0),
@@ -64,7 +92,7 @@ class RunOptions(RequestOptions):
         ),
     ] = None
     dtype: Annotated[
-        str | None,
+        Literal["auto", "float32", "float16", "bfloat16"] | None,
         Flag(
             "Such as bfloat16. Default: auto on CUDA or with --device mps, else float32.",
             "NAME",
@@ -73,7 +101,7 @@ class RunOptions(RequestOptions):
     ] = None
     revision: Annotated[str | None, Flag("A branch, tag or commit.", "REV", _LOCAL)] = None
     quantize: Annotated[
-        str | None, Flag("Load in four bits. Needs bitsandbytes.", "nf4", _LOCAL)
+        Literal["nf4"] | None, Flag("Load in four bits. Needs bitsandbytes.", "nf4", _LOCAL)
     ] = None
     trust_remote_code: Annotated[
         bool, Flag("Run the model repository's own Python.", None, _LOCAL)
@@ -85,11 +113,12 @@ class RunOptions(RequestOptions):
         str,
         Flag("Default: OPENAI_API_KEY. Its key goes to whichever server you name.", "NAME", _API),
     ] = "OPENAI_API_KEY"
+    # The limit is the size of the SDK's connection pool.
     concurrency: Annotated[
-        int, Field(gt=0), Flag("Requests at a time. Default: 8, up to 1,000.", "N", _API)
+        int, Field(gt=0, le=1000), Flag("Requests at a time. Default: 8, up to 1,000.", "N", _API)
     ] = 8
     timeout: Annotated[
         float,
-        Field(gt=0),
+        Field(gt=0, le=86_400),
         Flag("For a request, or a batch of an r: or cmd: tool. Default: 600.", "SECONDS", _API),
     ] = 600.0

@@ -1,28 +1,59 @@
-"""Finds the function or the program that a SPEC names."""
+"""`chat:`, `python:` and `cmd:`: the user's own function or program."""
 
 import inspect
+import json
+import os
 import re
 import shlex
+import shutil
 import sys
-from collections.abc import Callable, Collection
-from functools import reduce
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from contextlib import redirect_stdout
+from functools import cached_property, partial, reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sentiforge.core.errors import UsageError
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.release import Release
+from sentiforge.eval.diagnosis import warn_of_class_numbers
+from sentiforge.eval.label_map import LabelMap
+from sentiforge.models.base import (
+    PROMPT_OPTIONS,
+    ChatFunction,
+    Model,
+    Reply,
+    Request,
+    TokenCounts,
+    estimate_counts,
+    public_columns,
+    public_view,
+    with_system,
+)
+from sentiforge.models.options import RunOptions
+from sentiforge.models.tools import (
+    BatchError,
+    NoAnswer,
+    Tool,
+    as_choice,
+    describe,
+    folded,
+    run_program,
+    write_score,
+)
+from sentiforge.records import Item, Row
 
 # A single quote counts only around a whole word, since a folder may be called O'Brien.
 _WINDOWS_WORD = re.compile(r"""'([^']*)'(?!\S)|((?:"[^"]*"|[^\s"])+)|(")""")
 
 
-def check_function_name(kind: str, name: str) -> None:
+def _check_function_name(kind: str, name: str) -> None:
     module, _, attribute = name.partition(":")
     if not module or not attribute:
         raise UsageError(f"{kind}: takes MODULE:FUNCTION, as in mytool:score, not {name!r}")
 
 
-def load_function(kind: str, name: str) -> Callable[..., Any]:
+def _load_function(kind: str, name: str) -> Callable[..., Any]:
     # Last on the path, so that a stray file cannot stand in for an installed package.
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
@@ -40,7 +71,7 @@ def load_function(kind: str, name: str) -> Callable[..., Any]:
     return function
 
 
-def parameters_of(function: Callable[..., Any]) -> Collection[str]:
+def _parameters_of(function: Callable[..., Any]) -> Collection[str]:
     try:
         return inspect.signature(function).parameters
     except ValueError:  # some compiled functions have no signature
@@ -60,6 +91,240 @@ def split_command(command: str, *, windows: bool) -> list[str]:
     return [single or other.replace('"', "") for single, other, _ in words]
 
 
-def describe(error: BaseException) -> str:
-    first_line = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {first_line[:300]}"
+MOST_LIKE_FAILURES = 10
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+
+
+class ChatModel(Model):
+    takes = PROMPT_OPTIONS
+
+    def __init__(
+        self, name: str, options: RunOptions, function: ChatFunction | None = None
+    ) -> None:
+        _check_function_name("chat", name)
+        self._name, self._options, self._function = name, options, function
+
+    def prepare(self, release: Release) -> None:
+        self._columns = public_columns(release, self._options.per_entry)
+
+    def settings(self) -> Row:
+        return {}
+
+    def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
+        return estimate_counts(requests, None)._replace(too_long=())
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        ask = self._caller()
+        succeeded, last_kind, alike = False, "", 0
+        for request in requests:
+            reply, kind = _reply(ask, request)
+            yield reply
+            succeeded |= reply.outcome == "answered"
+            last_kind, alike = kind, alike + 1 if kind == last_kind else 1
+            if not succeeded and alike == MOST_LIKE_FAILURES:
+                raise DataError(
+                    f"chat:{self._name} failed {alike} times in a row, and never replied. "
+                    f"{reply.error}",
+                    remedy="Correct the function. The same command goes on",
+                )
+
+    def _caller(self) -> Callable[[Request], object]:
+        with redirect_stdout(sys.stderr):  # stdout may be carrying the run's JSON
+            function = self._function or _load_function("chat", self._name)
+        if inspect.iscoroutinefunction(function):
+            raise UsageError(
+                f"chat:{self._name} is async",
+                remedy="Wrap it in a plain function that calls asyncio.run",
+            )
+        wanted = list(_parameters_of(function))[1:]
+
+        def ask(request: Request) -> object:
+            offered = {
+                "system": request.system,
+                "max_tokens": request.max_tokens,
+                "item": public_view(request.item, self._columns),
+            }
+            prompt = request.context + request.query
+            if "system" not in wanted:
+                prompt = with_system(request.system, prompt)
+            with redirect_stdout(sys.stderr):
+                return function(prompt, **{k: v for k, v in offered.items() if k in wanted})
+
+        return ask
+
+
+def function_name(function: ChatFunction) -> str:
+    """The MODULE:FUNCTION that would name it on the command line."""
+    while isinstance(function, partial):
+        function = function.func
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return f"{getattr(named, '__module__', None) or 'builtins'}:{named.__qualname__}"
+
+
+def _reply(ask: Callable[[Request], object], request: Request) -> tuple[Reply, str]:
+    """With the kind of failure, since the messages of one kind often differ by item."""
+    try:
+        output = ask(request)
+    except (Exception, SystemExit) as error:  # the user's code can raise anything
+        kind = f"The function crashed: {type(error).__name__}"
+        first_line = _without_secrets(str(error)).strip().partition("\n")[0]
+        return Reply(request.id, outcome="failed", error=f"{kind}: {first_line[:300]}"), kind
+    if isinstance(output, str):
+        return Reply(request.id, output), ""
+    kind = f"The function returned {type(output).__name__}. It must return the reply as a string"
+    return Reply(request.id, outcome="failed", error=kind), kind
+
+
+def _without_secrets(message: str) -> str:
+    """A client's error can quote its key, and the message goes into the run's file."""
+    for name, value in os.environ.items():
+        if len(value) >= 8 and _SECRET_NAME.search(name):
+            message = message.replace(value, "***")
+    return message
+
+
+NO_VALUE = ("", "na", "n/a", "<na>", "null", "none")
+
+
+class UserTool(Tool):
+    _labels_entries = False
+
+    def prepare(self, release: Release) -> None:
+        self._labels_entries = release.declaration.has_entries
+
+    def can_answer(self, item: Item) -> bool:
+        return True
+
+    def settings(self) -> Row:
+        return {"label_map": self.options.label_map}
+
+    def write(self, output: Any, request: Request) -> str:
+        """From a score, a label or a list."""
+        output, answer_type = _plain(output), request.item.get("answer_type")
+        if output is None:
+            return write_score(None, request)
+        if answer_type == "tuples":
+            if not isinstance(output, list | str):
+                raise NoAnswer("This item needs a list of tuples from the tool")
+            try:
+                return output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+            except (TypeError, ValueError) as error:
+                raise NoAnswer("The tool's tuples cannot be written as JSON") from error
+        if answer_type == "labels":
+            values = output if isinstance(output, list) else [output]
+            return json.dumps([self._label(_plain(value), request) for value in values])
+        return self._label(output, request)
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        numbers = []
+        for reply in super().answer(requests):
+            if reply.tool_output:
+                numbers.append(reply.tool_output)
+            yield reply
+        # Scoring gives this warning elsewhere, but sees only the counts made from entries.
+        if self._labels_entries:
+            labels = {label for request in requests for label in request.item["choices"]}
+            warn_of_class_numbers(self.name, numbers, labels, "to a run with a new --out")
+
+    def _reply(self, request: Request, output: Any) -> Reply:
+        reply = super()._reply(request, output)
+        if reply.outcome != "answered" or request.keeps_score:
+            return reply
+        text = str(_plain(output)).strip()
+        if self._named(text, request) is not None or (score := _number(text)) is None:
+            return reply
+        return reply._replace(tool_output=repr(score))
+
+    def _label(self, value: Any, request: Request) -> str:
+        if not isinstance(value, str | int | float):
+            raise NoAnswer(f"The tool gave a {type(value).__name__}, not one score or label")
+        text = str(value).strip()
+        if (label := self._named(text, request)) is not None:
+            return label
+        if (number := _number(text)) is not None or text.casefold() in NO_VALUE:
+            return write_score(number, request)
+        return text
+
+    def _named(self, text: str, request: Request) -> str | None:
+        """The label that an output names, by the map or as one of the item's choices."""
+        if mapped := self._label_map.get(text):
+            return as_choice(mapped, request.item)
+        number = _number(text)
+        whole = [str(int(number))] if number is not None and number.is_integer() else []
+        choices = folded(request.item.get("choices") or ())
+        found = (x for x in (text, *whole) if x.casefold() in choices)
+        return next((as_choice(x, request.item) for x in found), None)
+
+    @cached_property
+    def _label_map(self) -> LabelMap:
+        return LabelMap(self.options.label_map)
+
+
+class PythonTool(UserTool):
+    takes = ("batch_size", "label_map")
+
+    def __init__(self, name: str, options: RunOptions) -> None:
+        super().__init__(name, options)
+        _check_function_name("python", name)
+
+    def read(self, requests: Sequence[Request]) -> list[Any]:
+        texts = [request.item["text"] for request in requests]
+        targets = [request.item.get("target") for request in requests]
+        with redirect_stdout(sys.stderr):  # stdout may be carrying the run's JSON
+            extra = {"targets": targets} if "targets" in _parameters_of(self._function) else {}
+            outputs = _plain(self._function(texts, **extra))
+            if not isinstance(outputs, list | Iterator):
+                raise BatchError(
+                    f"The function returned a {type(outputs).__name__}. "
+                    "It must take a list of texts and return a list"
+                )
+            return list(outputs)
+
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        return _load_function("python", self.name)
+
+
+class CommandTool(UserTool):
+    takes = ("batch_size", "label_map", "timeout")
+    batch_size = 2000  # the program starts once for each batch
+
+    def __init__(self, name: str, options: RunOptions) -> None:
+        super().__init__(name, options)
+        self.arguments = split_command(name, windows=os.name == "nt")
+        program = self.arguments[0] if self.arguments else ""
+        if shutil.which(program) is None:
+            raise UsageError(
+                f"cmd: cannot find a program called {program!r}",
+                remedy="Install it, or give the path of an executable file, as in cmd:./mytool",
+            )
+
+    def read(self, requests: Sequence[Request]) -> list[Any]:
+        # ASCII JSON has no character that any reader takes for a line break.
+        lines = [
+            json.dumps({"text": request.item["text"], "target": request.item.get("target")}) + "\n"
+            for request in requests
+        ]
+        printed = run_program(self.arguments, self.options.timeout, "".join(lines).encode())
+        return [_read_line(line.decode("utf-8-sig", "replace")) for line in printed.splitlines()]
+
+
+def _read_line(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        return line
+
+
+def _plain(value: Any) -> Any:
+    """Arrays, tensors, series and tuples as Python's own lists and numbers."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None

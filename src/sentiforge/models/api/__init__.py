@@ -1,5 +1,144 @@
-"""Models behind an OpenAI-compatible chat API."""
+"""`openai:NAME`: a model behind an OpenAI-compatible chat API."""
 
-from sentiforge.models.api.model import ApiModel
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError
+from queue import SimpleQueue
+from threading import Event, Thread
 
-__all__ = ["ApiModel"]
+from sentiforge.core.errors import DataError
+from sentiforge.models import base
+from sentiforge.models.api.requests import (
+    Endpoint,
+    request_fields,
+)
+from sentiforge.models.base import (
+    Model,
+    Reply,
+    Request,
+    TokenCounts,
+    estimate_counts,
+    estimated_tokens,
+)
+from sentiforge.models.options import RunOptions
+from sentiforge.records import Row
+
+# OpenAI caches from 1,024 tokens. Half of that allows for a low estimate.
+LONG_CONTEXT = 512
+LIKE_FAILURES = 10
+ANY_FAILURES = 50
+TEMPLATE_TOKENS = 8
+
+
+class FailureStreak:
+    """The failures since the last answer. A prompt that is too long says nothing either way."""
+
+    def __init__(self) -> None:
+        self._kinds: Counter[str] = Counter()
+
+    def add(self, reply: Reply) -> DataError | None:
+        """The error that ends the run, once going on would only pay for more of the same."""
+        if reply.outcome == "answered":
+            self._kinds.clear()
+        if reply.outcome != "failed":
+            return None
+        # Counts, request ids and a message's end differ from one item to the next.
+        kind = re.sub(r"\S*\d\S*", "", reply.error or "")[:80]
+        self._kinds[kind] += 1
+        if self._kinds[kind] < LIKE_FAILURES and self._kinds.total() < ANY_FAILURES:
+            return None
+        return DataError(
+            f"stopped after {self._kinds.total()} failures in a row: {reply.error}",
+            remedy="The same command goes on, with untried items first. "
+            "Other settings need a new --out",
+        )
+
+
+def dispatch(
+    requests: Sequence[Request],
+    ask: Callable[[Request, Event], Reply],
+    concurrency: int,
+) -> Generator[Reply, None, None]:
+    """Keeps requests in flight, in an order that suits prefix caches. An error ends the run."""
+    ready: deque[Request] = deque()
+    held: dict[str, list[Request]] = {}
+    for request in requests:
+        if request.context in held:
+            held[request.context].append(request)
+        else:
+            ready.append(request)
+            if estimated_tokens(request.context) >= LONG_CONTEXT:
+                held[request.context] = []
+
+    stop = Event()
+    results: SimpleQueue[tuple[Request, Reply | Exception]] = SimpleQueue()
+
+    def work(request: Request) -> None:
+        try:
+            results.put((request, ask(request, stop)))
+        except Exception as error:
+            stop.set()
+            results.put((request, error))
+
+    in_flight = 0
+    errors: list[Exception] = []
+    streak = FailureStreak()
+    # Requests whose context has just failed go last, so that one bad sample cannot end the run.
+    failing: set[str] = set()
+    last: deque[Request] = deque()
+    try:
+        while True:
+            # A slot is refilled only once its reply was taken, which bounds what a kill loses.
+            while (ready or last) and in_flight < concurrency and not stop.is_set():
+                if ready and ready[0].context in failing:
+                    last.append(ready.popleft())
+                    continue
+                # A pool's threads are joined at exit, so Ctrl-C would wait for the server.
+                Thread(target=work, args=((ready or last).popleft(),), daemon=True).start()
+                in_flight += 1
+            if not in_flight:
+                break
+            request, result = results.get()
+            in_flight -= 1
+            # To the front, while the cache still holds their context.
+            ready.extendleft(reversed(held.pop(request.context, [])))
+            if isinstance(result, Reply):
+                yield result
+                (failing.add if result.outcome == "failed" else failing.discard)(request.context)
+                if (ended := streak.add(result)) and (ready or last or any(held.values())):
+                    stop.set()
+                    errors.append(ended)
+            elif not isinstance(result, CancelledError):
+                errors.append(result)
+    finally:
+        stop.set()
+    if errors:
+        raise errors[0]
+
+
+class ApiModel(Model):
+    takes = (*base.PROMPT_OPTIONS, *base.DECODING_OPTIONS, *base.SERVER_OPTIONS)
+
+    def __init__(self, name: str, options: RunOptions) -> None:
+        self._name, self._options = name, options
+        self._endpoint = Endpoint(options)
+
+    def settings(self) -> Row:
+        return {
+            **self._endpoint.public(request_fields(self._options)),
+            "model": f"openai:{self._name}",
+            "base_url": self._endpoint.address,
+            "max_tokens": self._options.max_tokens,
+            "token_field": self._options.token_field,
+            "context_window": self._options.context_window,
+        }
+
+    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        from sentiforge.models.api.client import ChatClient  # The SDK is slow to import.
+
+        client = ChatClient(self._name, self._options, self._endpoint)
+        return dispatch(requests, client.ask, self._options.concurrency)
+
+    def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
+        return estimate_counts(requests, self._options.context_window, TEMPLATE_TOKENS)

@@ -1,14 +1,16 @@
-"""One reply in the making: picks its tokens, and reads them back as text."""
+"""Picks a reply's tokens and reads them back as text. `Batcher` is the plain path."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+from transformers import LogitsProcessorList, StoppingCriteriaList
 
 from sentiforge.core.errors import DataError
 from sentiforge.models.base import Reply, Request
+from sentiforge.models.local.limits import Limits
 from sentiforge.models.options import RunOptions
 
 # What opens a model's reasoning, and what comes between that and the answer.
@@ -35,7 +37,7 @@ class Job:
         return self.ended or len(self.output) >= self.request.max_tokens
 
 
-class Picker:
+class TokenPicker:
     def __init__(self, options: RunOptions, end_tokens: Collection[int]) -> None:
         self._options, self._end_tokens = options, frozenset(end_tokens)
 
@@ -68,7 +70,7 @@ class Picker:
         return int(torch.searchsorted(totals, totals[-1] * draw, right=True))
 
 
-def read_reply(job: Job, tokenizer: Any, template_tail: str) -> Reply:
+def decode_reply(job: Job, tokenizer: Any, template_tail: str) -> Reply:
     usage = {
         "prompt_tokens": len(job.prompt),
         "completion_tokens": len(job.output),
@@ -92,3 +94,59 @@ def read_reply(job: Job, tokenizer: Any, template_tail: str) -> Reply:
         break
     text = tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
     return Reply(job.request.id, text, usage=usage, finish_reason=finish)
+
+
+# A batch reads at most this many chunks' worth of prompt at once.
+CHUNKS = 4
+
+
+class Batcher:
+    """Takes jobs in order of length."""
+
+    def __init__(self, network: Any, picker: TokenPicker, limits: Limits, pads: bool) -> None:
+        self._network, self._picker, self._limits, self._pads = network, picker, limits, pads
+
+    def take(self, jobs: list[Job]) -> list[Job]:
+        first = jobs[0]
+        longest = len(first.prompt) * (1.5 if self._pads else 1)
+        for count, job in enumerate(jobs[1 : self._limits.prompts], 1):
+            if (
+                len(job.prompt) > longest
+                # With mixed budgets, a finished row could run past the last position.
+                or job.request.max_tokens != first.request.max_tokens
+                or (count + 1) * len(job.prompt) > CHUNKS * self._limits.chunk
+                or (count + 1) * (len(job.prompt) + job.request.max_tokens) > self._limits.tokens
+            ):
+                return jobs[:count]
+        return jobs[: self._limits.prompts]
+
+    def run(self, jobs: list[Job]) -> Iterator[Job]:
+        self._generate(jobs)
+        yield from jobs
+
+    @torch.inference_mode()
+    def _generate(self, jobs: list[Job]) -> None:
+        network = self._network
+        width = max(len(job.prompt) for job in jobs)
+        ids = torch.full((len(jobs), width), network.generation_config.pad_token_id)
+        mask = torch.zeros_like(ids)
+        for row, job in enumerate(jobs):
+            start = 0 if network.config.is_encoder_decoder else width - len(job.prompt)
+            ids[row, start : start + len(job.prompt)] = torch.tensor(job.prompt)
+            mask[row, start : start + len(job.prompt)] = 1
+
+        def pick(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            self._picker.extend(jobs, scores)
+            picked = torch.tensor([[job.output[-1]] for job in jobs], device=scores.device)
+            return torch.full_like(scores, -torch.inf).scatter_(1, picked, 0.0)
+
+        def finished(so_far: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+            return torch.tensor([job.done for job in jobs], device=so_far.device)
+
+        network.generate(
+            input_ids=ids.to(network.device),
+            attention_mask=mask.to(network.device),
+            max_new_tokens=jobs[0].request.max_tokens,
+            logits_processor=LogitsProcessorList([pick]),
+            stopping_criteria=StoppingCriteriaList([finished]),
+        )

@@ -1,20 +1,25 @@
 """The fast path: a prefix is read once, and its questions share one sequence behind it."""
 
+import platform
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
+from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.cache_utils import Cache, DynamicLayer
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
 
-from sentiforge.models.local.architectures import cache_keyword
-from sentiforge.models.local.decoding import Job, Picker
-from sentiforge.models.local.memory import Limits
+from sentiforge.models.local.decoding import Job, TokenPicker
+from sentiforge.models.local.limits import Limits, cache_keyword
 
 # Masked attention is still computed, so past this many question tokens a second pack is cheaper.
 QUESTION_TOKENS = 4096
 
 
-class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
+class _PreallocatedLayer(DynamicLayer):  # type: ignore[no-untyped-call]
     """Writes into spare room, where the stock layer copies the whole cache at every step."""
 
     length = 0
@@ -44,10 +49,12 @@ class _RoomyLayer(DynamicLayer):  # type: ignore[no-untyped-call]
 class Packer:
     """Answers jobs whose prompts all start with `prefix` and go on past it."""
 
-    def __init__(self, network: Any, picker: Picker, limits: Limits, prefix: list[int]) -> None:
+    def __init__(
+        self, network: Any, picker: TokenPicker, limits: Limits, prefix: list[int]
+    ) -> None:
         self._network, self._picker, self._limits, self._prefix = network, picker, limits, prefix
-        layers: Any = [_RoomyLayer() for _ in range(network.config.num_hidden_layers)]  # type: ignore[no-untyped-call]
-        self._layers: list[_RoomyLayer] = layers
+        layers: Any = [_PreallocatedLayer() for _ in range(network.config.num_hidden_layers)]  # type: ignore[no-untyped-call]
+        self._layers: list[_PreallocatedLayer] = layers
         self._cache = Cache(layers=layers)
         self._read = 0
 
@@ -73,10 +80,10 @@ class Packer:
         self._read_prefix()
 
         # Row j marks the slots behind the prefix that belong to job j.
-        owns = torch.zeros(len(jobs), size, dtype=torch.bool)
+        belongs = torch.zeros(len(jobs), size, dtype=torch.bool)
         owners = [0] * len(tokens)
         for row, path in enumerate(paths):
-            owns[row, path] = True
+            belongs[row, path] = True
             for slot in path:
                 owners[slot] = row
         for start in range(0, len(tokens), self._limits.chunk):
@@ -85,7 +92,7 @@ class Packer:
             logits = self._forward(
                 tokens[start:end],
                 [shared + position for position in positions[start:end]],
-                owns[owners[start:end], :end].tril(start),
+                belongs[owners[start:end], :end].tril(start),
                 [paths[row][-1] - start for row in rows],
             )
             self._picker.extend([jobs[row] for row in rows], logits)
@@ -97,12 +104,12 @@ class Packer:
             if not rows:
                 return
             active = [jobs[row] for row in rows]
-            owns[rows, list(range(used, used + len(rows)))] = True
+            belongs[rows, list(range(used, used + len(rows)))] = True
             used += len(rows)
             logits = self._forward(
                 [job.output[-1] for job in active],
                 [len(job.prompt) + len(job.output) - 1 for job in active],
-                owns[rows, :used],
+                belongs[rows, :used],
                 list(range(len(rows))),
             )
             self._picker.extend(active, logits)
@@ -149,3 +156,55 @@ def _merge(questions: list[list[int]]) -> tuple[list[int], list[int], list[list[
             path.append(slot)
         paths.append(path)
     return tokens, depths, paths
+
+
+# With fewer queries, copying the visible keys costs more than attending to the hidden ones.
+QUERIES_WORTH_A_COPY = 32
+
+
+def tune_for_cpu(network: Any) -> None:
+    """Faster attention and linear layers. They change only the order of sums."""
+    if network.device.type != "cpu":
+        return
+    if network.config._attn_implementation == "sdpa":
+        AttentionInterface.register("visible_keys", attend_to_visible_keys)
+        AttentionMaskInterface.register("visible_keys", sdpa_mask)
+        network.set_attn_implementation("visible_keys")
+    # MKL, torch's default, multiplies at half of oneDNN's speed on AMD processors.
+    onednn: Any = torch.backends.mkldnn
+    if onednn.is_available() and onednn.enabled and _is_amd():
+        for module in network.modules():
+            if type(module) is torch.nn.Linear and module.weight.dtype == torch.float32:
+                module.forward = partial(linear_by_onednn, module)  # type: ignore[method-assign]
+
+
+def attend_to_visible_keys(
+    module: Any, query: Any, key: Any, value: Any, attention_mask: Any, **options: Any
+) -> tuple[torch.Tensor, None]:
+    """The stock function computes masked scores too, and copies the cache for each query head."""
+    mask = attention_mask
+    if mask is None:
+        return sdpa_attention_forward(module, query, key, value, None, **options)
+    if mask.shape[2] >= QUERIES_WORTH_A_COPY and mask.is_floating_point():
+        visible = mask.amax(dim=(0, 1, 2)) > torch.finfo(mask.dtype).min
+        if visible.any() and not visible.all():
+            slots = visible.nonzero()[:, 0]
+            key, value = key.index_select(2, slots), value.index_select(2, slots)
+            mask = mask.index_select(3, slots)
+    output = torch.nn.functional.scaled_dot_product_attention(
+        query, key, value, mask, scale=options.get("scaling"), enable_gqa=True
+    )
+    return output.transpose(1, 2).contiguous(), None
+
+
+def linear_by_onednn(layer: torch.nn.Linear, inputs: torch.Tensor) -> torch.Tensor:
+    if not inputs.numel():
+        return torch.nn.functional.linear(inputs, layer.weight, layer.bias)
+    return torch.nn.functional.linear(inputs.to_mkldnn(), layer.weight, layer.bias).to_dense()
+
+
+def _is_amd() -> bool:
+    try:
+        return "AuthenticAMD" in Path("/proc/cpuinfo").read_text(errors="replace")
+    except OSError:
+        return "AuthenticAMD" in platform.processor()

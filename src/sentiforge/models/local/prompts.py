@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
@@ -10,7 +11,27 @@ from tokenizers import Tokenizer
 
 from sentiforge.core.errors import DataError
 from sentiforge.models.base import with_system
-from sentiforge.models.local.dates import dated_template
+
+# The date that Llama 3's templates fall back on.
+TODAY = datetime(2024, 7, 26)
+DATE_FIELDS = {f"%{code}": TODAY.strftime(f"%{code}") for code in "aAbBdHIjmMpSwyY"} | {
+    "%-d": str(TODAY.day),
+    "%-m": str(TODAY.month),
+    "%e": str(TODAY.day),
+    "%F": TODAY.date().isoformat(),
+}
+# transformers turns a function that is passed to a template into text, so this is a macro.
+CLOCK = (
+    "{% macro strftime_now(format) %}{{ format"
+    + "".join(f" | replace('{code}', '{value}')" for code, value in DATE_FIELDS.items())
+    + " }}{% endmacro %}\n"
+)
+
+
+def dated_template(tokenizer: Any) -> str:
+    template: str = tokenizer.get_chat_template()
+    return CLOCK + template if "strftime_now" in template else template
+
 
 PLACEHOLDER = "sentiforge0prompt0text"
 SYSTEM_PLACEHOLDER = "sentiforge0system0text"
@@ -41,13 +62,15 @@ class PromptEncoder:
     ) -> None:
         self._tokenizer = tokenizer
         self._effort = {"reasoning_effort": effort} if effort else {}
-        self._encoder_decoder, self._under = encoder_decoder, {system: self}
         self._role: list[dict[str, str]] = []
         self._system = self._place_system(system) if system else ""
         self._folded = None if self._role else system
         self._head, found, self.tail = self._render(PLACEHOLDER).partition(PLACEHOLDER)
         if not found or PLACEHOLDER in self.tail:
-            raise self._unusable_template()
+            raise DataError(
+                f"The chat template of {tokenizer.name_or_path} does not show a message once",
+                remedy="Serve the model, and run it as openai:MODEL",
+            )
         bare = tokenizer.encode("a", add_special_tokens=False)
         whole = tokenizer.encode("a")
         start = whole.index(bare[0]) if bare else 0
@@ -60,15 +83,6 @@ class PromptEncoder:
             self._opening = self._opening.replace(SYSTEM_PLACEHOLDER, self._system)
         self._context = ""
         self._stem: Stem | None = None
-
-    def under(self, system: str | None) -> "PromptEncoder":
-        """The encoder for prompts that follow this system message."""
-        if system not in self._under:
-            effort = self._effort.get("reasoning_effort")
-            self._under[system] = PromptEncoder(
-                self._tokenizer, self._encoder_decoder, effort, system
-            )
-        return self._under[system]
 
     def encode(self, context: str, query: str) -> list[int]:
         """Fastest when calls with one context follow each other."""
@@ -121,12 +135,6 @@ class PromptEncoder:
             # The template reacted to something in the text, which must stay text.
             return text
         return rendered[len(self._head) : len(rendered) - len(self.tail)]
-
-    def _unusable_template(self) -> DataError:
-        return DataError(
-            f"The chat template of {self._tokenizer.name_or_path} does not show a message once",
-            remedy="Serve the model, and run it as openai:MODEL",
-        )
 
     def _read(self, text: str) -> Any:
         return self._backend.encode(text, add_special_tokens=False)

@@ -1,22 +1,55 @@
-"""`r:NAME`: an R package, through `bridge.R`."""
+"""`lexicon:NAME` and `r:NAME`: Python and R packages that score a text from a word list."""
 
 import shutil
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from importlib import import_module, metadata
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sentiforge.core.errors import UsageError
 from sentiforge.models.base import Request
 from sentiforge.models.options import RunOptions
-from sentiforge.models.tools.base import BatchError, Tool
-from sentiforge.models.tools.outputs import NoAnswer
-from sentiforge.models.tools.process import ProgramError, run_program
+from sentiforge.models.tools import BatchError, NoAnswer, ProgramError, Tool, run_program
 from sentiforge.records import Row
 
+PYTHON_PACKAGES = {"vader": "vaderSentiment", "textblob": "textblob", "afinn": "afinn"}
+
+
+class Lexicon(Tool):
+    def __init__(self, name: str, options: RunOptions) -> None:
+        super().__init__(name, options)
+        if name not in PYTHON_PACKAGES:
+            raise UsageError(f"lexicon: takes one of {', '.join(PYTHON_PACKAGES)}, not {name!r}")
+        self.package = PYTHON_PACKAGES[name]
+        if find_spec(self.package) is None:
+            raise UsageError(
+                f"lexicon:{name} needs {self.package}, which is not installed",
+                remedy=f"Run `pip install {self.package}`",
+            )
+
+    def settings(self) -> Row:
+        return {"package": self.package, "version": metadata.version(self.package)}
+
+    def read(self, requests: Sequence[Request]) -> list[float]:
+        return [self._score(request.item["text"]) for request in requests]
+
+    @cached_property
+    def _score(self) -> Callable[[str], float]:
+        if self.name == "vader":
+            vader = import_module("vaderSentiment.vaderSentiment").SentimentIntensityAnalyzer()
+            return lambda text: vader.polarity_scores(text)["compound"]
+        package = import_module(self.package)
+        if self.name == "textblob":
+            return lambda text: package.TextBlob(text).sentiment.polarity
+        afinn = package.Afinn()
+        return lambda text: afinn.score(text)
+
+
 BRIDGE = Path(__file__).with_name("bridge.R")
-NAMES = (
+R_TOOLS = (
     "syuzhet/syuzhet",
     "syuzhet/afinn",
     "syuzhet/bing",
@@ -34,8 +67,8 @@ class RTool(Tool):
 
     def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
-        if name not in NAMES:
-            raise UsageError(f"r: takes one of {', '.join(NAMES)}, not {name!r}")
+        if name not in R_TOOLS:
+            raise UsageError(f"r: takes one of {', '.join(R_TOOLS)}, not {name!r}")
         self.package, _, self.method = name.partition("/")
         wanted = f'"{self.package}"'
         if self.package == "SentimentAnalysis":  # it fails without the stemmer

@@ -5,24 +5,22 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sentiforge.artifacts.reading import open_release
 from sentiforge.core.errors import UsageError
 from sentiforge.core.options import flag
-from sentiforge.core.release import Release, Where
+from sentiforge.core.release import Release
+from sentiforge.eval.options import SelectionOptions
 from sentiforge.models import load_model
 from sentiforge.models.base import ChatFunction, Model, Request, public_columns
 from sentiforge.models.counting import EntryCounter
-from sentiforge.models.options import RunOptions
+from sentiforge.models.options import PriceOptions, RunOptions
+from sentiforge.models.prompt_template import PromptTemplate
 from sentiforge.records import Item, ReplyRow, Row, value_of
-
-if TYPE_CHECKING:
-    from sentiforge.models.prompt_template import PromptTemplate
 
 log = logging.getLogger(__name__)
 
-RUN_WIDE_OPTIONS = ("per_entry",)
+RUN_WIDE_OPTIONS = ("per_entry", *SelectionOptions.model_fields, *PriceOptions.model_fields)
 """Those that the run itself heeds, whatever the model."""
 SHORT_ANSWER_TOKENS = 20
 LONG_ANSWER_TOKENS = 256
@@ -30,7 +28,7 @@ REASONING_TOKENS = 8_192
 
 
 @dataclass(frozen=True)
-class Job:
+class RunPlan:
     release: Release
     items: Sequence[Item]
     model: Model
@@ -38,7 +36,7 @@ class Job:
     settings: Row
     counter: EntryCounter | None
     """Set where the model labels entries, and the items are answered by counting."""
-    template: "PromptTemplate | None" = None
+    template: PromptTemplate | None
 
     @property
     def asked(self) -> Sequence[Item]:
@@ -72,42 +70,16 @@ def unfinished(items: Sequence[Item], written: Mapping[str, ReplyRow]) -> list[I
     return [x for x in items if x["id"] not in written or written[x["id"]]["outcome"] == "failed"]
 
 
-def make_job(
-    release: str | Path | Release,
-    named: str | ChatFunction,
-    where: Where | None,
-    limit: int | None,
-    given: Mapping[str, object],
-) -> Job:
-    options = RunOptions.read(given)
+def plan_run(
+    release: str | Path | Release, named: str | ChatFunction, options: RunOptions
+) -> RunPlan:
     spec, model = _load(named, options)
     options = _heeded(options, spec, model)
     release = open_release(release, entries=False)
-    has_entries = release.declaration.has_entries
-    if options.per_entry and not has_entries:
-        raise UsageError(
-            "--per-entry applies only to questions about samples of entries", remedy="Leave it out"
-        )
-    # The ceiling goes through counting wherever it can, which checks that path too.
-    checks_counting = (
-        has_entries and spec == "baseline:gold" and all(item["sql"] for item in release.items)
-    )
-    counts = has_entries and (model.reads_text or options.per_entry or checks_counting)
-    items = release.select(where, limit)
-    counter = None
-    if counts:
-        if not any(item["sql"] for item in release.items):
-            raise UsageError(
-                f"{spec} labels entries to count them, but no question here has the sql for that",
-                remedy="Use the release that `sentiforge import --recompute` writes",
-            )
-        entry_items = EntryCounter(release, release.items).entry_items
-        model.prepare(replace(release, items=entry_items))
-        kinds = {item["dataset"]: item for item in entry_items}
-        suits = {name: model.can_answer(entry_item) for name, entry_item in kinds.items()}
-        _refuse_unsuited(spec, release, items, lambda x: bool(x["sql"]) and suits[x["dataset"]])
-        counter = EntryCounter(release, items)
-    else:
+    counts = _counts_entries(release, spec, model, options)
+    items = release.select(options.where, options.limit)
+    counter = _prepare_counting(release, items, spec, model) if counts else None
+    if counter is None:
         model.prepare(release)
         _refuse_unsuited(spec, release, items, model.can_answer)
     # Withheld, amended or neither, one build has one set of prompts. But baselines see the gold.
@@ -126,13 +98,37 @@ def make_job(
     if options.system:
         settings["system"] = options.system
     if options.prompt_template is not None:
-        from sentiforge.models.prompt_template import PromptTemplate
-
         example = (counter.entry_items if counter else release.items)[0]
-        columns = public_columns(release, counts)
-        template = PromptTemplate(Path(options.prompt_template), columns, example)
+        template = PromptTemplate(options.prompt_template, public_columns(release, counts), example)
         settings["prompt_template"] = template.text
-    return Job(release, items, model, options, settings, counter, template)
+    return RunPlan(release, items, model, options, settings, counter, template)
+
+
+def _counts_entries(release: Release, spec: str, model: Model, options: RunOptions) -> bool:
+    if not release.declaration.has_entries:
+        if options.per_entry:
+            problem = "--per-entry applies only to questions about samples of entries"
+            raise UsageError(problem, remedy="Leave it out")
+        return False
+    # The ceiling goes through counting wherever it can, which checks that path too.
+    checks_counting = spec == "baseline:gold" and all(item["sql"] for item in release.items)
+    return model.reads_text or options.per_entry or checks_counting
+
+
+def _prepare_counting(
+    release: Release, items: Sequence[Item], spec: str, model: Model
+) -> EntryCounter:
+    if not any(item["sql"] for item in release.items):
+        raise UsageError(
+            f"{spec} labels entries to count them, but no question here has the sql for that",
+            remedy="Use the release that `sentiforge import --recompute` writes",
+        )
+    entry_items = EntryCounter(release, release.items).entry_items
+    model.prepare(replace(release, items=entry_items))
+    kinds = {item["dataset"]: item for item in entry_items}
+    suits = {name: model.can_answer(entry_item) for name, entry_item in kinds.items()}
+    _refuse_unsuited(spec, release, items, lambda x: bool(x["sql"]) and suits[x["dataset"]])
+    return EntryCounter(release, items)
 
 
 def _load(named: str | ChatFunction, options: RunOptions) -> tuple[str, Model]:
@@ -140,7 +136,7 @@ def _load(named: str | ChatFunction, options: RunOptions) -> tuple[str, Model]:
         return named, load_model(named, options)
     if not callable(named):
         raise UsageError(f"the model must be a SPEC or a function, not {type(named).__name__}")
-    from sentiforge.models.chat_function import ChatModel, function_name
+    from sentiforge.models.user_code import ChatModel, function_name
 
     name = function_name(named)
     return f"chat:{name}", ChatModel(name, options, named)

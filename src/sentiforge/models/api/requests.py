@@ -1,17 +1,49 @@
-"""Where requests go, and the secrets that go with them."""
+"""What a request holds, where it goes, and the secrets that go with it."""
 
 import logging
 import os
 import re
 from base64 import b64encode
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
+from typing import Any
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from sentiforge.core.errors import UsageError
-from sentiforge.models.options import RunOptions
+from sentiforge.models.base import Request
+from sentiforge.models.options import SAMPLING_FIELDS, RunOptions
 
-if TYPE_CHECKING:
-    from openai import OpenAI
+
+def request_fields(options: RunOptions) -> dict[str, Any]:
+    """All but the model, the prompt and the token limit."""
+    values = {name: getattr(options, name) for name in (*SAMPLING_FIELDS, "reasoning_effort")}
+    kept = {k: v for k, v in values.items() if v is not None and k not in options.omit}
+    return {**kept, **options.extra_body}
+
+
+# Words, and punctuation that ends one. Tokenizers split at least here, in any script.
+PIECE = re.compile(r"\S*\w|(?<=\w)[.,;:!?]+(?=\s)")
+
+
+@lru_cache(maxsize=512)
+def fewest_tokens(text: str) -> int:
+    """A floor, with a margin for tokens that span words."""
+    pieces = sum(len(PIECE.findall(word + " ")) for word in text.split() if len(word) < 100)
+    return pieces * 3 // 4
+
+
+def fewest_prompt_tokens(request: Request) -> int:
+    return sum(map(fewest_tokens, (request.system or "", request.context, request.query)))
+
+
+def overflows(tokens: int, request: Request, options: RunOptions) -> bool:
+    window = options.context_window
+    return window is not None and tokens + request.max_tokens > window
+
+
+def looks_like_a_window(tokens: int) -> bool:
+    """A server that cuts prompts reports its window, or half of it, give or take a token or two."""
+    return tokens > 1024 + 2 and (tokens + 2) % 1024 <= 4
+
 
 DEFAULT_URL = "https://api.openai.com/v1"
 HIDDEN = "[hidden]"
@@ -27,7 +59,6 @@ class Endpoint(logging.Filter):
 
     def __init__(self, options: RunOptions) -> None:
         super().__init__()
-        self._options = options
         self._given = options.base_url or os.environ.get("OPENAI_BASE_URL")
         try:
             parts = urlsplit(self._given or DEFAULT_URL)
@@ -47,7 +78,7 @@ class Endpoint(logging.Filter):
         user, _, password = unquote(login).partition(":")
         self._login = b64encode(f"{user}:{password}".encode()).decode() if login else ""
         secrets = {self._key, self._login, password or user, *self._query.values()}
-        secrets |= set(_secret_values(dict(options.extra_body or {})))
+        secrets |= set(_secret_values(dict(options.extra_body)))
         secrets |= {part for part in parts.path.split("/") if _looks_random(part)}
         spellings = {
             spelling
@@ -79,9 +110,8 @@ class Endpoint(logging.Filter):
         record.msg, record.args = self.hide(record.getMessage()), ()
         return True
 
-    def connect(self) -> "OpenAI":
-        import openai
-
+    def client_arguments(self) -> dict[str, Any]:
+        """For `openai.OpenAI`."""
         # The variable's name is left out: a common slip is to pass the key itself.
         if not self._key and not self._given:
             raise UsageError(
@@ -95,14 +125,12 @@ class Endpoint(logging.Filter):
             )
         for name in CLIENT_LOGGERS:
             logging.getLogger(name).addFilter(self)
-        return openai.OpenAI(
-            base_url=self._url,
-            api_key=self._key or "none",
-            default_query=self._query,
-            default_headers={"Authorization": f"Basic {self._login}"} if self._login else None,
-            timeout=openai.Timeout(self._options.timeout, connect=min(self._options.timeout, 10)),
-            max_retries=0,
-        )
+        return {
+            "base_url": self._url,
+            "api_key": self._key or "none",
+            "default_query": self._query,
+            "default_headers": {"Authorization": f"Basic {self._login}"} if self._login else None,
+        }
 
 
 def _looks_random(text: str) -> bool:

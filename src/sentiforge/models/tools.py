@@ -1,15 +1,51 @@
-"""What all tools share: batches, and the checks that keep each output with its own text."""
+"""What all sentiment tools share: batches, and turning each text's output into a prediction."""
 
+import math
+import subprocess
 from abc import abstractmethod
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
-from sentiforge.core.errors import SentiforgeError
-from sentiforge.models.base import Model, Reply, Request, TokenCounts
+from sentiforge.core.errors import SentiforgeError, UsageError
+from sentiforge.models.base import Model, Reply, Request
 from sentiforge.models.options import RunOptions
-from sentiforge.models.tools.outputs import NoAnswer, TooLong, is_polarity, write_score
-from sentiforge.models.user_code import describe
 from sentiforge.records import Item
+
+
+class NoAnswer(Exception):
+    """One text has no usable output."""
+
+
+class TooLong(NoAnswer):
+    """One text does not fit."""
+
+
+def folded(labels: Iterable[Any]) -> set[str]:
+    return {str(label).casefold() for label in labels}
+
+
+def is_polarity(labels: Iterable[Any]) -> bool:
+    return folded(labels) - {"neutral"} == {"negative", "positive"}
+
+
+def as_choice(label: str, item: Mapping[str, Any]) -> str:
+    """The label as the item spells it, or unchanged if it is not a choice."""
+    choices = [str(choice) for choice in item.get("choices") or ()]
+    if label in choices:
+        return label
+    return next((choice for choice in choices if choice.casefold() == label.casefold()), label)
+
+
+def write_score(score: float | None, request: Request) -> str:
+    if score is None or not math.isfinite(score):
+        raise NoAnswer("The tool gave no score (NA) for this text")
+    if request.keeps_score:
+        return format(Decimal(repr(float(score))), "f")
+    return as_choice(
+        "positive" if score > 0 else "negative" if score < 0 else "neutral", request.item
+    )
+
 
 # Enough to isolate a bad text or two, without restarting a broken tool for every text.
 CALLS_PER_BATCH = 40
@@ -32,9 +68,6 @@ class Tool(Model):
     def can_answer(self, item: Item) -> bool:
         return item.get("answer_type") == "label" and is_polarity(item.get("choices") or ())
 
-    def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
-        return TokenCounts(prompt=0, with_reuse=0, too_long=(), exact=True)
-
     @abstractmethod
     def read(self, requests: Sequence[Request]) -> Sequence[Any]:
         """One output for each request. A `NoAnswer` in its place fails that one alone."""
@@ -54,7 +87,11 @@ class Tool(Model):
                 part = pending.pop()
                 calls += 1
                 try:
-                    outputs = self._read_checked(part)
+                    if len(outputs := self.read(part)) != len(part):
+                        raise BatchError(
+                            f"The tool gave {len(outputs)} outputs for {len(part)} texts. "
+                            "It must give exactly one for each"
+                        )
                 except SentiforgeError:
                     raise
                 except BatchError as error:
@@ -67,15 +104,6 @@ class Tool(Model):
                 for request, output in zip(part, outputs, strict=True):
                     yield self._reply(request, output)
 
-    def _read_checked(self, requests: Sequence[Request]) -> Sequence[Any]:
-        outputs = self.read(requests)
-        if len(outputs) != len(requests):
-            raise BatchError(
-                f"The tool gave {len(outputs)} outputs for {len(requests)} texts. "
-                "It must give exactly one for each"
-            )
-        return outputs
-
     def _reply(self, request: Request, output: Any) -> Reply:
         if not isinstance(output, NoAnswer):
             try:
@@ -84,3 +112,30 @@ class Tool(Model):
                 output = error
         outcome = "too_long" if isinstance(output, TooLong) else "failed"
         return Reply(request.id, outcome=outcome, error=str(output))
+
+
+class ProgramError(Exception):
+    """A program exited with an error."""
+
+
+def run_program(arguments: Sequence[str], timeout: float, stdin: bytes = b"") -> bytes:
+    try:
+        done = subprocess.run(arguments, input=stdin, capture_output=True, timeout=timeout)
+    except subprocess.TimeoutExpired as error:
+        raise BatchError(
+            f"The tool took over {timeout:g} s on a batch. Raise --timeout or lower --batch-size"
+        ) from error
+    except OSError as error:
+        raise UsageError(
+            f"Cannot start {arguments[0]}: {error.strerror}",
+            remedy="Name a program; put a script's interpreter before it",
+        ) from error
+    if done.returncode:
+        last_lines = done.stderr.decode(errors="replace").strip().splitlines()[-2:]
+        raise ProgramError(f"exit status {done.returncode}. {' '.join(last_lines)}")
+    return done.stdout
+
+
+def describe(error: BaseException) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line[:300]}"

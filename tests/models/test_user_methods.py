@@ -6,15 +6,14 @@ from functools import partial
 
 import pytest
 from chat_server import ChatServer
+from helpers import read_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
+from runs import release_of, run_rows
 
 import sentiforge
-from sentiforge.core.errors import DataError, UsageError
-from sentiforge.models import prompt_template as own_prompts
-from sentiforge.models.base import Request
-from sentiforge.models.jobs import make_job
-from sentiforge.models.prompt_template import PromptTemplate
+from sentiforge import DataError, UsageError
+from sentiforge.models import prompt_template
 from sentiforge.models.user_code import split_command
 
 
@@ -32,10 +31,6 @@ def out(tmp_path):
     return tmp_path / "run.jsonl"
 
 
-def rows(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
-
-
 def say_yes(prompt):
     return "yes"
 
@@ -50,7 +45,7 @@ def test_a_server_gets_the_system_message_and_the_template(small_release, templa
         {"role": "system", "content": "Be {{ brief }}"},
         {"role": "user", "content": f"Read.\n{item['context']}Q: {item['question']}"},
     ]
-    settings = rows(out)[0]["settings"]
+    settings = read_jsonl(out)[0]["settings"]
     assert (settings["system"], settings["prompt_template"]) == ("Be {{ brief }}", path.read_text())
 
 
@@ -64,36 +59,33 @@ def test_a_run_knows_a_template_by_its_text(small_release, template, out):
     run = partial(sentiforge.run, small_release, say_yes, out)
     run(limit=1, prompt_template=template("A\n{{ query }}"))
     run(limit=2, prompt_template=template("\ufeffA\r\n{{ query }}", "moved.j2"))
-    assert len(rows(out)) == 2
+    assert len(read_jsonl(out)) == 2
     with pytest.raises(DataError, match="prompt_template was"):
         run(limit=3, prompt_template=template("B\n{{ query }}"))
 
 
-def test_items_of_one_sample_share_one_string(small_release, template, caplog):
-    def requests(text):
-        given = {"prompt_template": template(text)}
-        return make_job(small_release, say_yes, None, None, given).requests({})
+def test_a_template_keeps_the_shared_prefix_unless_it_moves_the_context(template, caplog):
+    release = release_of([{"context": "word " * 800, "query": query} for query in "abc"])
 
-    starts = {}
-    for request in requests("{{ size }}: {{ context | upper }}{{ question }}"):
-        item = request.item
-        assert request.context.startswith(f"{item['size']}: {item['context'].upper()}")
-        assert starts.setdefault(item["sample_id"], request.context) is request.context
+    def reused(text):
+        tokens = sentiforge.estimate_run(release, say_yes, prompt_template=template(text)).tokens
+        return tokens.prompt - tokens.with_reuse
+
+    assert reused("Read{{ context | upper }}{{ query }}") == 2 * 1001
     assert not caplog.text
-    requests("{{ question }}{{ context }}")
+    assert reused("{{ query }}{{ context }}") == 0
     assert "Put {{ context }} first" in caplog.text
 
 
 def test_the_split_never_changes_a_prompt(template):
-    example = {"context": "", "query": ""}
-    made = PromptTemplate(template("<{{ context }}{{ query }}"), list(example), example)
+    path = template("<{{ context }}{{ query }}")
+    pair = st.tuples(st.sampled_from(["", "a", "{{ 1 }}"]), st.text("ab\n{", max_size=5))
 
-    @given(st.lists(st.tuples(st.sampled_from(["", "a", "{{ 1 }}"]), st.text("ab\n{", max_size=5))))
+    @given(st.lists(pair, min_size=1))
     def check(pairs):
-        asked = [
-            Request(str(n), c, q, 1, {"context": c, "query": q}) for n, (c, q) in enumerate(pairs)
-        ]
-        assert [r.context + r.query for r in made.apply(asked)] == [f"<{c}{q}" for c, q in pairs]
+        release = release_of({"context": c, "query": q} for c, q in pairs)
+        rows = run_rows(release, lambda prompt: prompt, prompt_template=path)
+        assert [row["prediction"] for row in rows] == [f"<{c}{q}" for c, q in pairs]
 
     check()
 
@@ -127,7 +119,7 @@ def test_a_bad_template_sends_nothing(small_release, template, out, text, line, 
 
 
 def test_all_prompts_together_are_limited(small_release, template, monkeypatch):
-    monkeypatch.setattr(own_prompts, "MAX_HELD", 5000)
+    monkeypatch.setattr(prompt_template, "MAX_HELD", 5000)
     with pytest.raises(DataError, match="5,000 characters of prompts"):
         sentiforge.estimate_run(small_release, say_yes, prompt_template=template("{{ query }}"))
 
@@ -156,16 +148,16 @@ def test_a_function_gets_what_it_names(small_release, tmp_path):
         sentiforge.run(small_release, function, tmp_path / f"{name}.jsonl", limit=1, system="S")
     [item] = small_release.select(None, 1)
     prompt = item["context"] + item["query"]
-    got = json.loads(rows(tmp_path / "named.jsonl")[0]["prediction"])
+    got = json.loads(read_jsonl(tmp_path / "named.jsonl")[0]["prediction"])
     assert got == [prompt, "S", 20, False, item["question"]]
-    assert rows(tmp_path / "plain.jsonl")[0]["prediction"] == f"S\n\n{prompt}"
+    assert read_jsonl(tmp_path / "plain.jsonl")[0]["prediction"] == f"S\n\n{prompt}"
 
 
 def test_a_spec_goes_on_with_its_functions_run(small_release, out):
     sentiforge.run(small_release, say_yes, out, limit=1)
     summary = sentiforge.run(small_release, f"chat:{__name__}:say_yes", out, limit=3)
-    assert (summary.outcomes, len(rows(out))) == ({"answered": 3}, 3)
-    assert not {"system", "prompt_template"} & rows(out)[0]["settings"].keys()
+    assert (summary.outcomes, len(read_jsonl(out))) == ({"answered": 3}, 3)
+    assert not {"system", "prompt_template"} & read_jsonl(out)[0]["settings"].keys()
 
 
 def test_ten_like_failures_stop_a_run_but_do_not_block_it(small_release, out, monkeypatch):
@@ -180,7 +172,7 @@ def test_ten_like_failures_stop_a_run_but_do_not_block_it(small_release, out, mo
     run = partial(sentiforge.run, small_release, reply, out, limit=20)
     with pytest.raises(DataError, match=r"10 times in a row.*KeyError"):
         run()
-    assert len(rows(out)) == 10
+    assert len(read_jsonl(out)) == 10
     assert run().outcomes == {"failed": 12, "answered": 8}
     broken.clear()
     assert run().outcomes == {"answered": 20}
@@ -194,10 +186,10 @@ def test_a_reply_must_be_text(small_release, out):
 
 def test_an_option_that_does_not_apply_gets_a_warning(small_release, caplog):
     given = {"system": "S", "prompt_template": "absent.j2", "temperature": 1.0, "seed": 3}
-    job = make_job(small_release, "baseline:random", None, 1, given)
+    [row] = run_rows(small_release, "baseline:random", limit=1, **given)
     warned = [message.split()[0] for message in caplog.messages]
     assert warned == ["--system", "--prompt-template", "--temperature"]
-    assert not {"system", "prompt_template"} & job.settings.keys()
+    assert not {"system", "prompt_template"} & row["settings"].keys()
 
 
 def test_a_windows_command_keeps_its_paths():

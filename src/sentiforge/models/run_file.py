@@ -11,70 +11,20 @@ from typing import Any, BinaryIO, cast
 
 from filelock import Timeout
 
-from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.errors import DataError
 from sentiforge.core.seeding import digest
 from sentiforge.core.writing import locked, write_whole
 from sentiforge.eval.completions import dig
 from sentiforge.eval.spend import Prices, amount, labelling_spend, spend_of
 from sentiforge.records import ReplyRow, Row
 
-FOLDER_KINDS = ("hf", "classifier")
-
-
-def respells_folder(before: Row, now: Row) -> bool:
-    """The other settings must be equal. They hold a digest of the folder's files."""
-    if {**before, "model": None} != {**now, "model": None}:
-        return False
-    old_kind, _, old_name = str(before.get("model")).partition(":")
-    kind, _, name = str(now.get("model")).partition(":")
-    old, folder = Path(old_name), Path(name)
-    if kind != old_kind or kind not in FOLDER_KINDS or not folder.is_dir():
-        return False
-    if old.is_dir() and old.samefile(folder):
-        return True
-    # A relative path may have started from another working directory, which no file records.
-    ending = tuple(dropwhile(lambda part: part == "..", old.parts))
-    return not old.is_absolute() and any(
-        path.parts[len(path.parts) - len(ending) :] == ending
-        for path in (folder.absolute(), folder.resolve())
-    )
-
-
 log = logging.getLogger(__name__)
-
-
-def given_prices(fresh: float | None, output: float | None, cached: float | None) -> Prices | None:
-    given = {"input": fresh, "output": output, "cached": cached}
-    for name, price in given.items():
-        if price is not None and amount(price) is None:
-            remedy = "Give the price of a million tokens, from 0 up"
-            raise UsageError(f"--{name}-price cannot be {price!r}", remedy=remedy)
-    if fresh is None or output is None:
-        if any(price is not None for price in given.values()):
-            log.warning("These prices are not used: a cost needs --input-price and --output-price.")
-        return None
-    return Prices(float(fresh), float(output), float(fresh if cached is None else cached))
-
-
-def recorded_prices(recorded: Any) -> Prices | None:
-    found = [x for name in Prices._fields if (x := amount(dig(recorded, name))) is not None]
-    return Prices(*found) if len(found) == len(Prices._fields) else None
-
-
-def priced(row: ReplyRow, prices: Prices | None) -> ReplyRow:
-    if prices is None:
-        return row
-    if isinstance(totals := row.get("labelling"), dict):
-        row = {**row, "labelling": {**totals, "cost": prices.cost(labelling_spend(totals))}}
-    cost = prices.cost(spend_of(row))
-    return row if cost is None else {**row, "cost": cost}
-
 
 _START = b'{"id": '
 
 
 @dataclass
-class Ledger:
+class RunFile:
     """Each row names its `run`, a hash of the settings. The first spells out those and prices."""
 
     path: Path
@@ -85,10 +35,10 @@ class Ledger:
 
     def __post_init__(self) -> None:
         self.rows = _latest(self.attempts)
-        self.prices = recorded_prices(self.attempts[0].get("prices")) if self.attempts else None
+        self.prices = _recorded_prices(dig(self.attempts, 0, "prices"))
 
     def append(self, row: ReplyRow) -> None:
-        row = {**priced(row, self.prices), "run": _run_id(self.settings)}
+        row = {**_priced(row, self.prices), "run": _run_id(self.settings)}
         if not self.rows:
             row["settings"] = self.settings
             if self.prices:
@@ -105,19 +55,16 @@ class Ledger:
         self.prices = prices
         if self.attempts:
             log.info("%s: its earlier rows now have these prices.", self.path)
-            first, *rest = (priced(row, prices) for row in self.attempts)
-            self.rewrite([{**first, "prices": prices._asdict()}, *rest])
-
-    def rewrite(self, attempts: list[ReplyRow]) -> None:
-        """All or nothing: a kill leaves the file as it was."""
-        self.file.close()
-        with write_whole(self.path) as file:
-            file.writelines(json.dumps(row) + "\n" for row in attempts)
-        self.attempts, self.rows, self.file = attempts, _latest(attempts), self.path.open("ab")
+            first, *rest = (_priced(row, prices) for row in self.attempts)
+            self.attempts = [{**first, "prices": prices._asdict()}, *rest]
+            self.file.close()
+            with write_whole(self.path) as file:
+                file.writelines(json.dumps(row) + "\n" for row in self.attempts)
+            self.rows, self.file = _latest(self.attempts), self.path.open("ab")
 
 
 @contextmanager
-def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
+def open_run_file(path: Path, settings: Row) -> Iterator[RunFile]:
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = ExitStack()
     try:
@@ -135,21 +82,20 @@ def open_ledger(path: Path, settings: Row) -> Iterator[Ledger]:
             file.seek(max(whole - 1, 0))
             if file.read() not in (b"", b"\n"):
                 file.write(b"\n")
-            ledger = Ledger(path, settings, attempts, file)
+            run_file = RunFile(path, settings, attempts, file)
             try:
-                yield ledger
+                yield run_file
             finally:
-                ledger.file.close()
+                run_file.file.close()
     finally:
         if path.is_file() and not path.stat().st_size:
             path.unlink()
         lock.close()
 
 
-def read_ledger(path: Path, settings: Row) -> tuple[dict[str, ReplyRow], int]:
-    """The latest row for each id, and the length of the file without a torn last line."""
-    attempts, whole = _read_attempts(path, _as_first_written(path, settings))
-    return _latest(attempts), whole
+def read_run_file(path: Path, settings: Row) -> dict[str, ReplyRow]:
+    """The latest row for each id."""
+    return _latest(_read_attempts(path, _as_first_written(path, settings))[0])
 
 
 def _latest(attempts: list[ReplyRow]) -> dict[str, ReplyRow]:
@@ -157,6 +103,7 @@ def _latest(attempts: list[ReplyRow]) -> dict[str, ReplyRow]:
 
 
 def _read_attempts(path: Path, settings: Row) -> tuple[list[ReplyRow], int]:
+    """The rows, and the length of the file without a torn last line."""
     rows: list[ReplyRow] = []
     whole, run = 0, _run_id(settings)
     if not path.exists():
@@ -186,14 +133,33 @@ def _read_attempts(path: Path, settings: Row) -> tuple[list[ReplyRow], int]:
 
 
 def _as_first_written(path: Path, settings: Row) -> Row:
-    """The settings, with the model's folder spelled as the file's first row spells it."""
-    # `read_ledger` reports a file that is not a run's.
+    """The same settings as the file's first row spells them, such as 1 for 1.0, or a folder."""
+    # `_read_attempts` reports a file that is not a run's.
     with suppress(OSError, ValueError, RecursionError, LookupError, TypeError):
         with path.open("rb") as file:
-            before = json.loads(next(filter(bytes.strip, file), b""))["settings"]
-        if respells_folder(before, json.loads(json.dumps(settings))):
-            return {**settings, "model": before["model"]}
+            before: Row = json.loads(next(filter(bytes.strip, file), b""))["settings"]
+        now = json.loads(json.dumps(settings))
+        if _same_folder(str(before["model"]), now["model"]):
+            now["model"] = before["model"]
+        if before == now:
+            return before
     return settings
+
+
+def _same_folder(old_spec: str, spec: str) -> bool:
+    """By name alone. The other settings hold a digest of the folder's files."""
+    (old_kind, _, old_name), (kind, _, name) = old_spec.partition(":"), spec.partition(":")
+    old, folder = Path(old_name), Path(name)
+    if kind != old_kind or kind not in ("hf", "classifier") or not folder.is_dir():
+        return False
+    if old.is_dir() and old.samefile(folder):
+        return True
+    # A relative path may have started from another working directory, which no file records.
+    ending = tuple(dropwhile(lambda part: part == "..", old.parts))
+    return not old.is_absolute() and any(
+        path.parts[len(path.parts) - len(ending) :] == ending
+        for path in (folder.absolute(), folder.resolve())
+    )
 
 
 def _run_id(settings: Row) -> str:
@@ -206,3 +172,17 @@ def _differences(row: Row, settings: Row) -> str:
     now = json.loads(json.dumps(settings))
     changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
     return "".join(f"; {key} was {before.get(key)!r}, and is {now.get(key)!r}" for key in changed)
+
+
+def _recorded_prices(recorded: Any) -> Prices | None:
+    found = [x for name in Prices._fields if (x := amount(dig(recorded, name))) is not None]
+    return Prices(*found) if len(found) == len(Prices._fields) else None
+
+
+def _priced(row: ReplyRow, prices: Prices | None) -> ReplyRow:
+    if prices is None:
+        return row
+    if isinstance(totals := row.get("labelling"), dict):
+        row = {**row, "labelling": {**totals, "cost": prices.cost(labelling_spend(totals))}}
+    cost = prices.cost(spend_of(row))
+    return row if cost is None else {**row, "cost": cost}

@@ -14,12 +14,11 @@ import torch
 import transformers
 
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.models.local.memory import is_out_of_memory
+from sentiforge.models.local.limits import is_out_of_memory
 from sentiforge.models.options import RunOptions
 
 log = logging.getLogger(__name__)
 
-DTYPES = ("auto", "float32", "float16", "bfloat16")
 WINDOW_FIELDS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
 # A template may close a turn with one of these though no config lists it as an end token.
 TURN_ENDS = ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<|endoftext|>")
@@ -35,10 +34,6 @@ class Checkpoint:
         # A Mac's default is the same with and without MPS, so that a run resumes on either.
         exact = self.device == "cpu" or (self.device == "mps" and options.device != "mps")
         self.dtype = options.dtype or ("float32" if exact else "auto")
-        if self.dtype not in DTYPES:
-            raise UsageError(f"--dtype takes one of {', '.join(DTYPES)}, not {self.dtype!r}")
-        if options.quantize not in (None, "nf4"):
-            raise UsageError(f"--quantize takes nf4, not {options.quantize!r}")
 
     @cached_property
     def config(self) -> Any:
@@ -101,6 +96,15 @@ class Checkpoint:
             if self._comes_with_vision
             else transformers.AutoModelForCausalLM
         )
+        network = self._weights(loader, "generates")
+        places = set(getattr(network, "hf_device_map", {}).values())
+        if self.device == "auto" and places & {"cpu", "disk"}:
+            log.warning("Part of the model is off the GPUs, which is slow. Try --quantize nf4.")
+        self._check_positions(network)
+        network.generation_config = self._plain_generation(network.generation_config)
+        return network
+
+    def _weights(self, loader: Any, purpose: str) -> Any:
         network, report = self._read(
             loader,
             dtype=self.dtype,
@@ -111,14 +115,9 @@ class Checkpoint:
         if missing := sorted(report["missing_keys"]):
             raise DataError(
                 f"{self.name} lacks {len(missing)} weights, such as {missing[0]}, "
-                "so its replies would be random",
-                remedy="Name a complete model that generates text",
+                "so its output would be random",
+                remedy=f"Name a complete model that {purpose} text",
             )
-        places = set(getattr(network, "hf_device_map", {}).values())
-        if self.device == "auto" and places & {"cpu", "disk"}:
-            log.warning("Part of the model is off the GPUs, which is slow. Try --quantize nf4.")
-        self._check_positions(network)
-        network.generation_config = self._plain_generation(network.generation_config)
         return network.eval()
 
     def _plain_generation(self, shipped: Any) -> Any:

@@ -3,16 +3,65 @@
 import json
 import logging
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import torch
+import transformers
+
 from sentiforge.core.errors import UsageError
-from sentiforge.models.base import CHECKPOINT_OPTIONS, Request, require_local_extra
+from sentiforge.models.base import CHECKPOINT_OPTIONS, Request
+from sentiforge.models.local.checkpoint import Checkpoint
 from sentiforge.models.options import RunOptions
-from sentiforge.models.tools.base import Tool
-from sentiforge.models.tools.outputs import NoAnswer, TooLong, as_choice, folded, is_polarity
+from sentiforge.models.tools import NoAnswer, Tool, TooLong, as_choice, folded, is_polarity
 from sentiforge.records import Item, Row
+
+
+class ClassifierCheckpoint(Checkpoint):
+    @property
+    def multi_label(self) -> bool:
+        return bool(self.config.problem_type == "multi_label_classification")
+
+    @cached_property
+    def network(self) -> Any:
+        return self._weights(transformers.AutoModelForSequenceClassification, "classifies")
+
+    @cached_property
+    def limit(self) -> int:
+        """The most tokens that it can read."""
+        limits = [self.window or sys.maxsize]
+        if self.options.context_window is None:
+            limits.append(self.tokenizer.model_max_length)
+        for name, module in self.network.named_modules():
+            if isinstance(module, torch.nn.Embedding) and name.endswith(".position_embeddings"):
+                # RoBERTa's positions start after its padding index.
+                unused = 0 if module.padding_idx is None else module.padding_idx + 1
+                limits.append(module.num_embeddings - unused)
+        return int(min(limits))
+
+    def encode(self, text: str) -> Any:
+        # A text that spells out "[SEP]" stays text.
+        return self.tokenizer(text, truncation=False, verbose=False, split_special_tokens=True)
+
+    def classify(self, encoded: list[Any]) -> list[list[float]]:
+        """Each label's probability, for each text."""
+        if not encoded:
+            return []
+        pad = self.tokenizer.pad_token_id
+        if len(encoded) > 1 and (pad is None or pad != getattr(self.config, "pad_token_id", None)):
+            return [self.classify([one])[0] for one in encoded]
+        batch = self.tokenizer.pad(
+            encoded, padding=len(encoded) > 1, padding_side="right", return_tensors="pt"
+        )
+        with torch.inference_mode():
+            logits = self.network(**batch.to(self.network.device)).logits.float()
+        chances: list[list[float]] = (
+            logits.sigmoid() if self.multi_label else logits.softmax(-1)
+        ).tolist()
+        return chances
+
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +74,6 @@ class Classifier(Tool):
 
     def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
-        require_local_extra("classifier")
-        from sentiforge.models.tools.network import ClassifierCheckpoint
-
         self.checkpoint = ClassifierCheckpoint(name, options)
 
     @cached_property
@@ -39,9 +85,9 @@ class Classifier(Tool):
                 f"{self.name} gives a number, not a class",
                 remedy="Wrap it in a function and use python:MODULE:FUNCTION",
             )
-        own = [str(config.id2label[index]) for index in range(config.num_labels)]
-        labels = map_labels(own, self.options.label_map or {})
-        pairs = (f"{old} -> {new}" for old, new in zip(own, labels, strict=True))
+        names = [str(config.id2label[index]) for index in range(config.num_labels)]
+        labels = map_labels(names, self.options.label_map)
+        pairs = (f"{old} -> {new}" for old, new in zip(names, labels, strict=True))
         log.info("Labels of %s: %s", self.name, ", ".join(pairs))
         return labels
 
@@ -90,10 +136,10 @@ class Classifier(Tool):
         return max(chances, key=chances.__getitem__)
 
 
-def map_labels(own: Sequence[str], label_map: Mapping[str, str]) -> list[str]:
+def map_labels(names: Sequence[str], label_map: Mapping[str, str]) -> list[str]:
     given = {key.casefold(): label for key, label in label_map.items()}
     labels, known = [], set()
-    for name in own:
+    for name in names:
         opaque = OPAQUE.fullmatch(name)
         keys = [name.casefold(), *(opaque.groups() if opaque else ())]
         known.update(keys)
@@ -102,12 +148,12 @@ def map_labels(own: Sequence[str], label_map: Mapping[str, str]) -> list[str]:
             raise UsageError(
                 f"The classifier's label {name} does not say what it means",
                 remedy="Name each label as the model's card does, with --label-map "
-                + ",".join(f"{label}=NAME" for label in own),
+                + ",".join(f"{label}=NAME" for label in names),
             )
         labels.append(mapped or name.lower())
     if unknown := [key for key in label_map if key.casefold() not in known]:
         raise UsageError(
             f"--label-map names {unknown[0]!r}, which the classifier never gives",
-            remedy=f"Its labels are {', '.join(own)}",
+            remedy=f"Its labels are {', '.join(names)}",
         )
     return labels

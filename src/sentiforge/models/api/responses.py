@@ -1,4 +1,4 @@
-"""Reads a server's error, however it is wrapped, and says what to do about it."""
+"""Reads a server's completion or its error, however it is wrapped."""
 
 import json
 import math
@@ -9,7 +9,65 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from sentiforge.eval.completions import dig
+from sentiforge.eval.completions import dig, spent_on_thinking
+from sentiforge.models.base import Reply
+
+USAGE_PATHS = {
+    "prompt_tokens": ("prompt_tokens",),
+    "completion_tokens": ("completion_tokens",),
+    "cached_tokens": ("prompt_tokens_details", "cached_tokens"),
+    "reasoning_tokens": ("completion_tokens_details", "reasoning_tokens"),
+}
+SPENT_ON_REASONING = (
+    "the output budget was spent on reasoning. Raise --max-tokens, lower --reasoning-effort, or "
+    """under vLLM pass --extra-body '{"chat_template_kwargs": {"enable_thinking": false}}'"""
+)
+FILTERED = "the provider's content filter stopped the reply"
+
+
+def error_inside(body: Any) -> Any:
+    """What is wrong with a body that came with HTTP 200, if anything."""
+    choice = dig(body, "choices", 0)
+    if error := dig(body, "error") or dig(choice, "error"):
+        return error
+    if not isinstance(dig(choice, "message"), dict) and not _is_filtered(choice):
+        return "the response is not a chat completion"
+    if choice.get("finish_reason") in ("error", "abort"):
+        return "the server broke off the reply"
+    return None
+
+
+def _is_filtered(choice: Any) -> bool:
+    """Gemini may add the cause to the reason, and leave out the message."""
+    return str(dig(choice, "finish_reason")).startswith("content_filter")
+
+
+def read_usage(body: Any) -> dict[str, int]:
+    counts = {name: dig(body, "usage", *path) for name, path in USAGE_PATHS.items()}
+    return {name: count for name, count in counts.items() if type(count) is int and count >= 0}
+
+
+def read_reply(item: str, body: Any, budget: int) -> Reply:
+    choice = body["choices"][0]
+    finish, usage = choice.get("finish_reason"), read_usage(body)
+    if _is_filtered(choice):
+        return Reply(item, None, "failed", FILTERED, usage or None, finish_reason="content_filter")
+    message = choice["message"]
+    content = message.get("content") or message.get("refusal") or ""
+    if isinstance(content, list):
+        content = "".join(str(part.get("text")) for part in content if dig(part, "type") == "text")
+    # A lone surrogate is valid JSON, but cannot be written as UTF-8.
+    text = str(content).encode(errors="replace").decode()
+
+    finish = finish if isinstance(finish, str) and finish.isidentifier() else None
+    if finish and finish.lower() in ("length", "max_tokens", "model_length"):
+        finish = "length"
+
+    mostly_reasoning = usage.get("reasoning_tokens", 0) * 2 > budget
+    if finish == "length" and (mostly_reasoning or spent_on_thinking(message, text)):
+        return Reply(item, None, "failed", SPENT_ON_REASONING, usage or None, finish_reason=finish)
+    return Reply(item, text, usage=usage or None, finish_reason=finish)
+
 
 QUOTA = re.compile(
     r"insufficient_quota|credit_balance_exhausted|billing_not_active"
@@ -50,22 +108,36 @@ class Fault(NamedTuple):
     action: Action
     message: str
     detail: str = ""
-    """The remedy for STOP, or the name of the refused field."""
+    """The name of the refused field, or the remedy to give if this ends the run."""
     wait: float | None = None
 
 
 def read_fault(status: int, body: Any, headers: Mapping[str, str], sent: Collection[str]) -> Fault:
+    """`sent` names the request's fields."""
     if isinstance(body, list) and body:  # Gemini wraps its error in a list.
         body = body[0]
     error = body.get("error") or body if isinstance(body, dict) else body
     fields = error if isinstance(error, dict) else {"message": error}
-    if status == 200:
-        code = str(fields.get("code"))
-        invalid = fields.get("type") == "invalid_request_error"
-        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 400 if invalid else 502
+    status = _status_inside(fields) if status == 200 else status
     message = f"HTTP {status}: {fields.get('message') or json.dumps(error)}"
     text = json.dumps(error)[:10_000].lower()
+    if fault := _lasting_fault(status, text, message):
+        return fault
+    if status in (408, 409, 429) or status >= 500:
+        wait = retry_after(headers)
+        return Fault(Action.RETRY, message, wait=_retry_delay(fields) if wait is None else wait)
+    return _refusal(text, message, str(fields.get("param")), sent)
 
+
+def _status_inside(error: Mapping[str, Any]) -> int:
+    """Of an error that came with HTTP 200."""
+    if re.fullmatch(r"[45]\d\d", code := str(error.get("code"))):
+        return int(code)
+    return 400 if error.get("type") == "invalid_request_error" else 502
+
+
+def _lasting_fault(status: int, text: str, message: str) -> Fault | None:
+    """What no retry can mend, though it may come with a status that invites one."""
     # First, since this error can quote the prompt.
     if status == 403 and MODERATION.search(text):
         return Fault(Action.FAIL, message)
@@ -81,19 +153,21 @@ def read_fault(status: int, body: Any, headers: Mapping[str, str], sent: Collect
     if status in (404, 405) or NO_MODEL.search(text):
         remedy = "Check the model's name, and --base-url, which usually ends in /v1"
         return Fault(Action.STOP, message, remedy)
-    if status in (408, 409, 429) or status >= 500:
-        wait = retry_after(headers)
-        return Fault(Action.RETRY, message, wait=_retry_delay(fields) if wait is None else wait)
+    return None
+
+
+def _refusal(text: str, message: str, param: str, sent: Collection[str]) -> Fault:
+    """Whether a bad request is due to a field, the model or this prompt."""
     # A model's name can hold a field's, such as "seed".
     if (UNSUPPORTED.search(text) or RETIRED.search(text)) and not RETIRED_MODEL.search(text):
         # An error may name the replacement too, so the first field that it names is at fault.
-        named = [w for w in re.findall(r"\w+", f"{fields.get('param')} {text}") if w in sent]
+        named = [word for word in re.findall(r"\w+", f"{param} {text}") if word in sent]
         if named:
             return Fault(Action.REFUSED_FIELD, message, named[0])
     if RETIRED.search(text):
         return Fault(Action.STOP, message, "Choose a model that the provider still serves")
-    if str(fields.get("param")) in sent:
-        return Fault(Action.STOP, message, f"Change the value of {fields['param']}")
+    if param in sent:
+        return Fault(Action.STOP, message, f"Change the value of {param}")
     return Fault(Action.FAIL, message)
 
 

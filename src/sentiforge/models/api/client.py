@@ -2,53 +2,74 @@
 
 import json
 import logging
-import random
 from collections.abc import Mapping
+from concurrent.futures import CancelledError
 from threading import Event
 from typing import Any
 
 import openai
+import tenacity
 
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.models.api.completions import error_inside, read_reply, read_usage
-from sentiforge.models.api.endpoint import Endpoint
-from sentiforge.models.api.faults import Action, Fault, read_fault
-from sentiforge.models.api.fields import SAMPLING_FIELDS, TOKEN_FIELDS, body_fields, messages_of
-from sentiforge.models.api.sizes import fewest_prompt_tokens, looks_like_a_window, overflows
+from sentiforge.models.api.requests import (
+    Endpoint,
+    fewest_prompt_tokens,
+    looks_like_a_window,
+    overflows,
+    request_fields,
+)
+from sentiforge.models.api.responses import (
+    Action,
+    Fault,
+    error_inside,
+    read_fault,
+    read_reply,
+    read_usage,
+)
 from sentiforge.models.base import Reply, Request
-from sentiforge.models.options import RunOptions
+from sentiforge.models.options import SAMPLING_FIELDS, TOKEN_FIELDS, RunOptions
 
 ATTEMPTS = 6
 LONGEST_WAIT = 600
 LONGEST_MESSAGE = 400
 PADDING = " and so on" * 8
-TOO_LONG = "the prompt and its output budget do not fit. Use a larger context window"
+DOES_NOT_FIT = "the prompt and its output budget do not fit. Use a larger context window"
 CUT = "the server cut the prompt. Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama)"
 UNCHECKED = "the server may have cut the prompt, and the request to check that failed. Run again"
+
+BACKOFF = tenacity.wait_exponential(0.375) + tenacity.wait_random(0, 0.25)
+
+Attempt = tuple[dict[str, Any] | Fault, dict[str, Any]]
+"""The completion or the fault, and the fields that were sent."""
 
 log = logging.getLogger(__name__)
 
 
-class Chat:
+class ChatClient:
     def __init__(self, name: str, options: RunOptions, endpoint: Endpoint) -> None:
         self._name, self._options, self._endpoint = name, options, endpoint
-        self._completions = endpoint.connect().chat.completions.with_raw_response
+        # The SDK's retries would repeat a spent quota, and miss errors that come with HTTP 200.
+        client = openai.OpenAI(
+            **endpoint.client_arguments(),
+            timeout=openai.Timeout(options.timeout, connect=min(options.timeout, 10)),
+            max_retries=0,
+        )
+        self._completions = client.chat.completions.with_raw_response
         usual = "max_completion_tokens" if endpoint.is_openai else "max_tokens"
         self._token_field = self._first_token_field = options.token_field or usual
         self._reached = False
         self._cuts_at: dict[int, bool] = {}
 
-    def ask(self, request: Request, stop: Event) -> Reply | None:
+    def ask(self, request: Request, stop: Event) -> Reply:
+        """Raises `CancelledError` if `stop` is set while it waits to try again."""
         floor = fewest_prompt_tokens(request)
         if overflows(floor, request, self._options):
-            return Reply(request.id, outcome="too_long", error=TOO_LONG)
+            return Reply(request.id, outcome="too_long", error=DOES_NOT_FIT)
         result, fields = self._complete(request, stop)
-        if result is None:
-            return None
         sent = self._endpoint.public(fields)
         if isinstance(result, Fault):
             if result.action is Action.TOO_LONG:
-                return Reply(request.id, outcome="too_long", error=TOO_LONG, sent=sent)
+                return Reply(request.id, outcome="too_long", error=DOES_NOT_FIT, sent=sent)
             return Reply(request.id, outcome="failed", error=self._tell(result), sent=sent)
 
         reply = read_reply(request.id, result, request.max_tokens)._replace(sent=sent)
@@ -60,7 +81,7 @@ class Chat:
             if cut is None:
                 return reply._replace(prediction=None, outcome="failed", error=UNCHECKED)
             if cut or overflows(read, request, self._options):
-                error = CUT if cut else TOO_LONG
+                error = CUT if cut else DOES_NOT_FIT
                 return reply._replace(prediction=None, outcome="too_long", error=error)
         if reply.prediction:
             return reply._replace(prediction=self._endpoint.hide_known(reply.prediction))
@@ -71,7 +92,7 @@ class Chat:
         if read not in self._cuts_at:
             try:
                 result, _ = self._complete(request._replace(query=request.query + PADDING), stop)
-            except (DataError, UsageError):
+            except (DataError, UsageError, CancelledError):
                 return None  # The next request meets the same error, and ends the run.
             if isinstance(result, Fault) and result.action is Action.TOO_LONG:
                 return False  # This server refuses what does not fit.
@@ -80,33 +101,40 @@ class Chat:
             self._cuts_at[read] = read_usage(result).get("prompt_tokens") == read
         return self._cuts_at[read]
 
-    def _complete(
-        self, request: Request, stop: Event
-    ) -> tuple[dict[str, Any] | Fault | None, dict[str, Any]]:
-        """The completion, the last fault, or None once stopped, and the fields last sent."""
-        attempt = 1
-        while True:
-            fields = body_fields(request, self._options, self._token_field)
-            result = self._post(request, fields, attempt == ATTEMPTS)
-            if not isinstance(result, Fault):
-                return result, fields
-            if result.action is Action.STOP:
-                raise DataError(self._tell(result), remedy=result.detail)
-            if result.action is Action.REFUSED_FIELD:
-                self._switch_or_stop(result)
-                continue
-            if result.action is not Action.RETRY or attempt == ATTEMPTS:
-                return result, fields
-            backoff = 2 ** (attempt - 2) * random.uniform(0.75, 1)
-            wait = backoff if result.wait is None else result.wait
-            if wait > LONGEST_WAIT:
-                remedy = f"The server asks for a wait of {wait:.0f} s. Run again after that"
-                raise DataError(self._tell(result), remedy=remedy)
-            if wait >= 30:
-                log.warning("Waiting %.0f s, as the server asks: %s", wait, self._tell(result))
-            if stop.wait(wait):
-                return None, fields
-            attempt += 1
+    def _complete(self, request: Request, stop: Event) -> Attempt:
+        def sleep(seconds: float) -> None:
+            if stop.wait(seconds):
+                raise CancelledError
+
+        result, fields = tenacity.Retrying(
+            retry=tenacity.retry_if_result(_worth_retrying),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            wait=self._wait,
+            sleep=sleep,
+            retry_error_callback=_last_attempt,
+        )(self._attempt, request)
+        if isinstance(result, Fault) and result.detail:
+            raise DataError(self._tell(result), remedy=result.detail)
+        return result, fields
+
+    def _attempt(self, request: Request) -> Attempt:
+        fields = {**request_fields(self._options), self._token_field: request.max_tokens}
+        result = self._post(request, fields)
+        if isinstance(result, Fault) and result.action is Action.REFUSED_FIELD:
+            self._switch_or_stop(result)
+            return self._attempt(request)
+        return result, fields
+
+    def _wait(self, state: tenacity.RetryCallState) -> float:
+        fault = _last_attempt(state)[0]
+        if fault.wait is None:
+            return BACKOFF(state)
+        if fault.wait > LONGEST_WAIT:
+            remedy = f"The server asks for a wait of {fault.wait:.0f} s. Run again after that"
+            raise DataError(self._tell(fault), remedy=remedy)
+        if fault.wait >= 30 and state.attempt_number < ATTEMPTS:
+            log.warning("Waiting %.0f s, as the server asks: %s", fault.wait, self._tell(fault))
+        return float(fault.wait)
 
     def _switch_or_stop(self, fault: Fault) -> None:
         field = fault.detail
@@ -115,7 +143,7 @@ class Chat:
             return
         if field in TOKEN_FIELDS:
             remedy = "Change --token-field or --max-tokens"
-        elif field in (self._options.extra_body or {}):
+        elif field in self._options.extra_body:
             remedy = f"Take {field} out of --extra-body"
         elif field in SAMPLING_FIELDS:
             remedy = f"Pass --omit {field} to use the server's own value"
@@ -123,17 +151,15 @@ class Chat:
             remedy = "Change --reasoning-effort, or leave it out"
         raise UsageError(f"the server refuses {field}. {self._tell(fault)}", remedy=remedy)
 
-    def _post(
-        self, request: Request, fields: Mapping[str, Any], last: bool
-    ) -> dict[str, Any] | Fault:
+    def _post(self, request: Request, fields: Mapping[str, Any]) -> dict[str, Any] | Fault:
         try:
             response = self._completions.create(
-                model=self._name, messages=messages_of(request), extra_body=fields
+                model=self._name, messages=request.messages(), extra_body=fields
             ).http_response
         except openai.APIStatusError as error:
             response = error.response
         except openai.APIConnectionError as error:
-            return self._connection_fault(error, last)
+            return self._connection_fault(error)
         try:
             body = json.loads(response.text)
         except (ValueError, RecursionError):
@@ -149,12 +175,12 @@ class Chat:
             return read_fault(200, {"error": inside}, response.headers, fields)
         return dict(body)
 
-    def _connection_fault(self, error: openai.APIConnectionError, last: bool) -> Fault:
+    def _connection_fault(self, error: openai.APIConnectionError) -> Fault:
         # By name, as the SDK's HTTP library differs between its versions.
         cause = type(error.__cause__).__name__
         if cause in ("ConnectError", "ConnectTimeout", "ProxyError"):
             # A server that has answered before may only be restarting.
-            action = Action.RETRY if self._reached and not last else Action.STOP
+            action = Action.RETRY if self._reached else Action.STOP
             problem = f"cannot reach {self._endpoint.address} ({error.__cause__})"
             return Fault(action, problem, "Check --base-url, and that the server is running")
         if isinstance(error, openai.APITimeoutError):
@@ -165,3 +191,11 @@ class Chat:
         # Hide first: shortening could leave half a key.
         message = " ".join(self._endpoint.hide(fault.message).split())[:LONGEST_MESSAGE]
         return "".join(filter(str.isprintable, message))
+
+
+def _worth_retrying(attempt: Attempt) -> bool:
+    return isinstance(attempt[0], Fault) and attempt[0].action is Action.RETRY
+
+
+def _last_attempt(state: tenacity.RetryCallState) -> Any:
+    return state.outcome and state.outcome.result()

@@ -1,0 +1,167 @@
+"""Runs a model over a release's items into a prediction file, and estimates a run's cost."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Progress, Release, no_progress
+from sentiforge.eval.spend import Prices, Spend, sent_usage, total_spend
+from sentiforge.eval.systems import entries_file
+from sentiforge.models.base import ChatFunction, Reply, TokenCounts
+from sentiforge.models.counting import EntryCounter
+from sentiforge.models.options import RunOptions
+from sentiforge.models.plan import RunPlan, plan_run, unfinished
+from sentiforge.models.run_file import RunFile, open_run_file, read_run_file
+from sentiforge.records import ReplyRow
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    """Over all the selected items, whichever run answered them."""
+
+    path: Path
+    outcomes: Counter[str]
+    errors: Counter[str]
+    usage: Counter[str]
+    labelled: float | None = None
+    """Where answers are counted, the share of the distinct entries that got a usable label."""
+    spend: Spend = field(default_factory=Spend)
+    """Over the whole file, and its entries' labelling."""
+
+
+@dataclass(frozen=True)
+class RunEstimate:
+    """Over the selected items that the file does not hold yet."""
+
+    items: int
+    already_written: int
+    tokens: TokenCounts
+    most_output_tokens: int
+    prices: Prices | None = None
+    """Those that were given."""
+
+    def cost(self, input_price: float, output_price: float, cached_price: float) -> float:
+        """At prices for a million tokens, with every reply as long as its budget."""
+        fresh, cached = self.tokens.with_reuse, self.tokens.prompt - self.tokens.with_reuse
+        output = self.most_output_tokens * output_price
+        return (fresh * input_price + cached * cached_price + output) / 1e6
+
+
+def run(
+    release: str | Path | Release,
+    model: str | ChatFunction,
+    out: str | Path,
+    *,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> RunSummary:
+    """Append a reply for each item that `out` lacks. `options` are the command's flags.
+
+    Prices are for a million tokens. They apply to the whole file, which keeps them.
+    """
+    plan = plan_run(release, model, RunOptions.read(options))
+    path, share = _checked_output(out, plan.release), None
+    with open_run_file(path, plan.settings) as file:
+        file.set_prices(_prices(plan.options))
+        if plan.counter is None:
+            _ask(plan, file, "Running", progress)
+            asked = file
+        else:
+            with open_run_file(entries_file(path), plan.settings) as asked:
+                asked.set_prices(file.prices)
+                file.set_prices(asked.prices)
+                _ask(plan, asked, "Labelling entries", progress)
+            share = _count(plan, plan.counter, asked, file, progress)
+    rows = [file.rows[item["id"]] for item in plan.items]
+    usage: Counter[str] = Counter()
+    selected = {item["id"] for item in plan.asked}
+    for row in asked.attempts:
+        if row["id"] in selected:
+            usage.update(sent_usage(row))
+    errors = Counter(row["error"] for row in rows if "error" in row)
+    outcomes = Counter(row["outcome"] for row in rows)
+    return RunSummary(path, outcomes, errors, usage, share, total_spend(file.attempts))
+
+
+def estimate_run(
+    release: str | Path | Release,
+    model: str | ChatFunction,
+    out: str | Path | None = None,
+    **options: Any,
+) -> RunEstimate:
+    """What `run` would send, without sending or writing anything."""
+    plan = plan_run(release, model, RunOptions.read(options))
+    out = entries_file(out) if out and plan.counter else out
+    requests = plan.requests(read_run_file(Path(out), plan.settings) if out else {})
+    tokens = plan.model.count_tokens(requests)
+    too_long = set(tokens.too_long or ())
+    budget = sum(request.max_tokens for request in requests if request.id not in too_long)
+    written = len(plan.asked) - len(requests)
+    return RunEstimate(len(requests), written, tokens, budget, _prices(plan.options))
+
+
+def _ask(plan: RunPlan, file: RunFile, step: str, progress: Progress) -> None:
+    requests = plan.requests(file.rows)
+    if written := len(plan.asked) - len(requests):
+        log.info("%s of %s replies are already written.", f"{written:,}", f"{len(plan.asked):,}")
+    if requests:
+        with closing(plan.model.answer(requests)) as replies:
+            for row in _timed_rows(replies, step, len(requests), progress):
+                file.append(row)
+
+
+def _count(
+    plan: RunPlan, counter: EntryCounter, entries: RunFile, file: RunFile, progress: Progress
+) -> float:
+    """Write the counted answers, and give the share of entries labelled."""
+    labels = counter.read_labels(entries.rows)
+    left = {item["id"]: item for item in unfinished(plan.items, file.rows)}
+    samples = {item["sample_id"] for item in left.values()}
+    shares = {sample: counter.share_labelled(sample, labels) for sample in samples}
+    with closing(counter.replies(list(left.values()), entries.rows, labels)) as replies:
+        for at, row in enumerate(_timed_rows(replies, "Counting", len(left), progress)):
+            row["labelled"] = shares[left[row["id"]]["sample_id"]]
+            if at == 0:
+                row["labelling"] = total_spend(entries.attempts)._asdict()
+            file.append(row)
+    return sum(found is not None for found in labels.values()) / len(labels)
+
+
+def _timed_rows(
+    replies: Iterator[Reply], step: str, total: int, progress: Progress
+) -> Iterator[ReplyRow]:
+    """Each has the seconds since the one before, so that they add up to the run's time."""
+    progress(step, 0, total)
+    start, recorded = time.perf_counter(), 0.0
+    for done, reply in enumerate(replies, 1):
+        row = {k: v for k, v in reply._asdict().items() if v or k == "prediction"}
+        elapsed = round(time.perf_counter() - start, 6)
+        row["seconds"], recorded = round(elapsed - recorded, 6), elapsed
+        yield cast(ReplyRow, row)
+        progress(step, done, total)
+
+
+def _prices(options: RunOptions) -> Prices | None:
+    fresh, output, cached = options.input_price, options.output_price, options.cached_price
+    if fresh is not None and output is not None:
+        return Prices(fresh, output, fresh if cached is None else cached)
+    if (fresh, output, cached) != (None, None, None):
+        log.warning("These prices are not used: a cost needs --input-price and --output-price.")
+    return None
+
+
+def _checked_output(out: str | Path, release: Release) -> Path:
+    path = Path(out)
+    if path.suffix.lower() != ".jsonl":
+        raise UsageError("a run writes JSON lines", path=path, remedy="End --out with .jsonl")
+    if release.path and path.resolve().is_relative_to(release.path.resolve()):
+        raise UsageError("this is inside the release", path=path, remedy="Choose another --out")
+    return path
