@@ -43,7 +43,6 @@ if __name__ == "__main__":
         {
             "aggregation": ["aggregation", *sources],
             "aggregation, 10x the samples": ["aggregation", *sources, "--samples", "30"],
-            "aggregation, edition 2": ["aggregation", *sources, "--edition", "2"],
             "trends": ["trends", *sources],
             "sentieval": ["sentieval", *sources],
             "negation": ["negation"],

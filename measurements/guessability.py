@@ -3,16 +3,17 @@
 `other seeds` gives a question its majority answer over the other seeds' samples of that size.
 `prior` gives the reply that the manifest holds.
 
-Usage: python measurements/guessability.py SOURCES [EDITION:MIX ...]
+Usage: python measurements/guessability.py SOURCES [MIX ...]
 """
 
 import sys
+import tempfile
 from collections import Counter
 from contextlib import closing
 from statistics import mean
 
-from sentiforge.builders.aggregation.builder import build_aggregation
-from sentiforge.core.release import grouped, no_progress
+import sentiforge
+from sentiforge.core.release import grouped
 from sentiforge.core.sql import SampleDatabase
 
 SEEDS = range(3)
@@ -31,7 +32,7 @@ def macro_f1(items, replies):
 
 def other_seeds(items, others):
     replies = {}
-    samples = [grouped(draft.entries, "sample_id") for draft in others]
+    samples = [release.samples() for release in others]
     for dataset, of_dataset in grouped(items, "dataset").items():
         for size, asked in grouped(of_dataset, "size").items():
             yeses = Counter()
@@ -44,14 +45,16 @@ def other_seeds(items, others):
     return replies
 
 
-def measure(edition, mix):
-    options = {"sources": sys.argv[1], "demo": False, "edition": edition, "mix": mix}
-    drafts = [build_aggregation({**options, "seed": seed}, no_progress) for seed in SEEDS]
-    for seed, draft in zip(SEEDS, drafts, strict=True):
-        items = [item for item in draft.items if item["answer_type"] == "yes_no"]
-        priors = draft.details["priors"]
+def measure(mix, out):
+    options = {"sources": sys.argv[1], "mix": mix}
+    releases = [sentiforge.build("aggregation", f"{out}/{x}", seed=x, **options) for x in SEEDS]
+    for seed, release in zip(SEEDS, releases, strict=True):
+        items = release.select({"answer_type": "yes_no"})
+        priors = release.manifest["priors"]
         guessers = {
-            "other seeds": other_seeds(items, [other for other in drafts if other is not draft]),
+            "other seeds": other_seeds(
+                items, [other for other in releases if other is not release]
+            ),
             "prior": {x["id"]: priors[x["question_id"]][str(x["size"])] for x in items},
         }
         for name, replies in guessers.items():
@@ -60,11 +63,11 @@ def measure(edition, mix):
                 for size, asked in grouped(items, "size").items()
             )
             overall = macro_f1(items, replies)
-            print(f"edition {edition} {mix} seed {seed} {name:11}  all: {overall:.3f}  {by_size}")
-        words = mean(len(item["question"].split()) for item in draft.items)
-        print(f"edition {edition} {mix} seed {seed}: {words:.1f} words a question", flush=True)
+            print(f"{mix} seed {seed} {name:11}  all: {overall:.3f}  {by_size}")
+        words = mean(len(item["question"].split()) for item in release.items)
+        print(f"{mix} seed {seed}: {words:.1f} words a question", flush=True)
 
 
-for choice in sys.argv[2:] or ("1:source", "1:varied", "2:varied"):
-    number, _, mix = choice.partition(":")
-    measure(int(number), mix)
+for mix in sys.argv[2:] or ("varied", "source"):
+    with tempfile.TemporaryDirectory() as out:
+        measure(mix, out)

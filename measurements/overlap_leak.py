@@ -79,9 +79,7 @@ def measure(truth, number, options):
     corpus = pandas.DataFrame(truth.items(), columns=["text", "label"])
     with tempfile.TemporaryDirectory() as out:
         seed = f"secret-{digest(number)}"
-        private = sentiforge.build(
-            "aggregation", out, corpus=corpus, edition=2, seed=seed, **options
-        )
+        private = sentiforge.build("aggregation", out, corpus=corpus, seed=seed, **options)
     public, rng = withhold(private), np.random.default_rng(number)
     guessed = guess_labels(public, truth, rng)
     shuffled = dict(zip(guessed, rng.permutation(list(guessed.values())).tolist(), strict=True))

@@ -1,14 +1,14 @@
-"""The default build on the real corpora."""
+"""Aggregation builds: their options, their questions, and how hard those are to guess."""
 
-import json
 import random
 import re
 from collections import Counter, defaultdict
+from statistics import mean
 
-import pyarrow.parquet as pq
 import pytest
 
 import sentiforge
+from sentiforge.builders.aggregation import baselines
 from sentiforge.core.sql import SampleDatabase
 
 KINDS = ["existence", "comparison", "count", "calculation number", "calculation percentage"]
@@ -27,6 +27,7 @@ QUESTIONS = {
 def test_the_grid_and_its_size_on_disk(real_release):
     counts = {"items": 9870, "entries": 63840, "samples": 168, "questions": 470}
     assert real_release.manifest["counts"] == counts
+    assert real_release.fingerprint.startswith("583adb682ed45453")
     assert sum(path.stat().st_size for path in real_release.path.rglob("*")) < 15e6
 
 
@@ -88,23 +89,14 @@ def test_questions_depend_on_the_labels_and_differ(real_release, dataset):
                 assert meanings.setdefault(tuple(meaning), question) == question
 
 
-def test_entries_carry_their_sources_labels(real_release, sources):
-    rows = pq.read_table(sources / "cardiffnlp/tweet_eval/sentiment/train-00000-of-00001.parquet")
-    names = {
-        row["text"]: ["negative", "neutral", "positive"][row["label"]] for row in rows.to_pylist()
-    }
-    samples = real_release.samples()
-    assert all(e["labels"] == [names[e["text"]]] for e in samples["te-sentiment-1000-1"])
-    path = sources / "cardiffnlp/super_tweeteval/data/tweet_sentiment/train.jsonl"
-    ids = {(r["text"], r["target"]): r["gold_label"] for r in map(json.loads, path.open("rb"))}
-    allowed = {"negative": (0, 1), "neutral": (2,), "positive": (3, 4)}
-    for entry in samples["ste-sentiment-1000-1"]:
-        assert ids[entry["text"], entry["target"]] in allowed[entry["labels"][0]]
-
-
 def test_the_card_reports_overlap_and_unverified_sources(real_release):
     card = (real_release.path / "README.md").read_text(encoding="utf-8")
-    assert re.search(r"\| ste-sentiment .* 94% \|", card)
+    first, second, third = (
+        {(x["text"], x["target"]) for x in real_release.samples()[f"ste-sentiment-1000-{n}"]}
+        for n in (1, 2, 3)
+    )
+    shared = len(first & second) + len(first & third) + len(second & third)
+    assert re.search(rf"\| ste-sentiment .* {shared / 3000:.0%} \|\n", card)
     assert "Unverified sources" in card
     assert {source["revision"] for source in real_release.manifest["sources"]} == {"local"}
 
@@ -114,9 +106,82 @@ def test_one_data_set_builds_as_it_does_among_the_others(real_release, sources, 
     assert alone.items == real_release.select({"dataset": ["te-stance"]})
 
 
-def test_a_bad_source_row_is_named(tmp_path):
-    path = tmp_path / "cardiffnlp/super_tweeteval/data/tweet_hate/train.jsonl"
-    path.parent.mkdir(parents=True)
-    path.write_text('{"text": "a", "gold_label": 0}\n{"text": "b", "gold_label": -1}\n')
-    with pytest.raises(sentiforge.DataError, match=r"train.jsonl, line 2: the label -1"):
-        sentiforge.build("aggregation", tmp_path / "out", sources=tmp_path, datasets=["ste-hate"])
+def share_right(release, size):
+    items = release.select({"size": [size], "answer_type": ["yes_no"]})
+    priors = release.manifest["priors"]
+    return mean(priors[item["question_id"]][str(size)] == item["answer"] for item in items)
+
+
+def test_priors_answer_the_source_mix_without_reading(tmp_path):
+    release = sentiforge.build("aggregation", tmp_path, demo=True, sizes=[10, 50], mix="source")
+    priors = release.manifest["priors"]
+    assert set(priors) == {item["question_id"] for item in release.items}
+    assert share_right(release, 50) > 0.9
+    for answer_type, most in (("number", 1.5), ("percentage", 4)):
+        items = release.select({"size": [50], "answer_type": [answer_type]})
+        errors = [float(priors[x["question_id"]]["50"]) - float(x["answer"]) for x in items]
+        assert mean(map(abs, errors)) < most
+
+
+def test_the_default_is_varied_short_and_hard_to_guess(tmp_path):
+    grid = {"sizes": [10, 200], "samples": 8}
+    release = sentiforge.build("aggregation", tmp_path, demo=True, **grid)
+    assert release.manifest["version"] == "2.0.0"
+    assert release.manifest["options"]["mix"] == "varied"
+    assert "templates" not in release.manifest["options"]
+    assert mean(len(item["question"].split()) for item in release.items) <= 13
+    assert max(share_right(release, size) for size in grid["sizes"]) < 0.62
+
+
+def test_varied_answers_cannot_be_guessed(sources, tmp_path):
+    options = {"sources": sources, "datasets": ["te-offensive", "ste-topic", "te-stance"]}
+    source = sentiforge.build("aggregation", tmp_path, mix="source", **options).manifest[
+        "baselines"
+    ]
+    release = sentiforge.build("aggregation", tmp_path, **options)
+    varied = release.manifest["baselines"]
+    assert release.manifest["counts"]["questions"] == 50 + 65 + 70
+    assert source["blind"]["macro_f1"] > 0.85
+    assert max(varied["blind"]["macro_f1"], varied["majority"]["macro_f1"]) <= 0.62
+    assert varied["blind"]["nrmse"] >= 5 * source["blind"]["nrmse"]
+    assert f"{varied['blind']['macro_f1']:.3f}" in (release.path / "README.md").read_text("utf-8")
+
+
+def test_the_blind_guesser_looks_only_at_other_sizes():
+    golds = {
+        "yes_no": ["yes", "yes", "no", "yes"],
+        "number": ["1", "4", "24", "36"],
+        "percentage": ["10.00", "20.00", "30.00", "90.00"],
+    }
+    items = [
+        {"id": (kind, size), "question_id": kind, "answer_type": kind, "size": size, "answer": gold}
+        for kind, answers in golds.items()
+        for size, gold in zip((10, 20, 30, 40), answers, strict=True)
+    ]
+    assert list(baselines.blind(sentiforge.Release({}, items)).values()) == [
+        *["yes"] * 4,
+        *["8", "16", "6", "8"],
+        *["30.00", "30.00", "20.00", "20.00"],
+    ]
+
+
+def test_the_demo_keeps_its_fingerprint(tmp_path):
+    release = sentiforge.build("aggregation", tmp_path, demo=True)
+    assert release.fingerprint.startswith("cc56fde1cfea93d1")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sizes": [10, 0]}, "--sizes must lie between 1 and 10,000"),
+        ({"sizes": 10_001}, "--sizes must lie between 1 and 10,000"),
+        ({"questions": 501}, "--questions .* 500"),
+        ({"mix": "even"}, "--mix .*'varied' or 'source'"),
+        ({"prompt_style": "terse"}, "--prompt-style has no 'terse'"),
+        ({"datasets": "te-hate"}, "--datasets has no 'te-hate'"),
+        ({"sizes": range(9_900, 10_000), "samples": 100}, "cannot have more than"),
+    ],
+)
+def test_bad_options_are_named(tmp_path, options, message):
+    with pytest.raises(sentiforge.UsageError, match=message):
+        sentiforge.build("aggregation", tmp_path, demo=True, **options)

@@ -12,6 +12,7 @@ import sentiforge
 from sentiforge.artifacts.card import rebuild_command
 from sentiforge.artifacts.withholding import warn_of_leaks, withhold
 from sentiforge.builders import disjoint
+from sentiforge.builders.options import SampleOptions
 from sentiforge.cli import build_app
 from sentiforge.core.seeding import digest
 
@@ -34,24 +35,24 @@ def grid_of(release):
 @given(st.lists(st.sets(st.integers(0, 40)), min_size=1, max_size=4), st.integers())
 def test_every_key_goes_to_exactly_one_of_the_pools_that_hold_it(pools, seed):
     named = {str(n): [(str(key), key) for key in keys] for n, keys in enumerate(pools)}
-    shares = [[key for (key,) in own] for own in disjoint.share_out(named, seed).values()]
-    assert sorted(key for own in shares for key in own) == sorted(set().union(*pools))
-    assert all(set(own) <= keys for own, keys in zip(shares, pools, strict=True))
+    shares = [[key for (key,) in share] for share in disjoint.share_out(named, seed).values()]
+    assert sorted(key for share in shares for key in share) == sorted(set().union(*pools))
+    assert all(set(share) <= keys for share, keys in zip(shares, pools, strict=True))
 
 
 @given(st.integers(60, 3_000))
-def test_lots_are_apart_and_leave_room_for_shares_to_vary(room):
-    grid = disjoint.fit_grid("x", {10: 12, 50: 12, 200: 3}, room, 2, {})
-    lots = disjoint.deal([[n] for n in range(room)], grid, 2)
+def test_reserved_texts_are_apart_and_leave_room_for_shares_to_vary(room):
+    grid = disjoint.fit_grid("x", {10: 12, 50: 12, 200: 3}, room, 2, SampleOptions())
+    reserved = disjoint.deal([[n] for n in range(room)], grid, 2)
     assert min(grid.values()) >= 3
-    assert all(len(lot) >= 2 * size for (size, _), lot in lots.items())
-    assert set(Counter(n for lot in lots.values() for n in lot).values()) == {1}
+    assert all(len(texts) >= 2 * size for (size, _), texts in reserved.items())
+    assert set(Counter(n for texts in reserved.values() for n in texts).values()) == {1}
 
 
 def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(tmp_path, caplog):
     caplog.set_level(logging.INFO, "sentiforge")
     corpus(400).to_csv(file := tmp_path / "mine.csv", index=False)
-    options = {"corpus": file, "edition": 2, "seed": SECRET, "questions": 4}
+    options = {"corpus": file, "seed": SECRET, "questions": 4}
     built = sentiforge.build("aggregation", tmp_path, **options)
     assert (most_uses(built), grid_of(built)) == (1, {10: 3, 50: 3})
     assert "Left out: 3 of size 100, 3 of size 250" in caplog.text

@@ -1,21 +1,13 @@
 import csv
 import json
 from collections import Counter
-from contextlib import suppress
-from itertools import product
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import sentiforge
-from sentiforge.builders.aggregation.expressions import Kind, Tally, UndefinedError, parse
-from sentiforge.builders.aggregation.questions import all_templates, draw_questions
-from sentiforge.builders.text_analytics.bounds import PartialTally, bounds
-from sentiforge.builders.text_analytics.checking import Readings, check_cell
-from sentiforge.core.seeding import Draws
-from sentiforge.corpora.corpus import LabelSchema
-from sentiforge.eval.predictions import Predictions
+from sentiforge import Predictions
+from sentiforge.builders.aggregation.expressions import Kind, parse
+from sentiforge.builders.text_analytics.checking import PartialLabels, Readings, check_cell
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +23,7 @@ def recomputed(sources, released):
     return sentiforge.import_benchmark("text-analytics", out, sources=sources, recompute=True)
 
 
-def read_csv(path):
+def read_excel_csv(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
@@ -41,11 +33,16 @@ def by_dataset(release, files):
     return {(row["system"], row["group"], row["metric"]): row["value"] for row in rows}
 
 
+def test_the_imports_keep_their_fingerprints(released, recomputed):
+    assert released.fingerprint.startswith("FP_RELEASED")
+    assert recomputed.fingerprint.startswith("FP_RECOMPUTED")
+
+
 def test_scores_match_the_authors_scorer(released, reference, tmp_path):
     assert {item["gold_status"] for item in released.items} == {"unchecked"}
     assert all(source["verified"] for source in released.manifest["sources"])
     ids = {(x["row"], x["size"], x["sample"]): x["id"] for x in released.items}
-    rows = read_csv(reference / "aggregation_predictions.csv")
+    rows = read_excel_csv(reference / "aggregation_predictions.csv")
     systems = [
         Predictions(
             name, {ids[int(r["row"]), int(r["size"]), int(r["sample"])]: r[name] for r in rows}
@@ -67,7 +64,7 @@ def test_scores_match_the_authors_scorer(released, reference, tmp_path):
 
 
 def test_a_wide_file_joins_by_wording(released, small_release, reference, tmp_path):
-    rows = read_csv(reference / "aggregation_wide.csv")
+    rows = read_excel_csv(reference / "aggregation_wide.csv")
     path = tmp_path / "wide.csv"
 
     def write(chosen):
@@ -108,7 +105,7 @@ def test_the_known_faults_are_found(released, recomputed):
     assert by_sample["te-sentiment-750-1"] > by_sample["te-sentiment-500-1"]
     assert by_sample["ste-emotion-10-1"] > 15
     assert {x["gold_status"] for x in recomputed.select({"dataset": ["ste-hate"]})} == {"unchecked"}
-    listed = read_csv(recomputed.path.parent / "text-analytics-corrections.csv")
+    listed = read_excel_csv(recomputed.path.parent / "text-analytics-corrections.csv")
     assert [row["id"] for row in listed] == [item["id"] for item in corrected]
 
 
@@ -125,28 +122,7 @@ def test_the_known_faults_are_found(released, recomputed):
     ],
 )
 def test_a_cell_is_corrected_only_where_one_value_is_right(cell, kind, readings, found):
-    tally = PartialTally([(None, ("a",)), (None, ("b",))], [(None, "bc")], "abc")
+    tally = PartialLabels([(None, ("a",)), (None, ("b",))], [(None, "bc")], "abc")
     nodes = [parse(text, dict.fromkeys("abc", Kind.LABEL)) for text in readings]
     finding = check_cell(cell, kind, Readings(nodes, readings, {x: x for x in "abc"}), tally)
     assert (finding.detail, finding.answer) == found
-
-
-@settings(max_examples=25)
-@given(st.sampled_from(["targeted", "multi_label"]), st.data(), st.integers(0, 99))
-def test_bounds_hold_whatever_the_missing_labels_are(family, data, seed):
-    schema = LabelSchema(family, ("a", "b", "c"), "", targets=("t", "u"))
-    label_sets = [("a",), ("b",), ("c",)] + [(), ("a", "b", "c")] * (family == "multi_label")
-    cell = st.tuples(st.sampled_from("tu"), st.sampled_from(label_sets))
-    known = data.draw(st.lists(cell, min_size=1, max_size=8))
-    doubtful = data.draw(st.lists(st.sampled_from("tu"), max_size=2))
-    partial = PartialTally(known, [(target, "abc") for target in doubtful], "abc")
-    worlds = [
-        Tally(Counter([*known, *zip(doubtful, labels, strict=True)]), "abc")
-        for labels in product(label_sets, repeat=len(doubtful))
-    ]
-    for template in all_templates():
-        for question in draw_questions(template, schema, [10], 1, Draws(seed)):
-            with suppress(*[UndefinedError] * bool(doubtful)):
-                low, high = bounds(template.expression, partial, question.slots)
-                assert all(low <= question.gold(world) <= high for world in worlds)
-                assert doubtful or low == high

@@ -1,6 +1,6 @@
-"""Keeps samples apart: each is drawn from a lot of texts that no other sample can use.
+"""Keeps samples apart: each is drawn from texts that are reserved for it alone.
 
-Lots are dealt without regard to labels, before any sample is drawn. Drawing samples in turn from
+Texts are dealt without regard to labels, before any sample is drawn. Drawing samples in turn from
 one pool would use up the rare labels first, and the last samples' answers could be guessed.
 """
 
@@ -21,17 +21,15 @@ Grid = dict[int, int]
 """The number of samples of each size."""
 
 HEADROOM = 2
-"""A lot's least size, in samples. One that took its whole lot would have the pool's shares."""
+"""Texts reserved for each entry. A sample that took them all would have the pool's shares."""
 FEWEST_SAMPLES = 3
 REMEDY = "Ask for smaller --sizes, fewer --samples or fewer --datasets, or pass --no-disjoint"
 
 
-def choose_disjoint(options: SampleOptions, secret_default: bool = True) -> tuple[bool, Row]:
+def choose_disjoint(options: SampleOptions) -> tuple[bool, Row]:
     """Whether samples are kept apart, and what the manifest needs so that a rebuild agrees."""
-    usual = secret_default and isinstance(options.seed, str)
+    usual = isinstance(options.seed, str)
     chosen = usual if options.disjoint is None else options.disjoint
-    if not isinstance(chosen, bool):
-        raise UsageError(f"disjoint takes True or False, not {chosen!r}")
     return chosen, {"disjoint": chosen} if chosen or usual else {}
 
 
@@ -80,7 +78,7 @@ def note_cuts(name: str, wanted: Grid, grid: Grid) -> None:
 
 
 def deal(bundles: Sequence[list[T]], grid: Grid, headroom: int) -> dict[tuple[int, int], list[T]]:
-    """The lot of each sample, by its size and number. Spare bundles are split evenly."""
+    """The rows reserved for each sample, by its size and number. Spare bundles are split evenly."""
     spare = (len(bundles) - headroom * _entries(grid)) // sum(grid.values())
     left = iter(bundles)
     return {

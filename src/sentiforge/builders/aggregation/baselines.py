@@ -10,7 +10,7 @@ from sentiforge.records import EntryRow, Item
 
 
 def prior(release: Release) -> Replies:
-    """Each question's best answer over fresh draws from the pool, which the build worked out."""
+    """Each question's best answer over further draws from the pool, which the build worked out."""
     if not (priors := release.manifest.get("priors")):
         return blind(release) | _like_other_samples(release)
     return {item["id"]: priors[item["question_id"]][str(item["size"])] for item in release.items}
@@ -25,8 +25,8 @@ def _like_other_samples(release: Release) -> Replies:
             pools.setdefault(datasets[entry["sample_id"]], []).append(entry)
 
     def label(sample: Sample) -> Labels:
-        own = sample.entries[0]["sample_id"]
-        others = [x for x in pools.get(datasets[own], ()) if x["sample_id"] != own]
+        sample_id = sample.entries[0]["sample_id"]
+        others = [x for x in pools.get(datasets[sample_id], ()) if x["sample_id"] != sample_id]
         return scale_up(others, sample.entries) if others else [()] * len(sample.entries)
 
     return count_with(release, {"prior": label})["prior"]

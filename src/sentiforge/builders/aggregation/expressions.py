@@ -37,6 +37,10 @@ class Node:
     args: tuple["Node", ...] = ()
     value: str | int = ""
 
+    @property
+    def is_loop(self) -> bool:
+        return self.op in FOLDS
+
     def walk(self) -> Iterator["Node"]:
         yield self
         for arg in self.args:
@@ -181,17 +185,18 @@ def _expect(node: Node, kind: Kind) -> Node:
     return node
 
 
-Cell = tuple[str | None, tuple[str, ...]]
+Stratum = tuple[str | None, tuple[str, ...]]
+"""A target and a label set."""
 
 
 class UndefinedError(ArithmeticError):
     """A share of nothing, or the largest or smallest of nothing."""
 
 
-class Tally:
-    """All that a question can see of a sample: how many entries have each target and label set."""
+class SampleLabels:
+    """All that a question can see of a sample. A set of entries is a whole number's bits."""
 
-    def __init__(self, cells: Mapping[Cell, int], labels: Sequence[str]) -> None:
+    def __init__(self, cells: Mapping[Stratum, int], labels: Sequence[str]) -> None:
         self.labels = labels
         self.size = 0
         self.by_label: dict[str, int] = defaultdict(int)
@@ -214,19 +219,22 @@ def _percent(part: int, whole: int) -> Fraction:
     return Fraction(100 * part, whole)
 
 
-_PURE: dict[str, Callable[..., Any]] = {
-    "&": operator.and_,
-    "|": operator.or_,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "//": lambda left, right: int(Fraction(left, right)),  # toward zero, as SQLite divides
+COMPARE: dict[str, Callable[..., Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
+}
+_PURE: dict[str, Callable[..., Any]] = {
+    **COMPARE,
+    "&": operator.and_,
+    "|": operator.or_,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": lambda left, right: int(Fraction(left, right)),  # toward zero, as SQLite divides
     "not": operator.not_,
     "abs": abs,
     "max": max,
@@ -243,7 +251,7 @@ _ON_SAMPLE: dict[str, Callable[..., int]] = {
         mask for count, mask in tally.by_label_count.items() if count >= number
     ),
 }
-_FOLDS: dict[str, Callable[..., Any]] = {
+FOLDS: dict[str, Callable[..., Any]] = {
     "any over": any,
     "all over": all,
     "sum over": sum,
@@ -253,10 +261,10 @@ _FOLDS: dict[str, Callable[..., Any]] = {
 
 
 Bindings = dict[str, str | int]
-Program = Callable[[Tally, Bindings], Any]
+Program = Callable[[SampleLabels, Bindings], Any]
 
 
-def compute(node: Node, tally: Tally, slots: Slots) -> Any:
+def compute(node: Node, tally: SampleLabels, slots: Slots) -> Any:
     """A truth value, whole number or `Fraction`, by the node's kind."""
     return _compile(node)(tally, dict(slots))
 
@@ -277,7 +285,7 @@ def _compile(node: Node) -> Program:
             return lambda tally, scope: look_up(tally, only(tally, scope))
         case [test, yes, no] if op == "if":
             return lambda tally, scope: (yes if test(tally, scope) else no)(tally, scope)
-        case [_, body, condition] if op in _FOLDS:
+        case [_, body, condition] if op in FOLDS:
             return partial(_each, node, body, condition)
         case _ if op in ("and", "or"):
             fold = all if op == "and" else any
@@ -291,7 +299,9 @@ def _compile(node: Node) -> Program:
     return lambda tally, scope: apply(*[part(tally, scope) for part in parts])
 
 
-def _each(node: Node, body: Program, condition: Program, tally: Tally, scope: Bindings) -> Any:
+def _each(
+    node: Node, body: Program, condition: Program, tally: SampleLabels, scope: Bindings
+) -> Any:
     variable = node.args[0]
     name, values = str(variable.value), []
     for value in tally.labels if variable.kind is Kind.LABEL else tally.by_target:
@@ -300,19 +310,11 @@ def _each(node: Node, body: Program, condition: Program, tally: Tally, scope: Bi
             values.append(body(tally, scope))
     if not values and node.op in ("max over", "min over"):
         raise UndefinedError("the largest or smallest of nothing")
-    return _FOLDS[node.op](values)
+    return FOLDS[node.op](values)
 
 
-_INFIX = {
-    "&": "AND",
-    "|": "OR",
-    "and": "AND",
-    "or": "OR",
-    "+": "+",
-    "-": "-",
-    "*": "*",
-    "//": "/",
-}
+_LOGIC = {"&": "AND", "|": "OR", "and": "AND", "or": "OR"}
+_INFIX = {**_LOGIC, "+": "+", "-": "-", "*": "*", "//": "/"}
 _SQL_COMPARISONS = {"==": "=", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 _LABELS_OF_ENTRY = "FROM labels WHERE entry = entries.entry"
 _FORMS = {
@@ -337,11 +339,11 @@ _SELF_CONTAINED = {"slot", "variable", "literal", "count", "abs", "max", "min", 
 
 
 def to_sql(node: Node, slots: Slots, labels: Sequence[str]) -> str:
-    return f"SELECT {_Writer(slots, labels).write(node)}"
+    return f"SELECT {_SqlWriter(slots, labels).write(node)}"
 
 
 @dataclass(frozen=True)
-class _Writer:
+class _SqlWriter:
     slots: Slots
     labels: Sequence[str]
 

@@ -1,8 +1,10 @@
-"""Question templates, and questions: a template whose slots fill its wording, gold and SQL."""
+"""Question templates, ours and users', whose slots fill a question's wording, gold and SQL."""
 
+import logging
+import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import accumulate
@@ -12,8 +14,8 @@ from sentiforge.builders.aggregation.expressions import (
     ExpressionError,
     Kind,
     Node,
+    SampleLabels,
     Slots,
-    Tally,
     compute,
     parse,
     to_sql,
@@ -23,6 +25,8 @@ from sentiforge.core.seeding import Draws
 from sentiforge.corpora.corpus import LabelSchema
 from sentiforge.records import Row
 from sentiforge.templates import load_yaml, quote
+
+log = logging.getLogger(__name__)
 
 ANSWER_TYPES = {Kind.TRUTH: "yes_no", Kind.COUNT: "number", Kind.PERCENT: "percentage"}
 SLOT_KINDS = {
@@ -37,13 +41,11 @@ _FAMILIES = {
     "targeted": ("targeted",),
 }
 _ENTRY_COUNTS = (2, 3, 5, 10, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 500)
-_PERCENTAGES = (2, 5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 70, 75, 80, 90)
-_GAPS = (2, 5, 10, 15, 20, 25, 30, 40, 50)
 _FINE_STEPS = (1, 2, 3, 4, 5, 8, *range(10, 100, 5))
 
 
 @dataclass(frozen=True, eq=False)
-class Template:
+class QuestionTemplate:
     name: str
     question_type: str
     wording: str
@@ -69,7 +71,7 @@ class Template:
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    template: Template
+    template: QuestionTemplate
     slots: Slots
 
     @property
@@ -84,12 +86,12 @@ class Question:
     def sql(self, labels: Sequence[str]) -> str:
         return to_sql(self.template.expression, self.slots, labels)
 
-    def gold(self, tally: Tally) -> int | Fraction:
+    def gold(self, tally: SampleLabels) -> int | Fraction:
         value: int | Fraction = compute(self.template.expression, tally, self.slots)
         return value
 
 
-def make_template(name: str, question_type: str, spec: Row) -> Template:
+def make_template(name: str, question_type: str, spec: Row) -> QuestionTemplate:
     """Refuses a template whose wording and expression do not use the very same slots."""
     expression = parse(spec["gold"], SLOT_KINDS)
     computed = frozenset(str(node.value) for node in expression.walk() if node.op == "slot")
@@ -99,28 +101,26 @@ def make_template(name: str, question_type: str, spec: Row) -> Template:
             f"{name}: the wording has the slots {sorted(worded)}, the gold {sorted(computed)}"
         )
     families = _FAMILIES[spec.get("for")]
-    return Template(
+    return QuestionTemplate(
         name, question_type, spec["ask"], expression, computed, families, "up_to" in spec
     )
 
 
 @cache
-def all_templates(edition: int = 1) -> tuple[Template, ...]:
-    file = "questions.yaml" if edition == 1 else f"questions-{edition}.yaml"
+def shipped_templates() -> tuple[QuestionTemplate, ...]:
     return tuple(
         make_template(name, question_type, spec)
-        for question_type, specs in load_yaml(f"aggregation/{file}").items()
+        for question_type, specs in load_yaml("aggregation/questions.yaml").items()
         for name, spec in specs.items()
     )
 
 
 def draw_questions(
-    template: Template,
+    template: QuestionTemplate,
     schema: LabelSchema,
     sizes: Sequence[int],
     tries: int,
     draws: Draws,
-    edition: int = 1,
     label_counts: Mapping[str, int] | None = None,
 ) -> list[Question]:
     """Up to `tries` different fillings of a template; none if it does not suit the schema.
@@ -139,8 +139,8 @@ def draw_questions(
         "tu": schema.targets,
         "z": schema.absent_targets,
         "km": [count for count in _ENTRY_COUNTS if 2 * count <= max(sizes)],
-        "pq": _PERCENTAGES if edition == 1 else steps,
-        "g": _GAPS if edition == 1 else _FINE_STEPS,
+        "pq": steps,
+        "g": _FINE_STEPS,
         "r": (2, 3, 4, 5),
         "j": range(2, min(len(schema.labels), 4) + 1),
         "n": range(2, min(len(schema.labels), 15) + 1),
@@ -176,3 +176,104 @@ def _draw_by_count(counts: Mapping[str, int], wanted: int, draws: Draws) -> list
         del left[label]
     # Or the commoner label would nearly always be named first.
     return draws.shuffled(drawn)
+
+
+_SECTIONS = {
+    Kind.TRUTH: ("existence", "comparison"),
+    Kind.COUNT: ("count", "calculation"),
+    Kind.PERCENT: ("calculation",),
+}
+_LARGEST_NUMBER = 10**6
+_LANGUAGE = (
+    "Write gold, such as count(a) > 0, in the expression language of docs/reference/aggregation.md"
+)
+
+
+def load_templates(file: OwnTemplates | None) -> tuple[QuestionTemplate, ...]:
+    """Ours, with those of a user's file added or put in their place."""
+    if file is None:
+        return shipped_templates()
+    added: dict[str, QuestionTemplate] = {}
+    for section, specs in file.templates.items():
+        for name, spec in specs.items():
+            if name in added:
+                raise file.error([section, name], "comes twice", "Give each template its own name")
+            added[name] = _read_template(file, section, name, spec)
+    kept = () if file.only else shipped_templates()
+    return (*(template for template in kept if template.name not in added), *added.values())
+
+
+def _read_template(file: OwnTemplates, section: str, name: str, spec: Row) -> QuestionTemplate:
+    file.check_slots([section, name, "ask"], spec["ask"], list(SLOT_KINDS))
+    spec = {**spec, "ask": " ".join(spec["ask"].split())}
+    keys = [section, name, "gold"]
+    try:
+        expression = parse(spec["gold"], SLOT_KINDS)
+        _check_limits(expression, spec.get("for") == "targeted")
+    except (ValueError, RecursionError) as error:
+        raise file.error(keys, str(error), _LANGUAGE) from None
+    if expression.kind not in ANSWER_TYPES:
+        problem = f"gives a {expression.kind.value}, which is no answer"
+        raise file.error(keys, problem, "Make it a comparison, a count(...) or a share(...)")
+    if section not in _SECTIONS[expression.kind]:
+        problem = f"gives a {expression.kind.value}, which a {section} question cannot"
+        raise file.error(keys, problem, f"Move it under {' or '.join(_SECTIONS[expression.kind])}")
+    try:
+        return replace(make_template(name, section, spec), source=file)
+    except ExpressionError as error:
+        problem = str(error).removeprefix(f"{name}: ")
+        raise file.error([section, name], problem, "Use the same slots in ask and gold") from None
+
+
+def _check_limits(node: Node, targeted: bool, loops: int = 0) -> None:
+    """What the language can say, but its SQL could not follow, or not in good time."""
+    loops += node.is_loop
+    if loops > 2:
+        raise ExpressionError("loops nest two deep at most")
+    if node.op == "literal" and int(node.value) > _LARGEST_NUMBER:
+        raise ExpressionError(f"a number is at most {_LARGEST_NUMBER:,}")
+    if node.op.startswith("with_") and node.args[0].args:
+        raise ExpressionError(f"{node.op} takes a plain number or a slot")
+    if node.op == "variable" and not re.fullmatch("[a-z]", str(node.value)):
+        raise ExpressionError("a loop's name is one small letter, such as x")
+    if node.op == "variable" and node.kind is Kind.TARGET and not targeted:
+        raise ExpressionError("a loop over targets needs `for: targeted`")
+    for arg in node.args:
+        _check_limits(arg, targeted, loops)
+
+
+def check_gold(question: Question, tallies: Sequence[SampleLabels]) -> None:
+    """Refuse a user's question whose answer on some sample is undefined or out of range."""
+    template = question.template
+    if (file := template.source) is None:
+        return
+    keys = [template.question_type, template.name, "gold"]
+    for tally in tallies:
+        try:
+            gold = question.gold(tally)
+        except ArithmeticError:
+            raise file.error(
+                keys,
+                "can divide by zero, or take the largest or smallest of nothing",
+                "Guard it, as in `share(b, a) if count(a) > 0 else 0`, and say so in the wording",
+            ) from None
+        most = max(tally.size, len(tally.labels) * template.counts_labels)
+        most = 100 if template.answer_type == "percentage" else most
+        if not 0 <= gold <= most:
+            raise file.error(
+                keys,
+                f"can leave the range 0 to {most} on a sample of {tally.size}",
+                "Bound it with abs, max or min. If it counts labels, add `up_to: labels`",
+            )
+
+
+def warn_of_unasked(
+    templates: Sequence[QuestionTemplate], asked: Collection[QuestionTemplate]
+) -> None:
+    for template in templates:
+        if template.source and template not in asked:
+            log.warning(
+                "%s: %s is never asked. Check that its `for` and its slots suit these labels, "
+                "targets and sizes, or raise --questions.",
+                *(template.source.path, template.name),
+            )

@@ -9,16 +9,20 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import repeat
 
-from sentiforge.builders.aggregation.estimates import Batch, leans
-from sentiforge.builders.aggregation.expressions import Tally
-from sentiforge.builders.aggregation.own_questions import check_gold
-from sentiforge.builders.aggregation.probes import make_probes
-from sentiforge.builders.aggregation.questions import Question, Template, draw_questions
+from sentiforge.builders.aggregation.estimates import Simulation, imbalances
+from sentiforge.builders.aggregation.expressions import SampleLabels, Stratum
+from sentiforge.builders.aggregation.questions import (
+    Question,
+    QuestionTemplate,
+    check_gold,
+    draw_questions,
+)
 from sentiforge.core.errors import UsageError
-from sentiforge.core.seeding import Draws
+from sentiforge.core.seeding import Draws, apportion
 from sentiforge.corpora.corpus import LabelSchema
 
 log = logging.getLogger(__name__)
+
 
 KINDS = (
     ("existence", "yes_no"),
@@ -33,7 +37,6 @@ _COMPARISON = KINDS[1]
 _FILLINGS = 10
 _FILLINGS_TO_BALANCE = 2
 _BANDS = 5
-_QUESTIONS_PER_LABEL_FREE_ONE = 20
 # Costs are whole numbers, so that no platform's rounding can change a choice.
 _SHUFFLE_COST = 100
 _GENERAL_TEMPLATE_COST = 40
@@ -46,25 +49,22 @@ _COST_PER_POINT_SET_BY_SIZE = 12
 _COST_PER_POINT_OF_SAMENESS = 12
 _WIDE_SPREAD = 25  # in points of the range, as a mean distance from the median
 _IMBALANCE_COST = 2_000
-_COST_PER_MILLE_OF_FRESH_LEAN = 3
+_COST_PER_MILLE_OF_SIMULATED_LEAN = 3
 _COST_PER_MENTION_TOO_MANY = 1_500
 _LAST_RESORT_COST = 1_000_000
-_UNASKED_OWN_COST = -10 * _LAST_RESORT_COST
+_UNASKED_USER_TEMPLATE_COST = -10 * _LAST_RESORT_COST
 
 
 @dataclass(frozen=True)
-class Brief:
+class Criteria:
     """What to choose from, and what to judge it by."""
 
     schema: LabelSchema
-    templates: Sequence[Template]
-    edition: int
-    samples: Sequence[Tally]
-    varied: bool
-    """Whether to seek answers that differ from sample to sample."""
-    fresh: Batch | None = None
-    """More draws of the mix, on which yes and no should be even at every size."""
-    labels: Mapping[str, int] | None = None
+    templates: Sequence[QuestionTemplate]
+    samples: Sequence[SampleLabels]
+    simulation: Simulation | None
+    """Under a varied mix, more samples, on which yes and no should be even at every size."""
+    labels: Mapping[str, int] | None
     """The pool's label counts, if questions should follow them."""
 
 
@@ -87,21 +87,20 @@ def scale_quotas(quotas: Sequence[int], total: int) -> list[int]:
     return scaled
 
 
-def choose_questions(brief: Brief, quotas: Sequence[int], draws: Draws) -> list[Question]:
+def choose_questions(criteria: Criteria, quotas: Sequence[int], draws: Draws) -> list[Question]:
     """`quotas[i]` questions of `KINDS[i]`."""
-    label_free = 0 if brief.varied else sum(quotas) // _QUESTIONS_PER_LABEL_FREE_ONE
-    chooser = _Chooser(brief, label_free, draws)
+    chooser = _Chooser(criteria, draws)
     chosen: dict[tuple[str, str], list[Question]] = {kind: [] for kind in KINDS}
     wanted = dict(zip(KINDS, quotas, strict=True))
-    only_own = all(template.source for template in brief.templates)
+    users_only = all(template.source for template in criteria.templates)
     candidates = {}
     # Comparisons have thresholds to spare, so they go last and make up for any kind that runs out.
     for kind in sorted(KINDS, key=lambda kind: kind == _COMPARISON):
-        fillings = _FILLINGS * (1 + brief.varied) + wanted[kind] // 4
-        candidates[kind] = chooser.candidates(kind, fillings + sum(quotas) * only_own)
+        fillings = _FILLINGS * (2 if criteria.simulation else 1) + wanted[kind] // 4
+        candidates[kind] = chooser.candidates(kind, fillings + sum(quotas) * users_only)
         while len(chosen[kind]) < wanted[kind] and (question := chooser.take(candidates[kind])):
             chosen[kind].append(question)
-        if (short := wanted[kind] - len(chosen[kind])) and not only_own:
+        if (short := wanted[kind] - len(chosen[kind])) and not users_only:
             if kind == _COMPARISON:
                 raise UsageError(
                     f"these labels and sizes give only {sum(quotas) - short} questions",
@@ -121,10 +120,10 @@ def choose_questions(brief: Brief, quotas: Sequence[int], draws: Draws) -> list[
 
 
 class _Chooser:
-    def __init__(self, brief: Brief, label_free: int, draws: Draws) -> None:
-        self._brief, self._samples, self._varied = brief, brief.samples, brief.varied
-        self._label_free_left, self._draws = label_free, draws
-        self._probes = make_probes(brief.schema)
+    def __init__(self, criteria: Criteria, draws: Draws) -> None:
+        self._criteria, self._samples, self._draws = criteria, criteria.samples, draws
+        self._varied = criteria.simulation is not None
+        self._probes = _make_probes(criteria.schema)
         self._meanings: set[tuple[object, ...]] = set()
         self._uses: Counter[str] = Counter()
         self._bands: Counter[tuple[str, int]] = Counter()
@@ -133,23 +132,23 @@ class _Chooser:
         self._lean = 0
 
     def candidates(self, kind: tuple[str, str], fillings: int) -> list[_Candidate]:
-        brief, sizes = self._brief, [sample.size for sample in self._samples]
-        fresh = brief.fresh if kind[1] == "yes_no" else None
-        fillings *= _FILLINGS_TO_BALANCE if fresh else 1
-        general_cost = _GENERAL_TEMPLATE_COST_IN_BALANCE if fresh else _GENERAL_TEMPLATE_COST
+        criteria, sizes = self._criteria, [sample.size for sample in self._samples]
+        simulation = criteria.simulation if kind[1] == "yes_no" else None
+        fillings *= _FILLINGS_TO_BALANCE if simulation else 1
+        general_cost = _GENERAL_TEMPLATE_COST_IN_BALANCE if simulation else _GENERAL_TEMPLATE_COST
         found = []
-        for template in brief.templates:
+        for template in criteria.templates:
             if (template.question_type, template.answer_type) != kind:
                 continue
             cost = self._draws.below(_SHUFFLE_COST)
             cost += general_cost * (len(template.families) > 1)
             for question in draw_questions(
-                template, brief.schema, sizes, fillings, self._draws, brief.edition, brief.labels
+                template, criteria.schema, sizes, fillings, self._draws, criteria.labels
             ):
                 check_gold(question, (*self._probes, *self._samples))
-                by_size = leans(question, fresh) if fresh else [0]
+                by_size = imbalances(question, simulation) if simulation else [0]
                 lean = sum(by_size) // len(by_size) + max(by_size)
-                found.append(_Candidate(question, cost + _COST_PER_MILLE_OF_FRESH_LEAN * lean))
+                found.append(_Candidate(question, cost + _COST_PER_MILLE_OF_SIMULATED_LEAN * lean))
         return found
 
     def _assess(self, candidate: _Candidate) -> None:
@@ -192,8 +191,7 @@ class _Chooser:
             else:
                 best.meaning = best.meaning or self._meaning(best)
                 meaning, varies = best.meaning
-                allowed = self._label_free_left > 0 if template.ignores_labels else varies
-                if not (allowed or template.source):
+                if not (varies or template.source):
                     heapq.heappop(queue)
                     continue
                 if meaning not in self._meanings or best.cost >= _LAST_RESORT_COST:
@@ -208,12 +206,11 @@ class _Chooser:
         self._bands[template.answer_type, best.band] += 1
         self._mentions.update(best.question.labels)
         self._lean += best.lean
-        self._label_free_left -= template.ignores_labels
         return best.question
 
     def _mention_costs(self) -> dict[str, int]:
         """For each label, how far one more mention would take it past its share of them."""
-        counts = self._brief.labels or {}
+        counts = self._criteria.labels or {}
         pool, mentions = sum(counts.values()) or 1, self._mentions.total() + 2
         return {
             label: max((self._mentions[label] + 1) * pool - count * mentions, 0)
@@ -226,7 +223,7 @@ class _Chooser:
         template = candidate.question.template
         cost = candidate.cost + _REUSE_COST * self._uses[template.name]
         if template.source and not self._uses[template.name]:
-            cost += _UNASKED_OWN_COST
+            cost += _UNASKED_USER_TEMPLATE_COST
         if self._overasked:
             cost += sum(self._overasked[label] for label in candidate.question.labels)
         if not candidate.gold:
@@ -247,3 +244,31 @@ class _Chooser:
         whole = {"yes_no": repeat(1), "number": sizes, "percentage": repeat(100)}
         opposite = tuple(map(operator.sub, whole[question.template.answer_type], answers))
         return (question.template.answer_type, *min(answers, opposite)), varies
+
+
+_PROBES = 60
+_PROBE_SIZES = (10, 12, 20, 60, 200, 1000)
+_PROBE_CELLS = (1, 1, 2, 3, 4, 6, 9, 14, 24, 48)
+
+
+def _make_probes(schema: LabelSchema) -> list[SampleLabels]:
+    """Made-up samples, with ties and absent labels. Questions that agree on all count as one."""
+    draws = Draws(0, "probes")
+    probes = []
+    for number in range(_PROBES):
+        cells = [_any_cell(schema, draws) for _ in range(_PROBE_CELLS[number % len(_PROBE_CELLS)])]
+        weights = [draws.choice((1, 1, 2, 8)) for _ in cells]
+        counts: Counter[Stratum] = Counter()
+        for cell, count in zip(
+            cells, apportion(weights, draws.choice(_PROBE_SIZES), draws), strict=True
+        ):
+            counts[cell] += count
+        probes.append(SampleLabels(counts, schema.labels))
+    return probes
+
+
+def _any_cell(schema: LabelSchema, draws: Draws) -> Stratum:
+    labels = schema.labels
+    count = draws.choice((0, 1, 1, 2, 3, len(labels) // 2)) if schema.family == "multi_label" else 1
+    target = draws.choice(schema.targets) if schema.targets else None
+    return target, tuple(sorted(draws.sample(labels, min(count, len(labels)))))

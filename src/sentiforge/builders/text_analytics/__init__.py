@@ -3,16 +3,15 @@
 import csv
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 from sentiforge.builders.aggregation import AGGREGATION
 from sentiforge.builders.aggregation.baselines import GUESSERS
-from sentiforge.builders.options import SourceOptions
-from sentiforge.builders.text_analytics.builder import import_published
-from sentiforge.builders.text_analytics.results import is_wide, read_wide
-from sentiforge.core.options import Flag
+from sentiforge.builders.text_analytics.builder import ImportOptions, import_published
+from sentiforge.builders.text_analytics.published import read_wide
 from sentiforge.core.release import Release, register
 from sentiforge.core.writing import write_whole
+
+__all__ = ["TEXT_ANALYTICS", "ImportOptions", "findings", "write_corrections"]
 
 CORRECTIONS = "text-analytics-corrections.csv"
 _COLUMNS = (
@@ -27,10 +26,6 @@ _COLUMNS = (
     "sql",
 )
 _FINDINGS = ("confirmed", "corrected", "fits_no_reading", "undefined", "labels_missing")
-
-
-class ImportOptions(SourceOptions):
-    recompute: Annotated[bool, Flag("Check its gold against the sources' labels.")] = False
 
 
 def write_corrections(release: Release, out: Path) -> None:
@@ -61,12 +56,10 @@ TEXT_ANALYTICS = register(
         name="text-analytics",
         imports_into="aggregation",
         options=ImportOptions,
-        build=lambda options, progress: import_published(
-            options.sources, options.recompute, progress
-        ),
+        build=import_published,
         # No readers, since some entries have no labels and some questions no sql.
         baselines=GUESSERS,
         relabel=None,
-        read_results=lambda table, release: read_wide(table, release) if is_wide(table) else None,
+        read_results=read_wide,
     )
 )

@@ -1,12 +1,11 @@
 """`--templates` for aggregation."""
 
 import hashlib
+import re
 
 import pytest
 
 import sentiforge
-from sentiforge.builders.aggregation.own_questions import merge_templates
-from sentiforge.builders.user_templates import OwnTemplates
 
 ADDED = """\
 comparison:
@@ -31,9 +30,8 @@ def one(section, ask, gold):
     return f"{section}:\n  mine:\n    ask: '{ask}'\n    gold: '{gold}'\n"
 
 
-@pytest.mark.parametrize("edition", [1, 2])
-def test_templates_are_added_replaced_and_recorded(tmp_path, edition):
-    release = build(tmp_path, ADDED, edition=edition, questions=12)
+def test_templates_are_added_replaced_and_recorded(tmp_path):
+    release = build(tmp_path, ADDED, questions=12)
     samples = release.samples()
     for dataset in release.manifest["datasets"]:
         items = release.select({"dataset": [dataset]})
@@ -48,17 +46,20 @@ def test_templates_are_added_replaced_and_recorded(tmp_path, edition):
     assert release.manifest["templates"]["sha256"] == hashlib.sha256(ADDED.encode()).hexdigest()
 
 
-def test_a_template_of_our_name_takes_its_place():
-    content = {"calculation": {"count": {"ask": "Tally {a}.", "gold": "count(a)"}}}
-    merged = merge_templates(2, OwnTemplates("mine.yaml", content, False, "", {}))
-    assert [template.wording for template in merged if template.name == "count"] == ["Tally {a}."]
-    assert len(merged) == len(merge_templates(2, None))
+def test_a_template_of_our_name_takes_its_place(tmp_path):
+    def asks_for_a_plain_count(content):
+        release = build(tmp_path, content, datasets="demo-sentiment", questions=120)
+        plain = re.compile(r'How many entries are labelled "\w+"\?')
+        return any(plain.fullmatch(item["question"]) for item in release.items)
+
+    added = one("calculation", "Largest count, or that of {a}?", "max(count(a), 2)")
+    assert asks_for_a_plain_count(added)
+    assert not asks_for_a_plain_count(added.replace("mine", "count"))
 
 
-@pytest.mark.parametrize("edition", [1, 2])
-def test_only_gives_what_there_is(tmp_path, caplog, edition):
+def test_only_gives_what_there_is(tmp_path, caplog):
     content = "only: true\n" + one("count", "Size of {t}?", "count(t)")
-    release = build(tmp_path, content, edition=edition)
+    release = build(tmp_path, content)
     ((name, about),) = release.manifest["datasets"].items()
     asked = {item["question"] for item in release.items}
     assert asked == {f'Size of "{target}"?' for target in about["targets"]}

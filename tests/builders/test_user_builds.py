@@ -1,20 +1,13 @@
-"""Builds from a user's own files, and the varied mix that they default to."""
+"""Builds from a user's corpus or vocabulary."""
 
 import csv
 import random
 from collections import Counter
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import sentiforge
-from sentiforge.builders.aggregation import baselines
-from sentiforge.builders.aggregation.sampling import stratify
-from sentiforge.builders.aggregation.varied import draw_varied
 from sentiforge.builders.negation.vocabulary import Word
-from sentiforge.core.seeding import Draws
-from sentiforge.corpora.corpus import Entry, LabelSchema
 
 LABELS = ["NA", "none", "it's", "{{x}}"]
 
@@ -51,6 +44,22 @@ def test_two_labels_still_give_as_many_questions_as_asked(tickets, tmp_path):
     assert len({item["question"] for item in release.items}) == 150
 
 
+@pytest.mark.parametrize("mix", ["varied", "source"])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_corpus_is_asked_about_its_common_labels(tmp_path, mix, seed):
+    counts = {"good": 300, "bad": 150, "mixed": 60, "godo": 2}
+    rows = [f"post {n} is {label},{label}" for label in counts for n in range(counts[label])]
+    corpus = tmp_path / "posts.csv"
+    corpus.write_text("\n".join(["text,label", *rows]))
+    options = {"corpus": corpus, "sizes": [10, 100], "mix": mix, "seed": seed}
+    release = sentiforge.build("aggregation", tmp_path / "out", **options)
+    questions = {item["question"] for item in release.items}
+    asked = {label: sum(f'"{label}"' in text for text in questions) for label in counts}
+    assert len(questions) == 50
+    assert asked["good"] > asked["bad"] > asked["mixed"] > asked["godo"]
+    assert asked["godo"] <= 1
+
+
 def test_examples_are_kept_apart_from_test_rows(tickets, tmp_path):
     options = {"corpus": tickets, "text": "body", "label": "topic"}
     few = sentiforge.build(
@@ -64,48 +73,6 @@ def test_examples_are_kept_apart_from_test_rows(tickets, tmp_path):
         assert item["text"] not in contexts
         assert item["context"].count("\nText: ") == 20
         assert "Support tickets" in item["context"]
-
-
-@given(st.data(), st.integers(0, 999))
-def test_a_varied_sample_is_full_and_repeats_nothing(data, seed):
-    labels = st.sets(st.sampled_from("abc")).map(sorted).map(tuple)
-    cells = data.draw(st.lists(st.tuples(st.sampled_from("tuv"), labels), min_size=1, max_size=40))
-    pool = [Entry(str(n), *cell) for n, cell in enumerate(cells)]
-    schema = LabelSchema("targeted", ("a", "b", "c"), "", targets=("t", "u"))
-    size = data.draw(st.integers(1, len(pool)))
-    sample = draw_varied(stratify(pool), schema, size, Draws(seed))
-    assert len(set(sample)) == len(sample) == size
-    assert set(sample) <= set(pool)
-
-
-def test_varied_answers_cannot_be_guessed(sources, tmp_path):
-    options = {"sources": sources, "datasets": ["te-offensive", "ste-topic", "te-stance"]}
-    source = sentiforge.build("aggregation", tmp_path, **options).manifest["baselines"]
-    release = sentiforge.build("aggregation", tmp_path, mix="varied", **options)
-    varied = release.manifest["baselines"]
-    assert release.manifest["counts"]["questions"] == 50 + 65 + 70
-    assert source["blind"]["macro_f1"] > 0.85
-    assert max(varied["blind"]["macro_f1"], varied["majority"]["macro_f1"]) <= 0.62
-    assert varied["blind"]["nrmse"] >= 5 * source["blind"]["nrmse"]
-    assert f"{varied['blind']['macro_f1']:.3f}" in (release.path / "README.md").read_text("utf-8")
-
-
-def test_the_blind_guesser_looks_only_at_other_sizes():
-    golds = {
-        "yes_no": ["yes", "yes", "no", "yes"],
-        "number": ["1", "4", "24", "36"],
-        "percentage": ["10.00", "20.00", "30.00", "90.00"],
-    }
-    items = [
-        {"id": (kind, size), "question_id": kind, "answer_type": kind, "size": size, "answer": gold}
-        for kind, answers in golds.items()
-        for size, gold in zip((10, 20, 30, 40), answers, strict=True)
-    ]
-    assert list(baselines.blind(sentiforge.Release({}, items)).values()) == [
-        *["yes"] * 4,
-        *["8", "16", "6", "8"],
-        *["30.00", "30.00", "20.00", "20.00"],
-    ]
 
 
 def test_a_vocabulary_fills_the_templates(tmp_path):

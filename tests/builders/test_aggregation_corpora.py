@@ -1,15 +1,18 @@
+"""What aggregation makes of its sources' texts, labels and targets."""
+
 import html
 import json
 import re
 import shlex
 
+import pyarrow.parquet as pq
 import pytest
+from helpers import write_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
 
 import sentiforge
-from sentiforge.builders.aggregation.corpora import catalogue, decode_escapes, load_corpus
-from sentiforge.builders.sources import Sources
+from sentiforge.builders.aggregation.corpora import decode_escapes
 
 
 @pytest.mark.parametrize(
@@ -33,11 +36,12 @@ def test_decoding_undoes_the_standard_librarys_escaping(text):
     assert decode_escapes(json.dumps(html.escape(text))[1:-1]) == text
 
 
-@pytest.mark.parametrize("demo", [False, True])
-def test_every_label_is_defined_and_keeps_its_id(demo):
-    for name, about in catalogue(demo, 2).items():
-        assert list(about["labels"]) == list(catalogue(demo)[name]["labels"])
-        assert all(about["labels"].values())
+@pytest.mark.parametrize(
+    "release", ["small_release", pytest.param("real_release", marks=pytest.mark.slow)]
+)
+def test_every_label_is_defined(request, release):
+    for about in request.getfixturevalue(release).manifest["datasets"].values():
+        assert all(about["meanings"][label] for label in about["label_set"])
 
 
 @pytest.mark.parametrize(
@@ -45,28 +49,27 @@ def test_every_label_is_defined_and_keeps_its_id(demo):
     [("ste-sentiment", "Kanye West", "{URL}"), ("te-stance", "legal abortion", "#SemST")],
 )
 def test_targets_are_named_and_marks_explained(sources, tmp_path, name, target, mark):
-    options = {"datasets": [name], "sizes": [1000], "mix": "varied", "questions": 10}
-    built = sentiforge.build("aggregation", tmp_path, sources=sources, edition=2, **options)
+    options = {"datasets": [name], "sizes": [1000], "questions": 10}
+    built = sentiforge.build("aggregation", tmp_path, sources=sources, **options)
     preamble, entries = built.items[0]["context"].split("Entries (1000")
     assert mark in preamble
     assert "{@name@}" not in preamble
     assert not re.search(r'\\u[0-9a-f]{4}|&amp;|""', entries)
-    corpus = load_corpus(name, catalogue(False, 2)[name], True, Sources(sources))
-    assert target in corpus.schema.targets
-    assert set(corpus.schema.targets) < {entry.target for entry in corpus.pool.entries}
-    assert len(corpus.pool.entries) > 3500
+    about = built.manifest["datasets"][name]
+    assert target in about["targets"]
+    assert {entry["target"] for entry in built.entries} - set(about["targets"])
+    assert about["pool"] > 3500
 
 
 def write_corpus(path, counts):
     rows = [(f"{label} {n} &amp;", label) for label, count in counts.items() for n in range(count)]
-    path.write_text("\n".join(json.dumps({"text": t, "label": label}) for t, label in rows))
-    return path
+    return write_jsonl(path, ({"text": text, "label": label} for text, label in rows))
 
 
 def test_the_remedy_for_a_typo_works_as_printed(cli, tmp_path):
     counts = {"Positive": 40, "can't say": 30, "postive": 2, "can't sya": 1}
     corpus = write_corpus(tmp_path / "mine.jsonl", counts)
-    build = ("build", "aggregation", "--edition", "2", "--corpus", str(corpus), "--sizes", "10")
+    build = ("build", "aggregation", "--corpus", str(corpus), "--sizes", "10")
     warning = cli(*build, cwd=tmp_path).stderr
     assert "'postive' (2) for 'Positive' (40)" in warning
     remedy = shlex.split(re.search("--label-map .*", warning)[0])
@@ -89,3 +92,27 @@ def test_the_remedy_for_a_typo_works_as_printed(cli, tmp_path):
 def test_only_rare_near_spellings_count_as_typos(tmp_path, caplog, counts, said):
     sentiforge.build("sentieval", tmp_path, corpus=write_corpus(tmp_path / "mine.jsonl", counts))
     assert said in caplog.text if said else "typos" not in caplog.text
+
+
+def test_entries_carry_their_sources_labels(real_release, sources):
+    rows = pq.read_table(sources / "cardiffnlp/tweet_eval/sentiment/train-00000-of-00001.parquet")
+    names = {x["text"]: ["negative", "neutral", "positive"][x["label"]] for x in rows.to_pylist()}
+    samples = real_release.samples()
+    # Texts that had escapes differ from the source's.
+    plain = [entry for entry in samples["te-sentiment-1000-1"] if entry["text"] in names]
+    assert len(plain) > 600
+    assert all(entry["labels"] == [names[entry["text"]]] for entry in plain)
+    path = sources / "cardiffnlp/super_tweeteval/data/tweet_sentiment/train.jsonl"
+    ids = {(r["text"], r["target"]): r["gold_label"] for r in map(json.loads, path.open("rb"))}
+    allowed = {"negative": (0, 1), "neutral": (2,), "positive": (3, 4)}
+    drawn = {(x["text"], x["target"].lower()): x["labels"] for x in samples["ste-sentiment-1000-1"]}
+    assert len(drawn.keys() & ids.keys()) > 600
+    assert all(ids[key] in allowed[drawn[key][0]] for key in drawn.keys() & ids.keys())
+
+
+def test_a_bad_source_row_is_named(tmp_path):
+    path = tmp_path / "cardiffnlp/super_tweeteval/data/tweet_hate/train.jsonl"
+    path.parent.mkdir(parents=True)
+    path.write_text('{"text": "a", "gold_label": 0}\n{"text": "b", "gold_label": -1}\n')
+    with pytest.raises(sentiforge.DataError, match=r"train.jsonl, line 2: the label -1"):
+        sentiforge.build("aggregation", tmp_path / "out", sources=tmp_path, datasets=["ste-hate"])
