@@ -1,4 +1,5 @@
 import logging
+import re
 import shlex
 from collections import Counter
 
@@ -6,14 +7,10 @@ import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 import sentiforge
-from sentiforge.artifacts.card import rebuild_command
-from sentiforge.artifacts.withholding import warn_of_leaks, withhold
 from sentiforge.builders import disjoint
 from sentiforge.builders.options import SampleOptions
-from sentiforge.cli import build_app
 from sentiforge.core.seeding import digest
 
 SECRET = "secret-" + "7" * 64
@@ -22,6 +19,10 @@ SECRET = "secret-" + "7" * 64
 def corpus(rows, text=lambda n: f"note {digest(n)[:12]}"):
     labels = [("bad", "fair", "good")[n % 3] for n in range(rows)]
     return pandas.DataFrame({"text": map(text, range(rows)), "label": labels})
+
+
+def rehearse_publishing(release):
+    sentiforge.publish(release, "org/name", withhold_answers=True, dry_run=True)
 
 
 def most_uses(release):
@@ -49,7 +50,7 @@ def test_reserved_texts_are_apart_and_leave_room_for_shares_to_vary(room):
     assert set(Counter(n for texts in reserved.values() for n in texts).values()) == {1}
 
 
-def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(tmp_path, caplog):
+def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(cli, tmp_path, caplog):
     caplog.set_level(logging.INFO, "sentiforge")
     corpus(400).to_csv(file := tmp_path / "mine.csv", index=False)
     options = {"corpus": file, "seed": SECRET, "questions": 4}
@@ -57,19 +58,20 @@ def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(tmp_p
     assert (most_uses(built), grid_of(built)) == (1, {10: 3, 50: 3})
     assert "Left out: 3 of size 100, 3 of size 250" in caplog.text
     assert "6 samples of 10 / 50 entries" in (built.path / "README.md").read_text("utf-8")
-    warn_of_leaks(withhold(built))
+    rehearse_publishing(built)
     assert "overlap" not in caplog.text and "default build" not in caplog.text
     with pytest.raises(sentiforge.UsageError, match=r"need 600 texts.*has 400"):
         sentiforge.build("aggregation", tmp_path, sizes=100, **options)
 
     shared = sentiforge.build("aggregation", tmp_path / "b", sizes=100, disjoint=False, **options)
     uses = Counter(entry["text"] for entry in shared.entries).values()
-    sentiforge.publish(shared, "org/name", withhold_answers=True, dry_run=True)
+    rehearse_publishing(shared)
     assert f"samples overlap: {sum(n for n in uses if n > 1)} of 300 entries" in caplog.text
     for release in (built, shared):
-        words = shlex.split(rebuild_command(release.manifest))[1:]
+        card = (release.path / "README.md").read_text("utf-8")
+        words = shlex.split(re.search("build-benchmark (.*)", card)[1])
         words = [{"SECRET_SEED": SECRET, "mine.csv": str(file)}.get(x, x) for x in words]
-        CliRunner().invoke(build_app, [*words, "--out", str(tmp_path / "again")])
+        cli("build", *words, "--out", tmp_path / "again")
         assert (
             sentiforge.validate(tmp_path / "again/aggregation").fingerprint == release.fingerprint
         )
@@ -78,9 +80,9 @@ def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(tmp_p
 def test_data_sets_that_share_texts_do_not_share_them_in_samples(tmp_path, caplog):
     built = sentiforge.build("trends", tmp_path, demo=True, seed=SECRET, sizes=100, samples=3)
     assert (most_uses(built), grid_of(built)) == (1, {100: 6})
-    warn_of_leaks(built)
+    sentiforge.publish(built, "org/name", reveal_answers=True, dry_run=True)
     assert "default build" not in caplog.text
-    warn_of_leaks(withhold(built))
+    rehearse_publishing(built)
     assert "recovered by joining its texts to a default build" in caplog.text
 
 

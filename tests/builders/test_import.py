@@ -34,8 +34,8 @@ def by_dataset(release, files):
 
 
 def test_the_imports_keep_their_fingerprints(released, recomputed):
-    assert released.fingerprint.startswith("FP_RELEASED")
-    assert recomputed.fingerprint.startswith("FP_RECOMPUTED")
+    assert released.fingerprint.startswith("8ca3b999adbae337")
+    assert recomputed.fingerprint.startswith("cfa3019efddff1ab")
 
 
 def test_scores_match_the_authors_scorer(released, reference, tmp_path):
