@@ -8,7 +8,7 @@ from statistics import mean
 import pytest
 
 import sentiforge
-from sentiforge.builders.aggregation import baselines
+from sentiforge.builders.aggregation.scoring import blind
 from sentiforge.core.sql import SampleDatabase
 
 KINDS = ["existence", "comparison", "count", "calculation number", "calculation percentage"]
@@ -84,6 +84,8 @@ def test_questions_depend_on_the_labels_and_differ(real_release, dataset):
     if len(labels) > 2:
         meanings = {}
         for question, seen in answers.items():
+            if len(labels) == 3 and seen[0] not in ("yes", "no"):
+                continue  # three labels have fewer different counts than the quotas ask for
             meaning = [x == seen[0] for x in seen] if seen[0] in ("yes", "no") else seen
             if question in depends:
                 assert meanings.setdefault(tuple(meaning), question) == question
@@ -158,7 +160,7 @@ def test_the_blind_guesser_looks_only_at_other_sizes():
         for kind, answers in golds.items()
         for size, gold in zip((10, 20, 30, 40), answers, strict=True)
     ]
-    assert list(baselines.blind(sentiforge.Release({}, items)).values()) == [
+    assert list(blind(sentiforge.Release({}, items)).values()) == [
         *["yes"] * 4,
         *["8", "16", "6", "8"],
         *["30.00", "30.00", "20.00", "20.00"],

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from sentiforge.builders.aggregation.baselines import GUESSERS, READERS
 from sentiforge.builders.aggregation.builder import AggregationOptions, build_aggregation
-from sentiforge.builders.aggregation.metrics import AggregationRubric
 from sentiforge.builders.aggregation.prompts import (
     LABELS_SHOWN,
     entry_block,
     question_key,
     standard_ids,
 )
+from sentiforge.builders.aggregation.scoring import GUESSERS, READERS, AggregationRubric
 from sentiforge.builders.amending import relabel_entries
 from sentiforge.builders.checks import sample_faults, sampled_dataset_faults
 from sentiforge.core.errors import UsageError

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sentiforge.builders.aggregation import AGGREGATION
-from sentiforge.builders.aggregation.baselines import GUESSERS
+from sentiforge.builders.aggregation.scoring import GUESSERS
 from sentiforge.builders.text_analytics.builder import ImportOptions, import_published
 from sentiforge.builders.text_analytics.published import read_wide
 from sentiforge.core.release import Release, register
