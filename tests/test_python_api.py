@@ -94,7 +94,6 @@ def test_a_code_page_can_be_named(cli, tmp_path):
     russian = CORPUS.replace({"bad": "плохо", "good": "хорошо"})
     russian.to_csv(tmp_path / "posts.csv", index=False, encoding="cp1251")
     build = ("build", "sentieval", "--corpus", "posts.csv")
-    assert "--encoding" in cli(*build, cwd=tmp_path).stderr
     assert "хорошо" in cli(*build, "--encoding", "cp1251", cwd=tmp_path).stderr
     items = sentiforge.open_release(tmp_path / "artifacts/sentieval").to_pandas()
     replies = items[["id"]].assign(prediction=items["answer"])

@@ -161,7 +161,7 @@ REFUSALS = [
     ('{"a": ' + "[" * 33 + "]" * 33 + "}", "nested more than 32"),
     ('{"a": ' + "[" * 100_000, "nested more than 32"),
     ('{"a": ' + "1" * 5000 + "}", "too many digits"),
-    ("id,text\na,é\n".encode() + b"b,\xe9\n", "line 3: is not valid UTF-8"),
+    ("id,text\na,Привет и спасибо\n".encode() + b"b,\xe9\n", "line 3: is not valid UTF-8"),
     ("id,text\na,x".encode("utf-16")[:-1], "line 2: is not valid UTF-16"),
     ("id" + ",c" * 16_384, "16,384 columns"),
     (" \n", "is empty"),
@@ -339,3 +339,23 @@ def test_errors_have_a_kind(read, content, kind):
     with pytest.raises(DataError) as caught:
         pairs(read(content))
     assert caught.value.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Доставка была быстрой, но упаковка помята. Очень хороший товар."),
+        ("koi8-r", "Доставка была быстрой, но упаковка помята. Очень хороший товар."),
+        ("cp1250", "Przesyłka dotarła późno, a obsługa była nieuprzejma. Świetna jakość."),
+        ("gbk", "送货很快。但是包装破损了。质量非常好。推荐大家购买。"),
+    ],
+)
+def test_russian_polish_and_chinese_code_pages(read, encoding, text):
+    assert pairs(read(as_csv([NAMES, ("a", text)]).encode(encoding))) == [("a", text)]
+
+
+@pytest.mark.parametrize("rows_above", [0, 30_000])
+@pytest.mark.parametrize("text", ["café", "£5", "好"])
+def test_utf8_with_one_letter_outside_ascii(read, text, rows_above):
+    rows = [*[("a", "plain words")] * rows_above, ("b", text)]
+    assert pairs(read(as_csv([NAMES, *rows])))[-1] == ("b", text)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sentiforge.core.errors import UsageError
-from sentiforge.tables.encoding import detect_encoding
 from sentiforge.tables.table import UndecodableError
 
 logger = logging.getLogger(__name__)
@@ -37,6 +36,15 @@ class TextFile:
             stream.seek(0)
         return stream
 
+    def decodes(self) -> bool:
+        try:
+            with self.open() as stream:
+                while stream.read(1 << 20):
+                    pass
+        except UnicodeError:
+            return False
+        return True
+
 
 def check_encoding(name: str) -> None:
     try:
@@ -49,27 +57,26 @@ def check_encoding(name: str) -> None:
 
 
 def open_text(path: Path, data: bytes, encoding: str | None) -> TextFile:
-    """The file, if all of it decodes in the given encoding, or else in the detected one."""
-    file = TextFile(path, data, encoding or detect_encoding(path, data))
-    try:
-        with file.open() as stream:
-            while stream.read(1 << 20):
-                pass
-    except UnicodeError:
-        raise UndecodableError(
-            f"is not valid {file.encoding.upper().removesuffix('-SIG')}: it is cut short, mixes "
-            "encodings or uses another one",
-            path=path,
-            line=_first_bad_line(file),
-            remedy="Name its encoding with --encoding, or save it as UTF-8",
-        ) from None
-    if not encoding and not file.encoding.lower().startswith(("utf", "ascii")):
-        logger.warning(
-            "%s is not Unicode, so it is read as %s. If that is wrong, pass --encoding.",
-            path,
-            file.encoding,
-        )
-    return file
+    """The file in the given encoding. Without one it is UTF-8, or else what chardet says."""
+    file = TextFile(path, data, encoding or "utf-8")
+    if file.decodes():
+        return file
+    # Valid UTF-8 never gets here, since chardet takes it for Windows-1252 if it has few accents.
+    if not encoding:
+        import chardet
+
+        file = TextFile(path, data, chardet.detect(data)["encoding"] or "utf-8")
+        if file.decodes():
+            if not file.encoding.upper().startswith("UTF"):
+                logger.warning("%s is read as %s. --encoding names another.", path, file.encoding)
+            return file
+    raise UndecodableError(
+        f"is not valid {file.encoding.upper().removesuffix('-SIG')}: it is cut short, mixes "
+        "encodings or uses another one",
+        path=path,
+        line=_first_bad_line(file),
+        remedy="Name its encoding with --encoding, or save it as UTF-8",
+    )
 
 
 def _first_bad_line(file: TextFile) -> int:
