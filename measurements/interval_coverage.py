@@ -12,9 +12,7 @@ import logging
 import random
 from collections import defaultdict
 
-from sentiforge.core.release import Release
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.scoring import score
+from sentiforge import Predictions, Release, score
 
 DATASETS = 8
 SIZES = (10, 50, 100, 250, 500, 750, 1000)

@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from sentiforge.artifacts.reading import open_release
+from sentiforge import open_release
 
 FILES = 11
 REPEATS = 3

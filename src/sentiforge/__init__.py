@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from sentiforge.api.publishing import Publication, publish
     from sentiforge.api.reporting import leaderboard, report
     from sentiforge.api.running import RunEstimate, RunSummary, estimate_run, run
+    from sentiforge.api.scoring import compare, score
     from sentiforge.api.submitting import Submission, submit
     from sentiforge.api.summary import summary
     from sentiforge.artifacts.reading import open_release, validate
-    from sentiforge.eval.comparing import Comparison, compare
+    from sentiforge.eval.comparing import Comparison
     from sentiforge.eval.predictions import Predictions
-    from sentiforge.eval.scoring import Scores, score
+    from sentiforge.eval.scoring import Scores
     from sentiforge.eval.spend import Spend
     from sentiforge.reports.differences import Differences
     from sentiforge.reports.pivot import Pivot, pivot
@@ -70,9 +71,10 @@ _HOMES = {
     "api.building": ("amend", "build", "import_benchmark"),
     "api.diffing": ("diff",),
     "reports.differences": ("Differences",),
-    "eval.comparing": ("Comparison", "compare"),
+    "eval.comparing": ("Comparison",),
     "eval.predictions": ("Predictions",),
-    "eval.scoring": ("Scores", "score"),
+    "eval.scoring": ("Scores",),
+    "api.scoring": ("compare", "score"),
     "eval.spend": ("Spend",),
     "api.exporting": ("export",),
     "api.running": ("RunEstimate", "RunSummary", "estimate_run", "run"),

@@ -1,22 +1,12 @@
-import csv
-import io
-import json
-import random
-import shutil
-import subprocess
-
 import pytest
+from helpers import noisy
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
 import sentiforge
-from sentiforge.core.errors import UsageError
-from sentiforge.core.release import Release
-from sentiforge.eval.comparing import compare, holm
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.scoring import score
-from sentiforge.reports.formats import format_comparison
+from sentiforge import Predictions, Release, UsageError, compare, score
+from sentiforge.eval.comparing import holm
 
 PER_CLUSTER = 10
 
@@ -45,19 +35,6 @@ def system(name, right_per_cluster):
 def compared(systems):
     clusters = len(next(iter(systems.values())))
     return compare(release_of(clusters), [system(*each) for each in systems.items()])
-
-
-def noisy(release, name, share):
-    rng = random.Random(name)
-    return Predictions(
-        name, {i["id"]: i["answer"] if rng.random() < share else "?" for i in release.items}
-    )
-
-
-@pytest.fixture(scope="module")
-def awkward():
-    top, close, poor = [9, 8, 10, 7] * 3, [8, 9, 9, 7] * 3, [2, 4, 1, 3] * 3
-    return compared({"=1+1": poor, "50%_a--b": top, r"[x]\input{y}&#$^~": close})
 
 
 def test_agrees_with_the_paired_t_test():
@@ -101,8 +78,7 @@ def test_too_few_clusters():
     comparison = compared({"a": [10, 9], "b": [0, 2]})
     [row] = comparison.rows
     assert [row[key] for key in ("low", "high", "p", "better")] == [None] * 4
-    for style in ("table", "markdown", "latex"):
-        assert "too few clusters" in format_comparison(comparison, style)
+    assert "too few clusters" in comparison.findings()[-1]
 
 
 def test_lower_errors_win_and_scores_are_the_scorers(small_release):
@@ -128,7 +104,7 @@ def test_negation_is_compared_on_core(tmp_path):
 def test_missing_replies_count_against_a_system():
     comparison = compare(release_of(4), [system("full", [10] * 4), system("part", [10] * 3)])
     assert comparison.rows[0]["value"] == 0.25
-    assert "part replied to only 75.0% of the items" in format_comparison(comparison)
+    assert "part replied to only 75.0% of the items" in " ".join(comparison.findings())
 
 
 def test_a_lone_system_leads():
@@ -141,37 +117,3 @@ def test_a_withheld_release_is_refused():
     public = Release({**private.manifest, "withheld": True}, private.items)
     with pytest.raises(UsageError, match="withheld"):
         compare(public, [Predictions("a", {}), Predictions("b", {})])
-
-
-def test_formats_keep_names_as_text(awkward):
-    assert json.loads(format_comparison(awkward, "json")) == awkward.rows
-    first = next(csv.DictReader(io.StringIO(format_comparison(awkward, "csv"))))
-    assert (first["system"], float(first["value"])) == ("'=1+1", pytest.approx(-0.6))
-    assert format_comparison(awkward, "markdown").count("**0.8") == 2
-    assert "50%_a--b is better than =1+1: the gap is real." in format_comparison(awkward)
-    latex = format_comparison(awkward, "latex")
-    assert r"50\%\_a-{}-b & \textbf{0.850}" in latex
-    assert r"\textbf{0.825}" in latex
-    assert "=1+1 & 0.250" in latex
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
-def test_latex_compiles_and_fits_the_page(awkward, small_release, tmp_path):
-    wide = compare(small_release, [noisy(small_release, "a", 0.9), Predictions("5%_none", {})])
-    tables = "\n".join(format_comparison(each, "latex") for each in (awkward, wide))
-    (tmp_path / "paper.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
-    )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout
-    assert "Overfull" not in result.stdout
-
-
-def test_command_line(cli, small_release, tmp_path):
-    files = [tmp_path / "good.json", tmp_path / "poor.json"]
-    for path, share in zip(files, (1, 0.3), strict=True):
-        path.write_text(json.dumps(noisy(small_release, path.stem, share).replies))
-    rows = json.loads(cli("compare", small_release.path, *files, "--format", "json").stdout)
-    assert [(row["better"], row["p"] < 0.05) for row in rows] == [("good", True)] * 3
-    assert "two systems" in cli("compare", small_release.path, files[0], code=2).stderr

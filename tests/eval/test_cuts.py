@@ -1,33 +1,45 @@
+import pytest
 from chat_server import ChatServer, completion
+from helpers import read_jsonl
 
 import sentiforge
-from sentiforge.eval.judging import Judged
-from sentiforge.eval.predictions import Predictions
-from sentiforge.models.api.responses import read_reply
-from sentiforge.models.counting import _read_labels
+from sentiforge import Predictions
 
 
 def test_cut_replies_are_refused_with_a_warning(small_release, caplog):
-    replies = {x["id"]: "1" for x in small_release.items if x["answer_type"] == "number"}
-    judged = Judged(small_release)
-    judged.add(Predictions("whole", replies))
-    assert "--max-tokens" not in caplog.text
-    judged.add(Predictions("cut", replies, cut=set(replies)))
-    assert "--max-tokens" in caplog.text
-    assert {judged.verdicts["whole"][key].outcome for key in replies} == {"answered"}
-    assert {judged.verdicts["cut"][key].outcome for key in replies} == {"unparsed"}
+    where = {"answer_type": "number"}
+    replies = {x["id"]: "1" for x in small_release.select(where)}
+    for cut, outcome in (((), "answered"), (set(replies), "unparsed")):
+        scores = sentiforge.score(small_release, Predictions("a", replies, cut=cut), where=where)
+        assert {row["outcome"] for row in scores.details()} == {outcome}
+        assert ("--max-tokens" in caplog.text) == bool(cut)
 
 
-def test_a_servers_finish_reason_is_kept():
-    for sent, kept in [("stop", "stop"), ("length", "length"), ("MAX_TOKENS", "length"), (7, None)]:
-        assert read_reply("a", completion("14", sent).body, 20).finish_reason == kept
+@pytest.mark.parametrize(
+    ("sent", "kept"), [("stop", "stop"), ("length", "length"), ("MAX_TOKENS", "length"), (7, None)]
+)
+def test_a_servers_finish_reason_is_kept(small_release, tmp_path, sent, kept):
+    with ChatServer(lambda _: completion("14", sent)) as server:
+        run = sentiforge.run(
+            small_release, "openai:m", tmp_path / "a.jsonl", limit=1, base_url=server.url
+        )
+    assert [row.get("finish_reason") for row in read_jsonl(run.path)] == [kept]
 
 
-def test_an_entrys_list_of_labels_must_have_ended():
-    item = {"answer_type": "labels", "choices": ["joy", "fear"]}
-    assert _read_labels(item, {"prediction": "joy"}) == ["joy"]
-    assert _read_labels(item, {"prediction": "joy", "finish_reason": "length"}) is None
-    assert _read_labels(item, {"prediction": '["joy"]', "finish_reason": "length"}) == ["joy"]
+@pytest.mark.parametrize(
+    ("form", "reason", "labelled"),
+    [("{}", "stop", 1), ("{}", "length", 0), ('["{}"]', "length", 1)],
+)
+def test_an_entrys_list_of_labels_must_have_ended(small_release, tmp_path, form, reason, labelled):
+    about = small_release.manifest["datasets"]
+    name = next(name for name in about if about[name]["family"] == "multi_label")
+    reply = completion(form.format(about[name]["label_set"][0]), reason)
+    options = {"where": {"dataset": name, "size": 10}, "limit": 1, "per_entry": True}
+    with ChatServer(lambda _: reply) as server:
+        run = sentiforge.run(
+            small_release, "openai:m", tmp_path / "a.jsonl", base_url=server.url, **options
+        )
+    assert run.labelled == labelled
 
 
 def test_a_cut_off_run_is_not_read_as_its_working(small_release, tmp_path, caplog):

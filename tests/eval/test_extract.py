@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.core.errors import UsageError
+from sentiforge import UsageError
 from sentiforge.eval.extract import ANSWER_TYPES, MAX_REPLY_LENGTH, extract
 
 POLARITIES = ["negative", "neutral", "positive"]

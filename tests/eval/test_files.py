@@ -1,13 +1,13 @@
 import gzip
 import json
 import os
+import re
 import shutil
 
 import pytest
 
 import sentiforge
-from sentiforge.core.errors import UsageError
-from sentiforge.eval.systems import MAX_BELOW, read_submissions
+from sentiforge import UsageError
 
 
 @pytest.fixture
@@ -44,11 +44,26 @@ def put(path, data):
     return path
 
 
-def unread(submissions):
-    return {why.path: why.kind for _, why in submissions.broken}
+def readings(release, files):
+    """By system, what was read from its replies."""
+    found = {}
+    for row in sentiforge.score(release, files, intervals=False).details():
+        if row["outcome"] != "missing":
+            found.setdefault(row["system"], {})[row["id"]] = row["parsed"]
+    return found
 
 
-def test_text_gzip_and_subfolders_are_read_and_rename_no_other_system(small_release, runs):
+def assert_left_out(caplog, folder, expected):
+    warnings = [text for text in caplog.messages if text.startswith("Not scored: ")]
+    assert len(warnings) == len(expected)
+    for place, why in expected.items():
+        [own] = (
+            x for x in warnings if re.match(rf"Not scored: {re.escape(str(folder / place))}[:,]", x)
+        )
+        assert why in own
+
+
+def test_text_gzip_and_subfolders_are_read_and_rename_no_other_system(small_release, runs, caplog):
     gold, guess = ((runs / f"{name}.jsonl").read_bytes() for name in ("gold", "random"))
     added = {
         "gold.jsonl.gz": ("gold.jsonl.gz", gold),
@@ -63,15 +78,13 @@ def test_text_gzip_and_subfolders_are_read_and_rename_no_other_system(small_rele
         put(runs / place, data)
     for side in ("submissions/team/system.json", "~$a.xlsx", "a/.x/y.csv", "a/gold.jsonl.entries"):
         put(runs / side, b"{}")
-    read = read_submissions(runs, small_release, None)
-    assert (list(read.systems)[:2], read.broken) == (["gold", "random"], [])
-    by_data = {gold: read.systems["gold"].replies, guess: read.systems["random"].replies}
-    replies = {name: each.replies for name, each in list(read.systems.items())[2:]}
-    assert replies == {name: by_data[data] for name, data in added.values()}
-    assert list(read_submissions(runs / "packed.jsonl.gz", small_release, None).systems) == [
-        "packed"
-    ]
-    assert len(read_submissions([runs, runs / "a"], small_release, None).systems) == 9
+    read = readings(small_release, runs)
+    assert list(read)[:2] == ["gold", "random"]
+    by_data = {gold: read.pop("gold"), guess: read.pop("random")}
+    assert read == {name: by_data[data] for name, data in added.values()}
+    assert list(readings(small_release, runs / "packed.jsonl.gz")) == ["packed"]
+    assert len(readings(small_release, [runs, runs / "a"])) == 9
+    assert_left_out(caplog, runs, {})
 
 
 def test_what_else_a_folder_holds_is_named_and_refuses_nothing(small_release, runs, caplog):
@@ -84,7 +97,7 @@ def test_what_else_a_folder_holds_is_named_and_refuses_nothing(small_release, ru
     for number in range(5):
         put(runs / f"other/{number}.jsonl", other)
     put(runs / "1/2/3/4/gold.jsonl", (runs / "gold.jsonl").read_bytes())
-    for number in range(MAX_BELOW):
+    for number in range(500):
         put(runs / f"venv/lib/{number}.py", b"")
     (runs / "release").mkdir()
     shutil.copy(small_release.path / "manifest.json", runs / "release")
@@ -92,10 +105,10 @@ def test_what_else_a_folder_holds_is_named_and_refuses_nothing(small_release, ru
     (runs / "gone.jsonl").symlink_to(runs / "gone.jsonl")
     os.mkfifo(runs / "pipe.csv")
     expected = {
-        "notes.txt": "lacks a column that it needs",
+        "notes.txt": "no column",
         "slides.pdf": "does not end in .jsonl, .csv or the like",
-        "cut.gz": "cannot be read as a table",
-        "one/run.jsonl": "has an id that is not in this release",
+        "cut.gz": "cut",
+        "one/run.jsonl": "is not in this release",
         "one/loop": "is a link to a folder",
         "other": "holds nothing that can be scored on this release",
         "1/2/3/4": "is more than 3 folders down",
@@ -104,11 +117,9 @@ def test_what_else_a_folder_holds_is_named_and_refuses_nothing(small_release, ru
         "gone.jsonl": "is a broken link, or not a plain file",
         "pipe.csv": "is a broken link, or not a plain file",
     }
-    assert unread(read_submissions(runs, small_release, None)) == expected
-    assert sentiforge.score(small_release, runs, limit=40).rows == before
     caplog.clear()
-    sentiforge.compare(small_release, runs, limit=40)
-    assert [x for x in expected if f"Not scored: {runs / x}" not in caplog.text] == []
+    assert sentiforge.score(small_release, runs, limit=40).rows == before
+    assert_left_out(caplog, runs, expected)
 
 
 def test_many_strays_are_counted_and_alone_they_are_refused(small_release, tmp_path, caplog):
@@ -123,13 +134,13 @@ def test_many_strays_are_counted_and_alone_they_are_refused(small_release, tmp_p
 def test_a_name_for_a_folder_still_means_its_one_file(small_release, runs, caplog):
     put(runs / "mine/run.jsonl", (runs / "gold.jsonl").read_bytes())
     put(runs / "mine/old/run.jsonl", (runs / "random.jsonl").read_bytes())
-    read = read_submissions({"a": runs / "mine", "b": runs / "gold.jsonl"}, small_release, None)
-    assert read.systems["a"].replies == read.systems["b"].replies
+    read = readings(small_release, {"a": runs / "mine", "b": runs / "gold.jsonl"})
+    assert read["a"] == read["b"]
     assert "old/run.jsonl: is in the folder of another system" in caplog.text
 
 
-def test_a_batch_joins_gzip_parts_and_names_the_rest(small_release, tmp_path):
-    a, b, c = (item["id"] for item in small_release.items[:3])
+def test_a_batch_joins_gzip_parts_and_names_the_rest(small_release, tmp_path, caplog):
+    a, b, c = (item["id"] for item in small_release.select({"answer_type": "number"})[:3])
     for name, rows in {
         "1.csv": f"{a},1",
         "2.csv.gz": f"{b},2",
@@ -137,9 +148,6 @@ def test_a_batch_joins_gzip_parts_and_names_the_rest(small_release, tmp_path):
         "old/1.csv": f"{c},4",
     }.items():
         put(tmp_path / "m.batch" / name, f"id,prediction\n{rows}\n".encode())
-    read = read_submissions(tmp_path, small_release, None)
-    assert read.systems["m"].replies == {a: "1", b: "2"}
-    assert unread(read) == {
-        "m.batch/3.txt": "gives one item two different replies",
-        "m.batch/old": "is a folder inside a batch",
-    }
+    assert readings(small_release, tmp_path) == {"m": {a: "1", b: "2"}}
+    expected = {"3.txt": f"{a} has a different reply in 1.csv", "old": "is a folder inside a batch"}
+    assert_left_out(caplog, tmp_path / "m.batch", expected)

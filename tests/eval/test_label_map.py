@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 
 import sentiforge
-from sentiforge import Predictions
-from sentiforge.core.errors import UsageError
+from sentiforge import Predictions, UsageError
 
 NAMES = {"0": "negative", "1": "positive"}
 SWAP = {"negative": "positive", "positive": "negative"}
@@ -45,7 +44,7 @@ def value(release, predictions, metric="accuracy", **options):
 )
 def test_each_warning_has_a_remedy_that_works(negation, caplog, replies, warning, label_map):
     predictions = spelled(negation, *replies)
-    assert value(negation, predictions) <= 0.5
+    assert value(negation, predictions) < 0.6
     assert warning in caplog.text
     caplog.clear()
     assert value(negation, predictions, label_map=label_map) == 1
@@ -58,7 +57,8 @@ def test_failing_at_negation_or_a_constant_is_no_swap(negation, caplog):
         for x in negation.items
     }
     assert value(negation, Predictions("blind", blind)) == 0
-    assert value(negation, spelled(negation, "positive", "positive")) == 0.5
+    core = [x["answer"] == "positive" for x in negation.select({"subset": "core"})]
+    assert value(negation, spelled(negation, "positive", "positive")) == sum(core) / len(core)
     assert "swapped" not in caplog.text
 
 

@@ -8,11 +8,8 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import sentiforge
-from sentiforge.core.errors import DataError, UsageError
-from sentiforge.core.release import Release
+from sentiforge import DataError, Predictions, Release, UsageError, score
 from sentiforge.eval.extract.polarity import extract_polarity
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.scoring import score
 
 POS, NEU, NEG = "positive", "neutral", "negative"
 LABELS = [NEG, NEU, POS]
@@ -119,13 +116,13 @@ MIXED = [
 
 
 def test_all_and_breakdowns_mean_core_unless_they_include_subset(caplog):
-    scores = scored(MIXED, by=["phenomenon", "subset", "template"])
+    scores = scored(MIXED, by=["phenomenon", "subset", "template_id"])
     assert values(scores) == values(scores, "core") == values(scores, "analytic")
     assert values(scores)["coverage"] == 1
     assert "7 of 8 items" in caplog.text
     assert values(scores, "litotes") == {"accuracy": 0.5, "valid_rate": 1, "coverage": 1}
     assert values(scores, "paper")["fp"] == 1
-    assert {row["group"] for row in scores.rows if row["by"] == "template"} == {"t2", "t3", "t4"}
+    assert {row["group"] for row in scores.rows if row["by"] == "template_id"} == {"t2", "t3", "t4"}
     assert values(scores, field="low")["tp"] is None
 
 
@@ -164,7 +161,7 @@ def test_command_line(cli, small_release, tmp_path):
     found = {x["metric"]: x["value"] for x in json.loads(cli(*command, "--format", "json").stdout)}
     assert (found["sensitivity"], found["specificity"], found["valid_rate"]) == (1, 0, 1)
 
-    table = cli(*command, "--by", "subset", "--by", "template", env={"COLUMNS": "100"}).stdout
+    table = cli(*command, "--by", "subset", "--by", "template_id", env={"COLUMNS": "100"}).stdout
     assert max(map(len, table.splitlines()[:-2])) <= 100
     assert str(found["tp"]) in table.split()
     refusal = cli("score", small_release.path, file, "--neutral-band", "0", code=2)

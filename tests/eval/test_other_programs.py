@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentiforge
-from sentiforge.core.errors import DataError
-from sentiforge.core.release import Release
+from sentiforge import DataError, Release
 from sentiforge.eval.completions import SeveralRepliesError, read_cell
 from sentiforge.eval.predictions import read_predictions
 from sentiforge.tables import read_table

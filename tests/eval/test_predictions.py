@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentiforge.core.errors import DataError
-from sentiforge.core.release import Release
-from sentiforge.eval.predictions import Predictions, read_predictions
+from sentiforge import DataError, Predictions, Release
+from sentiforge.eval.predictions import read_predictions
 
 TYPES = ["yes_no", "number", "percentage", "label", "tuples"]
 A, B, C, D, E = IDS = [f"demo-10-1-q0{number}-3fa9c1d{number}" for number in range(5)]

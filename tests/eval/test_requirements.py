@@ -1,8 +1,3 @@
-import csv
-import io
-import json
-import shutil
-import subprocess
 from dataclasses import replace
 
 import pytest
@@ -12,7 +7,6 @@ from scipy import stats
 
 import sentiforge
 from sentiforge import Predictions, Release, Spend, UsageError, compare
-from sentiforge.reports.decisions import format_decided
 
 PER_CLUSTER = 10
 GOOD, BORDERLINE, POOR = [9, 10, 9, 10] * 3, [7, 9, 8, 9] * 3, [4, 6, 5, 5] * 3
@@ -75,13 +69,7 @@ def test_the_whole_interval_decides_and_the_cheapest_comes_first(decided):
     expected = stats.ttest_1samp([n / 10 for n in BORDERLINE], 0).confidence_interval()
     assert (row["low"], row["high"]) == pytest.approx(expected, abs=0.005)
     assert row["value"] > 0.8
-    assert format_decided(decided).splitlines()[-4:] == [
-        "Required: accuracy at least 0.8.",
-        "Meet the need, cheapest first: cheap (cost 0.250 per 1,000 replies), "
-        "dear (cost 50.00 per 1,000 replies), unpriced (cost unknown).",
-        "Needs more samples to tell: =50%_[x].",
-        "Falls short: poor.",
-    ]
+    assert [decision.costs[name] for name in decision.meets] == [0.25, 50, None]
 
 
 def test_a_longer_file_is_not_dearer_for_its_length():
@@ -99,9 +87,6 @@ def test_an_error_is_at_most_and_a_bias_within_and_every_need_counts():
     assert set(decision.short) == {"low", "high"}
     both = compare(shares(), systems, require=["error_points<=3", "bias_points=8,accuracy=50%"])
     assert (both.decision.meets, len(both.decision.short)) == (["near", "edge"], 2)
-    assert "Every label must meet" in format_decided(both)
-    one_label = compare(shares(), systems, where={"label": ["a"]}, require="bias_points=2")
-    assert "Every label" not in format_decided(one_label)
 
 
 def test_biases_that_cancel_do_not_meet_a_need():
@@ -110,7 +95,6 @@ def test_biases_that_cancel_do_not_meet_a_need():
     found = compare(shares(), [lopsided], require="bias_points=5")
     [row] = found.decision.rows
     assert (row["verdict"], row["group"], row["value"]) == ("short", "b", pytest.approx(-10))
-    assert "bias_points on b" in format_decided(found)
 
 
 @pytest.mark.parametrize(("clusters", "expected"), [(3, "undecided"), (12, "meets")])
@@ -197,38 +181,3 @@ def test_any_text_is_a_need_in_range_or_a_usage_error(name, text):
     except UsageError:
         return
     assert 0 <= need.bound <= (1 if name == "accuracy" else 1e308)
-
-
-def test_json_and_csv_keep_their_rows_and_add_one_for_each_system_and_need(decided):
-    rows = json.loads(format_decided(decided, "json", cost=True))
-    kept, added = rows[:10], rows[10:]
-    assert [{key: row[key] for key in decided.rows[0]} for row in kept] == decided.rows
-    assert [(row["other"], row["decision"], row["cost"]) for row in added[:2]] == [
-        (None, "meets", 0.03),
-        (None, "meets", 6),
-    ]
-    table = list(csv.DictReader(io.StringIO(format_decided(decided, "csv"))))
-    assert list(table[0])[:11] == list(decided.rows[0])
-    assert (table[13]["system"], table[13]["verdict"]) == ("'=50%_[x]", "undecided")
-    assert r"| =50%\_\[x\] | accuracy | at least 0.8 |" in format_decided(decided, "markdown")
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_compiles(decided, tmp_path):
-    signed = compare(shares(), [off_by("a_b", -1)], require="bias_points=2")
-    body = "\n".join(format_decided(each, "latex") for each in (decided, signed))
-    assert r"within $\pm$2 & meets" in body
-    (tmp_path / "t.tex").write_text(
-        "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
-        f"{body}\n\\end{{document}}\n"
-    )
-    subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True, input=b"")
-
-
-def test_the_command_takes_one_system(cli, small_release, tmp_path):
-    rows = (json.dumps({"id": x["id"], "prediction": x["answer"]}) for x in small_release.items)
-    (tmp_path / "mine.jsonl").write_text("\n".join(rows))
-    needs = ("--require", "nrmse=0.2", "--require", "macro_f1=80%")
-    printed = cli("compare", small_release.path, tmp_path / "mine.jsonl", *needs).stdout
-    assert printed.endswith("nrmse at most 0.2 and macro_f1 at least 0.8.\nMeets the need: mine.\n")
-    assert "difference" not in printed.lower()

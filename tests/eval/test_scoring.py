@@ -7,10 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, root_mean_squared_error
 
-from sentiforge.core.errors import DataError, UsageError
-from sentiforge.core.release import Release
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.scoring import score
+from sentiforge import DataError, Predictions, Release, UsageError, score
 
 
 def item(answer_type, answer, dataset="a", size=10, sample=1):

@@ -2,16 +2,13 @@ import json
 import math
 
 import pytest
+from helpers import noisy, write_replies
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
 
 import sentiforge
-from sentiforge.core.errors import DataError
-from sentiforge.core.release import Release
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.scoring import score
-from sentiforge.reports.formats import format_scores
+from sentiforge import DataError, Predictions, Release, score
 
 EVERYWHERE = {"exact_match", "format_rate", "valid_rate", "coverage"}
 STANCES = ["none", "against", "favor"]
@@ -167,15 +164,14 @@ def test_only_a_group_within_one_data_set_gets_its_metric():
     assert values(filtered)["micro_f1"] == pytest.approx(2 / 3)
 
 
-def test_the_data_sets_metrics_share_two_columns():
-    rows = [row for row in scored(MIXED, REPLIES, by="dataset").rows if row["by"] == "dataset"]
-    lines = format_scores(rows).splitlines()
-    assert " ".join(lines[0].split()) == (
-        "dataset exact_match format_rate valid_rate coverage metric value"
-    )
-    assert lines[6].split() == ["topic", "macro_f1", "1.000", "(1.000-1.000)"]
-    assert lines[7].split()[-3:-1] == ["micro_f1", "0.667"]
-    assert max(map(len, format_scores(rows, width=80).splitlines()[:-2])) <= 80
+def test_the_data_sets_metrics_share_two_columns(cli, tmp_path):
+    release = sentiforge.build("sentieval", tmp_path, demo=True)
+    file = write_replies(tmp_path / "gold.jsonl", noisy(release, "gold", 1).replies)
+    command = "score", release.path, file, "--by", "dataset"
+    lines = cli(*command, env={"COLUMNS": "120"}).stdout.splitlines()
+    header = next(line.split() for line in lines if line.lstrip().startswith("dataset"))
+    assert header[-2:] == ["metric", "value"]
+    assert not {"accuracy", "macro_f1", "micro_f1"} & set(header)
 
 
 def test_asking_a_row_again_does_not_narrow_the_interval():

@@ -1,13 +1,12 @@
 """Runs that are limited, empty or mostly unlabelled."""
 
-import json
 import re
 
 import pytest
+from helpers import read_jsonl, write_jsonl
 
 import sentiforge
-from sentiforge.eval.predictions import Predictions
-from sentiforge.reports.formats import format_comparison
+from sentiforge import Predictions
 
 
 def gold(name, items):
@@ -51,14 +50,14 @@ def test_counts_need_half_of_the_entries_labelled(small_release, tmp_path, usabl
     path, where = tmp_path / "run.jsonl", {"sample_id": "demo-sentiment-10-1"}
     sentiforge.run(small_release, "baseline:gold", path, where=where)
     entries = tmp_path / "run.jsonl.entries"
-    rows = [json.loads(line) for line in entries.read_text().splitlines()]
+    rows = read_jsonl(entries)
     assert len(rows) == 10
     rows[usable:] = [{**row, "prediction": "LABEL_7"} for row in rows[usable:]]
-    entries.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    write_jsonl(entries, rows)
     path.unlink()
     summary = sentiforge.run(small_release, "baseline:gold", path, where=where)
     assert summary.labelled == usable / 10
-    assert {json.loads(x)["labelled"] for x in path.read_text().splitlines()} == {usable / 10}
+    assert {row["labelled"] for row in read_jsonl(path)} == {usable / 10}
     scores = sentiforge.score(small_release, path, where=where, intervals=False)
     assert {row["outcome"] for row in scores.details()} == {outcome}
 
@@ -68,7 +67,7 @@ def test_a_limited_run_is_neither_beaten_nor_tied(small_release):
     comparison = sentiforge.compare(small_release, files)
     assert {(x["better"], x["coverage_differs"]) for x in comparison.rows} == {(None, True)}
     assert comparison.leaders["macro_f1"] == ["full"]
-    assert "Coverage differs" in format_comparison(comparison)
+    assert "Coverage differs" in comparison.findings()[-1]
     shared = sentiforge.compare(small_release, files, shared=True)
     assert {(row["value"], row["p"]) for row in shared.rows} == {(0, 1)}
     assert "|shared:200-" in shared.signature

@@ -20,10 +20,7 @@ from sentiforge.core.release import (
 )
 from sentiforge.core.seeding import Draws
 from sentiforge.core.sql import QueryError, SampleDatabase
-from sentiforge.records import (
-    EntryRow,
-    Item,
-)
+from sentiforge.records import EntryRow, Item
 
 
 def gold(release: Release) -> Replies:

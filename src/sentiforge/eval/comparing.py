@@ -4,29 +4,27 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, groupby
 from operator import itemgetter
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from sentiforge.artifacts.reading import open_release
-from sentiforge.core.errors import UsageError
-from sentiforge.core.metrics import COMMON_METRICS, COVERAGE, Metric
-from sentiforge.core.release import Release, as_frame
+from sentiforge.core.metrics import COMMON_METRICS, COVERAGE, Floats, Metric
+from sentiforge.core.release import as_frame
 from sentiforge.core.text import samples_per_text
 from sentiforge.eval.intervals import Estimate, Tally
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.options import ScoringOptions
-from sentiforge.eval.requirements import Decision, Required, decide, read_needs
+from sentiforge.eval.requirements import Decision
 from sentiforge.eval.scoring import Group, defined, score_rows
 from sentiforge.eval.spend import Spend
-from sentiforge.eval.systems import Sources, read_submissions
 from sentiforge.records import DifferenceRow, Row, ScoreRow, value_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+ALPHA = 0.05
+NEGLIGIBLE = 1e-10
+"""Below this, a difference or its standard error is rounding noise."""
 REUSE_THAT_MATTERS = 1.5
 """Samples for each text. From about here, the corpus's luck weighs as much as the draws'."""
 
@@ -48,11 +46,6 @@ def reuse_notes(judged: Judged) -> list[str]:
     ]
 
 
-ALPHA = 0.05
-NEGLIGIBLE = 1e-10
-"""Below this, a difference or its standard error is rounding noise."""
-
-
 @dataclass(frozen=True)
 class Comparison:
     rows: list[DifferenceRow] = field(repr=False)
@@ -60,7 +53,6 @@ class Comparison:
     """Each system's headline `all` rows, as `score` gives them."""
     leaders: dict[str, list[str]]
     """By metric, the best system, then those that tie with it. Empty without items."""
-    lower_is_better: tuple[str, ...]
     coverage: dict[str, float]
     """By system, the share of the compared items that have a reply."""
     signature: str
@@ -88,8 +80,7 @@ class Comparison:
                 if row["better"] is None:
                     tied.setdefault(row["system"], []).append(row["other"])
                 else:
-                    loser = _loser(row)
-                    beaten.setdefault(row["better"], []).append(loser)
+                    beaten.setdefault(row["better"], []).append(_rival(row, row["better"]))
             for winner, losers in sorted(beaten.items(), key=lambda each: -len(each[1])):
                 gaps = "the gap is" if len(losers) == 1 else "the gaps are"
                 sentences.append(
@@ -138,37 +129,6 @@ class Comparison:
         ]
 
 
-def compare(
-    release: str | Path | Release,
-    files: Sources,
-    *,
-    shared: bool = False,
-    require: Required = None,
-    **options: Any,
-) -> Comparison:
-    """Test each pair of systems on each headline metric. The options are those of `score`.
-
-    `shared` keeps only the items that every system has a row for, `too_long` and `failed` included.
-    A lone system gets scores, leads every metric, and has no rows.
-    `require`, as in `{"accuracy": 0.8}`, adds a `decision` on which systems are good enough.
-    """
-    release = open_release(release, entries=False)
-    if release.withheld:
-        raise UsageError(
-            "this release's answers are withheld, so it cannot compare systems",
-            path=release.path,
-            remedy="Use the release that has the answers, or send the files to its maintainer",
-        )
-    judged = Judged(release, ScoringOptions.read(options))
-    systems = read_submissions(files, release, judged.options.encoding).systems
-    if shared:
-        judged.keep_shared(systems.values())
-    needs, names = read_needs(judged, require), list(systems)
-    judged.add(*systems.values())
-    decision = decide(judged, names, needs)
-    return replace(comparison_of(judged, names), decision=decision, reuse_notes=reuse_notes(judged))
-
-
 def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
     scope, signature, metrics = list(judged.scope()), judged.signature, judged.rubric.headlines
     tallies = [judged.tally(metric, names) for metric in metrics]
@@ -180,8 +140,7 @@ def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
     return Comparison(
         rows=rows,
         scores=[row for own in by_system for row in own],
-        leaders={each[0].name: leaders_of(names, *each, rows) for each in estimates},
-        lower_is_better=tuple(metric.name for metric in metrics if metric.lower_is_better),
+        leaders={x.name: leaders_of(names, x, each.value, rows) for x, each in estimates},
         coverage=dict(zip(names, map(float, coverage), strict=True)),
         signature=signature,
         metrics={metric.name: metric for metric in metrics},
@@ -263,11 +222,9 @@ def _corrected(rows: list[DifferenceRow]) -> list[DifferenceRow]:
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down correction, in the order given."""
-    corrected, highest = [1.0] * len(p_values), 0.0
-    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, (len(p_values) - rank) * p_values[place])
-        corrected[place] = min(1.0, highest)
-    return corrected
+    order = np.argsort(p_values, kind="stable")
+    steps = np.sort(p_values) * np.arange(len(order), 0, -1)
+    return [min(1.0, float(p)) for p in np.maximum.accumulate(steps)[np.argsort(order)]]
 
 
 def _pairs(
@@ -278,74 +235,67 @@ def _pairs(
     pairs: Sequence[tuple[int, int]] = (),
 ) -> Iterator[DifferenceRow]:
     """Uncorrected rows, in which `better` names whichever system is ahead."""
-    wanted = pairs or list(combinations(range(len(names)), 2))
-    for first, own in groupby(wanted, key=itemgetter(0)):
+    # One system against the others at a time: all pairs' resamples would not fit in memory.
+    for first, own in groupby(pairs or combinations(range(len(names)), 2), key=itemgetter(0)):
         others = [second for _, second in own]
-        gaps = _gaps(estimate, first, others)
-        margins, errors = gaps.margin().tolist(), gaps.standard_error().tolist()
-        for at, (second, value) in enumerate(zip(others, gaps.value.tolist(), strict=True)):
-            p = _p_value(gaps, at, errors[at])
-            ahead = first if metric.loss(value) < 0 else second
+        values = estimate.value[first] - estimate.value[others]
+        values[np.abs(values) < NEGLIGIBLE] = 0
+        draws = estimate.replicates
+        paired = None if draws is None else draws[..., [first]] - draws[..., others]
+        gaps = Estimate(values, estimate.n[others], paired, estimate.degrees_of_freedom)
+        columns = values.tolist(), gaps.margin().tolist(), gaps.standard_error().tolist()
+        for second, value, margin, error in zip(others, *columns, strict=True):
+            p = _p_value(estimate, first, second, abs(value), error)
             yield {
                 "system": names[first],
                 "other": names[second],
                 "metric": metric.name,
                 "value": defined(value),
-                "low": defined(value - margins[at]),
-                "high": defined(value + margins[at]),
+                "low": defined(value - margin),
+                "high": defined(value + margin),
                 "p": p,
-                "better": None if p is None else names[ahead],
+                "better": None if p is None else names[first if metric.loss(value) < 0 else second],
                 "n": int(estimate.n[first]),
                 "signature": signature,
                 "coverage_differs": False,
             }
 
 
-def _gaps(estimate: Estimate, first: int, others: list[int]) -> Estimate:
-    """One system minus each of the others, which take the place of the systems' axis."""
-    value = estimate.value[first] - estimate.value[others]
-    value[np.abs(value) < NEGLIGIBLE] = 0
-    replicates, by_cluster = (
-        None if each is None else each[..., [first]] - each[..., others]
-        for each in (estimate.replicates, estimate.by_cluster)
-    )
-    return Estimate(value, estimate.n[others], replicates, estimate.degrees_of_freedom, by_cluster)
-
-
-def _p_value(gaps: Estimate, at: int, error: float) -> float | None:
+def _p_value(estimate: Estimate, first: int, second: int, gap: float, error: float) -> float | None:
     """Two-sided, from the same t distribution as the interval."""
     from scipy.special import stdtr
 
-    size = abs(float(gaps.value[at]))
-    if gaps.by_cluster is None or np.isnan(error):
+    if estimate.by_cluster is None or np.isnan(error):
         return None
-    if size == 0:
+    if gap == 0:
         return 1.0
     if error < NEGLIGIBLE:
         # With no variance, t would call a gap in three clusters certain. Use the sign test.
-        differing = int((np.abs(gaps.by_cluster[..., at]) > NEGLIGIBLE).any(axis=(1, 2)).sum())
-        return min(1.0, 2.0 ** (1 - differing))
+        apart = np.abs(estimate.by_cluster[..., first] - estimate.by_cluster[..., second])
+        return min(1.0, 2.0 ** (1 - int((apart > NEGLIGIBLE).any(axis=(1, 2)).sum())))
     # Rounding hides the last bits, which depend on the linear algebra library.
-    return float(f"{2 * stdtr(gaps.degrees_of_freedom, -size / error):.6g}")
+    return float(f"{2 * stdtr(estimate.degrees_of_freedom, -gap / error):.6g}")
 
 
 def leaders_of(
-    names: Sequence[str], metric: Metric, estimate: Estimate, rows: Sequence[DifferenceRow]
+    names: Sequence[str], metric: Metric, values: Floats, rows: Sequence[DifferenceRow]
 ) -> list[str]:
-    losses = metric.loss(estimate.value)
+    """The best system, then those that tie with it."""
+    losses = metric.loss(values)
     ranked = [names[at] for at in np.argsort(losses, kind="stable") if not np.isnan(losses[at])]
-    apart = {
-        row["other"] if row["system"] == best else row["system"]
-        for best in ranked[:1]
-        for row in rows
-        if row["metric"] == metric.name
-        and (row["better"] == best or (is_open(row) and best in (row["system"], row["other"])))
-    }
+    gaps = _gaps_to(ranked[0], metric, rows) if ranked else {}
+    apart = {name for name, gap in gaps.items() if gap["better"] == ranked[0] or is_open(gap)}
     return [name for name in ranked if name not in apart]
 
 
-def _loser(row: DifferenceRow) -> str:
-    return row["other"] if row["better"] == row["system"] else row["system"]
+def _gaps_to(name: str, metric: Metric, rows: Iterable[DifferenceRow]) -> dict[str, DifferenceRow]:
+    """By each other system, its row against this one."""
+    own = (x for x in rows if x["metric"] == metric.name and name in (x["system"], x["other"]))
+    return {_rival(row, name): row for row in own}
+
+
+def _rival(row: DifferenceRow, name: str) -> str:
+    return row["other"] if row["system"] == name else row["system"]
 
 
 def listed(words: Iterable[str], conjunction: str) -> str:
@@ -408,9 +358,8 @@ def _family(judged: Judged, group: Group, tallies: Sequence[Tally]) -> Iterator[
     coverage = judged.tally(COVERAGE, names).estimate(places, resampled=False).value.tolist()
     for tally, estimate, (metric, loss) in zip(tallies, estimates, losses, strict=True):
         answered = _answered(judged, metric, places)
-        own = [gap for gap in gaps if gap["metric"] == metric.name]
         values = np.where(answered, loss.value, np.nan)
-        leaders = leaders_of(names, metric, replace(loss, value=values), own) if own else []
+        leaders = leaders_of(names, metric, values, gaps) if gaps else []
         scores = score_rows(names, tally.metric, estimate, judged.signature, group.by, group.name)
         rows: list[StandingRow] = [
             {**row, "standing": None, "coverage": share, "answered": has_any}
@@ -419,12 +368,7 @@ def _family(judged: Judged, group: Group, tallies: Sequence[Tally]) -> Iterator[
         for at in map(names.index, leaders):
             equal = abs(values[at] - values[names.index(leaders[0])]) < NEGLIGIBLE
             rows[at]["standing"] = "best" if equal else "tie"
-        to_best = {
-            gap["other"] if gap["system"] == best else gap["system"]: gap
-            for best in leaders[:1]
-            for gap in own
-            if best in (gap["system"], gap["other"])
-        }
+        to_best = _gaps_to(leaders[0], metric, gaps) if leaders else {}
         yield Contest(
             tally.metric,
             rows,

@@ -1,9 +1,9 @@
-"""Says where a low score is more likely a token budget or a label's name than the system."""
+"""Says where a low score is more likely missing rows, a token budget or a label's name."""
 
 import logging
 import math
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
@@ -16,25 +16,39 @@ from sentiforge.records import Item
 
 log = logging.getLogger(__name__)
 
-MANY = 0.05
+MANY_CUT = 0.05
+FEWEST_REPLIES = 5
+MOST_CLASSES = 10
+QUOTED, QUOTED_LENGTH = 3, 40
+
+
+def warn_of_gaps(system: str, verdicts: Verdicts) -> None:
+    outcomes = Counter(verdict.outcome for verdict in verdicts.values())
+    gaps = [
+        f"{outcomes[gap]:,} {gap}" for gap in ("missing", "too_long", "failed") if outcomes[gap]
+    ]
+    if gaps:
+        log.warning(
+            "%r has incomplete coverage: replies to %s of %s items (%s). "
+            "The rest score as invalid.",
+            system,
+            f"{outcomes['answered'] + outcomes['unparsed']:,}",
+            f"{len(verdicts):,}",
+            ", ".join(gaps),
+        )
 
 
 def warn_of_cuts(predictions: Predictions, verdicts: Verdicts) -> None:
     replied = verdicts.keys() & predictions.replies.keys()
     cut = replied.intersection(predictions.cut)
     lost = sum(verdicts[key].outcome == "unparsed" for key in cut)
-    if lost and len(cut) >= MANY * len(replied):
+    if lost and len(cut) >= MANY_CUT * len(replied):
         log.warning(
             "%r had %s of %s replies cut off by the token budget, and %s of those hold no "
             "finished answer and score as invalid. Run it again with a higher --max-tokens.",
             predictions.system,
             *(f"{count:,}" for count in (len(cut), len(replied), lost)),
         )
-
-
-FEWEST_REPLIES = 5
-MOST_CLASSES = 10
-QUOTED, QUOTED_LENGTH = 3, 40
 
 
 def warn_of_misreading(
@@ -82,10 +96,10 @@ def warn_of_class_numbers(
 
 
 def _by_task(items: Iterable[Item]) -> Iterable[list[Item]]:
-    tasks: dict[object, list[Item]] = {}
+    tasks = defaultdict(list)
     for item in items:
         task = item.get("dataset"), item.get("answer_type"), frozenset(labels_of(item))
-        tasks.setdefault(task, []).append(item)
+        tasks[task].append(item)
     return tasks.values()
 
 
@@ -97,7 +111,9 @@ def _warn_of_unparsed(predictions: Predictions, items: list[Item], verdicts: Ver
         return FEWEST_REPLIES <= len(group) <= 2 * len(unparsed(group))
 
     # One data set's labels may be misnamed among many that are sound.
-    poor = items if is_poor(items) else [x for xs in _by_task(items) if is_poor(xs) for x in xs]
+    suspects = {x.get("answer_type") for x in unparsed(items)}
+    tasks = _by_task(x for x in items if x.get("answer_type") in suspects)
+    poor = items if is_poor(items) else [x for xs in tasks if is_poor(xs) for x in xs]
     if not (refused := unparsed(poor)):
         return
     counts = Counter(predictions.replies[x["id"]].strip() for x in refused)

@@ -1,21 +1,18 @@
 """Judges each reply once. Scores, comparisons and reports all start from these verdicts."""
 
-import logging
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.metrics import Metric, Verdict, Verdicts
 from sentiforge.core.release import Release, filters_of
 from sentiforge.core.seeding import digest
-from sentiforge.eval.diagnosis import warn_of_cuts, warn_of_misreading
+from sentiforge.eval.diagnosis import warn_of_cuts, warn_of_gaps, warn_of_misreading
 from sentiforge.eval.intervals import Tally
 from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.rubrics import rubric_for
-
-log = logging.getLogger(__name__)
 
 SCORER_VERSION = 2
 """Raise this with any change to extraction, metrics or intervals that can change a number."""
@@ -26,15 +23,13 @@ class Judged:
 
     def __init__(self, release: Release, options: ScoringOptions | None = None) -> None:
         self.options = options = options or ScoringOptions()
-        where, limit, strict = options.where, options.limit, options.strict
-        self.release, self._strict = release, strict
+        self.release = release
         self.rubric = rubric_for(release, options.neutral_band)
-        self.items = release.select(where, limit)
+        self.filters, self.limit = filters_of(options.where), options.limit
+        self.items = release.select(self.filters, self.limit)
         self._label_map = LabelMap(options.label_map)
         self._label_map.check(release.items)
-        self.filters, self.limit = filters_of(where), limit
-        self._strata = [self.rubric.stratum(item) for item in self.items]
-        self.signature = self._signature(limit, strict)
+        self.signature = self._signature()
         self.systems: dict[str, Predictions] = {}
         self.baselines: list[str] = []
         self.verdicts: dict[str, Verdicts] = {}
@@ -44,14 +39,15 @@ class Judged:
 
     def add(self, *systems: Predictions, warn: bool = True) -> None:
         self._tallies.clear()
+        strict = self.options.strict
         for each in systems:
             name = each.system
             names = LabelMap(None) if name in self.baselines else self._label_map
-            whole = names.verdicts(each, self.release.items, self._judge, strict=self._strict)
+            whole = names.verdicts(each, self.release.items, self._judge, strict=strict)
             self.systems[name], self._whole[name] = each, whole
-            self.verdicts[name] = {x["id"]: self._whole[name][x["id"]] for x in self.items}
+            self.verdicts[name] = {x["id"]: whole[x["id"]] for x in self.items}
             if warn and name not in self.baselines:
-                _warn_of_gaps(name, self.verdicts[name])
+                warn_of_gaps(name, self.verdicts[name])
                 warn_of_cuts(each, self.verdicts[name])
                 warn_of_misreading(self.release, self.items, each, whole, names)
 
@@ -66,7 +62,6 @@ class Judged:
                 "no selected item has a row in every file",
                 remedy="Run each system with the same --where and --limit",
             )
-        self._strata = [self.rubric.stratum(item) for item in self.items]
         self.signature += f"|shared:{len(self.items)}-{digest([x['id'] for x in self.items])[:8]}"
 
     def add_baseline(self, baseline: Predictions) -> None:
@@ -75,7 +70,7 @@ class Judged:
             self.baselines.append(baseline.system)
             self.add(baseline)
 
-    def uncovering(self, places: Iterable[int]) -> set[str]:
+    def baselines_lacking(self, places: Iterable[int]) -> set[str]:
         """The baselines that lack a reply to an item at these places."""
         ids = {self.items[place]["id"] for place in places} if self.baselines else set()
         return {name for name in self.baselines if not ids <= self.systems[name].replies.keys()}
@@ -83,6 +78,10 @@ class Judged:
     def scope(self, columns: Collection[str] = ()) -> Sequence[int]:
         """The places in `items` that a breakdown by these columns covers."""
         return self.rubric.scope(self.items, {*columns, *self.filters})
+
+    @cached_property
+    def _strata(self) -> list[str]:
+        return [self.rubric.stratum(item) for item in self.items]
 
     def tally(self, metric: Metric, systems: Iterable[str]) -> Tally:
         """Counted once for all systems, since scores and comparisons need the same counts."""
@@ -94,15 +93,14 @@ class Judged:
         return self._tallies[metric].of([names.index(name) for name in systems])
 
     def _judge(self, predictions: Predictions) -> Verdicts:
-        verdicts = {}
+        verdicts, strict = {}, self.options.strict
         for item in self.release.items:
             key = item["id"]
             if key in predictions.outcomes:
                 verdicts[key] = Verdict(predictions.outcomes[key])
             elif key in predictions.replies:
-                verdicts[key] = self.rubric.judge(
-                    item, predictions.replies[key], strict=self._strict, cut=key in predictions.cut
-                )
+                reply, cut = predictions.replies[key], key in predictions.cut
+                verdicts[key] = self.rubric.judge(item, reply, strict=strict, cut=cut)
             else:
                 verdicts[key] = Verdict("missing")
         # Reading a file checks this, but predictions made in memory come straight here.
@@ -113,7 +111,7 @@ class Judged:
             )
         return verdicts
 
-    def _signature(self, limit: int | None, strict: bool) -> str:
+    def _signature(self) -> str:
         filters = (
             f"{column}={','.join(values)}" for column, values in sorted(self.filters.items())
         )
@@ -122,26 +120,10 @@ class Judged:
             **({"edition": self.release.edition} if self.release.edition > 1 else {}),
             "fingerprint": self.release.fingerprint[:16],
             "scorer": SCORER_VERSION,
-            "mode": "strict" if strict else "default",
+            "mode": "strict" if self.options.strict else "default",
             **self.rubric.settings,
             **self._label_map.settings,
             "where": ";".join(filters) or "all",
-            **({"limit": limit} if limit else {}),
+            **({"limit": self.limit} if self.limit else {}),
         }
         return "|".join(f"{name}:{value}" for name, value in parts.items())
-
-
-def _warn_of_gaps(system: str, verdicts: Verdicts) -> None:
-    outcomes = Counter(verdict.outcome for verdict in verdicts.values())
-    gaps = [
-        f"{outcomes[gap]:,} {gap}" for gap in ("missing", "too_long", "failed") if outcomes[gap]
-    ]
-    if gaps:
-        log.warning(
-            "%r has incomplete coverage: replies to %s of %s items (%s). "
-            "The rest score as invalid.",
-            system,
-            f"{outcomes['answered'] + outcomes['unparsed']:,}",
-            f"{len(verdicts):,}",
-            ", ".join(gaps),
-        )

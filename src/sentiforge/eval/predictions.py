@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -83,81 +83,93 @@ def read_frame(frame: object, system: str, release: Release) -> Predictions:
     return replace(from_table(table, release), system=system, path=None)
 
 
-def from_table(table: Table, release: Release) -> Predictions:
-    ids = [item_id.strip() for item_id in table.text("id")]
-    items = {item["id"]: item for item in release.items}
-    if table.delimited:
-        _refuse_swallowed_rows(table, ids, items)
-    lacking = table.lacking.get(table.find("prediction") or "", ())
-    replies: dict[str, str] = {}
-    outcomes: dict[str, str] = {}
-    cut, spent, tool_outputs = set(), set(), {}
-    reasons, numbers = _optional(table, "finish_reason"), _optional(table, "tool_output")
-    ends = ["failed"] * len(table)  # A blank row, like a failed one, needs no count of tokens.
-    rows = zip(ids, table.column("prediction"), _outcomes(table), strict=True)
-    for row, (item_id, reply, outcome) in enumerate(rows):
-        if item_id not in items:
-            if not any(as_text(column[row]).strip() for column in table.values):
-                continue
-            raise _unknown_id(table, ids, row, items)
-        if reply is None and not outcome and row in lacking:
-            raise table.error(
-                row,
-                "the row has no prediction",
-                "Add one; null is an empty reply",
-                IncompleteRowError,
-            )
-        try:
-            reply, reason = read_cell(
-                None if outcome else reply, items[item_id], delimited=table.delimited
-            )
-        except SeveralRepliesError:
-            problem, remedy = "the prediction holds several different replies", "Keep one"
-            raise table.error(row, problem, remedy, TwoRepliesError) from None
-        # A provider can bill a whole budget of reasoning, and send no reply.
-        if reason in CUT and not reply.strip():
-            outcome = "failed"
-            spent.add(item_id)
-        reason = (reason or reasons[row]).strip().lower()
-        if reason in BROKEN_OFF:
-            outcome = outcome or "failed"
-        ends[row] = outcome
+@dataclass(slots=True)
+class _ReplyRow:
+    number: int
+    id: str
+    text: str
+    outcome: str
+    """Empty if the row has a reply."""
+    cut: bool
+    all_thinking: bool
+    """A provider can bill a whole budget of reasoning, and send no reply."""
 
-        if item_id in replies or item_id in outcomes:
-            earlier = outcomes.get(item_id, "")
-            if earlier == "failed":
-                del outcomes[item_id]
-            elif earlier != outcome or (not outcome and replies[item_id] != reply):
-                raise table.error(
-                    row,
-                    f"{item_id} has a different reply or outcome on line "
-                    f"{_standing_line(table, ids, item_id)}",
-                    "Keep one of the two rows, and give each system a file of its own",
-                    TwoRepliesError,
-                )
-        if outcome:
-            outcomes[item_id] = outcome
-        else:
-            replies[item_id] = reply
-            if reason in CUT:
-                cut.add(item_id)
-            if numbers[row]:
-                tool_outputs[item_id] = numbers[row]
-    if not replies and not outcomes:
+
+def from_table(table: Table, release: Release) -> Predictions:
+    rows = list(_reply_rows(table, release))
+    if not rows:
         raise NoPredictionsError(
             "has no predictions", path=table.path, remedy="Add a row for each item"
         )
-    if spent := spent - replies.keys():
+    answered = [row for row in rows if not row.outcome]
+    replies = {row.id: row.text for row in answered}
+    if len(replies) < len(rows):
+        _refuse_two_replies(table, rows)
+    if spent := {row.id for row in rows if row.all_thinking} - replies.keys():
         log.warning(
             "%s: %s requests spent their tokens before any reply, and count as failed. "
             "Allow more tokens.",
             table.path,
             f"{len(spent):,}",
         )
-    record = read_record(table, ends)
+    numbers = _optional(table, "tool_output")
+    settings, spend = read_record(table, ((row.number, row.outcome) for row in rows))
     return Predictions(
-        table.path.stem, replies, outcomes, frozenset(cut), tool_outputs, *record, table.path
+        system=table.path.stem,
+        replies=replies,
+        outcomes={row.id: row.outcome for row in rows if row.id not in replies},
+        cut=frozenset(row.id for row in answered if row.cut),
+        tool_outputs={row.id: numbers[row.number] for row in answered if numbers[row.number]},
+        settings=settings,
+        spend=spend,
+        path=table.path,
     )
+
+
+def _reply_rows(table: Table, release: Release) -> Iterator[_ReplyRow]:
+    """Each row that is not blank, with its reply taken out of whatever a program put around it."""
+    ids = [item_id.strip() for item_id in table.text("id")]
+    items = {item["id"]: item for item in release.items}
+    if table.delimited:
+        _refuse_swallowed_rows(table, ids, items)
+    lacking = table.lacking.get(table.find("prediction") or "", ())
+    columns = table.column("prediction"), _outcomes(table), _optional(table, "finish_reason")
+    for row, (key, cell, outcome, written) in enumerate(zip(ids, *columns, strict=True)):
+        if key not in items:
+            if not any(as_text(column[row]).strip() for column in table.values):
+                continue
+            raise _unknown_id(table, ids, row, items)
+        if cell is None and not outcome and row in lacking:
+            problem, remedy = "the row has no prediction", "Add one; null is an empty reply"
+            raise table.error(row, problem, remedy, IncompleteRowError)
+        try:
+            text, reason = read_cell(
+                None if outcome else cell, items[key], delimited=table.delimited
+            )
+        except SeveralRepliesError:
+            problem, remedy = "the prediction holds several different replies", "Keep one"
+            raise table.error(row, problem, remedy, TwoRepliesError) from None
+        all_thinking = reason in CUT and not text.strip()
+        reason = (reason or written).strip().lower()
+        if all_thinking or reason in BROKEN_OFF:
+            outcome = outcome or "failed"
+        yield _ReplyRow(row, key, text, outcome, reason in CUT, all_thinking)
+
+
+def _refuse_two_replies(table: Table, rows: Iterable[_ReplyRow]) -> None:
+    """A later row replaces a failed one. Other repeats must agree."""
+    standing: dict[str, _ReplyRow] = {}
+    for row in rows:
+        first = standing.setdefault(row.id, row)
+        if first.outcome == "failed":
+            standing[row.id] = row
+        elif first.outcome != row.outcome or (not row.outcome and first.text != row.text):
+            raise table.error(
+                row.number,
+                f"{row.id} has a different reply or outcome on line {table.lines[first.number]}",
+                "Keep one of the two rows, and give each system a file of its own",
+                TwoRepliesError,
+            )
 
 
 def _optional(table: Table, name: str) -> list[str]:
@@ -180,12 +192,6 @@ def _outcomes(table: Table) -> list[str]:
             )
         meanings[text] = outcome if outcome in _NO_REPLY else ""
     return [meanings[text] for text in written]
-
-
-def _standing_line(table: Table, ids: list[str], item_id: str) -> int:
-    """The line of an id's first row that no later row may replace."""
-    rows = zip(table.lines, ids, _outcomes(table), strict=True)
-    return next(line for line, other, outcome in rows if other == item_id and outcome != "failed")
 
 
 def _refuse_swallowed_rows(table: Table, ids: list[str], known: Collection[str]) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from difflib import get_close_matches
-from math import inf
 from typing import Literal, NamedTuple, TypedDict
 
 from sentiforge.core.errors import UsageError
@@ -21,11 +20,11 @@ from sentiforge.records import ScoreRow
 Required = Mapping[str, float | str] | Sequence[str] | str | None
 """`{"accuracy": 0.8}`, or `"accuracy=0.8"` as on the command line."""
 
-_NEED = re.compile(r"([^<>=]+)(=|>=|<=)([^<>=]*)")
+_REQUIREMENT = re.compile(r"([^<>=]+)(=|>=|<=)([^<>=]*)")
 _NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?)\s*(%?)")
 
 
-class Need(NamedTuple):
+class Requirement(NamedTuple):
     metric: Metric
     bound: float
     parts: Mapping[str | None, Sequence[int]]
@@ -46,8 +45,8 @@ class Need(NamedTuple):
         return f"{self.direction} {'±' * (self.direction == 'within')}{self.bound:.12g}"
 
 
-def read_needs(judged: Judged, require: Required) -> list[Need]:
-    needs: dict[str, Need] = {}
+def read_needs(judged: Judged, require: Required) -> list[Requirement]:
+    found: dict[str, Requirement] = {}
     for name, sign, value in _split(require):
         if judged.release.withheld:
             raise UsageError(
@@ -64,10 +63,10 @@ def read_needs(judged: Judged, require: Required) -> list[Need]:
         parts: dict[str | None, Sequence[int]] = {None: places}
         if metric.cancels_over:
             parts = dict(groups_of(judged.items, places, [metric.cancels_over]))
-        need = Need(metric, _bound(metric, value), parts)
-        if needs.setdefault(metric.name, need).bound != need.bound:
+        requirement = Requirement(metric, _bound(metric, value), parts)
+        if found.setdefault(metric.name, requirement).bound != requirement.bound:
             raise UsageError(f"--require gives {metric.name} two values", remedy="Keep one")
-    return list(needs.values())
+    return list(found.values())
 
 
 def _direction(metric: Metric) -> str:
@@ -82,7 +81,7 @@ def _split(require: Required) -> Iterator[tuple[str, str, str]]:
         return
     for text in values_of(require):
         for part in str(text).split(","):
-            if not (found := _NEED.fullmatch(part)):
+            if not (found := _REQUIREMENT.fullmatch(part)):
                 raise UsageError(
                     f"--require cannot use {text!r}",
                     remedy="Write METRIC=VALUE, with a decimal point. The metric sets the "
@@ -152,7 +151,7 @@ ROUNDING = 1e-9
 
 
 class NeedRow(TypedDict):
-    """One system against one need."""
+    """One system against one requirement."""
 
     system: str
     metric: str
@@ -173,34 +172,34 @@ class Decision:
     """Each list of systems has the cheapest first, then those of unknown cost, best first."""
 
     meets: list[str]
-    """Those that meet every need."""
+    """Those that meet every requirement."""
     undecided: list[str]
     short: list[str]
-    """Those that fall short of any need."""
-    needs: list[Need] = field(repr=False)
+    """Those that fall short of any requirement."""
+    needs: list[Requirement] = field(repr=False)
     rows: list[NeedRow] = field(repr=False)
     costs: dict[str, float | None] = field(repr=False)
     """For 1,000 replies, since files may cover different numbers of items."""
 
 
-def decide(judged: Judged, names: Sequence[str], needs: Sequence[Need]) -> Decision | None:
-    if not needs:
+def decide(judged: Judged, names: Sequence[str], wanted: Sequence[Requirement]) -> Decision | None:
+    if not wanted:
         return None
-    rows = {name: [_check(judged, name, need) for need in needs] for name in names}
+    rows = {name: [_check(judged, name, requirement) for requirement in wanted] for name in names}
     costs = {name: _cost(judged.systems[name]) for name in names}
 
     def order(name: str) -> tuple[float, float]:
-        cost, value, metric = costs[name], rows[name][0]["value"], needs[0].metric
+        cost, value, metric = costs[name], rows[name][0]["value"], wanted[0].metric
         if value is not None:
             value = abs(value) if metric.kind == "signed" else metric.loss(value)
-        return inf if cost is None else cost, inf if value is None else value
+        return math.inf if cost is None else cost, math.inf if value is None else value
 
     groups: dict[Outcome, list[str]] = {verdict: [] for verdict in BEST_FIRST}
     for name in sorted(names, key=order):
         groups[max((row["verdict"] for row in rows[name]), key=BEST_FIRST.index)].append(name)
     ordered = [row for group in groups.values() for name in group for row in rows[name]]
     return Decision(
-        groups["meets"], groups["undecided"], groups["short"], list(needs), ordered, costs
+        groups["meets"], groups["undecided"], groups["short"], list(wanted), ordered, costs
     )
 
 
@@ -209,17 +208,18 @@ def _cost(system: Predictions) -> float | None:
     return None if cost is None or not replies else round(1000 * cost / replies, 9)
 
 
-def _check(judged: Judged, name: str, need: Need) -> NeedRow:
-    rows = (_check_part(judged, name, need, group) for group in need.parts)
+def _check(judged: Judged, name: str, requirement: Requirement) -> NeedRow:
+    rows = (_check_part(judged, name, requirement, group) for group in requirement.parts)
     return max(rows, key=lambda row: (BEST_FIRST.index(row["verdict"]), abs(row["value"] or 0)))
 
 
-def _check_part(judged: Judged, name: str, need: Need, group: str | None) -> NeedRow:
-    metric, tally, places = need.metric, judged.tally(need.metric, [name]), need.parts[group]
+def _check_part(judged: Judged, name: str, requirement: Requirement, group: str | None) -> NeedRow:
+    metric, places = requirement.metric, requirement.parts[group]
+    tally = judged.tally(metric, [name])
     outcomes = {at: judged.verdicts[name][judged.items[at]["id"]].outcome for at in places}
     held = [place for place, outcome in outcomes.items() if outcome != "missing"]
     share = sum(outcome == "answered" for outcome in outcomes.values()) / len(outcomes)
-    score, verdict, reason = _weigh(tally, need, places)
+    score, verdict, reason = _weigh(tally, requirement, places)
     if metric.checks_file:
         pass
     elif not share:
@@ -228,7 +228,7 @@ def _check_part(judged: Judged, name: str, need: Need, group: str | None) -> Nee
         verdict, reason = "undecided", "few_answered"
     elif len(held) < len(outcomes) and verdict != "meets":
         # Missing rows score as wrong, but only a shortfall on the others is the system's own.
-        stands = verdict == _weigh(tally, need, held)[1] == "short"
+        stands = verdict == _weigh(tally, requirement, held)[1] == "short"
         verdict, reason = (verdict, reason) if stands else ("undecided", "missing_rows")
     return {
         "system": name,
@@ -238,14 +238,16 @@ def _check_part(judged: Judged, name: str, need: Need, group: str | None) -> Nee
         "low": score["low"],
         "high": score["high"],
         "n": score["n"],
-        "need": str(need),
+        "need": str(requirement),
         "verdict": verdict,
         "reason": reason,
     }
 
 
-def _weigh(tally: Tally, need: Need, places: Sequence[int]) -> tuple[ScoreRow, Outcome, str | None]:
-    metric, reason = need.metric, None
+def _weigh(
+    tally: Tally, requirement: Requirement, places: Sequence[int]
+) -> tuple[ScoreRow, Outcome, str | None]:
+    metric, reason = requirement.metric, None
     [score] = score_rows([""], metric, tally.estimate(places), "")
     value, low, high = score["value"], score["low"], score["high"]
     if value is None:
@@ -262,7 +264,7 @@ def _weigh(tally: Tally, need: Need, places: Sequence[int]) -> tuple[ScoreRow, O
         low = value - unseen if metric.kind == "signed" else max(value - unseen, 0.0)
         high = min(value + unseen, 1.0) if metric.kind == "rate" else value + unseen
         score["low"], score["high"], reason = low, high, "widened"
-    least, most = need.span[0] - ROUNDING, need.span[1] + ROUNDING
+    least, most = requirement.span[0] - ROUNDING, requirement.span[1] + ROUNDING
     if least <= low and high <= most:
         return score, "meets", reason
     return score, "short" if high < least or most < low else "undecided", reason

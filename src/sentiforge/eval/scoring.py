@@ -1,23 +1,20 @@
-"""Join predictions to a release, judge each item, and score each group of items."""
+"""Each metric on each group of items, as tidy rows."""
 
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from sentiforge.artifacts.reading import open_release
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.core.metrics import COMMON_METRICS, Metric, Rubric, Verdicts
-from sentiforge.core.options import values_of
-from sentiforge.core.release import Release, as_frame
+from sentiforge.core.metrics import COMMON_METRICS, Metric, Verdicts
+from sentiforge.core.release import as_frame
 from sentiforge.core.writing import write_whole
 from sentiforge.eval.intervals import Estimate, interval
 from sentiforge.eval.judging import Judged
-from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.spend import Spend
-from sentiforge.eval.systems import Sources, read_submissions, refuse_to_overwrite
+from sentiforge.eval.systems import refuse_to_overwrite
 from sentiforge.records import DetailRow, Item, Row, ScoreRow, value_of
 
 if TYPE_CHECKING:
@@ -70,28 +67,6 @@ class Scores:
             ) from error
 
 
-def score(
-    release: str | Path | Release,
-    files: Sources,
-    *,
-    by: str | Iterable[str] = (),
-    intervals: bool = True,
-    **options: Any,
-) -> Scores:
-    """Score each file over all the items that `where` selects, whether it answers them or not.
-
-    Each of `by` adds a breakdown by a column, or by several joined with commas.
-    Where replies are signed scores, one no further from 0 than `neutral_band` is neutral.
-    `label_map` renames the systems' labels, as in `{"LABEL_0": "negative"}`.
-    """
-    release = open_release(release, entries=False)
-    judged = Judged(release, ScoringOptions.read(options))
-    systems, paths, _ = read_submissions(files, release, judged.options.encoding)
-    judged.add(*systems.values())
-    scores = scores_of(judged, values_of(by), intervals)
-    return replace(scores, inputs=tuple(filter(None, (release.path, *paths))))
-
-
 class Group(NamedTuple):
     by: str
     name: str
@@ -108,7 +83,7 @@ def scores_of(judged: Judged, by: Iterable[str], intervals: bool = True) -> Scor
     tallies = [judged.tally(metric, systems) for metric in (*rubric.metrics, *COMMON_METRICS)]
     rows: list[ScoreRow] = []
     for group in groups:
-        absent = judged.uncovering(group.places)
+        absent = judged.baselines_lacking(group.places)
         for tally in tallies:
             if tally.is_reported_for(covered := group.covered_by(tally.metric, judged)):
                 estimate = tally.estimate(covered, resampled=intervals)
@@ -130,23 +105,16 @@ def scores_of(judged: Judged, by: Iterable[str], intervals: bool = True) -> Scor
 
 def breakdown_groups(judged: Judged, by: Iterable[str]) -> list[Group]:
     """The group `all`, then those of each breakdown."""
+    breakdowns = (tuple(dict.fromkeys(map(str.strip, text.split(",")))) for text in by)
     groups = []
-    for columns in _breakdowns(judged.release, judged.rubric, by):
-        real = [judged.rubric.aliases.get(column, column) for column in columns]
-        for name, places in groups_of(judged.items, judged.scope(real), real):
+    for columns in dict.fromkeys([(), *breakdowns]):
+        for column in columns:
+            judged.release.require_column(column)
+        if "context" in columns:
+            raise UsageError("a context is too long to name a group", remedy="Use cluster")
+        for name, places in groups_of(judged.items, judged.scope(columns), columns):
             groups.append(Group(",".join(columns) or "all", name, places))
     return groups
-
-
-def _breakdowns(release: Release, rubric: Rubric, by: Iterable[str]) -> list[tuple[str, ...]]:
-    """The columns of each breakdown, once each, after the empty one that stands for `all`."""
-    breakdowns = [tuple(dict.fromkeys(part.strip() for part in text.split(","))) for text in by]
-    for columns in breakdowns:
-        for column in columns:
-            release.require_column(rubric.aliases.get(column, column))
-            if column == "context":
-                raise UsageError("a context is too long to name a group", remedy="Use cluster")
-    return list(dict.fromkeys([(), *breakdowns]))
 
 
 def groups_of(

@@ -125,18 +125,19 @@ def _sum(values: Iterable[float | None]) -> float | None:
     return round(math.fsum(filter(None, listed)), 12) if listed and None not in listed else None
 
 
-def read_record(table: Table, outcomes: Sequence[str]) -> tuple[Row | None, Spend]:
+def read_record(table: Table, outcomes: Iterable[tuple[int, str]]) -> tuple[Row | None, Spend]:
     """A prediction file's settings and spend. Whatever makes no sense is unknown, not an error."""
     columns = {x: table.values[at] for at, x in enumerate(table.columns) if x in _COLUMNS}
     replies = table.column("prediction")
     if not columns and not any(isinstance(reply, dict) for reply in replies):
         return None, Spend()
-    rows = []
-    for at, (reply, outcome) in enumerate(zip(replies, outcomes, strict=True)):
+    rows, ends = [], dict(outcomes)
+    for at, reply in enumerate(replies):
         row = {name: _unpacked(cells[at]) for name, cells in columns.items()}
         if not isinstance(row.get("usage"), dict) and isinstance(reply, dict):
             row["usage"] = reply.get("usage")
-        rows.append({**row, "outcome": outcome})
+        # A blank row, like a failed one, needs no count of tokens.
+        rows.append({**row, "outcome": ends.get(at, "failed")})
     settings = (row["settings"] for row in rows if isinstance(row.get("settings"), dict))
     return next(settings, None), total_spend(rows)
 

@@ -3,8 +3,9 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -34,121 +35,98 @@ MAX_DEPTH = 3
 MAX_BELOW = 500
 """The most files and folders to look at in all the subfolders of one folder."""
 
+MAX_WARNINGS = 20
+MAX_NAMED_IN_SUBFOLDER = 2
+NAME_A_FILE = f"Name a file, or a folder with files that end in {', '.join(SUFFIXES)}"
+_EMPTY = (EmptyError, NoPredictionsError)
+
+Source: TypeAlias = "str | Path | Predictions | DataFrame"
+Sources: TypeAlias = "Source | Iterable[Source] | Mapping[str, Source]"
+"""Files, folders of them, and DataFrames. A mapping's keys name its systems."""
 Skipped = tuple[Path, SentiforgeError]
 
-
-class OtherKindError(DataError):
-    kind = "does not end in .jsonl, .csv or the like"
+log = logging.getLogger(__name__)
 
 
-class NotAFileError(DataError):
-    kind = "is a broken link, or not a plain file"
+class LeftOutError(DataError):
+    """Why something in a folder is not read. The words quote nothing, so a page may show them."""
+
+    def __init__(self, path: Path, why: str, remedy: str = "Name it to read it") -> None:
+        super().__init__(why, path=path, remedy=remedy)
+        self.kind = why  # type: ignore[misc]
 
 
-class LinkedFolderError(DataError):
-    kind = "is a link to a folder"
-
-
-class ReleaseFolderError(DataError):
-    kind = "is a release"
-
-
-class TooDeepError(DataError):
-    kind = f"is more than {MAX_DEPTH} folders down"
-
-
-class TooManyError(DataError):
-    kind = f"would take the subfolders past {MAX_BELOW} files"
-
-
-class FolderOfPartsError(DataError):
-    kind = "is a folder inside a batch"
-
-
-class UnlistableError(DataError):
-    kind = "cannot be listed"
-
-
-@dataclass
-class Folder:
-    sure: list[Path] = field(default_factory=list)
+class Folder(NamedTuple):
+    sure: list[Path]
     """The tables directly in it, which are taken for predictions."""
-    unsure: list[Path] = field(default_factory=list)
+    unsure: list[Path]
     """`.txt` and `.gz` files, and the tables in subfolders, which may be anything."""
-    skipped: list[Skipped] = field(default_factory=list)
-
-    def skip(self, path: Path, why: type[DataError], remedy: str = "Name it to read it") -> None:
-        self.skipped.append((path, why(why.kind, path=path, remedy=remedy)))
+    skipped: list[Skipped]
 
 
 def holds_parts(path: Path) -> bool:
     """Whether this is a folder of one system's result files."""
-    return path.suffix.lower() == ".batch" and path.is_dir()
+    # Unlike Path's, os.path's checks give False for a link into a folder that may not be entered.
+    return path.suffix.lower() == ".batch" and os.path.isdir(path)  # noqa: PTH112
+
+
+def _is_subfolder(path: Path) -> bool:
+    return os.path.isdir(path) and not holds_parts(path)  # noqa: PTH112
 
 
 def in_folder(folder: Path) -> Folder:
-    found, room = Folder(), MAX_BELOW
-    for subfolder in _sort_out(folder, found):
-        if holds_parts(folder):
-            found.skip(subfolder, FolderOfPartsError, "Move its files up to add them")
-            continue
-        below = Folder()
-        if (seen := _descend(subfolder, below, 1, room)) > room:
-            found.skip(subfolder, TooManyError)
-            continue
-        room -= seen
-        found.unsure += sorted(below.sure + below.unsure)
-        found.skipped += below.skipped
+    found, room = Folder([], [], []), MAX_BELOW
+    for path in sorted(_contents(folder), key=_is_subfolder):
+        met = list(islice(_walk(path, 1), room + 1))
+        if not _is_subfolder(path):
+            pass
+        elif holds_parts(folder):
+            met = [LeftOutError(path, "is a folder inside a batch", "Move its files up")]
+        elif len(met) > room:
+            met = [LeftOutError(path, f"would take the subfolders past {MAX_BELOW} files")]
+        else:
+            room -= len(met)
+        for each in met:
+            if isinstance(each, LeftOutError):
+                found.skipped.append((Path(each.path or path), each))
+            elif not _is_subfolder(each):
+                is_sure = each == path and each.suffix.lower() not in UNSURE_SUFFIXES
+                (found.sure if is_sure else found.unsure).append(each)
     return found
 
 
-def _descend(folder: Path, found: Folder, depth: int, room: int) -> int:
-    """Gives the number of entries met, and stops once that is more than `room`."""
-    seen = 1
-    if folder.is_symlink():
-        found.skip(folder, LinkedFolderError)  # It may loop, or lead anywhere.
+def _walk(path: Path, depth: int) -> Iterator[Path | LeftOutError]:
+    """The path and all that lies below it, with an error in place of what cannot be read."""
+    if holds_parts(path):
+        yield path
+    elif os.path.isfile(path):  # noqa: PTH113
+        is_table = path.suffix.lower() in SUFFIXES + UNSURE_SUFFIXES
+        yield path if is_table else LeftOutError(path, "does not end in .jsonl, .csv or the like")
+    elif not _is_subfolder(path):
+        yield LeftOutError(path, "is a broken link, or not a plain file", "")
+    elif path.is_symlink():
+        yield LeftOutError(path, "is a link to a folder")  # It may loop, or lead anywhere.
     elif depth > MAX_DEPTH:
-        found.skip(folder, TooDeepError)
+        yield LeftOutError(path, f"is more than {MAX_DEPTH} folders down")
+    elif manifest_in(path):
+        yield LeftOutError(path, "is a release", "")
     else:
         try:
-            if manifest_in(folder):
-                found.skip(folder, ReleaseFolderError, "")
-                return seen
-            before = len(found.sure) + len(found.unsure) + len(found.skipped)
-            subfolders = _sort_out(folder, found)
-        except UnlistableError as error:
-            found.skipped.append((folder, error))
-            return seen
-        seen += len(found.sure) + len(found.unsure) + len(found.skipped) - before
-        for subfolder in subfolders:
-            if seen <= room:
-                seen += _descend(subfolder, found, depth + 1, room - seen)
-    return seen
+            inside = _contents(path)
+        except LeftOutError as error:
+            yield error
+            return
+        yield path
+        for each in inside:
+            yield from _walk(each, depth + 1)
 
 
-def _sort_out(folder: Path, found: Folder) -> list[Path]:
-    """Adds the files directly in the folder, and gives its subfolders."""
+def _contents(folder: Path) -> list[Path]:
     try:
-        paths = sorted(folder.iterdir())
+        names = {path.name for path in folder.iterdir()}
     except OSError as error:
-        raise UnlistableError(f"cannot be listed: {error.strerror}", path=folder) from error
-    subfolders: list[Path] = []
-    names = {path.name for path in paths}
-    for path in paths:
-        suffix = path.suffix.lower()
-        # Unlike Path's, these give False for a link into a folder that may not be entered.
-        is_folder, is_file = os.path.isdir(path), os.path.isfile(path)  # noqa: PTH112, PTH113
-        if _is_side_file(path.name, names):
-            continue
-        if is_folder:
-            (found.sure if holds_parts(path) else subfolders).append(path)
-        elif not is_file:
-            found.skip(path, NotAFileError, "")
-        elif suffix in SUFFIXES + UNSURE_SUFFIXES:
-            (found.sure if suffix in SUFFIXES else found.unsure).append(path)
-        else:
-            found.skip(path, OtherKindError)
-    return subfolders
+        raise LeftOutError(folder, f"cannot be listed: {error.strerror}", "") from error
+    return [folder / name for name in sorted(names) if not _is_side_file(name, names)]
 
 
 def _is_side_file(name: str, beside: set[str]) -> bool:
@@ -159,9 +137,6 @@ def _is_side_file(name: str, beside: set[str]) -> bool:
         or name in ("README.md", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
         or (name == "system.json" and "predictions.jsonl" in beside)
     )
-
-
-NAME_A_FILE = f"Name a file, or a folder with files that end in {', '.join(SUFFIXES)}"
 
 
 class Listing(NamedTuple):
@@ -219,85 +194,43 @@ def _key(path: Path) -> Path:
     return path.parent.resolve() / path.name
 
 
-def refuse_to_overwrite(out: Path, inputs: Iterable[Path | None], what: str) -> None:
-    """Refuse an `out` that is an input or lies in a release, under any spelling or link."""
-    real = Path(os.path.realpath(out))
-    # A release in the Hub's cache is made of links, so where the link itself lies counts too.
-    link = Path(os.path.realpath(out.parent)) / out.name
-    folders = {folder for folder in (*real.parents, *link.parents) if folder.exists()}
-    sources = [source for source in inputs if source and source.exists()]
-    inside = any(folder.samefile(source) for folder in folders for source in sources)
-    if real.exists() and (inside or any(map(real.samefile, sources))):
-        raise UsageError(f"{what} would overwrite an input", path=out, remedy="Name another file")
-    if inside or any(map(manifest_in, folders)):
-        raise UsageError(
-            f"{what} would lie inside a release", path=out, remedy="Name a file outside it"
-        )
-
-
 def read_parts(
     folder: Path, release: Release, encoding: str | None
 ) -> tuple[Predictions, list[Skipped]]:
     """The files have no order, so a reply in any of them replaces a failure in another."""
-    listed = in_folder(folder)
-    replies: dict[str, str] = {}
-    outcomes: dict[str, str] = {}
-    tool_outputs: dict[str, str] = {}
-    cut: set[str] = set()
-    first_in: dict[str, Path] = {}
-    for path in listed.sure + listed.unsure:
+    sure, unsure, skipped = in_folder(folder)
+    parts: dict[Path, Predictions] = {}
+    for path in sure + unsure:
         try:
             part = read_predictions(path, release, encoding)
-            _refuse_other_replies(part, path, replies, first_in)
-        except (EmptyError, NoPredictionsError):
+            _refuse_other_replies(part, parts)
+            parts[path] = part
+        except _EMPTY:
             continue  # A batch without errors can leave an empty error file.
         except SentiforgeError as error:
-            if path in listed.sure:
+            if path in sure:
                 raise
-            listed.skipped.append((path, error))
-            continue
-        first_in |= dict.fromkeys(part.replies.keys() - first_in.keys(), path)
-        replies |= part.replies
-        outcomes |= {k: v for k, v in part.outcomes.items() if outcomes.get(k) != "too_long"}
-        tool_outputs |= part.tool_outputs
-        cut.update(part.cut)
-    if not replies and not outcomes:
+            skipped.append((path, error))
+    if not parts:
         raise NoPredictionsError("has no predictions", path=folder, remedy="Add the result files")
-    unanswered = {key: outcome for key, outcome in outcomes.items() if key not in replies}
-    joined = Predictions(folder.stem, replies, unanswered, frozenset(cut), tool_outputs)
-    return joined, listed.skipped
+    replies = dict(pair for part in parts.values() for pair in part.replies.items())
+    outcomes = [pair for part in parts.values() for pair in part.outcomes.items()]
+    # Sorted, `too_long` comes after `failed` and replaces it.
+    unanswered = {key: outcome for key, outcome in sorted(outcomes) if key not in replies}
+    cut = frozenset(key for part in parts.values() for key in part.cut)
+    numbers = dict(pair for part in parts.values() for pair in part.tool_outputs.items())
+    return Predictions(folder.stem, replies, unanswered, cut, numbers), skipped
 
 
-def _refuse_other_replies(
-    part: Predictions, path: Path, replies: dict[str, str], first_in: dict[str, Path]
-) -> None:
-    for key, reply in part.replies.items():
-        if replies.get(key, reply) != reply:
+def _refuse_other_replies(part: Predictions, earlier: Mapping[Path, Predictions]) -> None:
+    for path, other in earlier.items():
+        shared = part.replies.keys() & other.replies.keys()
+        if differing := [key for key in shared if part.replies[key] != other.replies[key]]:
             raise TwoRepliesError(
-                f"{key} has a different reply in {first_in[key].name}",
-                path=path,
+                f"{min(differing)} has a different reply in {path.name}",
+                path=part.path,
                 remedy="Keep one of the two, and give each system a folder of its own",
             )
-
-
-log = logging.getLogger(__name__)
-
-MAX_WARNINGS = 20
-MAX_NAMED_IN_SUBFOLDER = 2
-
-_EMPTY = (EmptyError, NoPredictionsError)
-
-Source: TypeAlias = "str | Path | Predictions | DataFrame"
-Sources: TypeAlias = "Source | Iterable[Source] | Mapping[str, Source]"
-"""Files, folders of them, and DataFrames. A mapping's keys name its systems."""
-
-
-class NothingReadError(DataError):
-    kind = "holds nothing that can be scored on this release"
-
-
-class NotOneSystemError(DataError):
-    kind = "is in the folder of another system"
 
 
 class Submissions(NamedTuple):
@@ -332,7 +265,7 @@ def read_submissions(
             files.append(source)
         try:
             if alone and sure and source in unsure:
-                raise NotOneSystemError(NotOneSystemError.kind, path=source)
+                raise LeftOutError(source, "is in the folder of another system", "")
             in_file, skipped = _read(source, release, encoding)
         except SentiforgeError as error:
             is_empty = isinstance(error, _EMPTY) and len(in_order) > 1
@@ -390,9 +323,8 @@ def _by_subfolder(
     listed: list[Skipped] = []
     for folder, group in sorted(groups.items()):
         if len(group) > MAX_NAMED_IN_SUBFOLDER:
-            problem = f"none of its {len(group):,} files can be scored on this release"
-            remedy = "Name one to see why"
-            group = [(folder, NothingReadError(problem, path=folder, remedy=remedy))]
+            why = "holds nothing that can be scored on this release"
+            group = [(folder, LeftOutError(folder, why, "Name one of its files to see why"))]
             places[folder] = Path(folder.name)
         listed += group
     return listed
@@ -467,3 +399,19 @@ def unused_name(name: str, taken: Collection[str]) -> str:
         number += 1
         free = f"{name} ({number})"
     return free
+
+
+def refuse_to_overwrite(out: Path, inputs: Iterable[Path | None], what: str) -> None:
+    """Refuse an `out` that is an input or lies in a release, under any spelling or link."""
+    real = Path(os.path.realpath(out))
+    # A release in the Hub's cache is made of links, so where the link itself lies counts too.
+    link = Path(os.path.realpath(out.parent)) / out.name
+    folders = {folder for folder in (*real.parents, *link.parents) if folder.exists()}
+    sources = [source for source in inputs if source and source.exists()]
+    inside = any(folder.samefile(source) for folder in folders for source in sources)
+    if real.exists() and (inside or any(map(real.samefile, sources))):
+        raise UsageError(f"{what} would overwrite an input", path=out, remedy="Name another file")
+    if inside or any(map(manifest_in, folders)):
+        raise UsageError(
+            f"{what} would lie inside a release", path=out, remedy="Name a file outside it"
+        )

@@ -7,17 +7,14 @@ import re
 from collections.abc import Sequence
 
 from sentiforge.core.errors import UsageError
-from sentiforge.eval.extract import labels, numbers, tuples
+from sentiforge.eval.extract import tuples, values
 from sentiforge.eval.extract.decoration import (
     flatten,
     unwrap,
     without_quotations,
     without_reasoning,
 )
-from sentiforge.eval.extract.prose import Finder
-from sentiforge.eval.extract.reading import read_prose
-
-__all__ = ["ANSWER_TYPES", "MAX_REPLY_LENGTH", "extract"]
+from sentiforge.eval.extract.prose import Finder, plain_number, read_prose
 
 ANSWER_TYPES = ("yes_no", "number", "percentage", "label", "tuples")
 MAX_REPLY_LENGTH = 2**20
@@ -85,13 +82,13 @@ def _plain(text: str, answer_type: str, choices: Sequence[str]) -> str | None:
         word = text.lower()
         return word if word in ("yes", "no") else None
     if answer_type == "label":
-        return labels.plain_label(text, choices)
-    return numbers.plain_number(text.removesuffix("%") if answer_type == "percentage" else text)
+        return values.plain_label(text, choices)
+    return plain_number(text.removesuffix("%") if answer_type == "percentage" else text)
 
 
 def _finder(answer_type: str, choices: Sequence[str]) -> Finder:
     if answer_type == "yes_no":
-        return labels.find_yes_no
+        return values.find_yes_no
     if answer_type == "label":
-        return labels.label_finder(tuple(choices))
-    return numbers.find_percentages if answer_type == "percentage" else numbers.find_counts
+        return values.label_finder(tuple(choices))
+    return values.find_percentages if answer_type == "percentage" else values.find_counts

@@ -5,8 +5,7 @@ import re
 from itertools import pairwise
 
 from sentiforge.eval.extract.decoration import unwrap
-from sentiforge.eval.extract.prose import FINAL_MARKER, MARKER, REFUSAL
-from sentiforge.eval.extract.reading import before_next_question
+from sentiforge.eval.extract.prose import FINAL_MARKER, MARKER, REFUSAL, before_next_question
 
 MAX_LENGTH = 100_000
 

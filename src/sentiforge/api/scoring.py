@@ -1,0 +1,70 @@
+"""`score` and `compare`: prediction files in, scores and tested gaps out."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sentiforge.artifacts.reading import open_release
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import values_of
+from sentiforge.core.release import Release
+from sentiforge.eval.comparing import Comparison, comparison_of, reuse_notes
+from sentiforge.eval.judging import Judged
+from sentiforge.eval.options import ScoringOptions
+from sentiforge.eval.requirements import Required, decide, read_needs
+from sentiforge.eval.scoring import Scores, scores_of
+from sentiforge.eval.systems import Sources, read_submissions
+
+
+def score(
+    release: str | Path | Release,
+    files: Sources,
+    *,
+    by: str | Iterable[str] = (),
+    intervals: bool = True,
+    **options: Any,
+) -> Scores:
+    """Score each file over all the items that `where` selects, whether it answers them or not.
+
+    Each of `by` adds a breakdown by a column, or by several joined with commas.
+    Where replies are signed scores, one no further from 0 than `neutral_band` is neutral.
+    `label_map` renames the systems' labels, as in `{"LABEL_0": "negative"}`.
+    """
+    release = open_release(release, entries=False)
+    judged = Judged(release, ScoringOptions.read(options))
+    systems, paths, _ = read_submissions(files, release, judged.options.encoding)
+    judged.add(*systems.values())
+    scores = scores_of(judged, values_of(by), intervals)
+    return replace(scores, inputs=tuple(filter(None, (release.path, *paths))))
+
+
+def compare(
+    release: str | Path | Release,
+    files: Sources,
+    *,
+    shared: bool = False,
+    require: Required = None,
+    **options: Any,
+) -> Comparison:
+    """Test each pair of systems on each headline metric. The options are those of `score`.
+
+    `shared` keeps only the items that every system has a row for, `too_long` and `failed` included.
+    A lone system gets scores, leads every metric, and has no rows.
+    `require`, as in `{"accuracy": 0.8}`, adds a `decision` on which systems are good enough.
+    """
+    release = open_release(release, entries=False)
+    if release.withheld:
+        raise UsageError(
+            "this release's answers are withheld, so it cannot compare systems",
+            path=release.path,
+            remedy="Use the release that has the answers, or send the files to its maintainer",
+        )
+    judged = Judged(release, ScoringOptions.read(options))
+    systems = read_submissions(files, release, judged.options.encoding).systems
+    if shared:
+        judged.keep_shared(systems.values())
+    requirements, names = read_needs(judged, require), list(systems)
+    judged.add(*systems.values())
+    decision = decide(judged, names, requirements)
+    return replace(comparison_of(judged, names), decision=decision, reuse_notes=reuse_notes(judged))
