@@ -86,8 +86,9 @@ def test_one_system_has_no_lead_and_equal_ones_share_it(negation, core):
 
 
 def test_a_higher_score_than_guessing_is_not_yet_better(negation, core):
-    lucky = wrong_on(negation, "a", core[: int(0.45 * len(core))])
-    assert "55.0% of answers right" in (text := said(negation, lucky))
+    wrong = int(0.45 * len(core))
+    text = said(negation, wrong_on(negation, "a", core[:wrong]))
+    assert f"{1 - wrong / len(core):.1%} of answers right" in text
     assert "a is not shown to beat guessing" in text
     text = said(negation, wrong_on(negation, "a", core[40:]))
     assert "a does not beat guessing: it is clearly worse" in text

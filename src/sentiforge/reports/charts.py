@@ -25,7 +25,8 @@ Style = dict[str, Any]
 
 CREATOR = "Sentiforge figures"
 COLUMN_INCHES, MAX_AXES_INCHES = 3.3, 6.3
-MAX_TICKS, MAX_LABEL, LINE_LETTERS = 12, 28, 48
+MAX_TICKS = 12
+SHORT_LABEL, MAX_LABEL, LINE_LETTERS = 18, 28, 48
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#222222", "#cc79a7", "#6a3d9a", "#b87d00", "#3d9bd1")
 GREY, RULE, BAND = "#8c949e", "#e1e4e8", "#f4f5f7"
 TRUTH: Style = {"color": "#c4cad2", "linewidth": 5, "solid_capstyle": "round", "zorder": 2}
@@ -134,11 +135,11 @@ def pdf_bytes(chart: Chart, labels: Mapping[str, str], notes: Sequence[str] = ()
 
     wide = min(len(chart.panels), 2)
     keyed = [] if chart.kind == "ranking" else chart.systems
-    columns = max(1, wide * LINE_LETTERS // (max(map(len, labels.values()), default=0) + 7))
+    columns = wide * (2 if all(len(labels[x]) <= SHORT_LABEL for x in keyed) else 1)
     lines = [x for note in notes for x in _wrapped(_in_font(note), wide)]
     foot = 0.14 * (math.ceil(len(keyed) / columns) + len(lines))
     with _figure(COLUMN_INCHES * wide, _axes_inches(chart) + 0.75 + foot, 7) as figure:
-        line = {"linestyle": ""} if chart.kind == "dots" else {}
+        line: Style = {"linestyle": ""} if chart.kind == "dots" else {}
         figure.legend(
             [Line2D([], [], **chart.styles[x] | line) for x in keyed],
             [labels[x] for x in keyed],
@@ -204,7 +205,8 @@ def _draw_rows(axes: "Axes", chart: Chart, panel: Panel) -> None:
         points = {at + shift: own.get(group) for at, group in enumerate(chart.groups)}
         if across:
             values = [x["value"] if x else math.nan for x in points.values()]
-            axes.plot(list(points), values, **style | {"marker": ""})
+            line: Style = {**style, "marker": ""}
+            axes.plot(list(points), values, **line)
         found = {at: row for at, row in points.items() if row}
         if bars := [
             (at, x["low"], x["high"]) for at, x in found.items() if x.get("low") is not None
@@ -214,9 +216,10 @@ def _draw_rows(axes: "Axes", chart: Chart, panel: Panel) -> None:
         for hollow in (False, True):
             places = [at for at, x in found.items() if (x.get("low", 0) is None) == hollow]
             values = [found[at]["value"] for at in places]
-            look = {"linestyle": "", "clip_on": False, "mfc": "white" if hollow else style["color"]}
+            look: Style = {**style, "linestyle": "", "clip_on": False}
+            look["markerfacecolor"] = "white" if hollow else style["color"]
             if places:
-                axes.plot(*((places, values) if across else (values, places)), **style | look)
+                axes.plot(*((places, values) if across else (values, places)), **look)
 
 
 def _draw_scale(axes: "Axes", panel: Panel, across: bool) -> None:
@@ -240,6 +243,8 @@ def _draw_groups_across(axes: "Axes", labels: Sequence[str], title: str) -> None
     if len(ticks) * (max(map(len, labels)) + 1) > LINE_LETTERS:
         for label in axes.get_xticklabels():
             label.set(rotation=35, ha="right", rotation_mode="anchor")
+    for column in range(1, len(labels), 2):
+        axes.axvspan(column - 0.5, column + 0.5, color=BAND, linewidth=0, zorder=0)
     axes.set(xlim=(-0.5, len(labels) - 0.5), xlabel=title)
 
 
