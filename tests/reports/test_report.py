@@ -2,7 +2,11 @@ import base64
 import html
 import json
 import re
+import shutil
+import subprocess
+import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from helpers import write_replies
@@ -280,3 +284,40 @@ def test_a_neutral_band_reaches_the_page(negation, tmp_path):
     accuracy = core.count("negative") / len(core)
     assert cells(page, "leaderboard", "mild")["Accuracy"].startswith(f"{accuracy:.3f}")
     assert "neutral_band:0.5" in page
+
+
+REPORT_ON_THE_TOY = """
+import sentiforge, toy_benchmark
+release = sentiforge.build("toy", "out", texts=20)
+loud = sentiforge.Predictions("loud", {item["id"]: "shouted" for item in release.items})
+sentiforge.report(release, loud, "report.html", figures="figures")
+"""
+
+
+def report_on_the_toy(folder, sections):
+    """In a process of its own, since a registered benchmark stays."""
+    shutil.copytree(Path(__file__).parents[1] / "toy", folder, dirs_exist_ok=True)
+    with (folder / "templates/toy/page.yaml").open("a") as file:
+        file.write(f"sections: {json.dumps(sections)}\n")
+    command = [sys.executable, "-c", REPORT_ON_THE_TOY]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stderr
+
+
+def test_a_benchmark_from_outside_declares_its_sections(tmp_path):
+    sections = {
+        "gold": {"kind": "heat", "title": "By gold", "by": "answer", "figure": True},
+        "mixed": {"kind": "confusion", "title": "Mix-ups"},
+    }
+    assert "Traceback" not in report_on_the_toy(tmp_path, sections)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert cells(page, "gold", "loud") == {"System": "loud", "calm": "0.00", "shouted": "1.00"}
+    assert cells(page, "mixed", "calm")["shouted"] == "5"
+    assert (tmp_path / "figures/toy-accuracy-by-answer.pdf").exists()
+
+
+@pytest.mark.parametrize(
+    ("fault", "told"),
+    [({"bye": "answer"}, "page.yaml: sections.a.bye"), ({"metrics": ["f9"]}, "metric 'f9'")],
+)
+def test_a_fault_in_page_yaml_is_named(tmp_path, fault, told):
+    assert told in report_on_the_toy(tmp_path, {"a": {"kind": "heat", "title": "A", **fault}})

@@ -147,7 +147,8 @@ def test_only_a_leaderboard_is_replaced_and_only_with_answers(small_release, tmp
 # One process for all three, since the Hub's client reads its address when it is imported.
 COMMANDS = """
 import sys
-from sentiforge.cli import app
+from sentiforge.cli import application
+app = application([])
 for data, space in ("data", "board"), ("less", "board"), ("less", "other"):
     app([*sys.argv[1:], f"org/{data}", "--publish", f"org/{space}"], standalone_mode=False)
 """

@@ -63,7 +63,7 @@ def render_page(template: str, results: Results, layout: Layout, **parts: object
 def _leaderboard(results: Results, layout: Layout) -> Leaderboard:
     wanted = (
         *results.headlines,
-        *(results.metrics[x] for x in layout.leaderboard.metrics),
+        *map(results.metric, layout.leaderboard.metrics),
         *COMMON_METRICS,
     )
     shown = results.submissions or results.baselines

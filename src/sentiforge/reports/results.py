@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from sentiforge.core.errors import DataError
 from sentiforge.core.metrics import COMMON_METRICS, Metric
 from sentiforge.eval.comparing import comparison_of, is_untested
 from sentiforge.eval.judging import Judged
@@ -55,6 +56,15 @@ class Results:
         # Such a metric applies to all of a group with a row, but may be another group's namesake.
         own = items if metric.whole_groups_only else filter(metric.applies, items)
         return not any(verdicts[x["id"]].outcome == "answered" for x in own)
+
+    def metric(self, name: str) -> Metric:
+        """One that a `page.yaml` names."""
+        if name not in self.metrics:
+            raise DataError(
+                f"{self.release.benchmark}'s page.yaml names the unknown metric {name!r}",
+                remedy=f"Choose from: {', '.join(self.metrics)}",
+            )
+        return self.metrics[name]
 
     def row(self, system: str, metric: str, by: str = "all", group: str = "all") -> ScoreRow | None:
         return self._defined.get((system, metric, by, group))

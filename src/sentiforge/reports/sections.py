@@ -267,7 +267,7 @@ def _metrics(results: Results, asked: SectionLayout) -> list[Metric]:
         return results.headlines
     if asked.metrics == "secondary":
         return [x for x in results.metrics.values() if not (x.headline or x.checks_file)]
-    return [results.metrics[name] for name in asked.metrics]
+    return [results.metric(name) for name in asked.metrics]
 
 
 def _items(results: Results, asked: SectionLayout) -> Iterator[Item]:
