@@ -148,7 +148,7 @@ def test_only_a_leaderboard_is_replaced_and_only_with_answers(small_release, tmp
 COMMANDS = """
 import sys
 from sentiforge.cli import application
-app = application([])
+app = application(["leaderboard"])
 for data, space in ("data", "board"), ("less", "board"), ("less", "other"):
     app([*sys.argv[1:], f"org/{data}", "--publish", f"org/{space}"], standalone_mode=False)
 """
