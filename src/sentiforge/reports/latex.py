@@ -14,13 +14,13 @@ TEXT_WIDTH = 345
 LINES_IN_FLOAT = 52
 FLOATS_AT_ONCE = 12
 """LaTeX stops with an error when too many wait for a page."""
-GAP = 5
+GAP, WIDEST_GAP = 5, 12
 NAME_WIDTHS = (150, 110, 80, 60)
 """Names wrap at the first of these that needs the fewest tables."""
-HEADING_WIDTH = 62
+HEADING_WIDTH = 68
 # Fixed sizes, so that the planned widths hold in a paper of any type size.
-_SETUP = rf"\centering\fontsize{{8}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{{GAP / 2}pt}}"
-_MACROS = (
+_SETUP = (
+    r"\centering\fontsize{8}{9.5}\selectfont"
     r"\def\ci#1{{\fontsize{6}{7}\selectfont#1}}"
     r"\def\lines#1#2#3{\begin{tabular}[#1]{@{}#2@{}}#3\end{tabular}}"
 )
@@ -62,8 +62,8 @@ def _floats(
         lines = [
             *[r"\clearpage"] * (number > 0 and number % FLOATS_AT_ONCE == 0),
             r"\begin{table*}[tp]",
-            _SETUP + _MACROS,
-            "\n\\par\\medskip\n".join(each.tabular() for each in own),
+            _SETUP,
+            "\n\\par\\medskip\n".join(each.spacing(width) + each.tabular() for each in own),
             *[rf"\par\smallskip{{\raggedright {_prose(notes)}\par}}"] * (not number),
             rf"\caption{{{'Continued.' if number else _prose(caption)}}}",
             r"\end{table*}",
@@ -122,6 +122,12 @@ class _Layout:
         for rows in pages:
             yield _Layout(self.table._replace(rows=rows), self.marks, self.name_width, self.stacked)
 
+    def spacing(self, width: int) -> str:
+        """Spare room goes between the columns."""
+        labels, columns = self.widths()
+        spare = (width - labels - sum(columns)) / (len(self.table.labels) + len(columns))
+        return f"\\setlength{{\\tabcolsep}}{{{min(GAP + max(spare, 0), WIDEST_GAP) / 2:.1f}pt}}\n"
+
     def tabular(self) -> str:
         table, body = self.table, []
         for at, row in enumerate(table.lines()):
@@ -164,8 +170,9 @@ class _Layout:
 
 
 def _points(text: str) -> float:
-    """At least the width of this text in 8-point type: half an em a letter, or a whole one."""
-    return 4.7 * (len(text) + len(re.findall(r"[A-Zmw%&@#+=<>]|[^ -~]", text)))
+    """At least the width of this text in 8-point type."""
+    capitals, wide = re.findall("[A-Z#+=<>w]", text), re.findall("[MWm%&@]|[^ -~]", text)
+    return 4.7 * len(text) + 2.3 * len(capitals) + 2.5 * len(wide)
 
 
 def _stack(lines: Sequence[str], place: str) -> str:
