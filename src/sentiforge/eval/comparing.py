@@ -305,14 +305,14 @@ def listed(words: Iterable[str], conjunction: str) -> str:
 
 class StandingRow(ScoreRow):
     standing: Literal["best", "tie"] | None
-    """A `tie` is not shown to be worse than the best. None also where there is no contest."""
+    """A `tie` is not shown to be worse than the best. None also where none is ranked."""
     coverage: float
     """The share of the group's items that have a reply."""
     answered: bool
     """False if the score rests on no usable reply, and so says nothing of the system."""
 
 
-class Contest(NamedTuple):
+class Ranking(NamedTuple):
     """One metric on one group, with a row for each system."""
 
     metric: Metric
@@ -325,7 +325,9 @@ class Contest(NamedTuple):
     """Whether a signed error is near 0 here whatever a system does, so that none is marked."""
 
 
-def contests(judged: Judged, groups: Sequence[Group], wanted: Collection[str]) -> Iterator[Contest]:
+def rank_systems(
+    judged: Judged, groups: Sequence[Group], wanted: Collection[str]
+) -> Iterator[Ranking]:
     """For each group, the metrics of these names that it has.
 
     A group's headline metrics are one family of tests, as under `compare --where`. Any other
@@ -346,7 +348,7 @@ def contests(judged: Judged, groups: Sequence[Group], wanted: Collection[str]) -
                 yield from (each for each in found if each.metric.name in wanted)
 
 
-def _family(judged: Judged, group: Group, tallies: Sequence[Tally]) -> Iterator[Contest]:
+def _family(judged: Judged, group: Group, tallies: Sequence[Tally]) -> Iterator[Ranking]:
     names, places = list(judged.systems), group.places
     estimates = [tally.estimate(places) for tally in tallies]
     losses = [as_ranked(x.metric, each) for x, each in zip(tallies, estimates, strict=True)]
@@ -369,7 +371,7 @@ def _family(judged: Judged, group: Group, tallies: Sequence[Tally]) -> Iterator[
             equal = abs(values[at] - values[names.index(leaders[0])]) < NEGLIGIBLE
             rows[at]["standing"] = "best" if equal else "tie"
         to_best = _gaps_to(leaders[0], metric, gaps) if leaders else {}
-        yield Contest(
+        yield Ranking(
             tally.metric,
             rows,
             untested=any(to_best[name]["p"] is None for name in leaders[1:]),

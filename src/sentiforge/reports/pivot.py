@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from sentiforge.core.errors import UsageError
 from sentiforge.core.options import values_of
 from sentiforge.core.release import as_frame
-from sentiforge.eval.comparing import Contest, StandingRow, contests, reuse_notes
+from sentiforge.eval.comparing import Ranking, StandingRow, rank_systems, reuse_notes
 from sentiforge.eval.floors import floor_sentence
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.scoring import Scores, breakdown_groups
@@ -32,7 +32,7 @@ class Pivot:
     notes: list[str]
     """What a reader of the marks alone would miss."""
     _scores: Scores = field(repr=False)
-    _contests: dict[str, list[Contest]] = field(repr=False)
+    _rankings: dict[str, list[Ranking]] = field(repr=False)
     """By metric. The group `all` comes last."""
     _family: str = field(repr=False)
     _judged: Judged = field(repr=False)
@@ -65,7 +65,7 @@ class Pivot:
             caption += f" Overall scores cover its {len(scope):,} {judged.rubric.scope_name} items."
         notes = [method_of_ties(self._family)] if any(row["standing"] for row in self.rows) else []
         notes += [*self.notes, *[COST_LEGEND] * cost]
-        if any(metric.name in self._contests for metric in judged.rubric.headlines):
+        if any(metric.name in self._rankings for metric in judged.rubric.headlines):
             notes.append(floor_sentence(judged))
         return render_tables(
             [*self._tables(style, intervals), *[cost_table(spend)] * cost],
@@ -81,7 +81,7 @@ class Pivot:
         return [by for by in dict.fromkeys(x["by"] for x in self._scores.rows) if by != "all"]
 
     def _tables(self, style: Format, intervals: bool) -> Iterator[TextTable]:
-        def rows(found: Sequence[Contest], group: str = "") -> list[TableRow]:
+        def rows(found: Sequence[Ranking], group: str = "") -> list[TableRow]:
             return [
                 TableRow(
                     [name], [standing_cell(x.rows[at], x.metric, intervals) for x in found], group
@@ -92,8 +92,8 @@ class Pivot:
         breakdowns = self._breakdowns()
         for by in breakdowns:
             # The metrics that have the same groups share a table.
-            alike: dict[tuple[str, ...], list[tuple[str, list[Contest]]]] = {}
-            for own in self._contests.values():
+            alike: dict[tuple[str, ...], list[tuple[str, list[Ranking]]]] = {}
+            for own in self._rankings.values():
                 found = [x for x in own if x.rows[0]["by"] in (by, "all")]
                 if any(x.rows[0]["by"] == by for x in found):
                     columns = tuple(_column(x, len(breakdowns) > 1) for x in found)
@@ -105,7 +105,7 @@ class Pivot:
                 else:
                     yield TextTable([blocks[0][0]], columns, rows(blocks[0][1]))
         # What no breakdown has would be tables of one column, so there the metrics go across.
-        if whole := [own[0] for own in self._contests.values() if own[0].rows[0]["by"] == "all"]:
+        if whole := [own[0] for own in self._rankings.values() if own[0].rows[0]["by"] == "all"]:
             yield TextTable(
                 ["system"], [metric_heading(x.metric, style) for x in whole], rows(whole)
             )
@@ -115,7 +115,7 @@ class Pivot:
         places = dict.fromkeys((x["by"], x["group"]) for x in self._scores.rows)
         order = [_name(*place, several) for place in sorted(places, key=lambda x: x[0] == "all")]
         lines = []
-        for metric, own in self._contests.items():
+        for metric, own in self._rankings.items():
             for at, system in enumerate(self._scores.verdicts):
                 rows = dict.fromkeys(order) | {_column(x, several): x.rows[at] for x in own}
                 cells = wide_line(rows) | {"signature": self._scores.signature}
@@ -137,10 +137,10 @@ def pivot(scores: Scores, *, metrics: str | Iterable[str] = ()) -> Pivot:
             f"{len(groups):,} groups are more than the {MAX_GROUPS} that a pivot can show",
             remedy="Choose a coarser --by, or some of the groups with --where",
         )
-    by_metric: dict[str, list[Contest]] = {name: [] for name in _chosen(scores, metrics)}
-    for contest in contests(judged, [*groups, everything], by_metric):
-        if any(row["n"] for row in contest.rows):
-            by_metric[contest.metric.name].append(contest)
+    by_metric: dict[str, list[Ranking]] = {name: [] for name in _chosen(scores, metrics)}
+    for ranking in rank_systems(judged, [*groups, everything], by_metric):
+        if any(row["n"] for row in ranking.rows):
+            by_metric[ranking.metric.name].append(ranking)
     if not (by_metric := {name: own for name, own in by_metric.items() if own}):
         raise UsageError("no selected item counts towards these metrics", remedy="Choose others")
     found = [each for own in by_metric.values() for each in own]
@@ -183,8 +183,8 @@ def _family(judged: Judged, shown: Sequence[str], grouped: bool) -> str:
     return f"{family}, for each metric apart" if len(shown) > 1 else family
 
 
-def _column(contest: Contest, several: bool) -> str:
-    return _name(contest.rows[0]["by"], contest.rows[0]["group"], several)
+def _column(ranking: Ranking, several: bool) -> str:
+    return _name(ranking.rows[0]["by"], ranking.rows[0]["group"], several)
 
 
 def _name(by: str, group: str, several: bool) -> str:

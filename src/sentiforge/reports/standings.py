@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sentiforge.core.metrics import COVERAGE, VALID_RATE, Metric
-from sentiforge.eval.comparing import Contest, StandingRow, listed
+from sentiforge.eval.comparing import Ranking, StandingRow, listed
 from sentiforge.records import ScoreRow
 from sentiforge.reports.formats import file_check_cell, percent, score_cell
 from sentiforge.reports.rendering import NO_ANSWER
@@ -25,16 +25,16 @@ def standing_cell(row: StandingRow | None, metric: Metric, intervals: bool) -> T
     return cell._replace(standing=row["standing"] or "", note=PARTIAL * (row["coverage"] < 1))
 
 
-def caveats(contests: Iterable[tuple[str, Contest]]) -> Iterator[str]:
-    """What the marks alone would hide. Each contest comes with the name of its column."""
+def caveats(rankings: Iterable[tuple[str, Ranking]]) -> Iterator[str]:
+    """What the marks alone would hide. Each ranking comes with the name of its column."""
     untested: list[str] = []
     undecided: list[str] = []
     cancelling: dict[str, str] = {}
-    for place, contest in contests:
-        untested += [place] * contest.untested
-        undecided += contest.undecided
-        if contest.cancels:
-            cancelling[contest.metric.title] = contest.metric.cancels_over
+    for place, ranking in rankings:
+        untested += [place] * ranking.untested
+        undecided += ranking.undecided
+        if ranking.cancels:
+            cancelling[ranking.metric.title] = ranking.metric.cancels_over
     for title, column in cancelling.items():
         yield f"{title} has no best where {column}s are mixed, since their errors cancel."
     if untested:

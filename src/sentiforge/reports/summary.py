@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sentiforge.core.metrics import COMMON_METRICS
 from sentiforge.core.release import as_frame
 from sentiforge.core.text import printable
-from sentiforge.eval.comparing import Contest, StandingRow, contests, listed, reuse_notes
+from sentiforge.eval.comparing import Ranking, StandingRow, listed, rank_systems, reuse_notes
 from sentiforge.eval.floors import floor_of, why_no_floor
 from sentiforge.eval.judging import Judged
 from sentiforge.eval.scoring import breakdown_groups
@@ -50,13 +50,13 @@ class BenchmarkScores:
     def __init__(self, label: str, judged: Judged, files: dict[str, str | None]) -> None:
         self.label, self.judged, self.files = label, judged, files
         wanted = [metric.name for metric in (*judged.rubric.headlines, *COMMON_METRICS)]
-        found = list(contests(judged, breakdown_groups(judged, ()), wanted))
+        found = list(rank_systems(judged, breakdown_groups(judged, ()), wanted))
         self.headlines = [x for x in found if x.metric.headline and any(y["n"] for y in x.rows)]
         self.checks = [x for x in found if x.metric.checks_file]
         self.floor = floor_of(judged)
 
-    def floor_of(self, contest: Contest) -> float | None:
-        return self.floor.scores.get(contest.metric.name)
+    def floor_of(self, ranking: Ranking) -> float | None:
+        return self.floor.scores.get(ranking.metric.name)
 
 
 @dataclass(frozen=True)
@@ -170,11 +170,11 @@ def summarise(
     return Summary(rows, systems, list(_notes(parts)), file_notes, unscored, parts, inputs)
 
 
-def _is_unbeaten(part: BenchmarkScores, contest: Contest) -> bool:
-    floor, loss = part.floor_of(contest), contest.metric.loss
-    values = (row["value"] for row in contest.rows if row["value"] is not None)
+def _is_unbeaten(part: BenchmarkScores, ranking: Ranking) -> bool:
+    floor, loss = part.floor_of(ranking), ranking.metric.loss
+    values = (row["value"] for row in ranking.rows if row["value"] is not None)
     # Missing rows score as wrong, so a part of a run says nothing of how it stands to the floor.
-    whole = all(row["coverage"] == 1 for row in contest.rows)
+    whole = all(row["coverage"] == 1 for row in ranking.rows)
     return whole and floor is not None and all(loss(value) >= loss(floor) for value in values)
 
 
