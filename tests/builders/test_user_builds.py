@@ -82,8 +82,7 @@ def test_a_vocabulary_fills_the_templates(tmp_path):
     texts = " ".join(item["text"] for item in release.items)
     assert all(word in texts for word in ("knives", "{axe}s", "sharp", "blunt"))
     assert not any(word in texts for word in ("knifes", "phone", "useless"))
-    *others, clause_rule = release.manifest["shortcuts"].values()
-    assert max(others) <= 0.6 < clause_rule
+    assert max(release.manifest["shortcuts"].values()) <= 0.6
 
 
 @pytest.mark.parametrize(
