@@ -6,12 +6,10 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sentiforge.core.errors import UsageError
-from sentiforge.core.options import split_commas
 from sentiforge.core.release import Progress
 from sentiforge.core.text import printable
 
@@ -24,21 +22,10 @@ ReleaseArgument = Annotated[
     str,
     typer.Argument(metavar="RELEASE", help="A release folder, or a Hub id ORG/NAME[@REVISION]."),
 ]
-WhereOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="COLUMN=A,B", help="Keep only items with one of these values."),
-]
-LimitOption = Annotated[
-    int | None, typer.Option(metavar="N", help="Keep only a seeded spread of N items.")
-]
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The files' code page, such as cp1251.")
 ]
 Style = Literal["table", "json", "csv", "markdown", "latex"]
-
-
-def panel_option(panel: str, text: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
 def print_scores(scores: "Scores", style: Style, cost: bool = False) -> None:
@@ -72,16 +59,6 @@ def width_for(style: Style, text_width: int | None = None) -> int | None:
 
 def shows_bold() -> bool:
     return sys.stdout.isatty() and not (os.getenv("NO_COLOR") or os.getenv("TERM") == "dumb")
-
-
-def parse_where(filters: list[str] | None) -> dict[str, list[str]]:
-    where: dict[str, list[str]] = {}
-    for text in filters or []:
-        column, _, values = text.partition("=")
-        if not split_commas([values]):
-            raise UsageError(f"--where {text} has no values", remedy="Write --where COLUMN=A,B")
-        where.setdefault(column.strip(), []).extend(split_commas([values]))
-    return where
 
 
 def progress_lines(clock: Callable[[], float] = time.monotonic) -> Progress:
