@@ -168,10 +168,12 @@ def test_the_data_sets_metrics_share_two_columns(cli, tmp_path):
     release = sentiforge.build("sentieval", tmp_path, demo=True)
     file = write_replies(tmp_path / "gold.jsonl", noisy(release, "gold", 1).replies)
     command = "score", release.path, file, "--by", "dataset"
-    lines = cli(*command, env={"COLUMNS": "120"}).stdout.splitlines()
-    header = next(line.split() for line in lines if line.lstrip().startswith("dataset"))
-    assert header[-2:] == ["metric", "value"]
-    assert not {"accuracy", "macro_f1", "micro_f1"} & set(header)
+    lines = cli(*command, env={"COLUMNS": "80"}).stdout.splitlines()
+    cells = [line.split()[:3] for line in lines]
+    assert ["dataset", "metric", "value"] in cells
+    assert ["demo_aspect", "accuracy", "1.000"] in cells
+    assert ["demo_aste", "micro_f1", "1.000"] in cells
+    assert max(map(len, lines[:-2])) <= 80
 
 
 def test_asking_a_row_again_does_not_narrow_the_interval():

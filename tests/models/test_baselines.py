@@ -1,7 +1,9 @@
+import re
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from helpers import read_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,7 +12,7 @@ from sentiforge import UsageError
 from sentiforge.core.release import Sample
 from sentiforge.core.seeding import Draws
 from sentiforge.core.sql import QueryError, SampleDatabase
-from sentiforge.eval.baselines import baseline_replies, gold, reader, scale_up
+from sentiforge.eval.baselines import reader, scale_up
 
 
 def entries(labels, target=None):
@@ -34,11 +36,13 @@ def test_a_reader_is_right_as_often_as_it_says(family):
     assert wrong[90] < wrong[80]
 
 
-def test_a_perfect_reader_and_a_skim_of_a_small_sample_give_the_gold(small_release):
-    replies = baseline_replies(small_release, ["reader/100", "skim"])
-    assert replies["reader/100"] == gold(small_release)
-    wrong = {x["size"] for x in small_release.items if replies["skim"][x["id"]] != x["answer"]}
-    assert wrong == {50}
+@pytest.mark.parametrize(("name", "wrong_at"), [("reader/100", set()), ("skim", {50})])
+def test_a_perfect_reader_and_a_skim_of_a_small_sample_give_the_gold(
+    small_release, tmp_path, name, wrong_at
+):
+    path = sentiforge.run(small_release, f"baseline:{name}", tmp_path / "run.jsonl").path
+    replies = {row["id"]: row["prediction"] for row in read_jsonl(path)}
+    assert {x["size"] for x in small_release.items if replies[x["id"]] != x["answer"]} == wrong_at
 
 
 @pytest.mark.parametrize("name", ["prior", "skim", "reader/80"])
@@ -56,11 +60,10 @@ def test_mistaken_baselines_are_refused(small_release, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["aggregation", "sentieval", "negation"])
-def test_a_table_ends_with_the_floor_even_of_an_old_release(cli, name):
+def test_a_table_gives_the_floor_even_of_an_old_release(cli, name):
     folder = Path(__file__).parents[1] / "formats/1" / name
-    last = cli("score", folder, folder.with_suffix(".jsonl")).stdout.splitlines()[-1]
-    assert last.startswith("Floor of this release: ")
-    assert " 0." in last
+    printed = cli("score", folder, folder.with_suffix(".jsonl")).stdout
+    assert re.search(r"^Floor of this release: \w+ 0\.", printed, re.M)
 
 
 @pytest.mark.parametrize("selection", [("--where", "size=10"), ("--limit", "40")])
@@ -68,9 +71,9 @@ def test_the_floor_under_a_selection_is_what_guessing_scores_there(
     cli, small_release, tmp_path, selection
 ):
     run = ("run", small_release.path, "--model", "baseline:prior", "--out", tmp_path / "a.jsonl")
-    printed = cli(*run, *selection).stdout.splitlines()
-    score = next(line for line in printed if line.startswith("a ")).split()[1]
-    assert printed[-1].startswith(f"Floor of the selected items: macro_f1 {score}, ")
+    printed = cli(*run, *selection).stdout
+    score = re.search(r"^macro_f1: (\S+)", printed, re.M)[1]
+    assert f"Floor of the selected items: macro_f1 {score}, " in printed
     assert float(score) != round(small_release.manifest["baselines"]["prior"]["macro_f1"], 3)
 
 
