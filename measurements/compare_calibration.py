@@ -20,7 +20,7 @@ import sentiforge
 from sentiforge.core.metrics import Verdict
 from sentiforge.eval.comparing import differences
 from sentiforge.eval.intervals import Tally, interval
-from sentiforge.eval.rubrics import rubric_for
+from sentiforge.eval.judging import rubric_for
 
 # The benchmark, how much its clusters vary beside its items, and the share that fail whole.
 # Tools tend to get a negation template all right or all wrong.

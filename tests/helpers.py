@@ -40,7 +40,9 @@ def write_csv(path, rows):
 
 def contents(folder):
     """Every file's bytes, by its path within the folder."""
-    files = (path for path in folder.rglob("*") if path.is_file())
+    files = (
+        path for path in folder.rglob("*") if path.is_file() and path.name != ".sentiforge.json"
+    )
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from sentiforge.api.building import amend, build, import_benchmark
     from sentiforge.api.diffing import diff
     from sentiforge.api.exporting import export
+    from sentiforge.api.leaderboard import leaderboard
     from sentiforge.api.publishing import Publication, publish
-    from sentiforge.api.reporting import leaderboard, report
+    from sentiforge.api.reporting import report
     from sentiforge.api.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.api.scoring import compare, score
     from sentiforge.api.submitting import Submission, submit
@@ -82,7 +83,8 @@ _HOMES = {
     "reports.summary": ("Summary",),
     "api.summary": ("summary",),
     "api.submitting": ("Submission", "submit"),
-    "api.reporting": ("leaderboard", "report"),
+    "api.leaderboard": ("leaderboard",),
+    "api.reporting": ("report",),
 }
 
 

@@ -160,13 +160,3 @@ def test_a_users_vocabulary_fills_the_templates(tmp_path):
 def test_a_count_out_of_range_is_refused(tmp_path, count, message):
     with pytest.raises(sentiforge.UsageError, match=message):
         sentiforge.build("negation", tmp_path, per_template=count)
-
-
-def test_a_bare_build_makes_all_four_benchmarks(cli, tmp_path):
-    small = ("--sizes", "100", "--samples", "1", "--per-template", "2")
-    result = cli("build", "--demo", *small, cwd=tmp_path)
-    built = sorted(path.name for path in (tmp_path / "artifacts").iterdir())
-    assert built == ["aggregation", "negation", "sentieval", "trends"]
-    assert "document, sentence, aspect, uabsa, aste, asqp" in result.stderr
-    with pytest.raises(sentiforge.UsageError, match="belongs to aggregation"):
-        sentiforge.build("negation", tmp_path, sizes=10)

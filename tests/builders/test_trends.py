@@ -12,7 +12,7 @@ import sentiforge
 from sentiforge import DataError, UsageError
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.builders.trends.feeds import FeedSampler
-from sentiforge.builders.trends.posts import Post, Stock
+from sentiforge.builders.trends.posts import Post, PostCorpus
 from sentiforge.core.periods import UNITS, day_of, period_of
 from sentiforge.core.seeding import Draws
 from sentiforge.corpora.corpus import LabelSchema
@@ -53,7 +53,7 @@ def test_periods_are_those_of_pandas(day, unit):
 def test_a_feed_is_full_in_date_order_and_free_of_near_copies(seed, size):
     posts = [Post(f"text {n}", ("ab"[n % 7 == 0],), f"group {n % 150}") for n in range(400)]
     schema = LabelSchema("single_label", ("a", "b"), "")
-    corpus = Stock("x", schema, posts, {}, "", segment_names="VWXYZ")
+    corpus = PostCorpus("x", schema, posts, {}, "", segment_names="VWXYZ")
     feed = FeedSampler(corpus, "week").draw(size, Draws(seed))
     assert len({post.group for post in feed}) == len(feed) == size
     assert [post.date for post in feed] == sorted(post.date for post in feed)
@@ -201,7 +201,7 @@ def test_it_is_compared_reported_exported_and_withheld(demo, tmp_path):
         sentiforge.run(demo, f"baseline:{name}", tmp_path / f"runs/{name}.jsonl")
     assert sentiforge.compare(demo, tmp_path / "runs").leaders == {"accuracy": ["gold"]}
     page = sentiforge.report(demo, tmp_path / "runs", tmp_path / "a.html").read_text("utf-8")
-    assert "share against the truth" in page
+    assert "Shares over time" in page
     assert "reader/90 baseline" in page
     assert "human baseline" not in page
     task = sentiforge.export(demo, "lm-eval", tmp_path / "task").read_text()

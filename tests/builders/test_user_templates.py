@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from jinja2.exceptions import SecurityError
 
 from sentiforge import DataError
-from sentiforge.builders.user_templates import MAX_BYTES, fill, read_own_templates
+from sentiforge.builders.user_templates import MAX_BYTES, fill, read_templates_file
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def read(tmp_path_factory):
 
     def read(content):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_own_templates(path, "sentieval")
+        return read_templates_file(path, "sentieval")
 
     return read
 
@@ -67,9 +67,9 @@ def test_wording_that_a_hashtag_cuts_short_gets_a_warning(read, caplog):
 
 
 def test_no_file_and_a_missing_one(tmp_path):
-    assert read_own_templates(None, "sentieval") is None
+    assert read_templates_file(None, "sentieval") is None
     with pytest.raises(DataError, match="cannot be read"):
-        read_own_templates(tmp_path / "gone.yaml", "sentieval")
+        read_templates_file(tmp_path / "gone.yaml", "sentieval")
 
 
 @pytest.mark.parametrize("template", ["{", "}", "{}", "{0}", "{x.upper}", "{x!r}", "{x:>9}", "{y}"])

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 import sentiforge
-from sentiforge.builders.trends.dated_corpus import read_own_stock
-from sentiforge.builders.trends.options import TrendsOptions
+from sentiforge.builders.trends.posts import TrendsOptions, read_user_posts
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.corpora import read_rows
 from sentiforge.corpora.options import DatedCorpusOptions
@@ -37,7 +36,7 @@ def feed(tmp_path):
 @pytest.fixture
 def read(feed, caplog):
     caplog.set_level(logging.INFO)
-    return lambda *rows, **options: read_own_stock(TrendsOptions.read(feed(*rows, **options)))
+    return lambda *rows, **options: read_user_posts(TrendsOptions.read(feed(*rows, **options)))
 
 
 def test_every_row_is_given_in_the_files_order(feed):
@@ -92,7 +91,7 @@ def test_a_frames_checksum_covers_its_dates():
     def checksum(start):
         days = pd.date_range(start, periods=2)
         frame = pd.DataFrame({"text": ["a", "b"], "label": ["x", "y"], "day": days})
-        return read_own_stock(TrendsOptions(corpus=frame, date="day"))[1]["sha256"]
+        return read_user_posts(TrendsOptions(corpus=frame, date="day"))[1]["sha256"]
 
     assert checksum("2015-01-01") == checksum("2015-01-01") != checksum("2016-01-01")
 

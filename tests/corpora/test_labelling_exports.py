@@ -5,7 +5,7 @@ import pytest
 
 import sentiforge
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.corpora import read_own_corpus, read_rows
+from sentiforge.corpora import read_corpus, read_rows
 from sentiforge.corpora.options import CorpusOptions, DatedCorpusOptions
 from sentiforge.tables import read_table
 
@@ -26,7 +26,7 @@ def write(tmp_path):
 
 def read(path, prefer_single=False, **options):
     options = CorpusOptions.read({"corpus": path, **options})
-    return read_own_corpus(options, prefer_single=prefer_single)
+    return read_corpus(options, prefer_single=prefer_single)
 
 
 def rows(path, **options):

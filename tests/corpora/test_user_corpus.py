@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import sentiforge
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.corpora import read_own_corpus
+from sentiforge.corpora import read_corpus
 from sentiforge.corpora.labels import as_list, tidy
 from sentiforge.corpora.options import CorpusOptions
 
@@ -28,7 +28,7 @@ def read(tmp_path, caplog):
 
     def read(content, name="My Tickets.csv", **options):
         (tmp_path / name).write_text(content, encoding="utf-8", newline="")
-        return read_own_corpus(CorpusOptions.read({"corpus": tmp_path / name, **options}))
+        return read_corpus(CorpusOptions.read({"corpus": tmp_path / name, **options}))
 
     return read
 
@@ -59,7 +59,7 @@ def test_every_format_keeps_odd_labels(tmp_path, suffix):
         path.write_text(json.dumps(rows) if suffix == "json" else "\n".join(map(json.dumps, rows)))
     else:
         write_csv(path, grid)
-    own = read_own_corpus(CorpusOptions(corpus=path, text="body", label="TOPIC"))
+    own = read_corpus(CorpusOptions(corpus=path, text="body", label="TOPIC"))
     assert labels(own) == {f"é; 🙂 {n}": (label,) for n, label in enumerate(odd)}
     assert own.corpus.schema.family == "single_label"
     assert own.source["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
@@ -197,11 +197,11 @@ def test_names_stay_on_one_line(name):
 DATA_SET_FOLDERS = """
 import json, pathlib
 from datasets import ClassLabel, Dataset
-from sentiforge.corpora import read_own_corpus
+from sentiforge.corpora import read_corpus
 from sentiforge.corpora.options import CorpusOptions
 
 def show(folder, **options):
-    entries = read_own_corpus(CorpusOptions(corpus=folder, **options)).corpus.pool.entries
+    entries = read_corpus(CorpusOptions(corpus=folder, **options)).corpus.pool.entries
     print(json.dumps({entry.text: entry.labels[0] for entry in entries}))
 
 for ids in ([0, 1, -1], [1, 0, -1]):
@@ -245,7 +245,7 @@ def test_a_data_set_on_the_hub(cli, tmp_path):
         build = ("build", "aggregation", "--questions", 5, "--out", tmp_path, "--corpus")
         cli(*build, "hf:acme/tickets", env=hub.env(tmp_path / "home"))
         missing = cli(*build, "acme/other", env=hub.env(tmp_path / "home"), code=1)
-    assert "acme/other: cannot be loaded" in missing.stderr
+    assert "acme/other: the Hub has no such repository" in missing.stderr
     manifest = json.loads((tmp_path / "aggregation/manifest.json").read_bytes())
     assert manifest["datasets"]["tickets"]["labels"] == {"NA": 10, "None": 10, "bug": 10}
     assert manifest["sources"][0]["revision"] == repository.refs["main"]

@@ -4,8 +4,7 @@ from itertools import product
 
 import pytest
 
-from sentiforge.eval.extract import extract
-from sentiforge.eval.extract.polarity import extract_polarity
+from sentiforge.eval.extract import extract, extract_polarity
 
 CHOICES = {
     "label": ["negative", "neutral", "positive"],

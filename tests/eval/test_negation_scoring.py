@@ -9,7 +9,7 @@ from sklearn import metrics
 
 import sentiforge
 from sentiforge import DataError, Predictions, Release, UsageError, score
-from sentiforge.eval.extract.polarity import extract_polarity
+from sentiforge.eval.extract import extract_polarity
 
 POS, NEU, NEG = "positive", "neutral", "negative"
 LABELS = [NEG, NEU, POS]

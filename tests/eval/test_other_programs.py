@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import sentiforge
 from sentiforge import DataError, Release
-from sentiforge.eval.completions import SeveralRepliesError, read_cell
 from sentiforge.eval.predictions import read_predictions
+from sentiforge.eval.responses import SeveralRepliesError, read_cell
 from sentiforge.tables import read_table
 
 ITEM = {

@@ -7,7 +7,7 @@ from openpyxl import Workbook
 
 import sentiforge
 from sentiforge.core.periods import UNITS, day_of, periods_from
-from sentiforge.eval.extract.periods import period_named
+from sentiforge.eval.extract import period_named
 
 WEEKS = ["2024-06-24", "2024-07-01", "2024-07-08"]
 MONTHS = ["May 2024", "June 2024", "July 2024"]

@@ -132,7 +132,7 @@ def test_the_bytes_repeat_and_earlier_figures_are_replaced(one_figure, tmp_path)
 @pytest.mark.parametrize("name", ["negation-accuracy.csv", "negation-accuracy.pdf"])
 def test_a_file_of_the_users_is_never_replaced(one_figure, tmp_path, name):
     (tmp_path / name).write_text("mine")
-    with pytest.raises(UsageError, match="did not write"):
+    with pytest.raises(sentiforge.DataError, match=f"{name}: .* not replaced"):
         one_figure(tmp_path)
     assert contents(tmp_path) == {name: b"mine"}
 

@@ -10,7 +10,7 @@ from sentiforge import Predictions, Release, UsageError
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.core.metrics import COMMON_METRICS
 from sentiforge.eval.baselines import baseline_replies
-from sentiforge.eval.rubrics import rubric_for
+from sentiforge.eval.judging import rubric_for
 from sentiforge.reports.opening import percent
 
 OTHER = {"positive": "negative", "negative": "positive", "neutral": "positive"}

@@ -139,7 +139,7 @@ def test_only_a_leaderboard_is_replaced_and_only_with_answers(small_release, tmp
     (out / "notes.txt").write_text("mine")
     before = contents(tmp_path)
     for place in (out, out / "notes.txt", tmp_path, folder / "site", small_release.path / "site"):
-        with pytest.raises(UsageError):
+        with pytest.raises((DataError, UsageError)):
             sentiforge.leaderboard(small_release, tmp_path, place)
     assert contents(tmp_path) == before
 

@@ -17,7 +17,7 @@ from sentiforge.core import __version__
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.options import flag, given_options, pick
 from sentiforge.core.release import Benchmark, Progress, Release, benchmarks, no_progress
-from sentiforge.eval.floors import manifest_floors
+from sentiforge.eval.baselines import manifest_floors
 from sentiforge.records import Amended, Draft, Row
 from sentiforge.tables import frame_table, is_frame, read_table
 

@@ -10,11 +10,11 @@ from sentiforge.core.errors import UsageError
 from sentiforge.core.options import values_of
 from sentiforge.core.release import Release
 from sentiforge.eval.comparing import Comparison, comparison_of, reuse_notes
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.options import ScoringOptions
-from sentiforge.eval.requirements import Required, decide, read_needs
+from sentiforge.eval.requirements import Required, decide, read_requirements
 from sentiforge.eval.scoring import Scores, scores_of
-from sentiforge.eval.systems import Sources, read_submissions
+from sentiforge.eval.systems import Sources, load_systems
 
 
 def score(
@@ -32,10 +32,10 @@ def score(
     `label_map` renames the systems' labels, as in `{"LABEL_0": "negative"}`.
     """
     release = open_release(release, entries=False)
-    judged = Judged(release, ScoringOptions.read(options))
-    systems, paths, _ = read_submissions(files, release, judged.options.encoding)
-    judged.add(*systems.values())
-    scores = scores_of(judged, values_of(by), intervals)
+    evaluation = Evaluation(release, ScoringOptions.read(options))
+    systems, paths, _ = load_systems(files, release, evaluation.options.encoding)
+    evaluation.add(*systems.values())
+    scores = scores_of(evaluation, values_of(by), intervals)
     return replace(scores, inputs=tuple(filter(None, (release.path, *paths))))
 
 
@@ -60,11 +60,13 @@ def compare(
             path=release.path,
             remedy="Use the release that has the answers, or send the files to its maintainer",
         )
-    judged = Judged(release, ScoringOptions.read(options))
-    systems = read_submissions(files, release, judged.options.encoding).systems
+    evaluation = Evaluation(release, ScoringOptions.read(options))
+    systems = load_systems(files, release, evaluation.options.encoding).systems
     if shared:
-        judged.keep_shared(systems.values())
-    requirements, names = read_needs(judged, require), list(systems)
-    judged.add(*systems.values())
-    decision = decide(judged, names, requirements)
-    return replace(comparison_of(judged, names), decision=decision, reuse_notes=reuse_notes(judged))
+        evaluation.keep_shared(systems.values())
+    requirements, names = read_requirements(evaluation, require), list(systems)
+    evaluation.add(*systems.values())
+    decision = decide(evaluation, names, requirements)
+    return replace(
+        comparison_of(evaluation, names), decision=decision, reuse_notes=reuse_notes(evaluation)
+    )

@@ -18,12 +18,12 @@ from sentiforge.core import __version__
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.core.writing import files_in, locked, staged
-from sentiforge.eval.completions import Content, SeveralRepliesError, read_cell
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.public_settings import public_settings
+from sentiforge.eval.responses import Content, SeveralRepliesError, read_cell
 from sentiforge.eval.submissions import Refused, builds_of, read_inbox
-from sentiforge.eval.systems import Source, read_submissions
+from sentiforge.eval.systems import Source, load_systems
 from sentiforge.records import Item, Row
 from sentiforge.schemas import first_error, load_schema
 
@@ -54,11 +54,11 @@ def submit(
     """Check a file as `score` does, and add it to the Hub data set `ORG/NAME` or to a folder."""
     folder = _as_folder(to)
     release = open_release(release, entries=False)
-    predictions, *others = read_submissions(file, release, encoding, alone=True).systems.values()
+    predictions, *others = load_systems(file, release, encoding, alone=True).systems.values()
     if others:
         raise UsageError("a submission holds one system", remedy="Name one system's file")
     system = _describe(release, predictions, name, about, url)
-    Judged(release).add(predictions)
+    Evaluation(release).add(predictions)
     if release.withheld or isinstance(release.manifest.get("seed"), str):
         log.warning(
             "This benchmark's answers are withheld, but your replies will be as public as %s. "

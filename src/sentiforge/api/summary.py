@@ -13,7 +13,7 @@ from sentiforge.artifacts.reading import open_release
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.core.text import printable
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.matching import match_files, name_systems
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.systems import Sources, warn_of_unread
@@ -59,10 +59,12 @@ def summary(
     for label, release in by_label.items():
         if own := {name: x for name in names for x in systems[name] if x.label == label}:
             band = chosen.neutral_band if release.declaration.signed_scores else None
-            judged = Judged(release, chosen.replace(where=filters[label], neutral_band=band))
-            judged.add(*(each.named(name) for name, each in own.items()))
+            evaluation = Evaluation(
+                release, chosen.replace(where=filters[label], neutral_band=band)
+            )
+            evaluation.add(*(each.named(name) for name, each in own.items()))
             files = {name: x.place.as_posix() if x.path else None for name, x in own.items()}
-            parts.append(BenchmarkScores(label, judged, files))
+            parts.append(BenchmarkScores(label, evaluation, files))
     if idle := [label for label in by_label if all(part.label != label for part in parts)]:
         file_notes.append(f"No file matches {some(idle)}.")
     unscored = [

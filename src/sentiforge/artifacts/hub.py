@@ -23,6 +23,7 @@ _REFUSALS = {
         "the Hub refused access",
         "Check the name. To publish, use a token with write access to that user or organisation",
     ),
+    404: ("the Hub has no such repository or file", "Check the name, or log in if it is private"),
     412: (
         "someone else changed the repository meanwhile, so nothing was committed",
         "Look at their commit, then try again",

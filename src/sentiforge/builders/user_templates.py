@@ -31,7 +31,7 @@ def fill(template: str, values: Mapping[str, object]) -> str:
 
 
 @dataclass(frozen=True)
-class OwnTemplates:
+class TemplatesFile:
     path: Path
     templates: Row
     """As the file nests them. One with the name of one of ours takes its place."""
@@ -68,7 +68,7 @@ class OwnTemplates:
                 raise self.error(keys, f"cannot fill the slot {{{slot:.40}}}", remedy)
 
 
-def read_own_templates(name: Path | str | None, benchmark: str) -> OwnTemplates | None:
+def read_templates_file(name: Path | str | None, benchmark: str) -> TemplatesFile | None:
     """None without a file. It must satisfy `schemas/BENCHMARK-templates.schema.json`."""
     if not name:
         return None
@@ -81,7 +81,7 @@ def read_own_templates(name: Path | str | None, benchmark: str) -> OwnTemplates 
         raise DataError(problem, path=path, remedy="Check the path") from None
     if len(content) > MAX_BYTES:
         raise DataError("is larger than 1 MiB", path=path, remedy="Keep fewer templates in it")
-    file = OwnTemplates(path, {}, False, hashlib.sha256(content).hexdigest(), {})
+    file = TemplatesFile(path, {}, False, hashlib.sha256(content).hexdigest(), {})
     try:
         data = _plain(file, yaml.compose(content, yaml.BaseLoader), (), set())
     except (yaml.YAMLError, RecursionError) as error:
@@ -106,7 +106,7 @@ def read_own_templates(name: Path | str | None, benchmark: str) -> OwnTemplates 
 
 
 def _plain(
-    file: OwnTemplates, node: yaml.Node | None, keys: tuple[str, ...], seen: set[int]
+    file: TemplatesFile, node: yaml.Node | None, keys: tuple[str, ...], seen: set[int]
 ) -> Any:
     """Every scalar as text, since YAML would read the wording `no` as false."""
     if node is None:
@@ -130,7 +130,7 @@ def _plain(
     return found
 
 
-def _text(file: OwnTemplates, node: yaml.ScalarNode, keys: tuple[str, ...]) -> str:
+def _text(file: TemplatesFile, node: yaml.ScalarNode, keys: tuple[str, ...]) -> str:
     # JSON writes an emoji as two escapes, which YAML leaves apart.
     text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     if _NO_TEXT.search(text):

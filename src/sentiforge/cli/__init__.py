@@ -68,7 +68,8 @@ def _handler(name: str) -> Callable[..., None]:
     from sentiforge.cli import publishing, releases, running, scoring
 
     modules = (publishing, releases, running, scoring)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    handler: Callable[..., None] = next(getattr(x, name) for x in modules if hasattr(x, name))
+    return handler
 
 
 def _print_version(asked: bool) -> None:

@@ -23,7 +23,6 @@ def build(
     ),
     **options: Any,
 ) -> None:
-    """Build benchmarks, validate them, and write each as a release folder."""
     for name, own in building.share_options(benchmarks or [], options).items():
         with progress_bar() as progress:
             release = building.build(name, out, progress=progress, **own)
@@ -40,7 +39,6 @@ def import_benchmark(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Write under DIR.")] = Path("artifacts"),
     **options: Any,
 ) -> None:
-    """Turn a paper's own questions, samples and gold into a release."""
     with progress_bar() as progress:
         release = building.import_benchmark(name, out, progress=progress, **options)
     typer.echo(f"{release.path}: {len(release.items):,} items, fingerprint {release.fingerprint}")

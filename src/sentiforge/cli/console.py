@@ -29,13 +29,13 @@ Style = Literal["table", "json", "csv", "markdown", "latex"]
 
 
 def print_scores(scores: "Scores", style: Style, cost: bool = False) -> None:
-    from sentiforge.eval.floors import floor_sentence
+    from sentiforge.eval.baselines import floor_sentence
     from sentiforge.reports.costs import method_notes
     from sentiforge.reports.formats import format_scores
 
     notes = method_notes(scores.settings)
-    if style == "table" and scores.judged and not scores.withheld:
-        notes += [*scores.remarks, floor_sentence(scores.judged)]
+    if style == "table" and scores.evaluation and not scores.withheld:
+        notes += [*scores.remarks, floor_sentence(scores.evaluation)]
     spend = scores.spend if cost else None
     typer.echo(format_scores(scores.rows, style, width=width_for(style), spend=spend, notes=notes))
     print_notes(notes, style)

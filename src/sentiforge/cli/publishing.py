@@ -20,7 +20,6 @@ def publish(
     repository: Annotated[str, typer.Argument(metavar="ORG/NAME", help="The Hub data set.")],
     **options: Any,
 ) -> None:
-    """Validate a release, publish it to the Hugging Face Hub in one commit, and read it back."""
     with progress_bar() as progress:
         sent = sentiforge.publish(release, repository, progress=progress, **options)
     if sent.outcome == "dry-run":
@@ -66,7 +65,6 @@ def submit(
     ] = False,
     encoding: EncodingOption = None,
 ) -> None:
-    """Send a system's replies to a leaderboard, as a Hub pull request or into a folder."""
     sent = sentiforge.submit(
         release, file, to, name=name, about=about, url=url, dry_run=dry_run, encoding=encoding
     )
@@ -86,7 +84,6 @@ def leaderboard(
         str | None, typer.Option(metavar="ORG/SPACE", help="Put the site in this static Space.")
     ] = None,
 ) -> None:
-    """Rescore every submission, and write the ranking as a static site."""
     site = sentiforge.leaderboard(release, submissions, out, publish=publish)
     typer.echo(f"{len(site.ranking):,} ranked, {len(site.refused):,} not scored: {site.path}")
     if site.url:

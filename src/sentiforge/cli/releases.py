@@ -16,7 +16,6 @@ _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def validate(release: ReleaseArgument) -> None:
-    """Check a release's schemas, ids, counts and fingerprint, and recompute its gold."""
     with progress_bar() as progress:
         valid = sentiforge.validate(release, progress=progress)
     gold = ""
@@ -36,7 +35,6 @@ def show(
         str | None, typer.Argument(metavar="[ID]", help="An item's id, with or without its hash.")
     ] = None,
 ) -> None:
-    """Summarise a release, or print one item with its prompt and gold."""
     opened = sentiforge.open_release(release)
     text = _summary(opened) if item_id is None else _item(opened.item(item_id))
     # A release's texts must not be able to drive the terminal.
@@ -78,7 +76,6 @@ def amend(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The new release's own folder.")],
     encoding: EncodingOption = None,
 ) -> None:
-    """Correct labels and recompute the gold. Prompts and ids stay, so old replies still score."""
     with progress_bar() as progress:
         new = sentiforge.amend(release, fixes, out, encoding=encoding, progress=progress)
     record = new.manifest["amendments"][-1]
@@ -97,7 +94,6 @@ def diff(
         typer.Option("--format", help="How to print the differences."),
     ] = "table",
 ) -> None:
-    """Say what differs between two releases: options, sources, items and gold."""
     from sentiforge.reports.differences import format_differences
 
     differences = sentiforge.diff(before, after)

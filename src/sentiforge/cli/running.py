@@ -36,7 +36,6 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count tokens; send nothing.")] = False,
     **options: Any,
 ) -> None:
-    """Run a model over a release, write its replies as they come, and print its scores."""
     import sentiforge
 
     given = RunOptions.read(options)
@@ -132,7 +131,6 @@ def export(
     ] = None,
     **options: Any,
 ) -> None:
-    """Write a release as an lm-eval task, an Inspect task, plain prompts or batch requests."""
     from sentiforge.api import exporting
 
     filters = SelectionOptions.read({"where": where}).where

@@ -75,7 +75,6 @@ def score(
     text_width: TextWidthOption = None,
     **options: Any,
 ) -> None:
-    """Score prediction files against a release, with 95% intervals."""
     if (metric or text_width) and not pivot:
         raise UsageError(
             "--metric and --text-width shape the table of --pivot", remedy="Add --pivot"
@@ -106,7 +105,6 @@ def compare(
     require: RequireOption = None,
     **options: Any,
 ) -> None:
-    """Say which gaps between systems are real, with paired intervals and p-values."""
     from sentiforge.reports.costs import method_notes
     from sentiforge.reports.decisions import decision_findings, decision_notes, format_decided
 
@@ -145,7 +143,6 @@ def report(
     require: RequireOption = None,
     **options: Any,
 ) -> None:
-    """Write a leaderboard as one HTML page that works offline."""
     page = sentiforge.report(
         release, files, out, examples=examples, figures=figures, require=require, **options
     )
@@ -173,7 +170,6 @@ def summary(
     text_width: TextWidthOption = None,
     **options: Any,
 ) -> None:
-    """Put several benchmarks in one table or page, matching files to releases by their ids."""
     from sentiforge.artifacts.layout import manifest_in
 
     if out is not None and style != "table":

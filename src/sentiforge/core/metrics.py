@@ -88,8 +88,6 @@ class Rubric(ABC):
     """How one release is scored."""
 
     metrics: Sequence[Metric]
-    aliases: Mapping[str, str] = MappingProxyType({})
-    """Other names by which a breakdown may call a column."""
     settings: Mapping[str, str] = MappingProxyType({})
     """Options that change the scores, for the signature."""
     scope_name = ""

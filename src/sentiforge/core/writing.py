@@ -57,9 +57,13 @@ class Output:
     def file(self, encoding: str = "utf-8") -> Iterator[TextIO]:
         """As `write_whole`. Bytes go to the file's `buffer`."""
         self.check_file()
-        with write_whole(self.path, encoding) as file:
-            yield file
-            self.check_file()  # It may have been changed meanwhile.
+        try:
+            with write_whole(self.path, encoding) as file:
+                yield file
+                self.check_file()  # It may have been changed meanwhile.
+        except OSError as error:
+            problem = f"cannot write the {self.kind}: {error.strerror}"
+            raise DataError(problem, path=self.path, remedy="Name another place") from error
         if _stream(self.path) is None:
             place = self.path.resolve()
             with locked(place.parent / RECORD):

@@ -129,7 +129,7 @@ _WHY_DROPPED = {
 
 
 @dataclass(frozen=True)
-class OwnCorpus:
+class UserCorpus:
     corpus: Corpus
     source: Row
     options: Row
@@ -150,7 +150,7 @@ class OwnCorpus:
 
 
 @collector_paused()
-def read_own_corpus(options: CorpusOptions, *, prefer_single: bool = False) -> OwnCorpus:
+def read_corpus(options: CorpusOptions, *, prefer_single: bool = False) -> UserCorpus:
     """A user's rows as a cleaned pool."""
     rows = read_rows(options, prefer_single=prefer_single)
     entries = labelled_entries(rows)
@@ -168,7 +168,7 @@ def labelled_entries(rows: CorpusRows) -> list[Entry | None]:
 
 def as_corpus(
     rows: CorpusRows, entries: list[Entry | None], pool: Pool, options: CorpusOptions
-) -> OwnCorpus:
+) -> UserCorpus:
     """`pool` is what a benchmark kept of the `labelled_entries`."""
     loaded, family = rows.loaded, rows.family
     unlabelled = rows.labels.count(None)
@@ -192,7 +192,7 @@ def as_corpus(
         targets=_top_targets(pool),
     )
     corpus = Corpus(_slug(loaded.stem), schema, pool, "The corpus's owner")
-    return OwnCorpus(corpus, _source(rows, entries), _resolved_options(rows, options), entries)
+    return UserCorpus(corpus, _source(rows, entries), _resolved_options(rows, options), entries)
 
 
 def _source(rows: CorpusRows, entries: list[Entry | None]) -> Row:

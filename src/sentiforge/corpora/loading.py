@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sentiforge.artifacts.hub import Repository
 from sentiforge.core.errors import DataError, SentiforgeError, UsageError
 from sentiforge.corpora.downloads import file_sha256
 from sentiforge.corpora.labels import listed, name_key
@@ -87,8 +88,6 @@ def _from_memory(frame: Any, options: CorpusOptions) -> LoadedTable:
 
 
 def _from_hub(hub: re.Match[str], options: CorpusOptions) -> LoadedTable:
-    from huggingface_hub import HfApi
-
     repository = hub["id"]
     if Path(repository).exists():
         raise UsageError(
@@ -96,7 +95,7 @@ def _from_hub(hub: re.Match[str], options: CorpusOptions) -> LoadedTable:
             remedy="Run from another folder, or leave out hf: to read the local one",
         )
     # Unless it is given a commit, `datasets` may quietly fall back on an older cached copy.
-    commit = HfApi().dataset_info(repository, revision=hub["revision"]).sha
+    commit = Repository(repository).snapshot(hub["revision"] or "main").commit
     splits = _load(repository, options.corpus_config, revision=commit)
     table, split = _as_table(Path(repository), splits, options)
     return LoadedTable(table, repository, repository.split("/")[1], repository, str(commit), split)

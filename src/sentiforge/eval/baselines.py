@@ -1,4 +1,4 @@
-"""Systems that need no model: the floors and ceilings that a score is read against."""
+"""Systems that need no model, and the floors that their scores give."""
 
 import re
 from collections import Counter
@@ -20,7 +20,12 @@ from sentiforge.core.release import (
 )
 from sentiforge.core.seeding import Draws
 from sentiforge.core.sql import QueryError, SampleDatabase
-from sentiforge.records import EntryRow, Item
+from sentiforge.eval.judging import Evaluation, rubric_for
+from sentiforge.eval.options import ScoringOptions
+from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.scoring import scores_of
+from sentiforge.records import EntryRow, Floor, Item, Row
+from sentiforge.templates import page_of
 
 
 def gold(release: Release) -> Replies:
@@ -184,3 +189,90 @@ def baseline_replies(release: Release, names: Iterable[str], seed: int = 0) -> d
         else each.guess(release, **({"seed": seed} if each.seeded else {}))
         for name, each in found.items()
     }
+
+
+BY_PRIOR = "reading nothing (baseline:prior)"
+
+
+def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = ()) -> Row:
+    """`baselines` by name and metric, and `baselines_by_COLUMN` by name, metric and group."""
+    evaluation = Evaluation(release)
+    for name, replies in baseline_replies(release, names).items():
+        evaluation.add_baseline(Predictions(name, replies))
+    scores = scores_of(evaluation, by, intervals=False)
+    found: Row = {}
+    for row in scores.rows:
+        name, metric, value = row["system"], row["metric"], row["value"] and round(row["value"], 4)
+        if row["by"] == "all":
+            found.setdefault("baselines", {}).setdefault(name, {})[metric] = value
+        elif scores.metrics[metric].headline:
+            own = found.setdefault(f"baselines_by_{row['by']}", {}).setdefault(name, {})
+            own.setdefault(metric, {})[row["group"]] = value
+    return found
+
+
+def floor_of(evaluation: Evaluation) -> Floor:
+    """Over the items that are scored, since a part of a release can be far easier to guess."""
+    release = evaluation.release
+    if _is_whole(evaluation):
+        return release_floor(release)
+    own = Evaluation(
+        release, ScoringOptions.read({"where": evaluation.filters, "limit": evaluation.limit})
+    )
+    own.add_baseline(Predictions(BY_PRIOR, baseline_replies(release, ["prior"])["prior"]))
+    # The answer that is best overall can be wrong throughout a part, where another is always right.
+    choices, *others = {tuple(item["choices"] or ()) for item in own.items}
+    for choice in () if others else choices:
+        replies = {item["id"]: choice for item in own.items}
+        own.add_baseline(Predictions(f"always answering {choice}", replies))
+    rows = scores_of(own, (), intervals=False).rows
+    floors = []
+    for metric in own.rubric.headlines:
+        scores = {x["system"]: x["value"] for x in rows if x["metric"] == metric.name}
+        if known := {how: value for how, value in scores.items() if value is not None}:
+            how = (min if metric.lower_is_better else max)(known, key=known.__getitem__)
+            floors.append((metric.name, known[how], how))
+    hows = " or ".join(dict.fromkeys(how for *_, how in floors))
+    return Floor({name: value for name, value, _ in floors}, hows or "none")
+
+
+def floor_sentence(evaluation: Evaluation) -> str:
+    items = "this release" if _is_whole(evaluation) else "the selected items"
+    caveat = why_no_floor(evaluation.release)
+    return f"Floor of {items}: {floor_of(evaluation)}. {caveat}".rstrip()
+
+
+def _is_whole(evaluation: Evaluation) -> bool:
+    """Whether the headline scores cover the items that they would without a selection."""
+    items = evaluation.release.items
+    usual = [items[at]["id"] for at in evaluation.rubric.scope(items, ())]
+    return usual == [evaluation.items[at]["id"] for at in evaluation.scope()]
+
+
+def release_floor(release: Release) -> Floor:
+    if shortcuts := release.manifest.get("shortcuts"):
+        best = max(shortcuts, key=shortcuts.get)
+        return Floor({"accuracy": shortcuts[best]}, f"by the best shortcut ({best})")
+    # A release from before that baseline has no score of it.
+    prior = release.manifest.get("baselines", {}).get("prior")
+    prior = prior or score_baselines(release, ["prior"])["baselines"]["prior"]
+    names = (metric.name for metric in rubric_for(release).headlines)
+    scores = {name: prior[name] for name in names if prior.get(name) is not None}
+    return Floor(scores, BY_PRIOR)
+
+
+def manifest_floors(release: Release) -> Row:
+    """The scores of the baselines that the benchmark's card shows."""
+    floors = page_of(release.benchmark)["floors"]
+    names = [name for name in floors["baselines"] if has_baseline(release, name)]
+    return score_baselines(release, names, floors["by"])
+
+
+def why_no_floor(release: Release) -> str:
+    """A sentence for a release on which failing to beat the guess says nothing of a system."""
+    if not any(x.get("real_dates") for x in release.manifest.get("datasets", {}).values()):
+        return ""
+    return (
+        "Every feed here tells the same history, which the prior baseline knows from the true "
+        "labels. Even a good tool can score below it."
+    )

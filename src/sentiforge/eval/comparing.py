@@ -12,7 +12,7 @@ from sentiforge.core.metrics import COMMON_METRICS, COVERAGE, Floats, Metric
 from sentiforge.core.release import as_frame
 from sentiforge.core.text import samples_per_text
 from sentiforge.eval.intervals import Estimate, Tally
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.requirements import Decision
 from sentiforge.eval.scoring import Group, defined, score_rows
 from sentiforge.eval.spend import Spend
@@ -29,12 +29,12 @@ REUSE_THAT_MATTERS = 1.5
 """Samples for each text. From about here, the corpus's luck weighs as much as the draws'."""
 
 
-def reuse_notes(judged: Judged) -> list[str]:
+def reuse_notes(evaluation: Evaluation) -> list[str]:
     """Resampling takes samples as independent, yet a tool repeats its mistake on each copy."""
-    release = judged.release
+    release = evaluation.release
     if "corpus" not in release.manifest.get("options", {}) or not release.entries:
         return []
-    scored = {item["sample_id"] for item in judged.items}
+    scored = {item["sample_id"] for item in evaluation.items}
     uses = samples_per_text(x for x in release.entries if x["sample_id"] in scored)
     texts, total = len(uses), uses.total()
     if total < REUSE_THAT_MATTERS * texts:
@@ -129,13 +129,17 @@ class Comparison:
         ]
 
 
-def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
-    scope, signature, metrics = list(judged.scope()), judged.signature, judged.rubric.headlines
-    tallies = [judged.tally(metric, names) for metric in metrics]
+def comparison_of(evaluation: Evaluation, names: Sequence[str]) -> Comparison:
+    scope, signature, metrics = (
+        list(evaluation.scope()),
+        evaluation.signature,
+        evaluation.rubric.headlines,
+    )
+    tallies = [evaluation.tally(metric, names) for metric in metrics]
     estimates = [(tally.metric, tally.estimate(scope)) for tally in tallies]
-    coverage = judged.tally(COVERAGE, names).estimate(scope, resampled=False).value
+    coverage = evaluation.tally(COVERAGE, names).estimate(scope, resampled=False).value
     rows = differences(names, estimates, signature)
-    withdraw_uneven(rows, judged, names, tallies, scope)
+    withdraw_uneven(rows, evaluation, names, tallies, scope)
     by_system = zip(*(score_rows(names, *each, signature) for each in estimates), strict=True)
     return Comparison(
         rows=rows,
@@ -144,23 +148,23 @@ def comparison_of(judged: Judged, names: Sequence[str]) -> Comparison:
         coverage=dict(zip(names, map(float, coverage), strict=True)),
         signature=signature,
         metrics={metric.name: metric for metric in metrics},
-        spend={name: judged.systems[name].spend for name in names},
-        settings={name: judged.systems[name].settings for name in names},
+        spend={name: evaluation.systems[name].spend for name in names},
+        settings={name: evaluation.systems[name].settings for name in names},
     )
 
 
 def withdraw_uneven(
     rows: Sequence[DifferenceRow],
-    judged: Judged,
+    evaluation: Evaluation,
     names: Sequence[str],
     tallies: Sequence[Tally],
     compared: Sequence[int],
 ) -> None:
     """Withdraw each verdict that does not also hold on the items that both systems have."""
     scope = np.array(compared, np.intp)
-    ids = [judged.items[place]["id"] for place in scope]
+    ids = [evaluation.items[place]["id"] for place in scope]
     held = {
-        name: np.array([judged.verdicts[name][x].outcome != "missing" for x in ids], bool)
+        name: np.array([evaluation.verdicts[name][x].outcome != "missing" for x in ids], bool)
         for name in names
     }
     for row in rows:
@@ -326,7 +330,7 @@ class Ranking(NamedTuple):
 
 
 def rank_systems(
-    judged: Judged, groups: Sequence[Group], wanted: Collection[str]
+    evaluation: Evaluation, groups: Sequence[Group], wanted: Collection[str]
 ) -> Iterator[Ranking]:
     """For each group, the metrics of these names that it has.
 
@@ -334,35 +338,37 @@ def rank_systems(
     metric is a family of its own, so that no mark depends on which metrics are wanted.
     """
     tallies = [
-        judged.tally(metric, judged.systems)
-        for metric in (*judged.rubric.metrics, *COMMON_METRICS)
+        evaluation.tally(metric, evaluation.systems)
+        for metric in (*evaluation.rubric.metrics, *COMMON_METRICS)
         if metric.headline or metric.name in wanted
     ]
     families = [[x for x in tallies if x.metric.headline]]
     families += ([x] for x in tallies if not x.metric.headline)
     for group in groups:
         for family in filter(None, families):
-            places = group.covered_by(family[0].metric, judged)
+            places = group.covered_by(family[0].metric, evaluation)
             if reported := [x for x in family if x.is_reported_for(places)]:
-                found = _family(judged, group._replace(places=places), reported)
+                found = _family(evaluation, group._replace(places=places), reported)
                 yield from (each for each in found if each.metric.name in wanted)
 
 
-def _family(judged: Judged, group: Group, tallies: Sequence[Tally]) -> Iterator[Ranking]:
-    names, places = list(judged.systems), group.places
+def _family(evaluation: Evaluation, group: Group, tallies: Sequence[Tally]) -> Iterator[Ranking]:
+    names, places = list(evaluation.systems), group.places
     estimates = [tally.estimate(places) for tally in tallies]
     losses = [as_ranked(x.metric, each) for x, each in zip(tallies, estimates, strict=True)]
     gaps = []
-    cancels = any(_cancels(judged, x.metric, places) for x in tallies)
+    cancels = any(_cancels(evaluation, x.metric, places) for x in tallies)
     if len(names) > 1 and not cancels and all(is_ranked(x.metric) for x in tallies):
         gaps = differences(names, losses)
-        withdraw_uneven(gaps, judged, names, tallies, places)
-    coverage = judged.tally(COVERAGE, names).estimate(places, resampled=False).value.tolist()
+        withdraw_uneven(gaps, evaluation, names, tallies, places)
+    coverage = evaluation.tally(COVERAGE, names).estimate(places, resampled=False).value.tolist()
     for tally, estimate, (metric, loss) in zip(tallies, estimates, losses, strict=True):
-        answered = _answered(judged, metric, places)
+        answered = _answered(evaluation, metric, places)
         values = np.where(answered, loss.value, np.nan)
         leaders = leaders_of(names, metric, values, gaps) if gaps else []
-        scores = score_rows(names, tally.metric, estimate, judged.signature, group.by, group.name)
+        scores = score_rows(
+            names, tally.metric, estimate, evaluation.signature, group.by, group.name
+        )
         rows: list[StandingRow] = [
             {**row, "standing": None, "coverage": share, "answered": has_any}
             for row, share, has_any in zip(scores, coverage, answered, strict=True)
@@ -384,16 +390,16 @@ def is_ranked(metric: Metric) -> bool:
     return not metric.checks_file and metric.kind != "count"
 
 
-def _cancels(judged: Judged, metric: Metric, places: Sequence[int]) -> bool:
+def _cancels(evaluation: Evaluation, metric: Metric, places: Sequence[int]) -> bool:
     if not metric.cancels_over:
         return False
-    items = (judged.items[at] for at in places)
+    items = (evaluation.items[at] for at in places)
     return len({value_of(x, metric.cancels_over) for x in items if metric.applies(x)}) > 1
 
 
-def _answered(judged: Judged, metric: Metric, places: Sequence[int]) -> list[bool]:
-    ids = [judged.items[at]["id"] for at in places if metric.applies(judged.items[at])]
+def _answered(evaluation: Evaluation, metric: Metric, places: Sequence[int]) -> list[bool]:
+    ids = [evaluation.items[at]["id"] for at in places if metric.applies(evaluation.items[at])]
     return [
         metric.checks_file or any(verdicts[key].outcome == "answered" for key in ids)
-        for verdicts in judged.verdicts.values()
+        for verdicts in evaluation.verdicts.values()
     ]

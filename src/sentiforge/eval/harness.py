@@ -7,10 +7,9 @@ from pathlib import Path
 
 from sentiforge.artifacts.exports import read_export
 from sentiforge.core.release import Release, Where
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation, rubric_for
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.rubrics import rubric_for
 from sentiforge.eval.scoring import scores_of
 
 MAX_TOKENS = 4096
@@ -43,11 +42,11 @@ class Harness:
         if self._latest is None or self._latest[0] != by_id:
             # The export's own filter stays, because naming a column can widen what `all` covers.
             where = {**self.where, "id": list(by_id)}
-            judged = Judged(self.release, ScoringOptions.read({"where": where}))
-            judged.add(Predictions("model", by_id))
+            evaluation = Evaluation(self.release, ScoringOptions.read({"where": where}))
+            evaluation.add(Predictions("model", by_id))
             values = {
                 row["metric"]: math.nan if row["value"] is None else float(row["value"])
-                for row in scores_of(judged, (), intervals=False).rows
+                for row in scores_of(evaluation, (), intervals=False).rows
             }
             self._latest = by_id, values
         return self._latest[1]

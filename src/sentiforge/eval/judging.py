@@ -1,24 +1,66 @@
 """Judges each reply once. Scores, comparisons and reports all start from these verdicts."""
 
+import logging
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.core.metrics import Metric, Verdict, Verdicts
-from sentiforge.core.release import Release, filters_of
+from sentiforge.core.metrics import Metric, Rubric, Verdict, Verdicts
+from sentiforge.core.release import Release, benchmarks, filters_of
 from sentiforge.core.seeding import digest
 from sentiforge.eval.diagnosis import warn_of_cuts, warn_of_gaps, warn_of_misreading
+from sentiforge.eval.extract import extract, extract_polarity
 from sentiforge.eval.intervals import Tally
 from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.rubrics import rubric_for
+from sentiforge.records import Item
+
+log = logging.getLogger(__name__)
+
+
+class WithheldRubric(Rubric):
+    metrics = ()
+
+    def __init__(self, signed_scores: bool) -> None:
+        self._takes_numbers = signed_scores
+        log.warning(
+            "This release's answers are withheld, so it cannot score a file: only format and "
+            "coverage are checked. Send the file to the release's maintainer."
+        )
+
+    def stratum(self, item: Item) -> str:
+        return ""
+
+    def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
+        parsed: str | list[list[str]] | None
+        if self._takes_numbers:
+            parsed = extract_polarity(
+                reply, item["choices"], neutral_band=0, strict=strict, cut=cut
+            )
+        else:
+            parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
+        return Verdict("unparsed") if parsed is None else Verdict("answered", parsed)
+
+
+def rubric_for(release: Release, neutral_band: float | None = None) -> Rubric:
+    declaration = release.declaration
+    if release.withheld:
+        return WithheldRubric(declaration.signed_scores)
+    if neutral_band is not None and not declaration.signed_scores:
+        takers = " and ".join(name for name, x in benchmarks().items() if x.signed_scores)
+        raise UsageError(
+            f"a neutral band applies only to {takers}, and this release is {release.benchmark}",
+            remedy="Leave out --neutral-band",
+        )
+    return declaration.rubric(release, neutral_band or 0.0)
+
 
 SCORER_VERSION = 2
 """Raise this with any change to extraction, metrics or intervals that can change a number."""
 
 
-class Judged:
+class Evaluation:
     """The `items` that `where` and `limit` select, and the verdicts of each system added."""
 
     def __init__(self, release: Release, options: ScoringOptions | None = None) -> None:

@@ -12,7 +12,7 @@ from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.eval.comparing import listed
 from sentiforge.eval.predictions import OtherBuildError, Predictions, UnknownIdError
-from sentiforge.eval.systems import Skipped, Sources, find_files, read_submissions, unused_name
+from sentiforge.eval.systems import Skipped, Sources, find_files, load_systems, unused_name
 from sentiforge.tables import is_frame
 
 _NOT_NAMES = ("predictions", "results", "outputs", "runs")
@@ -83,7 +83,7 @@ def _owner(
     recorded, whole, faults = [], [], []
     for label, release in releases.items():
         try:
-            systems = list(read_submissions(source, release, encoding).systems.values())
+            systems = list(load_systems(source, release, encoding).systems.values())
         except (OtherBuildError, UnknownIdError):
             continue
         except DataError as error:

@@ -8,8 +8,14 @@ from pathlib import Path
 
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Release, benchmarks
-from sentiforge.eval.completions import BROKEN_OFF, CUT, SeveralRepliesError, read_cell
-from sentiforge.eval.logs import as_predictions, read_rows
+from sentiforge.eval.responses import (
+    BROKEN_OFF,
+    CUT,
+    SeveralRepliesError,
+    as_predictions,
+    read_cell,
+    read_rows,
+)
 from sentiforge.eval.spend import Spend, read_record
 from sentiforge.records import Row
 from sentiforge.tables import Table, as_text, frame_table
@@ -69,7 +75,7 @@ def read_predictions(path: Path, release: Release, encoding: str | None = None) 
     return from_table(read_rows(Path(path), encoding), release)
 
 
-def read_systems(path: Path, release: Release, encoding: str | None) -> list[Predictions]:
+def systems_in_file(path: Path, release: Release, encoding: str | None) -> list[Predictions]:
     """As `read_predictions`, but a benchmark's own layout may hold several systems."""
     table = read_rows(path, encoding)
     for declaration in benchmarks().values():

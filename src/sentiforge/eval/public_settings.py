@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from sentiforge.eval.completions import dig
+from sentiforge.eval.responses import dig
 from sentiforge.eval.spend import LARGEST
 from sentiforge.records import Row
 
@@ -37,7 +37,7 @@ _TEXTS_BY_KIND = {
     "lexicon": {"version": r"\d[\w.+-]{0,20}"},
     "r": {"version": r"\d[\d.-]{0,20}"},
 }
-_OWN_CODE = ("cmd", "python", "chat")
+_USER_CODE = ("cmd", "python", "chat")
 _MODEL_NAME = r"\w[\w.:+-]{0,79}(/\w[\w.:+-]{0,79}){0,3}"
 _KEY_OR_ADDRESS = re.compile(
     r"(?<![a-z0-9])(sk-|hf_|gsk_|AIza)|[a-z0-9]{24}|\d+(\.\d+){3}|:\d{2,5}(/|$)|^[a-z]:", re.I
@@ -78,7 +78,7 @@ def _public_server(address: Any) -> str | None:
 
 def _model(spec: str, settings: Row, server: str | None) -> str:
     kind, _, name = spec.partition(":")
-    if kind in _OWN_CODE:
+    if kind in _USER_CODE:
         shown = False
     elif kind in ("hf", "classifier"):
         # models/mine could be either, but only a model from the Hub has a commit.

@@ -12,7 +12,7 @@ from sentiforge.core.errors import UsageError
 from sentiforge.core.metrics import COMMON_METRICS, Metric
 from sentiforge.core.options import values_of
 from sentiforge.eval.intervals import CONFIDENCE, Tally
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import groups_of, score_rows
 from sentiforge.records import ScoreRow
@@ -45,16 +45,16 @@ class Requirement(NamedTuple):
         return f"{self.direction} {'±' * (self.direction == 'within')}{self.bound:.12g}"
 
 
-def read_needs(judged: Judged, require: Required) -> list[Requirement]:
+def read_requirements(evaluation: Evaluation, require: Required) -> list[Requirement]:
     found: dict[str, Requirement] = {}
     for name, sign, value in _split(require):
-        if judged.release.withheld:
+        if evaluation.release.withheld:
             raise UsageError(
                 "this release's answers are withheld, so it cannot check a requirement",
-                path=judged.release.path,
+                path=evaluation.release.path,
                 remedy="Use the release that has the answers, or leave out --require",
             )
-        metric, places = _find(judged, name)
+        metric, places = _find(evaluation, name)
         if sign not in ("=", ">=" if _direction(metric) == "at least" else "<="):
             raise UsageError(
                 f"--require cannot use {sign} with {metric.name}",
@@ -62,7 +62,7 @@ def read_needs(judged: Judged, require: Required) -> list[Requirement]:
             )
         parts: dict[str | None, Sequence[int]] = {None: places}
         if metric.cancels_over:
-            parts = dict(groups_of(judged.items, places, [metric.cancels_over]))
+            parts = dict(groups_of(evaluation.items, places, [metric.cancels_over]))
         requirement = Requirement(metric, _bound(metric, value), parts)
         if found.setdefault(metric.name, requirement).bound != requirement.bound:
             raise UsageError(f"--require gives {metric.name} two values", remedy="Keep one")
@@ -111,9 +111,9 @@ def _bound(metric: Metric, text: str) -> float:
     return bound
 
 
-def _find(judged: Judged, asked: str) -> tuple[Metric, Sequence[int]]:
+def _find(evaluation: Evaluation, asked: str) -> tuple[Metric, Sequence[int]]:
     """The metric of this name that `score` reports for the selection, and its items' places."""
-    metrics = (*judged.rubric.metrics, *COMMON_METRICS)
+    metrics = (*evaluation.rubric.metrics, *COMMON_METRICS)
     name = re.sub(r"[\s-]", "_", asked.lower())
     namesakes = [metric for metric in metrics if metric.name == name]
     if not namesakes:
@@ -121,21 +121,21 @@ def _find(judged: Judged, asked: str) -> tuple[Metric, Sequence[int]]:
         close = [x for x in known if name in x.split("_")] or get_close_matches(name, known, n=1)
         nearest = f"The nearest is {close[0]}. " if close else ""
         raise UsageError(
-            f"this {judged.release.benchmark} release has no metric {asked!r}",
+            f"this {evaluation.release.benchmark} release has no metric {asked!r}",
             remedy=f"{nearest}Choose from: {', '.join(known)}",
         )
     for metric in namesakes:
-        scope = range(len(judged.items)) if metric.beyond_scope else judged.scope()
-        places = [place for place in scope if metric.applies(judged.items[place])]
+        scope = range(len(evaluation.items)) if metric.beyond_scope else evaluation.scope()
+        places = [place for place in scope if metric.applies(evaluation.items[place])]
         if places and (len(places) == len(scope) or not metric.whole_groups_only):
             return metric, places
-    example = next((x for x in judged.release.items if namesakes[0].applies(x)), None)
+    example = next((x for x in evaluation.release.items if namesakes[0].applies(x)), None)
     if namesakes[0].whole_groups_only and example:
-        columns = judged.release.declaration.columns("part")
+        columns = evaluation.release.declaration.columns("part")
         where = " ".join(f"--where {column}={example.get(column)}" for column in columns)
         raise UsageError(
             f"{name} is scored on one {' and '.join(columns)} at a time, and only on some",
-            remedy=f"Select one, as in {where}, or require {judged.rubric.headlines[0].name}",
+            remedy=f"Select one, as in {where}, or require {evaluation.rubric.headlines[0].name}",
         )
     raise UsageError(
         f"no selected item counts towards {name}", remedy="Select others, or require another metric"
@@ -150,7 +150,7 @@ ENOUGH_ANSWERED = 0.9
 ROUNDING = 1e-9
 
 
-class NeedRow(TypedDict):
+class RequirementRow(TypedDict):
     """One system against one requirement."""
 
     system: str
@@ -177,16 +177,20 @@ class Decision:
     short: list[str]
     """Those that fall short of any requirement."""
     needs: list[Requirement] = field(repr=False)
-    rows: list[NeedRow] = field(repr=False)
+    rows: list[RequirementRow] = field(repr=False)
     costs: dict[str, float | None] = field(repr=False)
     """For 1,000 replies, since files may cover different numbers of items."""
 
 
-def decide(judged: Judged, names: Sequence[str], wanted: Sequence[Requirement]) -> Decision | None:
+def decide(
+    evaluation: Evaluation, names: Sequence[str], wanted: Sequence[Requirement]
+) -> Decision | None:
     if not wanted:
         return None
-    rows = {name: [_check(judged, name, requirement) for requirement in wanted] for name in names}
-    costs = {name: _cost(judged.systems[name]) for name in names}
+    rows = {
+        name: [_check(evaluation, name, requirement) for requirement in wanted] for name in names
+    }
+    costs = {name: _cost(evaluation.systems[name]) for name in names}
 
     def order(name: str) -> tuple[float, float]:
         cost, value, metric = costs[name], rows[name][0]["value"], wanted[0].metric
@@ -208,15 +212,17 @@ def _cost(system: Predictions) -> float | None:
     return None if cost is None or not replies else round(1000 * cost / replies, 9)
 
 
-def _check(judged: Judged, name: str, requirement: Requirement) -> NeedRow:
-    rows = (_check_part(judged, name, requirement, group) for group in requirement.parts)
+def _check(evaluation: Evaluation, name: str, requirement: Requirement) -> RequirementRow:
+    rows = (_check_part(evaluation, name, requirement, group) for group in requirement.parts)
     return max(rows, key=lambda row: (BEST_FIRST.index(row["verdict"]), abs(row["value"] or 0)))
 
 
-def _check_part(judged: Judged, name: str, requirement: Requirement, group: str | None) -> NeedRow:
+def _check_part(
+    evaluation: Evaluation, name: str, requirement: Requirement, group: str | None
+) -> RequirementRow:
     metric, places = requirement.metric, requirement.parts[group]
-    tally = judged.tally(metric, [name])
-    outcomes = {at: judged.verdicts[name][judged.items[at]["id"]].outcome for at in places}
+    tally = evaluation.tally(metric, [name])
+    outcomes = {at: evaluation.verdicts[name][evaluation.items[at]["id"]].outcome for at in places}
     held = [place for place, outcome in outcomes.items() if outcome != "missing"]
     share = sum(outcome == "answered" for outcome in outcomes.values()) / len(outcomes)
     score, verdict, reason = _weigh(tally, requirement, places)

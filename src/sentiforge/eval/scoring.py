@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.errors import UsageError
 from sentiforge.core.metrics import COMMON_METRICS, Metric, Verdicts
 from sentiforge.core.release import as_frame
-from sentiforge.core.writing import write_whole
+from sentiforge.core.writing import Output
 from sentiforge.eval.intervals import Estimate, interval
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.spend import Spend
-from sentiforge.eval.systems import refuse_to_overwrite
 from sentiforge.records import DetailRow, Item, Row, ScoreRow, value_of
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ class Scores:
     spend: dict[str, Spend] = field(default_factory=dict, repr=False)
     settings: dict[str, Row | None] = field(default_factory=dict, repr=False)
     """These two are by system, as its `Predictions` give them."""
-    judged: Judged | None = field(default=None, repr=False, compare=False)
+    evaluation: Evaluation | None = field(default=None, repr=False, compare=False)
     """What `pivot` tests for ties."""
 
     def to_pandas(self) -> "DataFrame":
@@ -56,63 +55,62 @@ class Scores:
                 }
 
     def write_details(self, path: str | Path) -> None:
-        path = Path(path)
-        try:
-            refuse_to_overwrite(path, self.inputs, "the details")
-            with write_whole(path) as file:
-                file.writelines(json.dumps(row) + "\n" for row in self.details())
-        except OSError as error:
-            raise DataError(
-                f"cannot write the details: {error.strerror}", path=path, remedy="Name another file"
-            ) from error
+        with Output(Path(path), "file of details", self.inputs).file() as file:
+            file.writelines(json.dumps(row) + "\n" for row in self.details())
 
 
 class Group(NamedTuple):
     by: str
     name: str
     places: Sequence[int]
-    """Of its items in `Judged.items`."""
+    """Of its items in `Evaluation.items`."""
 
-    def covered_by(self, metric: Metric, judged: Judged) -> Sequence[int]:
-        return range(len(judged.items)) if metric.beyond_scope and self.by == "all" else self.places
+    def covered_by(self, metric: Metric, evaluation: Evaluation) -> Sequence[int]:
+        return (
+            range(len(evaluation.items))
+            if metric.beyond_scope and self.by == "all"
+            else self.places
+        )
 
 
-def scores_of(judged: Judged, by: Iterable[str], intervals: bool = True) -> Scores:
-    rubric, systems = judged.rubric, list(judged.systems)
-    groups = breakdown_groups(judged, by)
-    tallies = [judged.tally(metric, systems) for metric in (*rubric.metrics, *COMMON_METRICS)]
+def scores_of(evaluation: Evaluation, by: Iterable[str], intervals: bool = True) -> Scores:
+    rubric, systems = evaluation.rubric, list(evaluation.systems)
+    groups = breakdown_groups(evaluation, by)
+    tallies = [evaluation.tally(metric, systems) for metric in (*rubric.metrics, *COMMON_METRICS)]
     rows: list[ScoreRow] = []
     for group in groups:
-        absent = judged.baselines_lacking(group.places)
+        absent = evaluation.baselines_lacking(group.places)
         for tally in tallies:
-            if tally.is_reported_for(covered := group.covered_by(tally.metric, judged)):
+            if tally.is_reported_for(covered := group.covered_by(tally.metric, evaluation)):
                 estimate = tally.estimate(covered, resampled=intervals)
-                found = score_rows(systems, tally.metric, estimate, judged.signature, *group[:2])
+                found = score_rows(
+                    systems, tally.metric, estimate, evaluation.signature, *group[:2]
+                )
                 rows += (row for row in found if row["system"] not in absent)
     rows.sort(key=lambda row: systems.index(row["system"]))
     return Scores(
         rows,
-        judged.signature,
-        judged.verdicts,
-        withheld=judged.release.withheld,
+        evaluation.signature,
+        evaluation.verdicts,
+        withheld=evaluation.release.withheld,
         metrics={tally.metric.name: tally.metric for tally in tallies},
         remarks=list(rubric.remarks(rows)),
-        spend={name: each.spend for name, each in judged.systems.items()},
-        settings={name: each.settings for name, each in judged.systems.items()},
-        judged=judged,
+        spend={name: each.spend for name, each in evaluation.systems.items()},
+        settings={name: each.settings for name, each in evaluation.systems.items()},
+        evaluation=evaluation,
     )
 
 
-def breakdown_groups(judged: Judged, by: Iterable[str]) -> list[Group]:
+def breakdown_groups(evaluation: Evaluation, by: Iterable[str]) -> list[Group]:
     """The group `all`, then those of each breakdown."""
     breakdowns = (tuple(dict.fromkeys(map(str.strip, text.split(",")))) for text in by)
     groups = []
     for columns in dict.fromkeys([(), *breakdowns]):
         for column in columns:
-            judged.release.require_column(column)
+            evaluation.release.require_column(column)
         if "context" in columns:
             raise UsageError("a context is too long to name a group", remedy="Use cluster")
-        for name, places in groups_of(judged.items, judged.scope(columns), columns):
+        for name, places in groups_of(evaluation.items, evaluation.scope(columns), columns):
             groups.append(Group(",".join(columns) or "all", name, places))
     return groups
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sentiforge.eval.completions import dig
+from sentiforge.eval.responses import dig
 from sentiforge.records import Row
 from sentiforge.tables import Table
 

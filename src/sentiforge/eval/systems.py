@@ -20,7 +20,7 @@ from sentiforge.eval.predictions import (
     TwoRepliesError,
     read_frame,
     read_predictions,
-    read_systems,
+    systems_in_file,
 )
 from sentiforge.tables import is_frame, unpacked_path
 from sentiforge.tables.table import EmptyError
@@ -64,14 +64,14 @@ class Folder(NamedTuple):
     skipped: list[Skipped]
 
 
-def holds_parts(path: Path) -> bool:
+def is_batch_folder(path: Path) -> bool:
     """Whether this is a folder of one system's result files."""
     # Unlike Path's, os.path's checks give False for a link into a folder that may not be entered.
     return path.suffix.lower() == ".batch" and os.path.isdir(path)  # noqa: PTH112
 
 
 def _is_subfolder(path: Path) -> bool:
-    return os.path.isdir(path) and not holds_parts(path)  # noqa: PTH112
+    return os.path.isdir(path) and not is_batch_folder(path)  # noqa: PTH112
 
 
 def in_folder(folder: Path) -> Folder:
@@ -80,7 +80,7 @@ def in_folder(folder: Path) -> Folder:
         met = list(islice(_walk(path, 1), room + 1))
         if not _is_subfolder(path):
             pass
-        elif holds_parts(folder):
+        elif is_batch_folder(folder):
             met = [LeftOutError(path, "is a folder inside a batch", "Move its files up")]
         elif len(met) > room:
             met = [LeftOutError(path, f"would take the subfolders past {MAX_BELOW} files")]
@@ -97,7 +97,7 @@ def in_folder(folder: Path) -> Folder:
 
 def _walk(path: Path, depth: int) -> Iterator[Path | LeftOutError]:
     """The path and all that lies below it, with an error in place of what cannot be read."""
-    if holds_parts(path):
+    if is_batch_folder(path):
         yield path
     elif os.path.isfile(path):  # noqa: PTH113
         is_table = path.suffix.lower() in SUFFIXES + UNSURE_SUFFIXES
@@ -168,7 +168,7 @@ def find_files(sources: Iterable[object]) -> Listing:
                 f"predictions cannot be a {type(source).__name__}",
                 remedy="Give a file, a folder, or a DataFrame with the columns id and prediction",
             )
-        elif (named := Path(source)).is_dir() and not holds_parts(named):
+        elif (named := Path(source)).is_dir() and not is_batch_folder(named):
             folder = in_folder(named)
             if not (folder.sure or folder.unsure or folder.skipped):
                 raise UsageError("holds no prediction file", path=named, remedy=NAME_A_FILE)
@@ -240,7 +240,7 @@ class Submissions(NamedTuple):
     """What was not scored. Each error's `path` is a name that gives no local folder away."""
 
 
-def read_submissions(
+def load_systems(
     sources: Sources,
     release: Release,
     encoding: str | None,
@@ -292,11 +292,11 @@ def read_submissions(
 def _read(
     path: Path, release: Release, encoding: str | None
 ) -> tuple[list[Predictions], list[Skipped]]:
-    if holds_parts(path):
+    if is_batch_folder(path):
         joined, skipped = read_parts(path, release, encoding)
         return [joined], skipped
     stem = unpacked_path(path).stem
-    systems = read_systems(path, release, encoding)
+    systems = systems_in_file(path, release, encoding)
     return [replace(x, system=stem) if x.system == path.stem else x for x in systems], []
 
 
@@ -368,7 +368,7 @@ def _listed(sources: Sources, release: Release, encoding: str | None) -> Listing
                 listing.sources.append(read_frame(source, str(name), release))
                 continue
             try:
-                systems = read_submissions(source, release, encoding, alone=True).systems
+                systems = load_systems(source, release, encoding, alone=True).systems
             except _EMPTY as error:
                 if len(sources) == 1:
                     raise
@@ -399,19 +399,3 @@ def unused_name(name: str, taken: Collection[str]) -> str:
         number += 1
         free = f"{name} ({number})"
     return free
-
-
-def refuse_to_overwrite(out: Path, inputs: Iterable[Path | None], what: str) -> None:
-    """Refuse an `out` that is an input or lies in a release, under any spelling or link."""
-    real = Path(os.path.realpath(out))
-    # A release in the Hub's cache is made of links, so where the link itself lies counts too.
-    link = Path(os.path.realpath(out.parent)) / out.name
-    folders = {folder for folder in (*real.parents, *link.parents) if folder.exists()}
-    sources = [source for source in inputs if source and source.exists()]
-    inside = any(folder.samefile(source) for folder in folders for source in sources)
-    if real.exists() and (inside or any(map(real.samefile, sources))):
-        raise UsageError(f"{what} would overwrite an input", path=out, remedy="Name another file")
-    if inside or any(map(manifest_in, folders)):
-        raise UsageError(
-            f"{what} would lie inside a release", path=out, remedy="Name a file outside it"
-        )

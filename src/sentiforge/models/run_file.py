@@ -14,7 +14,7 @@ from filelock import Timeout
 from sentiforge.core.errors import DataError
 from sentiforge.core.seeding import digest
 from sentiforge.core.writing import locked, write_whole
-from sentiforge.eval.completions import dig
+from sentiforge.eval.responses import dig
 from sentiforge.eval.spend import Prices, amount, labelling_spend, spend_of
 from sentiforge.records import ReplyRow, Row
 

@@ -45,7 +45,7 @@ def with_spend(rows: Sequence[Row], spend: Mapping[str, Spend]) -> list[dict[str
     ]
 
 
-def own_method(settings: Row | None) -> str:
+def has_custom_method(settings: Row | None) -> str:
     """`own method`, `own prompt`, or nothing for a system that got the release's prompts."""
     settings = settings or {}
     if isinstance(model := settings.get("model"), str) and model.startswith("chat:"):
@@ -55,4 +55,6 @@ def own_method(settings: Row | None) -> str:
 
 
 def method_notes(settings: Mapping[str, Row | None]) -> list[str]:
-    return [f"{name} used its {own}." for name in settings if (own := own_method(settings[name]))]
+    return [
+        f"{name} used its {own}." for name in settings if (own := has_custom_method(settings[name]))
+    ]

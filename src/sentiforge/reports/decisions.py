@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sentiforge.core.metrics import Metric
 from sentiforge.core.text import printable
-from sentiforge.eval.requirements import Decision, NeedRow
+from sentiforge.eval.requirements import Decision, RequirementRow
 from sentiforge.records import DifferenceRow
 from sentiforge.reports import parts
 from sentiforge.reports.costs import spend_text
@@ -121,7 +121,7 @@ def decision_notes(
 
 def _with_needs(comparison: "Comparison", decision: Decision) -> list[dict[str, Any]]:
     """The differences, then a row without an `other` for each system and need."""
-    blank = dict.fromkeys([*DifferenceRow.__annotations__, *NeedRow.__annotations__])
+    blank = dict.fromkeys([*DifferenceRow.__annotations__, *RequirementRow.__annotations__])
     blank |= {"signature": comparison.signature, "decision": None, "cost_per_1000": None}
     groups = {"meets": decision.meets, "undecided": decision.undecided, "short": decision.short}
     overall = {name: verdict for verdict, names in groups.items() for name in names}
@@ -132,15 +132,15 @@ def _with_needs(comparison: "Comparison", decision: Decision) -> list[dict[str, 
     return [{**blank, **row} for row in (*comparison.rows, *needs)]
 
 
-def _on(row: NeedRow) -> str:
+def _on(row: RequirementRow) -> str:
     return "" if row["group"] is None else f" on {printable(row['group'])}"
 
 
-def _cell(row: NeedRow) -> TableCell:
+def _cell(row: RequirementRow) -> TableCell:
     if row["reason"] == "none_answered":
         return TableCell()
     return score_cell(row["value"], row["low"], row["high"])
 
 
-def _value(row: NeedRow) -> str:
+def _value(row: RequirementRow) -> str:
     return " ".join(_cell(row)[:2]).strip()

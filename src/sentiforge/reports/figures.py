@@ -6,10 +6,9 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from sentiforge.core.errors import DataError, UsageError
-from sentiforge.core.writing import write_whole
-from sentiforge.eval.systems import refuse_to_overwrite
-from sentiforge.reports.charts import CREATOR, Chart, group_labels, pdf_bytes, short_labels
+from sentiforge.core.errors import UsageError
+from sentiforge.core.writing import Output
+from sentiforge.reports.charts import Chart, group_labels, pdf_bytes, short_labels
 from sentiforge.reports.markup import csv_table
 from sentiforge.reports.results import Results
 
@@ -18,7 +17,6 @@ log = logging.getLogger(__name__)
 COLUMNS = ("system", "by", "group", "metric", "value", "low", "high", "n", "coverage")
 DAGGER = "†"
 MAX_STEM = 80
-MAX_FIGURE_BYTES = 50_000_000
 
 
 def write_figures(
@@ -31,22 +29,16 @@ def write_figures(
             "this release's answers are withheld, so there is no score to draw",
             remedy="Leave out --figures, or report on the private release",
         )
-    try:
-        if folder.exists() and not folder.is_dir():
-            raise UsageError("--figures takes a folder", path=folder, remedy="Name another")
-        refuse_to_overwrite(folder / f"{results.release.benchmark}.pdf", inputs, "a figure")
-        files = dict(_files(charts, results))
-        for name, content in files.items():
-            refuse_to_overwrite(folder / name, inputs, "a figure")
-            _refuse_to_replace(folder / name, content)
-        for name, content in files.items():
-            # Latin-1 maps each byte to itself.
-            with write_whole(folder / name, "latin-1") as file:
-                file.write(content.decode("latin-1"))
-        _tell(folder, files, results.release.benchmark)
-    except OSError as error:
-        problem = f"cannot write the figures: {error.strerror}"
-        raise DataError(problem, path=folder, remedy="Name another folder") from error
+    if folder.exists() and not folder.is_dir():
+        raise UsageError("--figures takes a folder", path=folder, remedy="Name another")
+    files = dict(_files(charts, results))
+    outputs = {name: Output(folder / name, "figure", list(inputs)) for name in files}
+    for output in outputs.values():
+        output.check_file()
+    for name, output in outputs.items():
+        with output.file() as file:
+            file.buffer.write(files[name])
+    _tell(folder, files, results.release.benchmark)
 
 
 def _files(charts: Sequence[Chart], results: Results) -> Iterator[tuple[str, bytes]]:
@@ -120,24 +112,6 @@ def _rows(chart: Chart, labels: Mapping[str, str], signature: str) -> Iterator[d
         }
 
 
-def _is_figure(path: Path, like: bytes) -> bool:
-    """A PDF names its maker, and a CSV is known by its header."""
-    if path.is_symlink() or not path.is_file() or path.stat().st_size > MAX_FIGURE_BYTES:
-        return False
-    if path.suffix == ".pdf":
-        return f"/Creator ({CREATOR})".encode() in path.read_bytes()
-    return path.read_bytes().startswith(like[: like.index(b"\n") + 1])
-
-
-def _refuse_to_replace(path: Path, content: bytes) -> None:
-    if (path.exists() or path.is_symlink()) and not _is_figure(path, content):
-        raise UsageError(
-            "a figure would replace this file, which --figures did not write",
-            path=path,
-            remedy="Move it, or name another folder",
-        )
-
-
 def _tell(folder: Path, files: Mapping[str, bytes], benchmark: str) -> None:
     count = sum(name.endswith(".pdf") for name in files)
     if not count:
@@ -145,5 +119,5 @@ def _tell(folder: Path, files: Mapping[str, bytes], benchmark: str) -> None:
         return
     log.info("Wrote %s figure%s to %s, as PDF and CSV.", count, "s" * (count > 1), folder)
     earlier = sorted(folder.glob(f"{benchmark}-*.pdf"))
-    if stale := [x.name for x in earlier if x.name not in files and _is_figure(x, b"")]:
+    if stale := [x.name for x in earlier if x.name not in files]:
         log.warning("%s also holds figures of an earlier report: %s.", folder, ", ".join(stale))

@@ -6,8 +6,8 @@ from typing import Any
 from sentiforge.core.metrics import FILE_CHECKS, VALID_RATE, Metric
 from sentiforge.core.release import grouped
 from sentiforge.core.text import printable
+from sentiforge.eval.baselines import floor_sentence
 from sentiforge.eval.comparing import Comparison, is_ranked
-from sentiforge.eval.floors import floor_sentence
 from sentiforge.eval.scoring import Scores
 from sentiforge.eval.spend import Spend
 from sentiforge.records import DifferenceRow, ScoreRow
@@ -65,8 +65,8 @@ def headline(scores: Scores) -> str:
             interval = cell.interval.replace("(", " (95% interval ")
             lines.append(f"{name}: {cell.text}{interval} on {row['n']:,} items")
     rest = "The answers are withheld, so there is no score."
-    if scores.judged and not scores.withheld:
-        lines.append(floor_sentence(scores.judged))
+    if scores.evaluation and not scores.withheld:
+        lines.append(floor_sentence(scores.evaluation))
         rest = "`sentiforge score` gives every metric, and breakdowns."
     lines.append(f"Usable replies: {percent(rows[VALID_RATE.name]['value'] or 0)}. {rest}")
     return "\n".join(map(printable, lines))

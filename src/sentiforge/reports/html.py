@@ -7,8 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from sentiforge.core import __version__
-from sentiforge.core.errors import DataError, UsageError
-from sentiforge.core.writing import write_whole
+from sentiforge.core.errors import UsageError
+from sentiforge.core.writing import Output
 from sentiforge.templates import render
 
 
@@ -26,15 +26,10 @@ def require_html(out: Path, kind: str) -> None:
         raise UsageError(f"a {kind} is an HTML file", path=out, remedy="End its name with .html")
 
 
-def write_html(out: Path, page: str, kind: str) -> Path:
-    try:
-        with write_whole(out) as file:
-            file.write(page)
-    except OSError as error:
-        raise DataError(
-            f"cannot write the {kind}: {error.strerror}", path=out, remedy="Name another file"
-        ) from error
-    return out
+def write_html(output: Output, page: str) -> Path:
+    with output.file() as file:
+        file.write(page)
+    return output.path
 
 
 def _asset(name: str) -> str:

@@ -40,7 +40,7 @@ def as_latex(
         needs += f" Laid out for text that is {width}pt wide, or wider."
         text = "\n\n".join(_floats(tables, marks, caption, " ".join(notes), width))
     else:
-        text = "\n\n".join(_Layout(each, marks).tabular() for each in tables)
+        text = "\n\n".join(_FittedTable(each, marks).tabular() for each in tables)
         sources = [*notes, *sources]
     if not all(x.isascii() or unicodedata.name(x, "").startswith("LATIN") for x in set(text)):
         needs += " Some names are not in Latin letters: use XeLaTeX or LuaLaTeX, and a font."
@@ -53,7 +53,7 @@ def _floats(
     # A caption's type is half as large again, both ways.
     taken = 3 + (2.25 * _points(caption) + _points(notes)) / width
     room = max(LINES_IN_FLOAT - taken, LINES_IN_FLOAT / 3)
-    floats: list[list[_Layout]] = [[]]
+    floats: list[list[_FittedTable]] = [[]]
     for each in (x for y in tables for part in _narrow(y, marks, width) for x in part.pages(room)):
         if floats[-1] and sum(x.height() for x in (*floats[-1], each)) > room:
             floats.append([])
@@ -71,18 +71,18 @@ def _floats(
         yield "\n".join(lines)
 
 
-def _narrow(table: TextTable, marks: Mapping[str, str], width: int) -> list["_Layout"]:
+def _narrow(table: TextTable, marks: Mapping[str, str], width: int) -> list["_FittedTable"]:
     """Short of width, intervals go under values, then names wrap, then columns go on below."""
     choices = []
     for stacked, names in [(False, NAME_WIDTHS[0]), *((True, each) for each in NAME_WIDTHS)]:
-        labels, columns = _Layout(table, marks, names, stacked).widths()
+        labels, columns = _FittedTable(table, marks, names, stacked).widths()
         parts = table.split(columns, width - labels)
         fault = (labels + max(columns, default=0) > width, len(parts))
-        choices.append((fault, [_Layout(part, marks, names, stacked) for part in parts]))
+        choices.append((fault, [_FittedTable(part, marks, names, stacked) for part in parts]))
     return min(choices, key=lambda each: each[0])[1]
 
 
-class _Layout:
+class _FittedTable:
     """A table with its text broken into lines. Without `name_width`, it is left as it is."""
 
     def __init__(
@@ -110,7 +110,7 @@ class _Layout:
         groups = max((len(self._heading(x)) + 1 for x in table.column_groups), default=0)
         return 2.5 + groups + max(map(len, headings)) + sum(map(self._row_height, table.lines()))
 
-    def pages(self, room: float) -> Iterator["_Layout"]:
+    def pages(self, room: float) -> Iterator["_FittedTable"]:
         """Cut between groups of rows where that is enough, and else between rows."""
         pages: list[list[TableRow]] = [[]]
         for _, own in groupby(self.table.rows, key=lambda row: row.group):
@@ -120,7 +120,9 @@ class _Layout:
                     pages.append([])
                 pages[-1] += rows
         for rows in pages:
-            yield _Layout(self.table._replace(rows=rows), self.marks, self.name_width, self.stacked)
+            yield _FittedTable(
+                self.table._replace(rows=rows), self.marks, self.name_width, self.stacked
+            )
 
     def spacing(self, width: int) -> str:
         """Spare room goes between the columns."""

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from sentiforge.core.metrics import COVERAGE, VALID_RATE, Metric
 from sentiforge.core.release import Reader
+from sentiforge.eval.baselines import why_no_floor
 from sentiforge.eval.comparing import NEGLIGIBLE, comparison_of, reuse_notes
-from sentiforge.eval.floors import why_no_floor
 from sentiforge.eval.requirements import Decision
 from sentiforge.records import DifferenceRow
 from sentiforge.reports.decisions import DecisionPart, decision_part
@@ -80,7 +80,7 @@ def opening(results: Results, decision: Decision | None = None) -> Opening:
         silent,
         [x for x in systems if _share(results, x, COVERAGE) < 1],
         decision_part(decision) if decision else None,
-        reuse_notes(results.judged),
+        reuse_notes(results.evaluation),
     )
 
 
@@ -141,7 +141,7 @@ def _leads(results: Results, metrics: Sequence[Metric], systems: Sequence[str]) 
 def _top_system(
     results: Results, metrics: Sequence[Metric], system: str, leads: Sequence[Lead]
 ) -> TopSystem:
-    judged, declaration = results.judged, results.release.declaration
+    evaluation, declaration = results.evaluation, results.release.declaration
     # A baseline that leaves some items out has no score.
     scored = [name for name in results.baselines if results.row(name, metrics[0].name)]
     readers = [x for x in scored if isinstance(declaration.baselines[x.split()[0]], Reader)]
@@ -155,7 +155,7 @@ def _top_system(
         if (against := {x: floors[x] for x in led_on if x in floors})
     }
     valid = _share(results, system, VALID_RATE)
-    verdicts = [judged.verdicts[system][item["id"]] for item in results.items]
+    verdicts = [evaluation.verdicts[system][item["id"]] for item in results.items]
     return TopSystem(
         system,
         no_floor,
@@ -170,7 +170,7 @@ def _top_system(
 def _reference(results: Results, system: str, baselines: Mapping[Metric, str]) -> Reference:
     """Each verdict is that of `compare` on the system and the baseline alone."""
     names = list(dict.fromkeys(baselines.values()))
-    rows = {name: comparison_of(results.judged, [system, name]).rows for name in names}
+    rows = {name: comparison_of(results.evaluation, [system, name]).rows for name in names}
     gaps: dict[Gap, list[Metric]] = {}
     for metric, name in baselines.items():
         row = next(row for row in rows[name] if row["metric"] == metric.name)
@@ -182,13 +182,15 @@ def _reference(results: Results, system: str, baselines: Mapping[Metric, str]) -
 
 def _shortcut(results: Results, metric: Metric, system: str) -> Shortcut | None:
     """Its score is known only over the whole release, so the system's interval decides."""
-    judged, row = results.judged, results.row(system, metric.name)
+    evaluation, row = results.evaluation, results.row(system, metric.name)
     score = max(results.release.manifest.get("shortcuts", {}).values(), default=None)
-    if score is None or row is None or judged.filters or judged.limit:
+    if score is None or row is None or evaluation.filters or evaluation.limit:
         return None
     if row["low"] is None or row["high"] is None:
         return Shortcut(_in_words(metric, score), "untested")
     best, worst = sorted(metric.loss(end - score) for end in (row["low"], row["high"]))
     gap: Gap = "ahead" if worst < 0 else "behind" if best > 0 else "close"
-    lacks_rows = any(judged.verdicts[system][x["id"]].outcome == "missing" for x in results.items)
+    lacks_rows = any(
+        evaluation.verdicts[system][x["id"]].outcome == "missing" for x in results.items
+    )
     return Shortcut(_in_words(metric, score), "uneven" if lacks_rows and worst >= 0 else gap)

@@ -6,7 +6,7 @@ from sentiforge.core.metrics import COMMON_METRICS, Metric
 from sentiforge.eval.spend import Spend
 from sentiforge.records import ScoreRow
 from sentiforge.reports.charts import svg_source, swatch_source
-from sentiforge.reports.costs import own_method, spend_text
+from sentiforge.reports.costs import has_custom_method, spend_text
 from sentiforge.reports.html import render_html
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.parts import (
@@ -83,7 +83,7 @@ def _leaderboard(results: Results, layout: Layout) -> Leaderboard:
                 system,
                 ranks.get(system),
                 [scores[system] for scores in by_metric],
-                own_method(results.scores.settings[system]),
+                has_custom_method(results.scores.settings[system]),
             )
             for system in results.ranking
         ],

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from sentiforge.core.errors import UsageError
 from sentiforge.core.options import values_of
 from sentiforge.core.release import as_frame
+from sentiforge.eval.baselines import floor_sentence
 from sentiforge.eval.comparing import Ranking, StandingRow, rank_systems, reuse_notes
-from sentiforge.eval.floors import floor_sentence
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import Scores, breakdown_groups
 from sentiforge.eval.spend import Spend
 from sentiforge.reports.costs import COST_LEGEND, cost_table, method_notes, with_spend
@@ -35,7 +35,7 @@ class Pivot:
     _rankings: dict[str, list[Ranking]] = field(repr=False)
     """By metric. The group `all` comes last."""
     _family: str = field(repr=False)
-    _judged: Judged = field(repr=False)
+    _evaluation: Evaluation = field(repr=False)
 
     def to_pandas(self) -> "DataFrame":
         """A line for each metric and system, as in the format `csv`."""
@@ -55,18 +55,20 @@ class Pivot:
         `width` is in letters for `table` (100), and in points for `latex` (345).
         `bold` gives `table` a terminal's escape codes.
         """
-        spend, judged = self._scores.spend, self._judged
+        spend, evaluation = self._scores.spend, self._evaluation
         if style in DATA_FORMATS:
             rows: Sequence[Any] = self.rows if style == "json" else self._wide()
             return render_rows(with_spend(rows, spend) if cost else rows, style)
         by = f" by {some(self._breakdowns())}" if self._breakdowns() else ""
-        caption = f"Scores on {judged.release.benchmark}{by}."
-        if len(scope := judged.scope()) < len(judged.items):
-            caption += f" Overall scores cover its {len(scope):,} {judged.rubric.scope_name} items."
+        caption = f"Scores on {evaluation.release.benchmark}{by}."
+        if len(scope := evaluation.scope()) < len(evaluation.items):
+            caption += (
+                f" Overall scores cover its {len(scope):,} {evaluation.rubric.scope_name} items."
+            )
         notes = [method_of_ties(self._family)] if any(row["standing"] for row in self.rows) else []
         notes += [*self.notes, *[COST_LEGEND] * cost]
-        if any(metric.name in self._rankings for metric in judged.rubric.headlines):
-            notes.append(floor_sentence(judged))
+        if any(metric.name in self._rankings for metric in evaluation.rubric.headlines):
+            notes.append(floor_sentence(evaluation))
         return render_tables(
             [*self._tables(style, intervals), *[cost_table(spend)] * cost],
             style,
@@ -128,17 +130,17 @@ def pivot(scores: Scores, *, metrics: str | Iterable[str] = ()) -> Pivot:
 
     Without `metrics`, it leaves out counts, and tells of the files' checks only in its notes.
     """
-    if not isinstance(scores, Scores) or (judged := scores.judged) is None:
+    if not isinstance(scores, Scores) or (evaluation := scores.evaluation) is None:
         raise UsageError("pivot needs what score returns", remedy="Write pivot(score(...))")
     by = [x for x in dict.fromkeys(row["by"] for row in scores.rows) if x != "all"]
-    everything, *groups = breakdown_groups(judged, by)
+    everything, *groups = breakdown_groups(evaluation, by)
     if len(groups) > MAX_GROUPS:
         raise UsageError(
             f"{len(groups):,} groups are more than the {MAX_GROUPS} that a pivot can show",
             remedy="Choose a coarser --by, or some of the groups with --where",
         )
     by_metric: dict[str, list[Ranking]] = {name: [] for name in _chosen(scores, metrics)}
-    for ranking in rank_systems(judged, [*groups, everything], by_metric):
+    for ranking in rank_systems(evaluation, [*groups, everything], by_metric):
         if any(row["n"] for row in ranking.rows):
             by_metric[ranking.metric.name].append(ranking)
     if not (by_metric := {name: own for name, own in by_metric.items() if own}):
@@ -150,13 +152,13 @@ def pivot(scores: Scores, *, metrics: str | Iterable[str] = ()) -> Pivot:
         [
             *shortfalls((x["system"], x) for x in scores.rows),
             *caveats(places),
-            *reuse_notes(judged),
+            *reuse_notes(evaluation),
             *method_notes(scores.settings),
         ],
         scores,
         by_metric,
-        _family(judged, list(by_metric), bool(by)),
-        judged,
+        _family(evaluation, list(by_metric), bool(by)),
+        evaluation,
     )
 
 
@@ -175,9 +177,9 @@ def _chosen(scores: Scores, metrics: str | Iterable[str]) -> list[str]:
     ]
 
 
-def _family(judged: Judged, shown: Sequence[str], grouped: bool) -> str:
+def _family(evaluation: Evaluation, shown: Sequence[str], grouped: bool) -> str:
     family = f"{'within each group ' * grouped}over all pairs of systems"
-    headlines = judged.rubric.headlines
+    headlines = evaluation.rubric.headlines
     if len(headlines) > 1 and any(metric.name in shown for metric in headlines):
         return f"{family} and the metrics {some(metric.title for metric in headlines)}"
     return f"{family}, for each metric apart" if len(shown) > 1 else family

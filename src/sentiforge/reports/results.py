@@ -6,43 +6,43 @@ from collections.abc import Mapping, Sequence
 from sentiforge.core.errors import DataError
 from sentiforge.core.metrics import COMMON_METRICS, Metric
 from sentiforge.eval.comparing import comparison_of, is_untested
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import groups_of, scores_of
 from sentiforge.records import DifferenceRow, ScoreRow
 
 
 class Results:
-    def __init__(self, judged: Judged, by: Sequence[str]) -> None:
-        self.judged = judged
-        self.release = judged.release
-        self.baselines = baselines = judged.baselines
-        self.items = [judged.items[place] for place in judged.scope()]
+    def __init__(self, evaluation: Evaluation, by: Sequence[str]) -> None:
+        self.evaluation = evaluation
+        self.release = evaluation.release
+        self.baselines = baselines = evaluation.baselines
+        self.items = [evaluation.items[place] for place in evaluation.scope()]
         """Those that the headline scores cover."""
-        self.scores = scores_of(judged, by)
+        self.scores = scores_of(evaluation, by)
         self.metrics = self.scores.metrics
-        self.headlines = judged.rubric.headlines
+        self.headlines = evaluation.rubric.headlines
         self._defined = {
             (row["system"], row["metric"], row["by"], row["group"]): row
             for row in self.scores.rows
             if row["value"] is not None
         }
-        self.ranking = sorted(judged.systems, key=self._standing)
+        self.ranking = sorted(evaluation.systems, key=self._standing)
         """Submissions and baselines, best first."""
-        self.submissions = {x: judged.systems[x] for x in self.ranking if x not in baselines}
+        self.submissions = {x: evaluation.systems[x] for x in self.ranking if x not in baselines}
         self.leaders: Mapping[str, Sequence[str]] = {}
         self.coverage_notes: Sequence[str] = ()
         self.differences: Sequence[DifferenceRow] = ()
         # Without the baselines, so that the ties are those that `compare` prints for these files.
-        rivals = [name for name in judged.systems if name not in baselines]
+        rivals = [name for name in evaluation.systems if name not in baselines]
         if len(rivals) > 1 and not self.release.withheld:
-            comparison = comparison_of(judged, rivals)
+            comparison = comparison_of(evaluation, rivals)
             self.leaders, self.coverage_notes = comparison.leaders, comparison.coverage_notes()
             self.differences = comparison.rows
-        self._groups = {("all", "all"): judged.items}
+        self._groups = {("all", "all"): evaluation.items}
         for split in by:
-            columns = [judged.rubric.aliases.get(x, x) for x in split.split(",")]
-            for group, places in groups_of(judged.items, judged.scope(columns), columns):
-                self._groups[split, group] = [judged.items[place] for place in places]
+            columns = split.split(",")
+            for group, places in groups_of(evaluation.items, evaluation.scope(columns), columns):
+                self._groups[split, group] = [evaluation.items[place] for place in places]
 
     @property
     def untested(self) -> bool:

@@ -285,11 +285,13 @@ def _coverage(results: Results, system: str, by: str, group: str) -> float:
 
 def _selection(results: Results) -> str:
     """What `--where` and `--limit` kept. Empty for a whole release."""
-    judged = results.judged
-    if len(judged.items) == len(results.release.items):
+    evaluation = results.evaluation
+    if len(evaluation.items) == len(results.release.items):
         return ""
-    terms = [f"{column}={','.join(values)}" for column, values in sorted(judged.filters.items())]
-    return "Only " + "; ".join(terms + [f"limit {judged.limit}"] * bool(judged.limit))
+    terms = [
+        f"{column}={','.join(values)}" for column, values in sorted(evaluation.filters.items())
+    ]
+    return "Only " + "; ".join(terms + [f"limit {evaluation.limit}"] * bool(evaluation.limit))
 
 
 def _pooled_title(results: Results) -> str:

@@ -1,14 +1,12 @@
-"""The files of a leaderboard folder, and how to tell one from anything else."""
+"""The files of a leaderboard folder."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from sentiforge.core.errors import UsageError
 from sentiforge.core.text import printable
 from sentiforge.records import Row
 from sentiforge.reports.formats import format_scores
@@ -19,8 +17,6 @@ from sentiforge.reports.results import Results
 from sentiforge.templates import render
 
 INDEX = "index.html"
-MARK = b'<meta name="generator" content="Sentiforge leaderboard">'
-SITE_FILE = re.compile(r"index\.html|results\.json|README\.md|eval_results(/[^/]+\.yaml)?")
 MAX_SETTING = 500
 
 
@@ -88,16 +84,3 @@ def _eval_results(results: Results, system: str, dataset: str) -> str:
         if (row := results.row(system, metric.name))
     ]
     return yaml.safe_dump(eval_result_entries_to_yaml(entries), sort_keys=False)
-
-
-def check_replaceable(out: Path) -> None:
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
-    names = (path.relative_to(out).as_posix() for path in out.rglob("*"))
-    is_site = (out / INDEX).is_file() and MARK in (out / INDEX).read_bytes()
-    if not (is_site and all(map(SITE_FILE.fullmatch, names))):
-        raise UsageError(
-            "holds something other than a leaderboard",
-            path=out,
-            remedy="Name a new or empty folder",
-        )

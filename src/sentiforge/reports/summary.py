@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from sentiforge.core.metrics import COMMON_METRICS
 from sentiforge.core.release import as_frame
 from sentiforge.core.text import printable
+from sentiforge.core.writing import Output
+from sentiforge.eval.baselines import floor_of, why_no_floor
 from sentiforge.eval.comparing import Ranking, StandingRow, listed, rank_systems, reuse_notes
-from sentiforge.eval.floors import floor_of, why_no_floor
-from sentiforge.eval.judging import Judged
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import breakdown_groups
-from sentiforge.eval.systems import refuse_to_overwrite
 from sentiforge.reports.costs import method_notes
 from sentiforge.reports.formats import method_of_ties, metric_heading, score_cell
 from sentiforge.reports.html import render_html, require_html, write_html
@@ -47,13 +47,13 @@ class SummaryRow(StandingRow):
 class BenchmarkScores:
     """One release's share of a summary. `files` are by system."""
 
-    def __init__(self, label: str, judged: Judged, files: dict[str, str | None]) -> None:
-        self.label, self.judged, self.files = label, judged, files
-        wanted = [metric.name for metric in (*judged.rubric.headlines, *COMMON_METRICS)]
-        found = list(rank_systems(judged, breakdown_groups(judged, ()), wanted))
+    def __init__(self, label: str, evaluation: Evaluation, files: dict[str, str | None]) -> None:
+        self.label, self.evaluation, self.files = label, evaluation, files
+        wanted = [metric.name for metric in (*evaluation.rubric.headlines, *COMMON_METRICS)]
+        found = list(rank_systems(evaluation, breakdown_groups(evaluation, ()), wanted))
         self.headlines = [x for x in found if x.metric.headline and any(y["n"] for y in x.rows)]
         self.checks = [x for x in found if x.metric.checks_file]
-        self.floor = floor_of(judged)
+        self.floor = floor_of(evaluation)
 
     def floor_of(self, ranking: Ranking) -> float | None:
         return self.floor.scores.get(ranking.metric.name)
@@ -90,7 +90,7 @@ class Summary:
         if style in DATA_FORMATS:
             return render_rows(self.rows if style == "json" else self._wide(), style)
         sources = [f"Floor of {part.label}: {part.floor}." for part in self._parts]
-        sources += (f"Signature: {part.judged.signature}" for part in self._parts)
+        sources += (f"Signature: {part.evaluation.signature}" for part in self._parts)
         sources += self.file_notes
         if self.unscored:
             sources.append(f"Not scored: {some(name for name, _ in self.unscored)}.")
@@ -107,7 +107,6 @@ class Summary:
     def write_page(self, out: str | Path, *, intervals: bool = True) -> Path:
         """One HTML file that works offline. It holds no text, reply or gold answer."""
         require_html(out := Path(out), PAGE)
-        refuse_to_overwrite(out, self._inputs, "the summary")
         table = self._table("html", intervals)
         page = render_html(
             "report/summary.html.j2",
@@ -120,7 +119,7 @@ class Summary:
             unscored=self.unscored,
             printable=printable,
         )
-        return write_html(out, page, PAGE)
+        return write_html(Output(out, PAGE, self._inputs), page)
 
     def _table_notes(self) -> list[str]:
         return [*[TIES] * any(row["standing"] for row in self.rows), *self.notes]
@@ -145,7 +144,7 @@ class Summary:
         for row in self.rows:
             columns.setdefault(f"{row['benchmark']} {row['metric']}", {})[row["system"]] = row
         shared = {f"floor:{x}": next(iter(rows.values()))["floor"] for x, rows in columns.items()}
-        signatures = {f"signature:{part.label}": part.judged.signature for part in self._parts}
+        signatures = {f"signature:{part.label}": part.evaluation.signature for part in self._parts}
         return [
             {"system": name, **wide_line({x: rows.get(name) for x, rows in columns.items()})}
             | shared
@@ -179,7 +178,7 @@ def _is_unbeaten(part: BenchmarkScores, ranking: Ranking) -> bool:
 
 
 def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
-    if limit := parts[0].judged.limit:
+    if limit := parts[0].evaluation.limit:
         yield f"At most {limit:,} questions of each benchmark count."
     yield from shortfalls(
         (f"{row['system']} on {part.label}", row)
@@ -189,16 +188,16 @@ def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
     )
     yield from caveats((part.label, each) for part in parts for each in part.headlines)
     for part in parts:
-        if filters := part.judged.filters:
+        if filters := part.evaluation.filters:
             kept = " and ".join(f"{x} is {listed(own, 'or')}" for x, own in filters.items())
             yield f"On {part.label}, items count only where {kept}."
-        yield from (f"{part.label}: {note}" for note in reuse_notes(part.judged))
-        release = part.judged.release
+        yield from (f"{part.label}: {note}" for note in reuse_notes(part.evaluation))
+        release = part.evaluation.release
         if no_floor := why_no_floor(release):
             yield f"{part.label}: {no_floor}"
         elif unbeaten := [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]:
             yield f"On {part.label}, no system is ahead of the floor in {some(unbeaten)}."
-        own = part.judged.systems.items()
+        own = part.evaluation.systems.items()
         yield from method_notes({f"On {part.label}, {x}": each.settings for x, each in own})
         if release.manifest.get("synthetic"):
             yield f"The texts of {part.label} are synthetic."

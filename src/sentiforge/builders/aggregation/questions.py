@@ -20,7 +20,7 @@ from sentiforge.builders.aggregation.expressions import (
     parse,
     to_sql,
 )
-from sentiforge.builders.user_templates import OwnTemplates, fill
+from sentiforge.builders.user_templates import TemplatesFile, fill
 from sentiforge.core.seeding import Draws
 from sentiforge.corpora.corpus import LabelSchema
 from sentiforge.records import Row
@@ -53,7 +53,7 @@ class QuestionTemplate:
     slots: frozenset[str]
     families: tuple[str, ...]
     counts_labels: bool
-    source: OwnTemplates | None = field(default=None, repr=False)
+    source: TemplatesFile | None = field(default=None, repr=False)
     """The user's file, unless the template is ours."""
 
     @cached_property
@@ -189,7 +189,7 @@ _LANGUAGE = (
 )
 
 
-def load_templates(file: OwnTemplates | None) -> tuple[QuestionTemplate, ...]:
+def load_templates(file: TemplatesFile | None) -> tuple[QuestionTemplate, ...]:
     """Ours, with those of a user's file added or put in their place."""
     if file is None:
         return shipped_templates()
@@ -203,7 +203,7 @@ def load_templates(file: OwnTemplates | None) -> tuple[QuestionTemplate, ...]:
     return (*(template for template in kept if template.name not in added), *added.values())
 
 
-def _read_template(file: OwnTemplates, section: str, name: str, spec: Row) -> QuestionTemplate:
+def _read_template(file: TemplatesFile, section: str, name: str, spec: Row) -> QuestionTemplate:
     file.check_slots([section, name, "ask"], spec["ask"], list(SLOT_KINDS))
     spec = {**spec, "ask": " ".join(spec["ask"].split())}
     keys = [section, name, "gold"]

@@ -14,7 +14,7 @@ from sentiforge.builders.negation.sentences import Sentence, shortcut_scores, wr
 from sentiforge.builders.negation.templates import built_in_templates, with_user_templates
 from sentiforge.builders.negation.vocabulary import built_in_groups, read_vocabulary
 from sentiforge.builders.options import BuildOptions, TemplateOptions
-from sentiforge.builders.user_templates import read_own_templates
+from sentiforge.builders.user_templates import read_templates_file
 from sentiforge.core.options import Flag
 from sentiforge.core.release import Benchmark, Progress, Release, register
 from sentiforge.core.seeding import Draws
@@ -41,7 +41,7 @@ class NegationOptions(EncodingOptions, TemplateOptions, BuildOptions):
 def build(options: NegationOptions, progress: Progress) -> Draft:
     count, words = options.per_template, options.vocabulary
     groups = read_vocabulary(words, options.encoding) if words else built_in_groups()
-    file = read_own_templates(options.templates, "negation")
+    file = read_templates_file(options.templates, "negation")
     templates = with_user_templates(file, groups) if file else built_in_templates()
     # Each sentence may bring a control.
     check_size("Lower --per-template", items=2 * count * len(templates))

@@ -17,7 +17,7 @@ from sentiforge.core.metrics import (
     ratio,
 )
 from sentiforge.core.release import Release
-from sentiforge.eval.extract.polarity import extract_polarity
+from sentiforge.eval.extract import extract_polarity
 from sentiforge.records import Item
 
 # Places in the counts of `_count_cells`, after n.

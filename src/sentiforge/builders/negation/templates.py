@@ -16,7 +16,7 @@ from sentiforge.builders.negation.vocabulary import (
     word_lists,
     word_tags,
 )
-from sentiforge.builders.user_templates import OwnTemplates, fill
+from sentiforge.builders.user_templates import TemplatesFile, fill
 from sentiforge.core.errors import DataError
 from sentiforge.records import Row
 from sentiforge.templates import load_yaml
@@ -171,7 +171,7 @@ def built_in_templates() -> list[SentenceTemplate]:
     return read_templates(*load_yaml("negation/sentences.yaml"))
 
 
-def with_user_templates(file: OwnTemplates, groups: Sequence[NounGroup]) -> list[SentenceTemplate]:
+def with_user_templates(file: TemplatesFile, groups: Sequence[NounGroup]) -> list[SentenceTemplate]:
     """A phenomenon that the file names replaces ours of that subset. Any other is added."""
     theirs = read_templates(file.templates)
     if len(theirs) > MAX_TEMPLATES:
@@ -192,7 +192,7 @@ def with_user_templates(file: OwnTemplates, groups: Sequence[NounGroup]) -> list
     return [*kept, *theirs]
 
 
-def _check_slots(file: OwnTemplates, keys: Sequence[str], text: str) -> None:
+def _check_slots(file: TemplatesFile, keys: Sequence[str], text: str) -> None:
     lists = word_lists()["lists"]
     lists = {"adj": lists["good"], "opposite": lists["bad"], **lists}
     forms = []

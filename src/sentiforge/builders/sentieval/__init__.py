@@ -11,7 +11,6 @@ from sentiforge.builders.amending import LabelledText, match_fixes, subject_of
 from sentiforge.builders.checks import text_dataset_faults, text_faults
 from sentiforge.builders.items import check_size
 from sentiforge.builders.options import DatasetOptions, TemplateOptions
-from sentiforge.builders.sentieval.baselines import GUESSERS, shortcut_scores
 from sentiforge.builders.sentieval.datasets import (
     Dataset,
     catalogue,
@@ -19,7 +18,7 @@ from sentiforge.builders.sentieval.datasets import (
     load_demo,
     load_published,
 )
-from sentiforge.builders.sentieval.metrics import SentiEvalRubric
+from sentiforge.builders.sentieval.metrics import GUESSERS, SentiEvalRubric, shortcut_scores
 from sentiforge.builders.sentieval.prompts import (
     check_instructions,
     examples_in,
@@ -28,13 +27,13 @@ from sentiforge.builders.sentieval.prompts import (
     warn_if_unused,
 )
 from sentiforge.builders.sources import Sources
-from sentiforge.builders.user_templates import read_own_templates
+from sentiforge.builders.user_templates import read_templates_file
 from sentiforge.core.errors import UsageError
 from sentiforge.core.options import Flag, pick
 from sentiforge.core.release import Benchmark, LimitRule, Progress, Release, grouped, register
 from sentiforge.core.seeding import Draws
-from sentiforge.corpora import read_own_corpus
-from sentiforge.corpora.options import OWN_DATA
+from sentiforge.corpora import read_corpus
+from sentiforge.corpora.options import CORPUS_PANEL
 from sentiforge.records import Amended, Draft, Item, Row, Subject
 from sentiforge.tables import Table
 
@@ -58,7 +57,7 @@ class SentiEvalOptions(TemplateOptions, DatasetOptions):
     rows: Annotated[
         int | None,
         Field(ge=1, le=MAX_ROWS),
-        Flag("Test rows for sentieval. Default: 5000.", "N", OWN_DATA),
+        Flag("Test rows for sentieval. Default: 5000.", "N", CORPUS_PANEL),
     ] = None
 
     @model_validator(mode="after")
@@ -71,7 +70,7 @@ class SentiEvalOptions(TemplateOptions, DatasetOptions):
 
 
 def build(options: SentiEvalOptions, progress: Progress) -> Draft:
-    if file := read_own_templates(options.templates, "sentieval"):
+    if file := read_templates_file(options.templates, "sentieval"):
         check_instructions(file)
     loaded, sources, recorded = _load(options, progress)
     every_instruction = options.instructions == "all"
@@ -115,7 +114,7 @@ def _load(options: SentiEvalOptions, progress: Progress) -> tuple[list[Dataset],
     """The data sets, their sources, and the options that would read a corpus again."""
     shots = 1 if options.shots is None else options.shots
     if options.corpus is not None:
-        source = read_own_corpus(options, prefer_single=True)
+        source = read_corpus(options, prefer_single=True)
         draws = Draws(options.seed, "rows", source.corpus.name)
         dataset = load_corpus(source, shots, options.rows or DEFAULT_ROWS, draws)
         return [dataset], [source.source], source.options

@@ -12,7 +12,7 @@ from sentiforge.builders.demo import CATEGORIES, Review, generate_reviews
 from sentiforge.builders.sources import Sources
 from sentiforge.core.errors import UsageError
 from sentiforge.core.seeding import Draws
-from sentiforge.corpora import OwnCorpus
+from sentiforge.corpora import UserCorpus
 from sentiforge.corpora.corpus import Entry
 from sentiforge.records import Row
 from sentiforge.tables import Table, read_table
@@ -208,7 +208,7 @@ def _built_in(
     )
 
 
-def load_corpus(source: OwnCorpus, shots: int, rows: int, draws: Draws) -> Dataset:
+def load_corpus(source: UserCorpus, shots: int, rows: int, draws: Draws) -> Dataset:
     """The test rows are the same for any `shots`, so that settings can be compared."""
     schema, entries = source.corpus.schema, source.corpus.pool.entries
     if schema.family == "multi_label":

@@ -1,5 +1,8 @@
-"""Exact match over all items, and for each data set the metric of Zhang et al. 2024."""
+"""Exact match, each data set's metric from Zhang et al. 2024, and a random guess at tuples."""
 
+import json
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -16,10 +19,13 @@ from sentiforge.core.metrics import (
     mean_of_defined,
     ratio,
 )
-from sentiforge.core.release import Release
+from sentiforge.core.release import Release, Replies
+from sentiforge.core.seeding import Draws
 from sentiforge.core.sql import read_tuples
+from sentiforge.eval import baselines as trivial
+from sentiforge.eval.baselines import TRIVIAL
 from sentiforge.eval.extract import extract
-from sentiforge.records import Item
+from sentiforge.records import Item, Row
 
 ACCURACY_TASKS = ("document", "sentence", "aspect", "implicit", "comparative")
 MACRO_F1_TASKS = ("hate", "offensive", "emotion")
@@ -144,3 +150,40 @@ def _gold_tuples(item: Item) -> list[list[str]]:
         f"the answer of {item['id']!r} is not a JSON list of lists of strings",
         remedy="Build the release again",
     )
+
+
+_IRONY_TAG = re.compile(r"#(not|irony|sarcasm)\b", re.IGNORECASE)
+_SPANS = {"aste": 2, "asqp": 3}
+
+
+def random(release: Release, seed: int = 0) -> Replies:
+    """For tuples, one word of the text in each field, and any polarity."""
+    return trivial.random(release, seed, _guess)
+
+
+def _guess(item: Item, draws: Draws) -> str:
+    if item["answer_type"] != "tuples":
+        return trivial.any_answer(item, draws)
+    spans = [draws.choice(item["text"].split()) for _ in range(_SPANS.get(item["task"], 1))]
+    return json.dumps([[*spans, draws.choice(("negative", "neutral", "positive"))]])
+
+
+GUESSERS = {**TRIVIAL, "random": TRIVIAL["random"]._replace(guess=random)}
+
+
+def shortcut_scores(items: Sequence[Item]) -> Row:
+    """For the manifest: what a constant scores on one data set, and in irony a search for tags."""
+    rows = list({item["row"]: item for item in items}.values())
+    answers = Counter(item["answer"] for item in rows)
+    # Scoring forgives letter case, so the commonest answer is also right for its other spellings.
+    constant = answers.most_common(1)[0][0].casefold()
+    right = sum(count for answer, count in answers.items() if answer.casefold() == constant)
+    scores: Row = {"constant_exact_match": round(right / len(rows), 4)}
+    if rows[0]["task"] == "irony":
+        # The corpus was collected by these hashtags, so they give its labels away.
+        ironic = {item["row"] for item in rows if item["answer"] == "irony"}
+        tagged = {item["row"] for item in rows if _IRONY_TAG.search(item["text"])}
+        found = len(ironic & tagged)
+        f1 = round(2 * found / max(len(ironic) + len(tagged), 1), 4)
+        scores["hashtag_rule"] = {"ironic": len(ironic), "tagged": found, "irony_f1": f1}
+    return scores

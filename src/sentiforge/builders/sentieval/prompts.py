@@ -8,7 +8,7 @@ from functools import cache
 
 from sentiforge.builders.items import make_item
 from sentiforge.builders.sentieval.datasets import Case, Dataset
-from sentiforge.builders.user_templates import OwnTemplates, fill
+from sentiforge.builders.user_templates import TemplatesFile, fill
 from sentiforge.core.seeding import Draws, digest
 from sentiforge.core.text import one_line
 from sentiforge.records import Item
@@ -25,14 +25,14 @@ _TARGET_FIELDS = {
 _EXAMPLE = re.compile(r"^Text: (.*)\n((?:(?!Answer:)\w+: .*\n)*)Answer: ", re.MULTILINE)
 
 
-def check_instructions(file: OwnTemplates) -> None:
+def check_instructions(file: TemplatesFile) -> None:
     for task, styles in file.templates.items():
         slots = ("labels", "categories") if task == "asqp" else ("labels",)
         for style, template in styles.items():
             file.check_slots((task, style), template, slots)
 
 
-def warn_if_unused(file: OwnTemplates, tasks: Collection[str]) -> None:
+def warn_if_unused(file: TemplatesFile, tasks: Collection[str]) -> None:
     if unused := [task for task in file.templates if task not in tasks]:
         log.warning(
             "%s has instructions for %s, but this build's tasks are %s.",
@@ -40,7 +40,7 @@ def warn_if_unused(file: OwnTemplates, tasks: Collection[str]) -> None:
         )
 
 
-def instructions_for(dataset: Dataset, file: OwnTemplates | None) -> dict[str, str]:
+def instructions_for(dataset: Dataset, file: TemplatesFile | None) -> dict[str, str]:
     """From each style to its finished text."""
     templates = load_yaml("sentieval/instructions.yaml")[dataset.task]
     if file and (theirs := file.templates.get(dataset.task)):

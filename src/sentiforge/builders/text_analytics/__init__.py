@@ -9,7 +9,7 @@ from sentiforge.builders.aggregation.scoring import GUESSERS
 from sentiforge.builders.text_analytics.builder import ImportOptions, import_published
 from sentiforge.builders.text_analytics.published import read_wide
 from sentiforge.core.release import Release, register
-from sentiforge.core.writing import write_whole
+from sentiforge.core.writing import Output
 
 __all__ = ["TEXT_ANALYTICS", "ImportOptions", "findings", "write_corrections"]
 
@@ -29,7 +29,7 @@ _FINDINGS = ("confirmed", "corrected", "fits_no_reading", "undefined", "labels_m
 
 
 def write_corrections(release: Release, out: Path) -> None:
-    with write_whole(out / CORRECTIONS, "utf-8-sig") as file:
+    with Output(out / CORRECTIONS, "list of corrections").file("utf-8-sig") as file:
         writer = csv.DictWriter(file, _COLUMNS, extrasaction="ignore")
         writer.writeheader()
         writer.writerows(item for item in release.items if item["gold_status"] == "corrected")

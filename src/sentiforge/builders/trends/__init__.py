@@ -10,11 +10,16 @@ from sentiforge.builders.disjoint import choose_disjoint
 from sentiforge.builders.items import check_size, make_item
 from sentiforge.builders.sources import Sources
 from sentiforge.builders.trends.baselines import GUESSERS
-from sentiforge.builders.trends.dated_corpus import read_own_stock
 from sentiforge.builders.trends.feeds import FeedSampler, Pools, disjoint_pools, shared_pools
 from sentiforge.builders.trends.metrics import TrendsRubric
-from sentiforge.builders.trends.options import TrendsOptions
-from sentiforge.builders.trends.posts import Post, Stock, catalogue, load_posts
+from sentiforge.builders.trends.posts import (
+    Post,
+    PostCorpus,
+    TrendsOptions,
+    catalogue,
+    load_posts,
+    read_user_posts,
+)
 from sentiforge.builders.trends.questions import (
     MIN_POSTS,
     FeedQuestion,
@@ -82,9 +87,9 @@ def build(options: TrendsOptions, progress: Progress) -> Draft:
     )
 
 
-def _load(options: TrendsOptions) -> tuple[list[Stock], list[Row], Row]:
+def _load(options: TrendsOptions) -> tuple[list[PostCorpus], list[Row], Row]:
     if options.corpus is not None:
-        corpus, source, resolved = read_own_stock(options)
+        corpus, source, resolved = read_user_posts(options)
         if not corpus.posts[0].date:
             log.info(
                 "Without --date, dates are assigned: the trends are made up, the labels yours."
@@ -98,7 +103,7 @@ def _load(options: TrendsOptions) -> tuple[list[Stock], list[Row], Row]:
 
 
 def _feeds(
-    corpus: Stock, unit: str, pools: Pools, seed: int | str
+    corpus: PostCorpus, unit: str, pools: Pools, seed: int | str
 ) -> Iterator[tuple[list[Item], list[EntryRow]]]:
     whole, asked = FeedSampler(corpus, unit), set()
     counts = Counter(label for post in corpus.posts for label in post.labels)
@@ -117,7 +122,7 @@ def _feeds(
         log.info("Samples of %s posts are left out: their slices are too thin.", f"{size:,}")
 
 
-def _distinct(corpus: Stock) -> int:
+def _distinct(corpus: PostCorpus) -> int:
     return len({post.group for post in corpus.posts})
 
 
@@ -138,7 +143,7 @@ def _entry_rows(sample_id: str, feed: Sequence[Post]) -> list[EntryRow]:
 
 
 def _items(
-    corpus: Stock,
+    corpus: PostCorpus,
     unit: str,
     number: int,
     rows: Sequence[EntryRow],
@@ -171,7 +176,7 @@ def _items(
         )
 
 
-def _describe(corpus: Stock, unit: str) -> Row:
+def _describe(corpus: PostCorpus, unit: str) -> Row:
     labels = Counter(label for post in corpus.posts for label in post.labels)
     return {
         "credit": corpus.credit,

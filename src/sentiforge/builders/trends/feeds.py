@@ -8,8 +8,7 @@ from itertools import chain, islice, product
 from math import isqrt
 
 from sentiforge.builders import disjoint
-from sentiforge.builders.trends.options import TrendsOptions
-from sentiforge.builders.trends.posts import Post, Stock, join_near_copies
+from sentiforge.builders.trends.posts import Post, PostCorpus, TrendsOptions, join_near_copies
 from sentiforge.builders.trends.questions import MIN_POSTS
 from sentiforge.core.errors import UsageError
 from sentiforge.core.periods import periods_from
@@ -35,7 +34,7 @@ Pools = Mapping[tuple[int, int], Sequence[Post]]
 
 
 class FeedSampler:
-    def __init__(self, corpus: Stock, unit: str) -> None:
+    def __init__(self, corpus: PostCorpus, unit: str) -> None:
         self._stock, self._unit = corpus, unit
         self._counts = Counter(label for post in corpus.posts for label in post.labels)
         strata: dict[str, list[Post]] = {}
@@ -138,7 +137,9 @@ def _curve(periods: int, draws: Draws) -> list[int]:
     return [(_LOW + _HIGH) // 2] * periods
 
 
-def shared_pools(corpora: Sequence[Stock], grids: Mapping[str, disjoint.Grid]) -> dict[str, Pools]:
+def shared_pools(
+    corpora: Sequence[PostCorpus], grids: Mapping[str, disjoint.Grid]
+) -> dict[str, Pools]:
     """Every feed may use all the posts of its data set."""
     return {
         x.name: {
@@ -149,7 +150,7 @@ def shared_pools(corpora: Sequence[Stock], grids: Mapping[str, disjoint.Grid]) -
 
 
 def disjoint_pools(
-    corpora: Sequence[Stock], grids: Mapping[str, disjoint.Grid], options: TrendsOptions
+    corpora: Sequence[PostCorpus], grids: Mapping[str, disjoint.Grid], options: TrendsOptions
 ) -> dict[str, Pools]:
     """The posts that each feed may use. Near copies stay in one pool if there are enough groups."""
     texts = [post.text for corpus in corpora for post in corpus.posts]

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sentiforge.core.metrics import ACCURACY, Metric, Rubric, Verdict, Verdicts, mean
-from sentiforge.eval.extract import extract
-from sentiforge.eval.extract.periods import period_named
+from sentiforge.eval.extract import extract, period_named
 from sentiforge.records import Item, ScoreRow
 
 

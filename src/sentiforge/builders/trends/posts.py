@@ -1,25 +1,66 @@
-"""A data set's labelled posts, from CEBaB, GoEmotions or the demo, with near copies grouped."""
+"""The labelled posts that feeds are drawn from: ours, or a user's with real dates."""
 
 import datetime
 import hashlib
 import io
 import json
+import logging
 import re
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import field_validator
 
 from sentiforge.builders.demo import generate_reviews
+from sentiforge.builders.options import SampleOptions
 from sentiforge.builders.sources import Sources
-from sentiforge.core.errors import DataError
-from sentiforge.corpora.corpus import Entry, LabelSchema, clean
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.options import Flag
+from sentiforge.core.text import one_line
+from sentiforge.corpora.corpus import Entry, LabelSchema, Pool, as_corpus, clean, labelled_entries
+from sentiforge.corpora.labels import listed
+from sentiforge.corpora.options import DatedCorpusOptions
+from sentiforge.corpora.rows import CorpusRows, collector_paused, read_rows
 from sentiforge.records import Row
 from sentiforge.templates import load_yaml
+
+DEFAULT_SAMPLES = {100: 12, 250: 12, 1_000: 12, 4_000: 6, 16_000: 3}
+"""By default size. Large feeds are few, since each costs a model as much as many small ones."""
+MAX_SIZE = 100_000
+
+
+class TrendsOptions(SampleOptions, DatedCorpusOptions):
+    period: Annotated[
+        Literal["day", "week", "month"] | None,
+        Flag("day, week or month. Default: to suit.", "UNIT", "trends"),
+    ] = None
+
+    @field_validator("sizes")
+    @classmethod
+    def _sizes_in_order(cls, sizes: list[int]) -> list[int]:
+        if not all(1 <= size <= MAX_SIZE for size in sizes):
+            raise ValueError(f"must lie between 1 and {MAX_SIZE:,}")
+        return sorted(set(sizes))
+
+    def feeds_by_size(self, dataset: str, room: int) -> dict[int, int]:
+        """The number of feeds of each size, for a data set with `room` posts that differ enough."""
+        if self.sizes and self.sizes[-1] > room:
+            raise UsageError(
+                f"{dataset} has {room:,} usable posts, too few for a sample of {self.sizes[-1]:,}",
+                remedy="Choose smaller --sizes or other --datasets; "
+                "near copies never share a sample",
+            )
+        return {
+            size: self.samples or DEFAULT_SAMPLES[min(DEFAULT_SAMPLES, key=lambda x: abs(x - size))]
+            for size in self.sizes or [size for size in DEFAULT_SAMPLES if size <= room] or [room]
+        }
+
 
 DEMO_REVIEWS = 8_000
 MAX_BYTES = 32 << 20
@@ -48,7 +89,7 @@ class Post(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stock:
+class PostCorpus:
     """Either all posts have a date or none has, and so for segments."""
 
     name: str
@@ -69,7 +110,7 @@ def catalogue(demo: bool) -> dict[str, Row]:
     return dict(load_yaml(f"trends/{'demo_corpora' if demo else 'corpora'}.yaml"))
 
 
-def load_posts(name: str, about: Row, sources: Sources) -> Stock:
+def load_posts(name: str, about: Row, sources: Sources) -> PostCorpus:
     if "repository" in about:
         read = {"cebab": cebab_posts, "goemotions": goemotions_posts}[about["reader"]]
         rows = read(sources.fetch(about["repository"], about["file"]), about)
@@ -77,7 +118,7 @@ def load_posts(name: str, about: Row, sources: Sources) -> Stock:
         rows = _demo_posts(about.get("category"))
     posts, dropped = _cleaned(rows)
     meanings = about["labels"]
-    return Stock(
+    return PostCorpus(
         name,
         LabelSchema("single_label", tuple(meanings), about["description"], meanings),
         posts,
@@ -238,3 +279,107 @@ def join_near_copies(texts: Sequence[str], groups: Sequence[str]) -> list[str]:
 def _number(word: str) -> int:
     plain = _REPEATS.sub(r"\1", word.casefold())
     return int.from_bytes(hashlib.blake2b(plain.encode(), digest_size=8).digest())
+
+
+log = logging.getLogger(__name__)
+
+_Placed = tuple[datetime.date | None, str | None, Entry]
+_NOT_NOUNS = {"id", "name", "value", "label", "text", "post", "entry", "date", "period", "target"}
+
+
+@collector_paused()
+def read_user_posts(options: TrendsOptions) -> tuple[PostCorpus, Row, Row]:
+    """The stock, its source for the manifest, and the options that would read it again."""
+    rows = read_rows(options)
+    date, segment = map(rows.columns.others.get, ("--date", "--segment"))
+    entries = labelled_entries(rows)
+    placed, dropped = _place(rows, entries)
+    placed, more = _keep_all(placed) if date else _keep_distinct(placed)
+    pool = Pool([entry for _, _, entry in placed], more | dropped)
+    own = as_corpus(rows, entries, pool, options)
+    posts = [
+        Post(entry.text, entry.labels, str(number), entry.target, None, day, name)
+        for number, (day, name, entry) in enumerate(placed)
+    ]
+    _report(posts)
+    date_format = options.date_format or None
+    corpus = own.corpus
+    stock = PostCorpus(
+        corpus.name, corpus.schema, posts, pool.dropped, corpus.credit, segment_noun=_noun(segment)
+    )
+    resolved = {**own.options, "date": date, "date_format": date_format, "segment": segment}
+    return stock, own.source, resolved
+
+
+def _place(
+    rows: CorpusRows, entries: Sequence[Entry | None]
+) -> tuple[list[_Placed], dict[str, int]]:
+    """The entries that have a day and a segment, as far as those were asked for."""
+    dated, segmented = map(rows.columns.others.get, ("--date", "--segment"))
+    placed: list[_Placed] = []
+    dropped = {"undated": 0, "no_segment": 0}
+    for day, segment, entry in zip(rows.days, rows.segments, entries, strict=True):
+        if entry is None:
+            continue
+        if dated and day is None:
+            dropped["undated"] += 1
+        elif segmented and segment is None:
+            dropped["no_segment"] += 1
+        else:
+            placed.append((day, segment, entry))
+    return placed, dropped
+
+
+def _keep_all(placed: list[_Placed]) -> tuple[list[_Placed], dict[str, int]]:
+    """Ten people who write "thanks!" on one day are ten posts. Keeping one would shift shares."""
+    kept = [
+        (day, segment, entry if text == entry.text else entry._replace(text=text))
+        for day, segment, entry in placed
+        if (text := one_line(entry.text)).strip()
+    ]
+    return _in_order(kept), {"empty": len(placed) - len(kept), "repeated": 0, "conflicting": 0}
+
+
+def _keep_distinct(placed: list[_Placed]) -> tuple[list[_Placed], dict[str, int]]:
+    """Without dates the rows are only a pool, which is cleaned as any other, segment by segment."""
+    by_segment: dict[str | None, list[Entry]] = defaultdict(list)
+    for _, segment, entry in placed:
+        by_segment[segment].append(entry)
+    kept: list[_Placed] = []
+    dropped = Counter(clean([]).dropped)
+    for segment, entries in by_segment.items():
+        pool = clean(entries)
+        kept += [(None, segment, entry) for entry in pool.entries]
+        dropped.update(pool.dropped)
+    return _in_order(kept), dict(dropped)
+
+
+def _in_order(placed: list[_Placed]) -> list[_Placed]:
+    # Sorting each day and segment apart spares comparing them again and again.
+    cells: dict[tuple[datetime.date | None, str | None], list[_Placed]] = defaultdict(list)
+    for row in placed:
+        cells[row[:2]].append(row)
+    return [row for key in sorted(cells) for row in sorted(cells[key], key=lambda row: row[2])]
+
+
+def _report(posts: Sequence[Post]) -> None:
+    if posts[0].segment:
+        counts = Counter(post.segment or "" for post in posts)
+        ranked = sorted(counts, key=lambda name: (-counts[name], name))
+        log.info("Segments (%s): %s.", len(ranked), listed(ranked))
+    if not posts[0].date:
+        return
+    log.info("Dates run from %s to %s.", posts[0].date, posts[-1].date)
+    if copies := len(posts) - len({(p.text, p.target, p.date, p.segment) for p in posts}):
+        log.warning(
+            "Rows that repeat another's text on the same day%s: %s. Each counts as a post, so "
+            "delete any that were exported twice.",
+            " and in the same segment" * bool(posts[0].segment),
+            f"{copies:,}",
+        )
+
+
+def _noun(column: str | None) -> str:
+    word = (column or "").strip()
+    plain = re.fullmatch("[A-Za-z][a-z]{2,19}|[A-Z]{3,20}", word) and word.lower() not in _NOT_NOUNS
+    return word.lower() if plain else "segment"

@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from sentiforge.builders.amending import relabel_entries
-from sentiforge.builders.trends.posts import Post, Stock
+from sentiforge.builders.trends.posts import Post, PostCorpus
 from sentiforge.core.periods import Period, period_of
 from sentiforge.core.release import Release
 from sentiforge.core.seeding import Draws
@@ -195,7 +195,7 @@ def _tags(segment: str | None, target: str | None) -> str:
     )
 
 
-def write_context(corpus: Stock, unit: str, entries: Sequence[EntryRow]) -> str:
+def write_context(corpus: PostCorpus, unit: str, entries: Sequence[EntryRow]) -> str:
     block = entry_block(entries)
     return render(
         "trends/context.j2",
@@ -208,7 +208,7 @@ def write_context(corpus: Stock, unit: str, entries: Sequence[EntryRow]) -> str:
     )
 
 
-def write_question(question: FeedQuestion, corpus: Stock, unit: str, draws: Draws) -> str:
+def write_question(question: FeedQuestion, corpus: PostCorpus, unit: str, draws: Draws) -> str:
     wording = load_yaml("trends/questions.yaml")
 
     def during(period: Period | None) -> str:

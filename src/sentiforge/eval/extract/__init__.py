@@ -1,12 +1,11 @@
-"""The one extractor: a raw reply in, a canonical answer or None out.
-
-It forgives decoration and never guesses between two answers. See docs/reference/replies.md.
-"""
+"""The one extractor: a raw reply in, a canonical answer or None out."""
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from sentiforge.core.errors import UsageError
+from sentiforge.core.periods import MONTHS, day_of
 from sentiforge.eval.extract import tuples, values
 from sentiforge.eval.extract.decoration import (
     flatten,
@@ -92,3 +91,73 @@ def _finder(answer_type: str, choices: Sequence[str]) -> Finder:
     if answer_type == "label":
         return values.label_finder(tuple(choices))
     return values.find_percentages if answer_type == "percentage" else values.find_counts
+
+
+# Room for any float written out in full, as a numeric cell is.
+MAX_SCORE_LENGTH = 400
+
+_SIGNED = re.compile(r"[-+−]?(?:[0-9]++(?:[.,][0-9]++)?|[.,][0-9]++)(?:[eE][-+−]?[0-9]{1,4})?")
+
+
+def extract_polarity(
+    reply: str,
+    choices: Sequence[str],
+    *,
+    neutral_band: float = 0.0,
+    strict: bool = False,
+    cut: bool = False,
+) -> str | None:
+    """The label that `reply` gives. A number no further from 0 than `neutral_band` is neutral."""
+    number = _signed_number(reply.strip())
+    if number is None:
+        label = extract(reply, "label", choices, strict=strict, cut=cut)
+        if isinstance(label, str):
+            return label
+        if not strict and len(reply) <= MAX_REPLY_LENGTH:
+            number = _signed_number(unwrap(reply).removesuffix(".").strip("*`\"'"))
+    # Cut off, "0" may be the start of "0.8".
+    if number is None or (cut and not reply[-1].isspace() and reply[-1] != "}"):
+        return None
+    if number.copy_abs() <= Decimal(str(neutral_band)):
+        return "neutral"
+    return "positive" if number > 0 else "negative"
+
+
+def _signed_number(text: str) -> Decimal | None:
+    if len(text) > MAX_SCORE_LENGTH or not _SIGNED.fullmatch(text):
+        return None
+    return Decimal(text.replace(",", ".").replace("−", "-"))
+
+
+LONGEST = 40
+_MIDNIGHT = re.compile(r"[ T](?:0?0:00(?::00)?|12:00(?::00)? AM)$")
+_SEPARATORS = re.compile(r"[-/., ]+")
+_MONTH_NUMBERS = {
+    spelling.lower(): number
+    for number, name in enumerate(MONTHS, start=1)
+    for spelling in (name, name[:3])
+}
+
+
+def period_named(reply: str, choices: Sequence[str]) -> str | None:
+    """The one choice that the whole reply can mean. `6/7/24` fits June 7 and July 6 alike."""
+    if len(reply) > LONGEST:
+        return None
+    parts = _SEPARATORS.split(_MIDNIGHT.sub("", reply.strip()).lower().removesuffix("."))
+    fitting = [choice for choice in choices if _fits(parts, choice)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _fits(parts: Sequence[str], choice: str) -> bool:
+    date = day_of(choice)
+    values = {"d": {date.day}, "m": {date.month}, "y": {date.year, date.year % 100}}
+    orders = ["dmy", "mdy", "ymd"]
+    if not choice[0].isdigit() and not all(map(str.isdecimal, parts)):
+        orders.append("my")
+
+    def is_field(part: str, field: str) -> bool:
+        if part.isdecimal():
+            return int(part) in values[field]
+        return field == "m" and _MONTH_NUMBERS.get(part) == date.month
+
+    return any(len(parts) == len(x) and all(map(is_field, parts, x)) for x in orders)

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from sentiforge.eval.completions import dig, spent_on_thinking
+from sentiforge.eval.responses import dig, spent_on_thinking
 from sentiforge.models.base import Reply
 
 USAGE_PATHS = {

@@ -1,6 +1,6 @@
 """Time and peak memory of an aggregation build as a user's CSV grows.
 
-Usage: python measurements/own_corpus_speed.py
+Usage: python measurements/corpus_speed.py
 """
 
 import csv

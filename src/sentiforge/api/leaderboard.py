@@ -1,0 +1,85 @@
+"""`leaderboard`: rescore every submission, and write a site."""
+
+import logging
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from sentiforge.api.reporting import add_baselines
+from sentiforge.artifacts.inbox import open_inbox
+from sentiforge.artifacts.reading import open_release
+from sentiforge.artifacts.uploading import check_space, publish_site
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release
+from sentiforge.core.text import printable
+from sentiforge.core.writing import Output
+from sentiforge.eval.judging import Evaluation
+from sentiforge.eval.submissions import Refused, read_inbox
+from sentiforge.records import ScoreRow
+from sentiforge.reports.layout import layout_of
+from sentiforge.reports.results import Results
+from sentiforge.reports.site import site_files
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Site:
+    path: Path
+    ranking: list[str]
+    """The submissions that were scored, best first."""
+    rows: list[ScoreRow] = field(repr=False)
+    refused: dict[str, str]
+    """The reason for each submission that was not scored."""
+    url: str | None = None
+    """The Space's address, if the site was published."""
+
+
+def leaderboard(
+    release: str | Path | Release,
+    submissions: str | Path,
+    out: str | Path,
+    *,
+    publish: str | None = None,
+) -> Site:
+    """Rank what a folder or Hub data set holds under `submissions/`, as a static site in `out`.
+
+    A submission that cannot be scored is listed with its reason. `publish` names a Space.
+    """
+    release, out = open_release(release, entries=False), Path(out)
+    if release.withheld:
+        raise UsageError(
+            "this release's answers are withheld, so it cannot rank systems",
+            path=release.path,
+            remedy="Name the private release that it was published from",
+        )
+    if publish is not None:
+        check_space(publish)
+    inbox = open_inbox(submissions)
+    site = Output(out, "leaderboard", (release.path, inbox.folder))
+    site.check_folder()
+
+    evaluation = Evaluation(release)
+    systems, refused = {}, {}
+    for each in read_inbox(inbox, release):
+        if isinstance(each, Refused):
+            log.warning("Not scored: %s: %s", printable(each.name), each.reason)
+            refused[each.name] = each.reason
+            continue
+        name = each.predictions.system
+        # Warnings are for the submitter, and would quote replies in a job's log.
+        evaluation.add(each.predictions, warn=False)
+        # Only the verdicts are needed now, and everyone's replies may not fit in memory.
+        evaluation.systems[name] = replace(each.predictions, replies={})
+        systems[name] = each.system
+    layout = layout_of(release)
+    add_baselines(evaluation, layout)
+    results = Results(evaluation, by=())
+    rows = [row for row in results.scores.rows if row["system"] in systems]
+
+    dataset = inbox.repository or release.benchmark
+    with site.folder() as folder:
+        for name, text in site_files(results, layout, systems, refused, dataset):
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+    url = None if publish is None else publish_site(out, publish, private=inbox.private)
+    return Site(out, list(results.submissions), rows, refused, url)
