@@ -49,8 +49,8 @@ def test_a_fresh_install_runs_the_readme_and_then_the_tour_elsewhere(tmp_path):
     for name in ("README.md", "LICENSE", "pyproject.toml", "constraints.txt", ".gitignore"):
         shutil.copy(ROOT / name, clone)
     printed = shell(blocks(README, "sh")[0], clone, PYTHONPATH="")
-    assert re.search(r"^vader +0\.469", printed, re.MULTILINE)
-    assert printed.splitlines()[-1].startswith("Floor of this release: accuracy 0.577")
+    assert re.search(r"^accuracy: 0\.469", printed, re.MULTILINE)
+    assert printed.splitlines()[-2].startswith("Floor of this release: accuracy 0.577")
 
     shutil.rmtree(clone / "src")
     elsewhere.mkdir()

@@ -198,7 +198,7 @@ def test_details_never_replace_an_input(tmp_path):
     bare = release_of([item("number", 4)])
     scores = score(Release(bare.manifest, bare.items, path=folder), file)
     for name in ("run.csv", "soft", "hard", "absent/../run.csv", "release/manifest.json"):
-        with pytest.raises(UsageError, match="(overwrite|inside) an input"):
+        with pytest.raises(UsageError, match=r"(overwrite|inside) an input"):
             scores.write_details(tmp_path / name)
     with pytest.raises(DataError, match="cannot write"):
         scores.write_details(tmp_path)
