@@ -359,3 +359,10 @@ def test_russian_polish_and_chinese_code_pages(read, encoding, text):
 def test_utf8_with_one_letter_outside_ascii(read, text, rows_above):
     rows = [*[("a", "plain words")] * rows_above, ("b", text)]
     assert pairs(read(as_csv([NAMES, *rows])))[-1] == ("b", text)
+
+
+def test_a_valid_text_of_several_lines_is_no_stray_quote(read, caplog):
+    texts = ["Good food, nothing more\nGood wine, too", "Good, not great\nGood, though", "Good"]
+    rows = [("text", "label"), *zip(texts, ["positive", "not sure", "positive"], strict=True)]
+    assert read(as_csv(rows), expect=("text", "label")).text("text") == texts
+    assert not caplog.text

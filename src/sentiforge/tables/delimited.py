@@ -186,13 +186,16 @@ def _note_swallowed_rows(table: Table, multiline: list[int], delimiter: str) -> 
         return
     firsts, lasts = ({_shape(cell) for cell in table.values[end][:1000]} for end in (0, -1))
     for row in multiline:
-        record = delimiter.join(column[row] for column in table.values)
-        parts = [line.split(delimiter) for line in _LINE_END.split(record) if line]
-        if len(parts) < 2 or any(len(part) != len(table.columns) for part in parts):
+        cells = [column[row] for column in table.values]
+        parts = [line.split(delimiter) for line in _LINE_END.split(delimiter.join(cells)) if line]
+        if len(parts) < 2 or any(len(part) < len(cells) for part in parts):
             continue
-        starts_a_row = _shape(parts[1][0]) in firsts
-        ends_a_row = _shape(parts[0][-1]) in lasts and not _LINE_END.search(table.values[-1][row])
-        if starts_a_row or ends_a_row:
+        # The long cell's own column proves nothing, since any text could stand there.
+        start_rows = all(_shape(part[0]) in firsts for part in parts[1:])
+        end_rows = all(_shape(part[-1]) in lasts for part in parts[:-1])
+        if (start_rows and not _LINE_END.search(cells[0])) or (
+            end_rows and not _LINE_END.search(cells[-1])
+        ):
             logger.warning(
                 "%s, line %d: a quoted cell runs over lines that look like rows of their own. "
                 "Check it for a stray quote.",
@@ -203,8 +206,8 @@ def _note_swallowed_rows(table: Table, multiline: list[int], delimiter: str) -> 
 
 
 def _shape(cell: str) -> str:
-    """Enough of a cell to tell an id or a label from prose."""
-    return re.sub(r"\d+", "0", cell[:20])[:3]
+    """The same for a column's ids, dates or equal labels."""
+    return re.sub(r"\d+", "0", cell)
 
 
 _NO_STRING = re.compile(r"NA|NaN|-?Inf|TRUE|FALSE|[\d\s.,:eE+-]*")
