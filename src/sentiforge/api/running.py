@@ -71,6 +71,7 @@ def run(
     path, share = _checked_output(out, plan.release), None
     with open_run_file(path, plan.settings) as file:
         file.set_prices(_prices(plan.options))
+        file.select({"where": plan.options.where, "limit": plan.options.limit})
         if plan.counter is None:
             _ask(plan, file, "Running", progress)
             asked = file

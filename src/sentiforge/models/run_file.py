@@ -36,9 +36,16 @@ class RunFile:
     def __post_init__(self) -> None:
         self.rows = _latest(self.attempts)
         self.prices = _recorded_prices(dig(self.attempts, 0, "prices"))
+        self._once: Row = {}
+
+    def select(self, selection: Row) -> None:
+        """The next row records a selection that the file does not have yet."""
+        if all(dig(row, "selection") != selection for row in self.attempts):
+            self._once["selection"] = selection
 
     def append(self, row: ReplyRow) -> None:
         row = {**_priced(row, self.prices), "run": _run_id(self.settings)}
+        row, self._once = cast(ReplyRow, {**row, **self._once}), {}
         if not self.rows:
             row["settings"] = self.settings
             if self.prices:
