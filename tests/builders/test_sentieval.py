@@ -80,7 +80,7 @@ def test_no_input_has_two_golds_and_every_span_is_in_its_text(release):
 
 
 def test_a_text_has_one_cluster_and_a_cluster_one_stratum(release):
-    rubric = release.declaration.rubric(release, 0)
+    rubric = release.declaration.rubric(release)
     clusters, strata = defaultdict(set), defaultdict(set)
     for item in release.items:
         clusters["".join(filter(str.isalnum, item["text"].lower()))].add(item["cluster"])

@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from sentiforge.eval.extract import extract, extract_polarity
+from sentiforge.eval.extract import extract, extract_score
 
 CHOICES = {
     "label": ["negative", "neutral", "positive"],
@@ -175,4 +175,4 @@ def test_no_cut_turns_one_answer_into_another():
 def test_a_cut_off_value_that_may_go_on_is_refused():
     assert extract("14", "number", strict=True, cut=True) is None
     assert extract("joy", "label", ["joy", "joyless"], cut=True) is None
-    assert extract_polarity("0", CHOICES["label"], cut=True) is None
+    assert extract_score("0", cut=True) is None

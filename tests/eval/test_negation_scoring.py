@@ -9,7 +9,6 @@ from sklearn import metrics
 
 import sentiforge
 from sentiforge import DataError, Predictions, Release, UsageError, score
-from sentiforge.eval.extract import extract_polarity
 
 POS, NEU, NEG = "positive", "neutral", "negative"
 LABELS = [NEG, NEU, POS]
@@ -78,11 +77,15 @@ def test_metrics_match_scikit_learn(on_positives, on_negatives):
     assert {name: found[name] for name in expected} == pytest.approx(expected)
 
 
+def read(reply, **options):
+    return scored([("core", POS, reply)], **options).verdicts["mine"]["q2"].parsed
+
+
 @given(st.floats(), st.sampled_from([0, 0.05, 1]), st.booleans(), st.booleans())
 def test_a_float_is_read_by_its_sign(number, band, comma, strict):
     reply = f"{number:+}".replace(".", "," if comma else ".")
     expected = POS if number > band else NEG if number < -band else NEU
-    found = extract_polarity(reply, LABELS, neutral_band=band, strict=strict)
+    found = read(reply, neutral_band=band, strict=strict)
     assert found == (expected if math.isfinite(number) else None)
 
 
@@ -100,8 +103,8 @@ def test_a_float_is_read_by_its_sign(number, band, comma, strict):
     ],
 )
 def test_replies(reply, default, strict):
-    assert extract_polarity(reply, LABELS) == default
-    assert extract_polarity(reply, LABELS, strict=True) == strict
+    assert read(reply, neutral_band=0) == default
+    assert read(reply, neutral_band=0, strict=True) == strict
 
 
 MIXED = [
@@ -147,11 +150,11 @@ def test_the_neutral_band_is_checked_and_signed():
     assert "|neutral_band:0.05|" in scores.signature
     assert scored(MIXED).signature == scored(MIXED, neutral_band=0).signature
     for band in (-0.1, math.nan, math.inf):
-        with pytest.raises(UsageError, match="neutral band"):
+        with pytest.raises(UsageError, match="--neutral-band"):
             scored(MIXED, neutral_band=band)
 
 
-def test_command_line(cli, small_release, tmp_path):
+def test_command_line(cli, tmp_path):
     release = sentiforge.build("negation", tmp_path, per_template=4)
     numbers = {POS: "0,6", NEU: "0", NEG: "-0,1"}
     file = tmp_path / "tool.csv"
@@ -164,5 +167,3 @@ def test_command_line(cli, small_release, tmp_path):
     table = cli(*command, "--by", "subset", "--by", "template_id", env={"COLUMNS": "100"}).stdout
     assert max(map(len, table.splitlines()[:-2])) <= 100
     assert str(found["tp"]) in table.split()
-    refusal = cli("score", small_release.path, file, "--neutral-band", "0", code=2)
-    assert "only to negation" in refusal.stderr

@@ -57,7 +57,7 @@ TOY = sentiforge.Benchmark(
     options=ToyOptions,
     build=build,
     check=check,
-    rubric=lambda *_: ToyRubric(),
+    rubric=lambda release: ToyRubric(),
     baselines=TRIVIAL,
 )
 sentiforge.register(TOY, Path(__file__).parent)

@@ -33,8 +33,7 @@ def summary(
 
     `runs` are files and folders, or a mapping from each system's name to its files. A file that
     matches no release, or several, is named and left out. The options are those of `score`.
-    A filter goes to the releases that have any of its values, and `neutral_band` to those that
-    take one.
+    A filter goes to the releases that have any of its values.
     """
     chosen = ScoringOptions.read(options)
     opened = _open_all(releases)
@@ -58,10 +57,7 @@ def summary(
     parts = []
     for label, release in by_label.items():
         if own := {name: x for name in names for x in systems[name] if x.label == label}:
-            band = chosen.neutral_band if release.declaration.signed_scores else None
-            evaluation = Evaluation(
-                release, chosen.replace(where=filters[label], neutral_band=band)
-            )
+            evaluation = Evaluation(release, chosen.replace(where=filters[label]))
             evaluation.add(*(each.named(name) for name, each in own.items()))
             files = {name: x.place.as_posix() if x.path else None for name, x in own.items()}
             parts.append(BenchmarkScores(label, evaluation, files))

@@ -52,7 +52,7 @@ def write_card(release: Release) -> str:
     repositories = {source["repository"]: source for source in manifest["sources"]}
     return render(
         "cards/withheld.md.j2" if release.withheld else f"{declaration.name}/card.md.j2",
-        headlines=[] if release.withheld else declaration.rubric(release, 0.0).headlines,
+        headlines=[] if release.withheld else declaration.rubric(release).headlines,
         pitch=page_of(release.benchmark)["pitch"],
         manifest=manifest,
         front_matter=yaml.safe_dump(_front_matter(release), sort_keys=False),

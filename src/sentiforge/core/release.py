@@ -248,8 +248,7 @@ class Benchmark:
     """Takes an instance of `options`."""
     check: Callable[[Release, Progress], Iterable[str]]
     """The faults that `validate` finds beyond schemas, ids, counts and the fingerprint."""
-    rubric: "Callable[[Release, float], Rubric]"
-    """Takes the neutral band too."""
+    rubric: "Callable[[Release], Rubric]"
     baselines: Mapping[str, Guesser | Reader]
     withhold: Callable[[Release, list[Item]], list[Item]] = lambda release, items: items
     """Takes out of the public items what would still give the gold away, or refuses."""
@@ -285,7 +284,7 @@ class Benchmark:
 
     @property
     def signed_scores(self) -> bool:
-        """Whether a reply may be a number that stands for a polarity."""
+        """Whether a run with no threshold writes a tool's score as the reply, not its label."""
         return bool(self.columns("signed"))
 
 

@@ -37,7 +37,7 @@ def constant(release: Release) -> Replies:
     """One reply for each data set and answer type: the commonest answer, or the closest number."""
     replies: Replies = {}
     declaration = release.declaration
-    rubric = declaration.rubric(release, 0.0)
+    rubric = declaration.rubric(release)
     parts: dict[tuple[object, ...], list[Item]] = {}
     for item in release.items:
         key = tuple(map(item.get, (*declaration.columns("part"), "answer_type")))

@@ -4,13 +4,13 @@ import logging
 import math
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from sentiforge.core.metrics import Verdicts
 from sentiforge.core.release import Release
-from sentiforge.eval.label_map import LabelMap, key_of, labels_of
+from sentiforge.eval.label_map import LabelMap, labels_of
 from sentiforge.eval.predictions import Predictions
 from sentiforge.records import Item
 
@@ -60,39 +60,13 @@ def warn_of_misreading(
 ) -> None:
     """`verdicts` cover the whole release, and `items` are the selected ones."""
     replied = [x for x in items if x["id"] in predictions.replies]
-    scores = predictions.replies if release.declaration.signed_scores else predictions.tool_outputs
-    given = (scores[x["id"]].strip() for x in replied if x["id"] in scores)
-    unmapped = [text for text in given if label_map.get(text) is None]
-    labels = list(dict.fromkeys(label for x in replied for label in labels_of(x)))
-    remedy = "to score, compare or report, or to a run with a new --out"
-    if not warn_of_class_numbers(predictions.system, unmapped, labels, remedy):
-        uncut = [x for x in replied if x["id"] not in predictions.cut]
-        _warn_of_unparsed(predictions, uncut, verdicts)
+    uncut = [x for x in replied if x["id"] not in predictions.cut]
+    _warn_of_unparsed(predictions, uncut, verdicts)
     if not release.withheld:
         # A system may truly get every hard item backwards, but not their plain controls.
         controls = {x.get("control_id") for x in release.items}
         plain = [x for x in release.items if x["id"] in controls]
         _warn_of_swaps(predictions.system, plain or replied, verdicts, bool(label_map.pairs))
-
-
-def warn_of_class_numbers(
-    system: str, scores: Collection[str], labels: Collection[str], where: str
-) -> bool:
-    """Whether what was read as signed scores is a few whole numbers, none of them negative."""
-    keys = {key_of(text) for text in set(scores) if text}
-    numbers = sorted(int(x) for x in keys if isinstance(x, float) and x >= 0 and x.is_integer())
-    if len(scores) < FEWEST_REPLIES or not 0 < len(numbers) == len(keys) <= MOST_CLASSES:
-        return False
-    polar = numbers == [0, 1] and {"negative", "positive"} <= set(labels)
-    log.warning(
-        "%r gives only %s, read as signed scores: 0 is neutral, and more is positive. "
-        "If they are classes, add --label-map %s %s.",
-        system,
-        ", ".join(map(str, numbers)),
-        "0=negative,1=positive" if polar else ",".join(f"{x}=NAME" for x in numbers),
-        where,
-    )
-    return True
 
 
 def _by_task(items: Iterable[Item]) -> Iterable[list[Item]]:
@@ -142,7 +116,8 @@ def _suits_the_flag(name: str) -> bool:
 
 
 def _warn_of_swaps(system: str, items: list[Item], verdicts: Verdicts, mapped: bool) -> None:
-    for task in _by_task(x for x in items if labels_of(x)):
+    # An answer about a whole sample, such as a date, is no class that a system could misname.
+    for task in _by_task(x for x in items if labels_of(x) and "sample_id" not in x):
         pairs = Counter(
             (parsed, x["answer"])
             for x in task

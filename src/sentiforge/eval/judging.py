@@ -6,14 +6,15 @@ from functools import cached_property
 
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.metrics import Metric, Rubric, Verdict, Verdicts
-from sentiforge.core.release import Release, benchmarks, filters_of
+from sentiforge.core.release import Release, filters_of
 from sentiforge.core.seeding import digest
 from sentiforge.eval.diagnosis import warn_of_cuts, warn_of_gaps, warn_of_misreading
-from sentiforge.eval.extract import extract, extract_polarity
+from sentiforge.eval.extract import extract
 from sentiforge.eval.intervals import Tally
 from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.thresholds import read_fractions, read_scores
 from sentiforge.records import Item
 
 log = logging.getLogger(__name__)
@@ -22,8 +23,9 @@ log = logging.getLogger(__name__)
 class WithheldRubric(Rubric):
     metrics = ()
 
-    def __init__(self, signed_scores: bool) -> None:
-        self._takes_numbers = signed_scores
+    def __init__(
+        self,
+    ) -> None:
         log.warning(
             "This release's answers are withheld, so it cannot score a file: only format and "
             "coverage are checked. Send the file to the release's maintainer."
@@ -33,30 +35,15 @@ class WithheldRubric(Rubric):
         return ""
 
     def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
-        parsed: str | list[list[str]] | None
-        if self._takes_numbers:
-            parsed = extract_polarity(
-                reply, item["choices"], neutral_band=0, strict=strict, cut=cut
-            )
-        else:
-            parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
+        parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
         return Verdict("unparsed") if parsed is None else Verdict("answered", parsed)
 
 
-def rubric_for(release: Release, neutral_band: float | None = None) -> Rubric:
-    declaration = release.declaration
-    if release.withheld:
-        return WithheldRubric(declaration.signed_scores)
-    if neutral_band is not None and not declaration.signed_scores:
-        takers = " and ".join(name for name, x in benchmarks().items() if x.signed_scores)
-        raise UsageError(
-            f"a neutral band applies only to {takers}, and this release is {release.benchmark}",
-            remedy="Leave out --neutral-band",
-        )
-    return declaration.rubric(release, neutral_band or 0.0)
+def rubric_for(release: Release) -> Rubric:
+    return WithheldRubric() if release.withheld else release.declaration.rubric(release)
 
 
-SCORER_VERSION = 2
+SCORER_VERSION = 3
 """Raise this with any change to extraction, metrics or intervals that can change a number."""
 
 
@@ -66,7 +53,7 @@ class Evaluation:
     def __init__(self, release: Release, options: ScoringOptions | None = None) -> None:
         self.options = options = options or ScoringOptions()
         self.release = release
-        self.rubric = rubric_for(release, options.neutral_band)
+        self.rubric = rubric_for(release)
         self.filters, self.limit = filters_of(options.where), options.limit
         self.items = release.select(self.filters, self.limit)
         self._label_map = LabelMap(options.label_map)
@@ -85,7 +72,13 @@ class Evaluation:
         for each in systems:
             name = each.system
             names = LabelMap(None) if name in self.baselines else self._label_map
-            whole = names.verdicts(each, self.release.items, self._judge, strict=strict)
+            read = each
+            if name not in self.baselines:
+                read = read_scores(
+                    each, self.release.items, self.options.bounds, names, strict=strict
+                )
+                read = read_fractions(read, self.release.items, strict=strict)
+            whole = names.verdicts(read, self.release.items, self._judge, strict=strict)
             self.systems[name], self._whole[name] = each, whole
             self.verdicts[name] = {x["id"]: whole[x["id"]] for x in self.items}
             if warn and name not in self.baselines:
@@ -164,6 +157,7 @@ class Evaluation:
             "scorer": SCORER_VERSION,
             "mode": "strict" if self.options.strict else "default",
             **self.rubric.settings,
+            **self.options.threshold_settings,
             **self._label_map.settings,
             "where": ";".join(filters) or "all",
             **({"limit": self.limit} if self.limit else {}),

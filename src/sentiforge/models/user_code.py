@@ -16,7 +16,6 @@ from typing import Any
 
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
-from sentiforge.eval.diagnosis import warn_of_class_numbers
 from sentiforge.eval.label_map import LabelMap
 from sentiforge.models.base import (
     PROMPT_OPTIONS,
@@ -187,11 +186,6 @@ NO_VALUE = ("", "na", "n/a", "<na>", "null", "none")
 
 
 class UserTool(Tool):
-    _labels_entries = False
-
-    def prepare(self, release: Release) -> None:
-        self._labels_entries = release.declaration.has_entries
-
     def can_answer(self, item: Item) -> bool:
         return True
 
@@ -214,17 +208,6 @@ class UserTool(Tool):
             values = output if isinstance(output, list) else [output]
             return json.dumps([self._label(_plain(value), request) for value in values])
         return self._label(output, request)
-
-    def answer(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        numbers = []
-        for reply in super().answer(requests):
-            if reply.tool_output:
-                numbers.append(reply.tool_output)
-            yield reply
-        # Scoring gives this warning elsewhere, but sees only the counts made from entries.
-        if self._labels_entries:
-            labels = {label for request in requests for label in request.item["choices"]}
-            warn_of_class_numbers(self.name, numbers, labels, "to a run with a new --out")
 
     def _reply(self, request: Request, output: Any) -> Reply:
         reply = super()._reply(request, output)

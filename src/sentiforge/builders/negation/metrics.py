@@ -1,10 +1,9 @@
 """The confusion matrix of Naldi and Petroni 2023, and the errors that negation alone explains."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.errors import DataError
 from sentiforge.core.metrics import (
     ACCURACY,
     Floats,
@@ -17,7 +16,7 @@ from sentiforge.core.metrics import (
     ratio,
 )
 from sentiforge.core.release import Release
-from sentiforge.eval.extract import extract_polarity
+from sentiforge.eval.extract import extract
 from sentiforge.records import Item
 
 # Places in the counts of `_count_cells`, after n.
@@ -27,20 +26,14 @@ TP, FN, TN, FP = 1, 2, 3, 4
 class NegationRubric(Rubric):
     scope_name = "core"
 
-    def __init__(self, release: Release, neutral_band: float = 0.0) -> None:
-        if not 0 <= neutral_band < math.inf:
-            raise UsageError(
-                f"the neutral band cannot be {neutral_band}",
-                remedy="Give a number of 0 or more, such as 0.05",
-            )
+    def __init__(self, release: Release) -> None:
         for item in without_control(release):
             raise DataError(
                 f"the control of {item['id']!r} is not in the release",
                 path=release.path,
                 remedy="Build the release again",
             )
-        self._neutral_band = abs(float(neutral_band))
-        self.settings = {"neutral_band": repr(self._neutral_band).removesuffix(".0")}
+        self.settings = {"neutral_band": "0"}  # unless an option says otherwise
         self.metrics = _metrics()
 
     def stratum(self, item: Item) -> str:
@@ -52,9 +45,7 @@ class NegationRubric(Rubric):
         return core if core and "subset" not in named else range(len(items))
 
     def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
-        label = extract_polarity(
-            reply, item["choices"], neutral_band=self._neutral_band, strict=strict, cut=cut
-        )
+        label = extract(reply, "label", item["choices"], strict=strict, cut=cut)
         if label is None:
             return Verdict("unparsed")
         return Verdict("answered", label, label in item["accepted"])

@@ -184,7 +184,7 @@ register(
         options=SentiEvalOptions,
         build=build,
         check=lambda release, _: chain(text_faults(release), text_dataset_faults(release)),
-        rubric=lambda release, _: SentiEvalRubric(release),
+        rubric=SentiEvalRubric,
         baselines=GUESSERS,
         relabel=_relabel,
         limit_rule=_limit_rule,

@@ -208,7 +208,7 @@ register(
         options=TrendsOptions,
         build=build,
         check=_check,
-        rubric=lambda release, _: TrendsRubric(),
+        rubric=lambda release: TrendsRubric(),
         baselines=GUESSERS,
         relabel=amend_trends,
     )

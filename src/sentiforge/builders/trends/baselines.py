@@ -74,7 +74,7 @@ def prior(release: Release) -> Replies:
         return _infer([entry for entry in release.entries if entry["sample_id"] != feed], sample)
 
     counted = count_with(release, {"prior": like_the_others})["prior"]
-    rubric = release.declaration.rubric(release, 0.0)
+    rubric = release.declaration.rubric(release)
     for items in grouped(release.items, "question_type").values():
         right = [
             sum(rubric.judge(item, replies[item["id"]], strict=True).correct for item in items)
