@@ -21,6 +21,7 @@ _ROUTES = {
     "commit": rf"POST {_API}/commit/([^/]+)",
     "tag": rf"POST {_API}/tag/([^/]+)",
     "refs": rf"GET {_API}/refs()",
+    "commits": rf"GET {_API}/commits/([^/]+)",
     "info": rf"GET {_API}(?:/revision/([^/]+))?",
     "tree": rf"GET {_API}/tree/([^/]+)/?(.*)",
     "resolve": r"(?:GET|HEAD) /(?:datasets|spaces)/([^/]+/[^/]+)/resolve/([^/]+)/(.+)",
@@ -43,9 +44,12 @@ class Repository:
     private: bool
     commits: dict = field(default_factory=dict)
     refs: dict = field(default_factory=dict)
+    titles: dict = field(default_factory=dict)
+    parents: dict = field(default_factory=dict)
 
-    def add(self, files, ref="main"):
+    def add(self, files, ref="main", title="Update files"):
         commit = hashlib.sha1(f"{self.name} {len(self.commits)}".encode()).hexdigest()
+        self.titles[commit], self.parents[commit] = title, self.refs.get("main")
         self.commits[commit], self.refs[ref] = files, commit
         return commit
 
@@ -54,15 +58,14 @@ class Repository:
 
     def merge(self, ref):
         """Apply to main what a pull request, such as refs/pr/1, changed."""
-        proposed = {commit for name, commit in self.refs.items() if name.startswith("refs/pr/")}
-        earlier = list(self.commits)[: list(self.commits).index(self.refs[ref])]
-        base = self.commits[[commit for commit in earlier if commit not in proposed][-1]]
+        base = self.commits[self.parents[self.refs[ref]]]
         theirs, merged = self.files(ref), dict(self.files())
         for name in {**base, **theirs}:
             if theirs.get(name) != base.get(name):
                 assert merged.get(name) in (base.get(name), theirs.get(name)), f"conflict: {name}"
                 merged[name] = theirs.get(name)
-        return self.add({name: content for name, content in merged.items() if content is not None})
+        kept = {name: content for name, content in merged.items() if content is not None}
+        return self.add(kept, title=f"{self.titles[self.refs[ref]]} (#{ref.split('/')[-1]})")
 
 
 class Hub(ThreadingHTTPServer):
@@ -202,7 +205,9 @@ class _Handler(BaseHTTPRequestHandler):
             key, value = line["key"], line["value"]
             if key == "header" and value.get("parentCommit", parent) != parent:
                 return _error(412)
-            if key == "file":
+            if key == "header":
+                title = value["summary"]
+            elif key == "file":
                 files[value["path"]] = base64.b64decode(value["content"])
             elif key == "lfsFile":
                 files[value["path"]] = self.server.blobs[value["oid"]]
@@ -210,7 +215,7 @@ class _Handler(BaseHTTPRequestHandler):
                 del files[value["path"]]
         url = self.address(repository.name)
         number = "create_pr" in self.path and 1 + sum("/" in ref for ref in repository.refs)
-        commit = repository.add(files, f"refs/pr/{number}" if number else "main")
+        commit = repository.add(files, f"refs/pr/{number}" if number else "main", title)
         opened = {"pullRequestUrl": f"{url}/discussions/{number}"} if number else {}
         return 200, {"commitOid": commit, "commitUrl": f"{url}/commit/{commit}", **opened}, {}
 
@@ -228,6 +233,13 @@ class _Handler(BaseHTTPRequestHandler):
             if "/" not in name
         )
         return 200, {"branches": [main], "tags": tags, "converts": []}, {}
+
+    def commits(self, repository, commit):
+        listed, same = [], {"authors": [], "date": "2026-01-01T00:00:00.000Z", "message": ""}
+        while commit:
+            listed.append({"id": commit, "title": repository.titles[commit], **same})
+            commit = repository.parents[commit]
+        return 200, listed, {}
 
     def info(self, repository, commit):
         siblings = [{"rfilename": name} for name in repository.commits[commit]]

@@ -45,6 +45,7 @@ def published(hub, client):
     def send(source, hide=True, opened=False, **options):
         name, release = next(names), repr(str(source))
         options["withhold_answers" if hide else "reveal_answers"] = True
+        options["accept_recoverable"] = hide
         release = f"open_release({release})" if opened else release
         client("said.flush()")
         assert client(f"publish({release}, {name!r}, **{options})")["outcome"] == "published"

@@ -9,6 +9,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 import pytest
+from helpers import contents, write_csv
 
 import sentiforge
 from sentiforge import DataError, UsageError
@@ -69,6 +70,42 @@ def test_a_seed_that_arrives_during_a_build_is_kept(tmp_path):
     with pytest.raises(DataError, match="secret seed"):
         build(tmp_path, seed="random", progress=overtake)
     assert [sentiforge.validate(tmp_path / "aggregation").manifest["seed"]] == seeds
+
+
+def test_a_rebuild_keeps_an_edited_card(tmp_path):
+    (build(tmp_path).path / "README.md").write_text("Mine.")
+    with pytest.raises(DataError, match=r"README.md: has changed"):
+        build(tmp_path)
+    assert (tmp_path / "aggregation/README.md").read_text() == "Mine."
+
+
+def test_corrected_labels_are_replaced_only_by_a_release_that_has_them_too(tmp_path):
+    rows = [(f"Note {n}", ("bad", "good")[n % 2]) for n in range(40)]
+    corpus = write_csv(tmp_path / "notes.csv", [("text", "label"), *rows])
+    parent = sentiforge.build("sentieval", tmp_path, corpus=corpus)
+    one, two = [(x["text"], "good") for x in parent.items if x["answer"] == "bad"][:2]
+
+    def amend(*fixes):
+        file = write_csv(tmp_path / "fixes.csv", [("text", "label"), *fixes])
+        return sentiforge.amend(parent.path, file, tmp_path / "fixed/sentieval")
+
+    before = contents(amend(one).path)
+    with pytest.raises(DataError, match=r"manifest.json: holds corrected labels"):
+        amend(two)
+    with pytest.raises(DataError, match=r"manifest.json: holds corrected labels"):
+        sentiforge.build("sentieval", tmp_path / "fixed", corpus=corpus)
+    assert contents(tmp_path / "fixed/sentieval") == before
+    assert len(amend(two, one).manifest["amendments"][0]["fixes"]) == 2
+
+
+def test_details_before_a_glob_of_runs_overwrite_none(cli, small_release, tmp_path):
+    runs = [tmp_path / name for name in ("a.jsonl", "b.jsonl")]
+    for run in runs:
+        sentiforge.run(small_release, "baseline:gold", run, limit=3)
+    before = contents(tmp_path)
+    refused = cli("score", small_release.path, "--details", *runs, code=1)
+    assert "a.jsonl: is not on record" in refused.stderr
+    assert contents(tmp_path) == before
 
 
 def test_the_next_build_clears_a_killed_one(tmp_path):

@@ -43,6 +43,7 @@ def test_publish_submit_rank_amend_and_rank_again(hub, client, tmp_path):
     repository = hub.repositories["org/bench"]
     assert client("open_release('org/bench').withheld") is True
     loaded = client(f"load_dataset('org/bench', split='test', revision={revision!r})[0]")
+    assert b"recovered" not in repository.files()["README.md"]
     assert loaded["id"] == private.items[0]["id"]
     assert "answer" not in loaded
 
@@ -64,6 +65,8 @@ def test_publish_submit_rank_amend_and_rank_again(hub, client, tmp_path):
     corrected = sentiforge.amend(private, fixes, tmp_path / "corrected")
     publish(corrected)
     assert repository.files().items() > submitted.items()
+    again = f"publish({str(private.path)!r}, 'org/bench', withhold_answers=True)"
+    assert "holds corrected labels" in client(again)
 
     ranking, f1 = rank(corrected)
     assert ranking == ["careful", "naive"]
@@ -74,3 +77,14 @@ def test_publish_submit_rank_amend_and_rank_again(hub, client, tmp_path):
     assert client(stale)["outcome"] == "proposed"
     repository.merge("refs/pr/3")
     assert rank(corrected)[1]["late"] == 1
+
+    space = hub.repositories["spaces/org/board"]
+    ours = space.files()
+    for name in ("README.md", "eval_results/theirs.yaml"):
+        edit = space.add({**ours, name: b"A co-author's."})
+        arguments = f"{str(corrected.path)!r}, 'org/bench', 'site', publish='org/board'"
+        assert f"its {name} is not as" in client(f"sentiforge.leaderboard({arguments})")
+        assert space.refs["main"] == edit
+    space.add({**ours, "logo.svg": b"theirs"})
+    rank(corrected)
+    assert space.files()["logo.svg"] == b"theirs"

@@ -11,6 +11,7 @@ import sentiforge
 from sentiforge import publish
 
 ITEMS = "data/items/test.parquet"
+WITHHOLD = {"withhold_answers": True, "accept_recoverable": True}
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +62,7 @@ def test_one_private_commit_that_datasets_loads_and_a_later_release_replaces(
     assert client("open_release('org/life@v1').benchmark") == "aggregation"
 
 
-def test_other_parquet_bytes_are_unchanged_but_other_rows_are_mended(hub, send, copy):
+def test_other_parquet_bytes_are_unchanged_but_other_rows_are_kept(hub, send, copy):
     repository = hub.add("org/same", contents(copy))
     table = pq.read_table(copy / ITEMS)
     pq.write_table(table, copy / ITEMS, compression="gzip")
@@ -69,7 +70,27 @@ def test_other_parquet_bytes_are_unchanged_but_other_rows_are_mended(hub, send, 
         assert send(copy, "org/same", tag="v1")["outcome"] == "unchanged"
     assert list(repository.commits) == [repository.refs["v1"]]
     repository.add({**repository.files(), ITEMS: b"damaged"})
-    assert send(copy, "org/same")["outcome"] == "published"
+    assert f"its {ITEMS} is not as Sentiforge last published it" in send(copy, "org/same")
+
+
+def test_a_coauthors_edit_is_never_reverted(hub, send, negation, copy, tmp_path):
+    # As every version has published it: under this title, with no record of the files.
+    repository = hub.add("org/shared")
+    repository.add(contents(negation), title="Publish release 0123456789ab")
+    card = repository.files()["README.md"] + b"\nThanks to Ann.\n"
+    edit, other = repository.add({**repository.files(), "README.md": card}), tiny(tmp_path)
+    for release in (negation, other):
+        assert "its README.md is not as Sentiforge" in send(release, "org/shared")
+    assert send(other, "org/shared", create_pr=True)["outcome"] == "proposed"
+    assert repository.refs["main"] == edit
+    (copy / "README.md").write_bytes(card)
+    assert send(copy, "org/shared")["outcome"] == "unchanged"
+    repository.add({**contents(negation), "LICENSE": b"theirs"})
+    assert send(other, "org/shared")["outcome"] == "published"
+    assert repository.files() == {**contents(other), "LICENSE": b"theirs"}
+    assert send(negation, "org/shared", create_pr=True)["outcome"] == "proposed"
+    repository.merge("refs/pr/2")
+    assert send(other, "org/shared")["outcome"] == "published"
 
 
 def test_a_pull_request_leaves_main_alone(hub, send, negation):
@@ -96,6 +117,8 @@ def test_public_third_party_text_needs_consent(hub, send, copy):
     assert "--accept-source-terms" in send(copy, "org/open")
     assert send(copy, "org/terms", public=True, accept_source_terms=True)["public"] is True
     assert send(copy, "org/closed")["public"] is False
+    assert "is private" in send(copy, "org/closed", public=True, accept_source_terms=True)
+    assert "--accept-source-terms" in send(copy, "org/terms", public=True, dry_run=True)
 
 
 def test_text_under_an_open_licence_needs_no_consent(send, copy):
@@ -112,12 +135,12 @@ def test_text_under_an_open_licence_needs_no_consent(send, copy):
 def test_a_secret_seed_is_withheld_or_revealed_only_on_request(hub, send, tmp_path):
     secret = sentiforge.build("negation", tmp_path, per_template=1, seed="random")
     assert "--reveal-answers" in send(secret.path, "org/secret")
-    assert send(secret.path, "org/secret", withhold_answers=True)["outcome"] == "published"
+    assert send(secret.path, "org/secret", **WITHHOLD)["outcome"] == "published"
     sent = hub.repositories["org/secret"].files()
     assert not any(secret.manifest["seed"].encode() in content for content in sent.values())
-    assert send(secret.path, "org/secret", withhold_answers=True)["outcome"] == "unchanged"
+    assert send(secret.path, "org/secret", **WITHHOLD)["outcome"] == "unchanged"
     assert send(secret.path, "org/secret", reveal_answers=True)["outcome"] == "published"
-    assert "history" in send(secret.path, "org/secret", withhold_answers=True)
+    assert "history" in send(secret.path, "org/secret", **WITHHOLD)
 
 
 def test_an_edited_card_with_a_contact_and_the_tag_is_unchanged_the_second_time(hub, send, copy):
@@ -216,12 +239,22 @@ def test_the_command_publishes_and_its_release_works_offline(cli, negation, tmp_
 def test_download_faults(hub, client, negation):
     hub.add("org/plain", {"README.md": b""})
     hub.add("org/bad", {**contents(negation), ITEMS: b"damaged"})
-    assert "as a folder here, nor as a Hub data set" in client("open_release('out/agregation')")
     assert "no revision v9" in client("open_release('org/plain@v9')")
     assert "not a release" in client("open_release('org/plain')")
     assert "not readable Parquet" in client("open_release('org/bad')")
     hub.faults["org/plain", "info"] = [503]
-    assert "or in the cache" in client("open_release('org/plain')")
+    assert "Hub could not be asked" in client("open_release('org/plain')")
+
+
+@pytest.mark.parametrize("name", ["out/agregation", "./out/agregation"])
+def test_a_mistyped_path_is_first_said_to_be_no_folder(client, negation, name):
+    calls = [f"validate({name!r})", f"leaderboard({str(negation)!r}, {name!r}, 'site')"]
+    if not name.startswith("."):
+        calls.append(f"build('sentieval', corpus={name!r})")
+    for call in calls:
+        assert client(f"sentiforge.{call}").startswith(
+            f"DataError: {name}: there is no such folder"
+        )
 
 
 def test_a_mistyped_folder_makes_no_request(hub, client):
@@ -229,7 +262,7 @@ def test_a_mistyped_folder_makes_no_request(hub, client):
     before = len(hub.requests)
     for name in ("'built/agregation'", "__import__('pathlib').Path('org/name')", "'a/b/c'"):
         message = client(f"open_release({name})")
-        assert "not found. Name a folder" in message
+        assert "there is no such folder. Name a folder" in message
         assert "Hub data set" in message
     assert len(hub.requests) == before
 
@@ -247,5 +280,5 @@ def test_a_source_file_comes_from_the_hub(hub, client):
 )
 def test_each_benchmark_is_published_without_its_answers(client, send, name, options, tmp_path):
     built = sentiforge.build(name, tmp_path, seed="random", **options)
-    assert send(built.path, f"org/{name}-2", withhold_answers=True)["outcome"] == "published"
+    assert send(built.path, f"org/{name}-2", **WITHHOLD)["outcome"] == "published"
     assert not {"priors", "baselines"} & set(client(f"open_release('org/{name}-2').manifest"))

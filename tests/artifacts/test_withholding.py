@@ -23,11 +23,15 @@ TELLING = {
 
 @pytest.mark.parametrize("benchmark_name", OPTIONS)
 def test_the_public_half_has_no_gold_but_takes_the_replies(
-    benchmark_name, client, tmp_path, caplog
+    benchmark_name, hub, client, tmp_path, caplog
 ):
     private = sentiforge.build(benchmark_name, tmp_path, seed="random", **OPTIONS[benchmark_name])
     name = f"org/{benchmark_name}"
-    client(f"publish({str(private.path)!r}, {name!r}, withhold_answers=True)")
+    publish = f"publish({str(private.path)!r}, {name!r}, withhold_answers=True"
+    assert "could be recovered. Its texts come from" in client(f"{publish})")
+    assert name not in hub.repositories
+    client(f"{publish}, accept_recoverable=True)")
+    assert b"**The answers can be recovered,**" in hub.repositories[name].files()["README.md"]
     downloaded = client(f"open_release({name!r}).path")
     public = sentiforge.validate(shutil.copytree(downloaded, tmp_path / "public"))
     seed = private.manifest["seed"].encode()

@@ -59,14 +59,14 @@ def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(cli, 
     assert "Left out: 3 of size 100, 3 of size 250" in caplog.text
     assert "6 samples of 10 / 50 entries" in (built.path / "README.md").read_text("utf-8")
     rehearse_publishing(built)
-    assert "overlap" not in caplog.text and "default build" not in caplog.text
     with pytest.raises(sentiforge.UsageError, match=r"need 600 texts.*has 400"):
         sentiforge.build("aggregation", tmp_path, sizes=100, **options)
 
     shared = sentiforge.build("aggregation", tmp_path / "b", sizes=100, disjoint=False, **options)
     uses = Counter(entry["text"] for entry in shared.entries).values()
-    rehearse_publishing(shared)
-    assert f"samples overlap: {sum(n for n in uses if n > 1)} of 300 entries" in caplog.text
+    overlap = f"samples overlap: {sum(n for n in uses if n > 1)} of 300 entries"
+    with pytest.raises(sentiforge.UsageError, match=overlap):
+        rehearse_publishing(shared)
     for release in (built, shared):
         card = (release.path / "README.md").read_text("utf-8")
         words = shlex.split(re.search("build-benchmark (.*)", card)[1])

@@ -71,7 +71,7 @@ def test_prompt_styles_share_their_gold(tmp_path):
         (["build", "aggregation", "--demo", "--sizes", "9000"], 2, "too few for a sample"),
         (["build", "aggregation", "--demo", "--datasets", "te-hate"], 2, "demo-sentiment"),
         (["build", "aggregation", "--sources", "nowhere"], 1, "the mirror has no such file"),
-        (["validate", "nowhere"], 1, "nowhere: not found"),
+        (["validate", "nowhere"], 1, "nowhere: there is no such folder"),
     ],
 )
 def test_mistakes_get_a_message_and_write_nothing(cli, tmp_path, arguments, code, message):

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -142,6 +143,70 @@ def test_only_a_leaderboard_is_replaced_and_only_with_answers(small_release, tmp
         with pytest.raises((DataError, UsageError)):
             sentiforge.leaderboard(small_release, tmp_path, place)
     assert contents(tmp_path) == before
+    (out / "notes.txt").rename(out / "index.html")
+    with pytest.raises(DataError, match=r"index.html: has changed"):
+        sentiforge.leaderboard(small_release, tmp_path, out)
+
+
+def probe_counts(release, folder):
+    """Four counts' gold, and the site for two submissions each that hold only that one reply."""
+    items = [x for x in release.items if x["answer_type"] == "number" and x["size"] == 50][:4]
+    for number, item in enumerate(items):
+        for reply in (0, 75):  # The furthest apart that are always valid.
+            file = submit(folder, release, f"p{number}-{reply}", kept=0) / "predictions.jsonl"
+            file.write_text(json.dumps({"id": item["id"], "prediction": str(reply)}))
+    return [int(x["answer"]) for x in items], sentiforge.leaderboard(release, folder, folder / "s")
+
+
+def read_counts(site, n):
+    """The squared errors differ by (75 - gold)^2 - gold^2, in units of 50^2 n."""
+    rows = json.loads((site.path / "results.json").read_text())
+    square = {x["system"]: x["value"] ** 2 for x in rows if x["metric"] == "nrmse"}
+    gaps = [(square[f"p{k}-75"] - square[f"p{k}-0"]) * 50**2 * n for k in range(4)]
+    return [(75**2 - gap) / 150 for gap in gaps]
+
+
+def test_two_submissions_read_a_count_from_exact_scores_but_not_from_a_secret_board(tmp_path):
+    options = {"demo": True, "sizes": [10, 50], "datasets": "demo-topics"}
+    secret = sentiforge.build("aggregation", tmp_path, seed="secret-" + "7" * 64, **options)
+    n = sum(x["answer_type"] == "number" for x in secret.items)
+    exact = replace(secret, manifest={**secret.manifest, "seed": 0})
+    gold, site = probe_counts(exact, tmp_path / "exact")
+    assert read_counts(site, n) == pytest.approx(gold, abs=1e-6)
+
+    _, site = probe_counts(secret, tmp_path / "secret")
+    assert all(abs(x - y) > 1 for x, y in zip(read_counts(site, n), gold, strict=True))
+    nrmse = {x["system"]: x["value"] for x in site.rows if x["metric"] == "nrmse"}
+    assert site.ranking == sorted(nrmse, key=lambda name: (nrmse[name], name))
+    for name, data in contents(site.path).items():
+        text = re.sub(r"<(style|script)>.*?</\1>", "", data.decode(), flags=re.DOTALL)
+        # Coverage, which is exact, is the only figure under 0.01.
+        assert not re.findall(r"\b0\.(?!00)\d\d0*[1-9]", text), name
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("negation", {"per_template": 2}),
+        ("sentieval", {"demo": True}),
+        ("trends", {"demo": True, "sizes": 100}),
+    ],
+)
+def test_a_secret_board_is_near_the_scores_but_does_not_show_one_reply(name, options, tmp_path):
+    release = sentiforge.build(name, tmp_path, seed="secret-" + "7" * 64, **options)
+    item = next(x for x in release.items if x["answer_type"] == "label")
+    wrong, sites = next(x for x in item["choices"] if x != item["answer"]), []
+    for reply in (item["answer"], wrong):
+        file = submit(tmp_path / reply, release, "one", kept=0) / "predictions.jsonl"
+        file.write_text(json.dumps({"id": item["id"], "prediction": reply}))
+        good = submit(tmp_path / reply, release, "good", 0.8) / "predictions.jsonl"
+        sites.append(sentiforge.leaderboard(release, tmp_path / reply, tmp_path / reply / "site"))
+    shown, other = ({(x["system"], x["metric"]): x for x in site.rows} for site in sites)
+    assert [x["value"] for x in shown.values()] == [x["value"] for x in other.values()]
+    exact = sentiforge.score(release, good).rows[0]
+    row = shown["good", exact["metric"]]
+    assert row["low"] <= exact["low"] <= exact["high"] <= row["high"]
+    assert row["value"] == pytest.approx(exact["value"], abs=0.05)
 
 
 # One process for all three, since the Hub's client reads its address when it is imported.
@@ -167,7 +232,7 @@ def test_from_the_hub_to_a_space(small_release, tmp_path):
         env = {**os.environ, **hub.env(tmp_path / "home")}
         done = subprocess.run(command, env=env, capture_output=True, text=True)
     assert f"2 ranked, 1 not scored: {out}\nPublished: {hub.url}/spaces/org/board" in done.stdout
-    assert "org/other: is a Space that holds something other" in done.stderr
+    assert "org/other: its index.html is not as Sentiforge" in done.stderr
     assert not any("wordy/" in request for request in hub.requests)
     space = hub.repositories["spaces/org/board"]
     assert (len(space.commits), len(other.commits), space.private) == (3, 1, False)

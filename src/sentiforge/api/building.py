@@ -139,7 +139,6 @@ def amend(
     if inside or layout.manifest_in(folder).get("fingerprint") in ancestors:
         problem = "this would overwrite the release that is amended, or one of its ancestors"
         raise UsageError(problem, path=folder, remedy="Give --out a new folder")
-    check_replaceable(folder, parent.manifest["seed"])
     if is_frame(fixes):
         table = frame_table(fixes, "fixes")
     else:

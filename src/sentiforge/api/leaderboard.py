@@ -17,6 +17,7 @@ from sentiforge.eval.submissions import Refused, read_inbox
 from sentiforge.records import ScoreRow
 from sentiforge.reports.layout import layout_of
 from sentiforge.reports.results import Results
+from sentiforge.reports.rounding import RoundedResults
 from sentiforge.reports.site import site_files
 
 log = logging.getLogger(__name__)
@@ -73,7 +74,8 @@ def leaderboard(
         systems[name] = each.system
     layout = layout_of(release)
     add_baselines(evaluation, layout)
-    results = Results(evaluation, by=())
+    secret = isinstance(release.manifest["seed"], str)
+    results = RoundedResults(evaluation) if secret else Results(evaluation, by=())
     rows = [row for row in results.scores.rows if row["system"] in systems]
 
     dataset = inbox.repository or release.benchmark

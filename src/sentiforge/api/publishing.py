@@ -1,6 +1,5 @@
 """`publish`: a validated release, sent to the Hugging Face Hub in one commit and read back."""
 
-import logging
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,13 +11,11 @@ from sentiforge.artifacts.hub import REPOSITORY, Repository, require_token
 from sentiforge.artifacts.options import PublishOptions
 from sentiforge.artifacts.reading import validate
 from sentiforge.artifacts.uploading import Upload, check_loads
-from sentiforge.artifacts.withholding import warn_of_leaks, withhold
+from sentiforge.artifacts.withholding import recoverable, withhold
 from sentiforge.artifacts.writing import copy_release, write_release
 from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Progress, Release, no_progress
 from sentiforge.core.writing import files_in
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -61,9 +58,7 @@ def publish(
         )
         may_be_public = not sources or chosen.accept_source_terms or open_licence(staged.manifest)
         if chosen.public and not may_be_public:
-            if not chosen.dry_run:
-                raise _terms_error(licences, "--public")
-            log.warning("publishing this in public will need --accept-source-terms.")
+            raise _terms_error(licences, "--public")
         progress("Loading with datasets", 0, 1)
         check_loads(folder, staged)
         progress("Loading with datasets", 1, 1)
@@ -75,7 +70,8 @@ def publish(
         if parent.public and not may_be_public:
             raise _terms_error(licences, f"{repository} is public, so publishing there")
         if chosen.public and not parent.public:
-            log.warning("%s exists and stays private: change that on the Hub.", repository)
+            remedy = "Make it public on the Hub, or leave out --public"
+            raise UsageError("exists, and is private", path=repository, remedy=remedy)
         upload = Upload(hub, staged, files)
         commit, pull_request = upload.send(parent, chosen.tag, create_pr=chosen.create_pr)
     done = replace(plan, public=parent.public, url=hub.url, revision=chosen.tag or commit)
@@ -96,13 +92,19 @@ def _stage(
             "answers",
             remedy="Pass --withhold-answers, or --reveal-answers to publish both",
         )
+    if staged.withheld and not chosen.accept_recoverable and (ways := recoverable(staged)):
+        raise UsageError(
+            f"the withheld answers could be recovered. {' '.join(ways)}",
+            path=source.path,
+            remedy="Build from an unpublished --corpus file with --disjoint, or pass "
+            "--accept-recoverable, and the card will say so",
+        )
     # A release in memory is written afresh, since its rows may no longer be those at its path.
     if staged.path and not isinstance(release, Release):
         copy_release(staged.path, folder)
     else:
         keep_edits(source, write_release(staged, folder, progress), folder)
     apply_choices(folder, chosen.contact, chosen.not_for_all_audiences)
-    warn_of_leaks(staged)
     return staged
 
 

@@ -12,7 +12,7 @@ from typing import Literal
 
 from sentiforge.artifacts.hub import REPOSITORY, Repository, require_token
 from sentiforge.artifacts.inbox import LocalInbox
-from sentiforge.artifacts.layout import SUBMISSIONS
+from sentiforge.artifacts.layout import SUBMISSIONS, builds_of
 from sentiforge.artifacts.reading import hub_manifest, open_release
 from sentiforge.core import __version__
 from sentiforge.core.errors import DataError, UsageError
@@ -22,7 +22,7 @@ from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.public_settings import public_settings
 from sentiforge.eval.responses import Content, SeveralRepliesError, read_cell
-from sentiforge.eval.submissions import Refused, builds_of, read_inbox
+from sentiforge.eval.submissions import Refused, read_inbox
 from sentiforge.eval.systems import Source, load_systems
 from sentiforge.records import Item, Row
 from sentiforge.schemas import first_error, load_schema
@@ -203,6 +203,10 @@ def _propose(repository: str, folder: Path, plan: Submission) -> Submission:
     _refuse_taken(name, (x[1] for x in paths if x[0].casefold() == SUBMISSIONS), repository)
     manifest = hub_manifest(hub, parent)
     if manifest and plan.system["fingerprint"] not in builds_of(manifest):
-        log.warning("%s now holds another release than the one checked here.", repository)
+        raise DataError(
+            "holds another release than the one that these replies were checked against",
+            path=repository,
+            remedy=f"Reply to its items, and name {repository} as the release",
+        )
     _, pull_request = hub.commit(parent, f"Submit {name}", files_in(folder), create_pr=True)
     return replace(plan, outcome="proposed", place=pull_request or hub.url)

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 
 from sentiforge.artifacts import layout
+from sentiforge.artifacts.withholding import recoverable
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Release
 from sentiforge.records import Row
@@ -55,6 +56,7 @@ def write_card(release: Release) -> str:
         headlines=[] if release.withheld else declaration.rubric(release).headlines,
         pitch=page_of(release.benchmark)["pitch"],
         manifest=manifest,
+        recoverable=recoverable(release) if release.withheld else [],
         front_matter=yaml.safe_dump(_front_matter(release), sort_keys=False),
         repositories=list(repositories.values()),
         unverified=sorted({s["repository"] for s in manifest["sources"] if not s["verified"]}),

@@ -82,7 +82,21 @@ def hub_address(source: str | Path, remedy: str) -> tuple[str, str]:
         )
     else:
         return repository, revision or "main"
-    raise DataError("not found", path=source, remedy=remedy)
+    raise DataError("there is no such folder", path=source, remedy=remedy)
+
+
+def no_such_folder(source: str | Path, error: HubError) -> DataError:
+    """For a name that was asked of the Hub only because nothing here has it."""
+    if error.code == "RevisionNotFound":
+        problem = f"the Hub data set has no revision {str(source).partition('@')[2]}"
+        remedy = "Name one of its tags, branches or commits, or leave out @REVISION"
+    elif error.status in (401, 403, 404):
+        problem = "there is no such folder, nor a Hub data set of that name that you may read"
+        remedy = "Check the path. If you meant a private Hub data set, run `hf auth login`"
+    else:
+        problem = f"there is no such folder, and the Hub could not be asked ({error.reason})"
+        remedy = "Check the path. If you meant a Hub data set, check the connection"
+    return DataError(problem, path=source, remedy=remedy)
 
 
 def require_token() -> None:
@@ -209,6 +223,11 @@ class Repository:
             repeatable=not create_pr,
         )
         return info.oid, info.pr_url
+
+    def history(self, revision: str) -> dict[str, str]:
+        """Each commit's title, newest first."""
+        commits = self._request(partial(self._api.list_repo_commits, revision=revision))
+        return {each.commit_id: each.title for each in commits}
 
     def branches_and_tags(self) -> tuple[list[str], list[str]]:
         refs = self._request(self._api.list_repo_refs)

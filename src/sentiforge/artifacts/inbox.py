@@ -4,7 +4,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from sentiforge.artifacts.hub import HubError, Repository, hub_address
+from sentiforge.artifacts.hub import HubError, Repository, hub_address, no_such_folder
 from sentiforge.artifacts.layout import SUBMISSIONS
 from sentiforge.core.errors import DataError
 
@@ -53,9 +53,7 @@ class HubInbox:
         try:
             self._commit, public, files = self._hub.snapshot(revision)
         except HubError as error:
-            problem = f"is no folder here, and could not be read from the Hub ({error.reason})"
-            remedy = "Check the spelling, the token and the connection, and try again"
-            raise DataError(problem, path=repository, remedy=remedy) from error
+            raise no_such_folder(f"{repository}@{revision}".removesuffix("@main"), error) from error
         self.private = not public
         if not any(name.startswith(f"{SUBMISSIONS}/") for name in files):
             remedy = "Merge a submission's pull request first"

@@ -48,6 +48,12 @@ def manifest_in(folder: Path) -> Row:
     return read_any_manifest(folder / MANIFEST)
 
 
+def builds_of(manifest: Row) -> list[str]:
+    """The fingerprints that a submission may name: the build with the answers, then its parents."""
+    own = manifest.get("private_fingerprint") or manifest["fingerprint"]
+    return [own, *manifest.get("ancestors", ())]
+
+
 def row_schemas(release: Release) -> dict[str, list[str]]:
     """The schemas that each config's rows satisfy."""
     name, withheld = release.benchmark, release.withheld

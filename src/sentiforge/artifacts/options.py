@@ -17,6 +17,9 @@ class PublishOptions(Options):
         False
     )
     withhold_answers: Annotated[bool, Flag("Publish the prompts without their gold.")] = False
+    accept_recoverable: Annotated[
+        bool, Flag("Withhold answers that others can recover, and say so on the card.")
+    ] = False
     reveal_answers: Annotated[bool, Flag("Publish a secret seed and its answers.")] = False
     contact: Annotated[
         str | None, Flag("The maintainer's name or address, for the card.", "TEXT")

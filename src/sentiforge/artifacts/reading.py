@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sentiforge.artifacts import layout
-from sentiforge.artifacts.hub import HubError, Repository, Snapshot, hub_address
+from sentiforge.artifacts.hub import HubError, Repository, Snapshot, hub_address, no_such_folder
 from sentiforge.artifacts.parquet import read_rows
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Progress, Release, no_progress
@@ -71,8 +71,6 @@ def _download(release: str | Path) -> Path:
         # Asked first, since the download alone would hide a refusal behind an old cached copy.
         if layout.MANIFEST in hub.snapshot(revision).files:
             return hub.folder(layout.FILE_PATTERNS, revision)
-        problem = f"is a Hub data set, but not a release: it has no {layout.MANIFEST}"
-        remedy = "Name a data set that `sentiforge publish` wrote"
     except HubError as error:
         if error.transient:
             with suppress(HubError):
@@ -80,18 +78,12 @@ def _download(release: str | Path) -> Path:
                 note = "the Hub is unreachable (%s), so %s is read from the cache, at commit %s."
                 log.warning(note, error.reason, release, folder.name[:12])
                 return folder
-            problem = "not found as a folder here or in the cache, and the Hub is unreachable"
-            problem += f" ({error.reason})"
-            remedy = f"{_NAME_A_FOLDER}, or check the connection"
-        elif error.code == "RevisionNotFound":
-            problem = f"the Hub data set has no revision {revision}"
-            remedy = "Name one of its tags, branches or commits, or leave out @REVISION"
-        elif error.status in (401, 403, 404):
-            problem = "not found as a folder here, nor as a Hub data set that you may read"
-            remedy = "Check the spelling. A private or gated one needs `hf auth login` or HF_TOKEN"
-        else:
-            raise
-    raise DataError(problem, path=release, remedy=remedy)
+        raise no_such_folder(release, error) from error
+    raise DataError(
+        f"is a Hub data set, but not a release: it has no {layout.MANIFEST}",
+        path=release,
+        remedy="Name a data set that `sentiforge publish` wrote",
+    )
 
 
 def hub_manifest(hub: Repository, snapshot: Snapshot) -> Row:

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from sentiforge.core.writing import files_in
 
 # `datasets` gives each row its own copy of the context, so batches stay small.
 _ROWS_AT_ONCE = {"items": 16, "entries": 5_000}
+# The titles of our own commits. The Hub adds the number of a pull request that it merges.
+_OUR_COMMIT = re.compile(r"(Publish release [0-9a-f]{12}|Update the leaderboard)( \(#\d+\))?")
 
 
 def check_loads(folder: Path, release: Release) -> None:
@@ -64,6 +66,24 @@ def _check_card(folder: Path, configs: list[str]) -> None:
         )
 
 
+def _keep_edits(
+    hub: Repository, head: Snapshot, add: Mapping[str, Path], delete: Iterable[str], remedy: str
+) -> None:
+    """Refuse to replace or delete a file that is not as Sentiforge's last commit left it."""
+    history = hub.history(head.commit)
+    last = next((commit for commit in history if _OUR_COMMIT.fullmatch(history[commit])), "")
+    if last == head.commit:
+        return
+    written = hub.snapshot(last).files if last else frozenset()
+    for name in sorted(head.files.intersection([*add, *delete])):
+        held = hub.file(name, head.commit).read_bytes()
+        if name in add and held == add[name].read_bytes():
+            continue
+        if name not in written or held != hub.file(name, last).read_bytes():
+            problem = f"its {name} is not as Sentiforge last published it, so nothing was replaced"
+            raise DataError(problem, path=hub.name, remedy=remedy)
+
+
 @dataclass(frozen=True)
 class Upload:
     """A release's files, by their names in the data set that is to hold them."""
@@ -74,7 +94,7 @@ class Upload:
 
     def send(self, parent: Snapshot, tag: str | None, *, create_pr: bool) -> tuple[str, str | None]:
         """The commit that holds the release, which may be `parent`'s, and any pull request."""
-        self._check_destination(parent)
+        self._check_destination(parent, create_pr)
         # Checked before the commit, so that a taken tag leaves the repository as it was.
         tagged = tag is not None and self._has_tag(tag)
         commit, pull_request = parent.commit, None
@@ -87,7 +107,7 @@ class Upload:
             self._tag(tag, commit)
         return commit, pull_request
 
-    def _check_destination(self, parent: Snapshot) -> None:
+    def _check_destination(self, parent: Snapshot, create_pr: bool) -> None:
         manifest = hub_manifest(self.hub, parent)
         others = parent.files - {".gitattributes"}
         held = sorted(name for name in others if not name.startswith(f"{layout.SUBMISSIONS}/"))
@@ -104,6 +124,14 @@ class Upload:
                 path=self.hub.name,
                 remedy="Publish withheld answers to a new repository",
             )
+        if manifest.get("ancestors") and not create_pr:
+            theirs, ours = layout.builds_of(manifest), layout.builds_of(self.release.manifest)
+            if theirs[0] not in ours and not set(theirs).isdisjoint(ours):
+                raise DataError(
+                    "holds corrected labels that this release does not build on",
+                    path=self.hub.name,
+                    remedy="Amend the release that was published there, or pass --create-pr",
+                )
 
     def _stale(self, snapshot: Snapshot) -> list[str]:
         """An earlier release's files that this one lacks. A user's own schema is not one."""
@@ -127,6 +155,9 @@ class Upload:
 
     def _commit(self, parent: Snapshot, create_pr: bool) -> tuple[str, str | None]:
         fingerprint, stale = self.release.fingerprint, self._stale(parent)
+        if not create_pr:
+            remedy = "Save that file and delete it on the Hub, or pass --create-pr"
+            _keep_edits(self.hub, parent, self.files, stale, remedy)
         message = f"Publish release {fingerprint[:12]}\n\nFingerprint: {fingerprint}"
         try:
             return self.hub.commit(parent, message, self.files, stale, create_pr=create_pr)
@@ -159,8 +190,6 @@ class Upload:
                 ) from error
 
 
-INDEX = "index.html"
-MARK = b'<meta name="generator" content="Sentiforge leaderboard">'
 SITE_FILE = re.compile(r"index\.html|results\.json|README\.md|eval_results(/[^/]+\.yaml)?")
 
 
@@ -178,13 +207,9 @@ def publish_site(folder: Path, space: str, *, private: bool) -> str:
     # The Hub fills a new Space with a sample page, which is nobody's work.
     parent = found or hub.create(public=not private)
     held = parent.files - {".gitattributes"}
-    is_ours = found and INDEX in held and MARK in hub.file(INDEX, parent.commit).read_bytes()
-    if found and held and not is_ours:
-        raise DataError(
-            "is a Space that holds something other than a leaderboard",
-            path=space,
-            remedy="Name a Space that does not exist yet, or delete this one's files",
-        )
     stale = sorted(x for x in held.difference(files) if not found or SITE_FILE.fullmatch(x))
+    if found:
+        remedy = "Save that file and delete it on the Hub, or name a new Space"
+        _keep_edits(hub, parent, files, stale, remedy)
     hub.commit(parent, "Update the leaderboard", files, stale)
     return hub.url

@@ -1,6 +1,5 @@
 """The public half of a release whose answers stay private."""
 
-import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +16,8 @@ _MANIFEST_FIELDS = (
     *("options", "synthetic", "sources", "ancestors"),
 )
 _DATASET_FIELDS = ("family", "task", "credit", "description", "label_set", "meanings")
+OVERLAP_THAT_MATTERS = 0.1
+"""The share of entries whose text is in another sample too."""
 
 
 def withhold(release: Release) -> Release:
@@ -53,37 +54,19 @@ def _only(row: Mapping[str, Any], names: tuple[str, ...]) -> Any:
     return {name: row[name] for name in names if name in row}
 
 
-log = logging.getLogger(__name__)
-
-OVERLAP_THAT_MATTERS = 0.1
-"""The share of entries whose text is in another sample too."""
-
-
-def warn_of_leaks(release: Release) -> None:
-    if release.withheld:
-        for warning in filter(None, (_public_origin(release), _overlap(release))):
-            log.warning("%s", warning)
-
-
-def _public_origin(release: Release) -> str:
-    manifest = release.manifest
-    if "corpus" in manifest["options"]:
-        return "if your corpus is public anywhere, its labels can be looked up there."
-    origin = "public sources" if manifest["sources"] else "Sentiforge's public templates"
-    return (
-        f"this release is made from {origin}, so its answers can be recovered by joining its "
-        "texts to a default build. Withholding stops only accidents and casual copying."
-    )
-
-
-def _overlap(release: Release) -> str | None:
+def recoverable(release: Release) -> list[str]:
+    """Each way in which a withheld release's answers can be worked out without reading it."""
+    manifest, ways = release.manifest, []
+    elsewhere = any(source["repository"] != "user" for source in manifest["sources"])
+    if elsewhere or "corpus" not in manifest["options"]:
+        ways.append(
+            "Its texts come from sources or templates that others can get, with their labels."
+        )
     uses = samples_per_text(release.entries)
-    total = uses.total()
     repeated = sum(count for count in uses.values() if count > 1)
-    if not repeated or repeated < OVERLAP_THAT_MATTERS * total:
-        return None
-    return (
-        f"samples overlap: {repeated:,} of {total:,} entries ({repeated / total:.0%}) "
-        f"have a text that is in another sample too, and one is in {max(uses.values())} samples. "
-        "Which texts occur together can give their labels away. Build with --disjoint."
-    )
+    if repeated and repeated >= OVERLAP_THAT_MATTERS * uses.total():
+        ways.append(
+            f"Its samples overlap: {repeated:,} of {uses.total():,} entries are in another sample "
+            "too, and which texts occur together gives their labels away."
+        )
+    return ways

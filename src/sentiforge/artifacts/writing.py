@@ -13,21 +13,35 @@ from sentiforge.artifacts.reading import validate
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Progress, Release, no_progress
 from sentiforge.core.writing import RELEASE, Output, files_in
+from sentiforge.records import Row
 from sentiforge.schemas import schema_text
 
 
 def check_replaceable(folder: Path, seed: object) -> None:
-    """Refuse before the work what `write_release` would refuse after it."""
-    _output(folder, seed).check_folder()
+    """Refuse before a build what `write_release` would refuse after it."""
+    _output(folder, {"seed": seed}).check_folder()
 
 
-def _output(folder: Path, seed: object) -> Output:
-    def keep_secret_seed() -> None:
-        if isinstance(held := layout.manifest_in(folder).get("seed"), str) and held != seed:
-            problem = "holds a secret seed, which could not be recovered, so it is not replaced"
-            raise DataError(problem, path=folder, remedy="Move it away, or choose another --out")
+def _output(folder: Path, manifest: Row) -> Output:
+    def keep_what_no_build_gives_back() -> None:
+        held = layout.manifest_in(folder)
+        if isinstance(held.get("seed"), str) and held["seed"] != manifest["seed"]:
+            lost = "a secret seed"
+        elif not _fixes(held) <= _fixes(manifest):
+            lost = "corrected labels"
+        else:
+            return
+        raise DataError(
+            f"holds {lost} that the new release lacks, so it is not replaced",
+            path=folder / layout.MANIFEST,
+            remedy="Move its folder away, or choose another --out",
+        )
 
-    return Output(folder, RELEASE, guard=keep_secret_seed)
+    return Output(folder, RELEASE, guard=keep_what_no_build_gives_back)
+
+
+def _fixes(manifest: Row) -> set[str]:
+    return {json.dumps(fix) for step in manifest.get("amendments", ()) for fix in step["fixes"]}
 
 
 def copy_release(source: Path, folder: Path) -> None:
@@ -38,7 +52,7 @@ def copy_release(source: Path, folder: Path) -> None:
 
 
 def write_release(release: Release, folder: Path, progress: Progress = no_progress) -> Release:
-    with _output(folder, release.manifest["seed"]).folder() as new:
+    with _output(folder, release.manifest).folder() as new:
         _write_files(release, new)
         validate(new, progress=progress)
     return replace(release, path=folder)

@@ -3,17 +3,21 @@
 import hashlib
 import logging
 import os
+import time
 from pathlib import Path
 from urllib.parse import quote
 
+from sentiforge.artifacts.hub import TRIES, HubError, Repository
 from sentiforge.core.errors import DataError
 
-_RETRIES = 2
 _TIMEOUT_SECONDS = 60
-_REMEDY = (
-    "Pass --sources DIR to read a mirror laid out as DIR/OWNER/REPO/..., "
+_MAX_WAIT_SECONDS = 300
+_USUAL_LIMIT_SECONDS = 60
+_MIRROR = (
+    "--sources DIR to read a mirror laid out as DIR/OWNER/REPO/..., "
     "or --demo to use the synthetic corpus"
 )
+log = logging.getLogger(__name__)
 
 
 def file_sha256(path: Path) -> str:
@@ -22,22 +26,15 @@ def file_sha256(path: Path) -> str:
 
 
 def from_hub(repository: str, name: str, revision: str) -> Path:
-    import huggingface_hub as hub
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
+    hub = Repository(repository)
     try:
-        try:
-            return Path(
-                hub.hf_hub_download(repository, name, repo_type="dataset", revision=revision)
-            )
-        except RemoteEntryNotFoundError:
-            held = hub.list_repo_files(repository, repo_type="dataset", revision=revision)
-    except Exception as error:  # the client raises its own, its transport's and the system's
-        raise _failed(repository, name, error) from error
-    raise DataError(
-        f"{repository} has no {name} at revision {revision}. It holds: {', '.join(held)}",
-        remedy=_REMEDY,
-    )
+        return hub.file(name, revision)
+    except HubError as error:
+        if error.code != "EntryNotFound":
+            raise _failed(repository, name, error.reason) from error
+    held = ", ".join(sorted(hub.snapshot(revision).files))
+    problem = f"{repository} has no {name} at revision {revision}. It holds: {held}"
+    raise DataError(problem, remedy=f"Pass {_MIRROR}")
 
 
 def from_github(repository: str, name: str, revision: str, sha256: str) -> Path:
@@ -52,20 +49,38 @@ def from_github(repository: str, name: str, revision: str, sha256: str) -> Path:
         base_url="",
         registry={name: sha256},
         urls={name: f"{host.rstrip('/')}/{repository}/{revision}/{quote(name)}"},
-        retry_if_failed=_RETRIES,
     )
     downloader = pooch.HTTPDownloader(chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS)
-    try:
-        return Path(files.fetch(name, downloader=downloader))
-    except OSError as error:
-        raise _failed(repository, name, error) from error
-    except ValueError as error:
-        raise DataError(
-            f"{name} from {repository} does not have its pinned SHA-256", remedy=_REMEDY
-        ) from error
+    failures = 0
+    while True:
+        try:
+            return Path(files.fetch(name, downloader=downloader))
+        except ValueError as error:
+            problem = f"{name} from {repository} does not have its pinned SHA-256"
+            raise DataError(problem, remedy=f"Pass {_MIRROR}") from error
+        except OSError as error:
+            failures += 1
+            cause = str(error).partition(" for url")[0]  # An address may hold a password.
+            if asked := _asked_wait(error):
+                cause = f"GitHub is limiting requests, and asks for a wait of {asked:,} s"
+            if failures == TRIES or asked > _MAX_WAIT_SECONDS:
+                raise _failed(repository, name, cause) from error
+            if asked:
+                log.info("%s. Waiting.", cause)
+            time.sleep(asked or failures / 2)
 
 
-def _failed(repository: str, name: str, error: Exception) -> DataError:
-    cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
-    cause = cause.partition(" for url")[0]  # An address may hold a password.
-    return DataError(f"could not download {name} from {repository} ({cause})", remedy=_REMEDY)
+def _asked_wait(error: OSError) -> int:
+    """In seconds, and 0 unless the error is a limit on requests."""
+    response = getattr(error, "response", None)
+    if response is None or response.status_code != 429:
+        return 0
+    asked = response.headers.get("Retry-After", "")
+    return int(asked) if asked.isdecimal() else _USUAL_LIMIT_SECONDS
+
+
+def _failed(repository: str, name: str, cause: str) -> DataError:
+    return DataError(
+        f"could not download {name} from {repository} ({cause})",
+        remedy=f"Run the command again: it resumes, as finished files are kept. Or pass {_MIRROR}",
+    )

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sentiforge.artifacts.hub import Repository
+from sentiforge.artifacts.hub import HubError, Repository, no_such_folder
 from sentiforge.core.errors import DataError, SentiforgeError, UsageError
 from sentiforge.corpora.downloads import file_sha256
 from sentiforge.corpora.labels import listed, name_key
@@ -95,7 +95,12 @@ def _from_hub(hub: re.Match[str], options: CorpusOptions) -> LoadedTable:
             remedy="Run from another folder, or leave out hf: to read the local one",
         )
     # Unless it is given a commit, `datasets` may quietly fall back on an older cached copy.
-    commit = Repository(repository).snapshot(hub["revision"] or "main").commit
+    try:
+        commit = Repository(repository).snapshot(hub["revision"] or "main").commit
+    except HubError as error:
+        if hub["prefix"]:
+            raise
+        raise no_such_folder(hub.string, error) from error
     splits = _load(repository, options.corpus_config, revision=commit)
     table, split = _as_table(Path(repository), splits, options)
     return LoadedTable(table, repository, repository.split("/")[1], repository, str(commit), split)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sentiforge.artifacts.inbox import Inbox, InboxEntry
+from sentiforge.artifacts.layout import builds_of
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Release
 from sentiforge.eval.predictions import Predictions, from_table
@@ -66,12 +67,6 @@ def read_inbox(inbox: Inbox, release: Release) -> Iterator[Accepted | Refused]:
         else:
             accepted += 1
             yield found
-
-
-def builds_of(manifest: Row) -> list[str]:
-    """The fingerprints that a submission may name: the build with the answers, then its parents."""
-    own = manifest.get("private_fingerprint") or manifest["fingerprint"]
-    return [own, *manifest.get("ancestors", ())]
 
 
 def _look(name: str) -> str:

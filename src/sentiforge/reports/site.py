@@ -14,6 +14,7 @@ from sentiforge.reports.layout import Layout
 from sentiforge.reports.opening import opening
 from sentiforge.reports.page import render_page
 from sentiforge.reports.results import Results
+from sentiforge.reports.rounding import RoundedResults
 from sentiforge.templates import render
 
 INDEX = "index.html"
@@ -41,7 +42,7 @@ def site_files(
         "report/site.html.j2",
         results,
         layout,
-        opening=opening(results),
+        opening=None if isinstance(results, RoundedResults) else opening(results),
         sections={},
         failures=None,
         broken=[(_clipped(name, 80), reason) for name, reason in refused.items()],
