@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 import pytest
 from chat_server import ChatServer
+from helpers import write_jsonl
 
 import sentiforge
 from sentiforge import DataError, UsageError, export
@@ -122,7 +123,7 @@ def test_the_real_tool_reports_our_scores(to, module, run, cases, server, tmp_pa
     ran = [item for _, items, _ in cases.values() for item in items[:LIMIT]]
     assert sorted(sent) == sorted([("user", prompt_of(item))] for item in ran)
     for request in server.requests:
-        assert request["max_tokens"] >= 4096 and not request.get("stop")
+        assert request["max_tokens"] >= 4096 and set(request.get("stop") or ()) <= {"<|endoftext|>"}
     for name, (release, items, replies) in zip(names, cases.values(), strict=True):
         ids, path = [item["id"] for item in items[:LIMIT]], tmp_path / "replies.json"
         path.write_text(json.dumps(dict(zip(ids, replies, strict=False))))
@@ -175,3 +176,18 @@ def test_only_an_earlier_export_is_replaced(cases, tmp_path):
         export(release, "jsonl", release.path / "prompts")
     with pytest.raises(UsageError, match="Choose from"):
         export(release, "csv", tmp_path / "other")
+
+
+@pytest.mark.parametrize("reason", ["max_tokens", "length", "content_filter", "stop"])
+def test_a_task_scores_a_cut_reply_as_score_does(reason, small_release, tmp_path, caplog):
+    export(small_release, "lm-eval", tmp_path / "task")
+    assert not caplog.text
+    harness = open_export(tmp_path / "task")
+    replies = [(x["id"], f"The answer is {x['answer']}", reason) for x in small_release.items]
+    rows = (dict(zip(("id", "prediction", "finish_reason"), x, strict=True)) for x in replies)
+    scored = sentiforge.score(small_release, write_jsonl(tmp_path / "m.jsonl", rows))
+    expected = {row["metric"]: row["value"] for row in scored.rows if row["value"] is not None}
+    assert harness.scores(replies).items() >= expected.items()
+    assert (expected["valid_rate"] == 1) == (reason == "stop")
+    right = {row["id"] for row in scored.details() if row["correct"]}
+    assert {x[0] for x in replies if harness.is_correct(*x)} == right

@@ -77,6 +77,7 @@ class ReplyRow(TypedDict):
     usage: NotRequired[Mapping[str, int]]
     sent: NotRequired[Row]
     finish_reason: NotRequired[str]
+    tool_output: NotRequired[str]
     run: NotRequired[str]
     settings: NotRequired[Row]
     labelled: NotRequired[float]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import sentiforge
-from sentiforge import Predictions, UsageError
+from sentiforge import DataError, Predictions, UsageError
 
 NAMES = {"0": "negative", "1": "positive"}
 SWAP = {"negative": "positive", "positive": "negative"}
@@ -37,7 +37,6 @@ def value(release, predictions, metric="accuracy", **options):
             {"label_0": "negative", "LABEL_1": "positive"},
         ),
         (("**NEG**", "POS."), "'POS.' (", {"NEG": "negative", "POS": "positive"}),
-        (("0.0", "1.0"), "--label-map 0=negative,1=positive", {0: "negative", 1: "positive"}),
         (("It is positive.", "-0.4"), "negative=positive,positive=negative", SWAP),
         (("positive", "negative"), "labels swapped", SWAP),
     ],
@@ -86,32 +85,41 @@ def test_compare_and_report_take_a_map(negation, tmp_path):
     assert "label_map:0=negative,1=positive" in page.read_text()
 
 
-def test_faulty_maps(negation, caplog):
+def test_faulty_maps(negation):
     predictions = spelled(negation, "0", "1")
     with pytest.raises(UsageError, match="two names"):
         value(negation, predictions, label_map={"1": "positive", "1.0": "negative"})
-    value(negation, predictions, label_map={"1": "postive"})
-    assert "'postive', which no item has" in caplog.text
+    with pytest.raises(UsageError, match="'postive', which no item has"):
+        value(negation, predictions, label_map={"0": "negative", "1": "postive"})
 
 
-def test_a_tool_that_returns_classes(tmp_path, monkeypatch, caplog, small_release):
+def test_a_tool_that_returns_classes(tmp_path, monkeypatch, caplog):
     release = sentiforge.build("sentieval", tmp_path, demo=True, datasets=["demo_aspect"])
     where = {"id": [x["id"] for x in release.items if x["answer"] in SWAP]}
     gold = {f"{x['text']}{x['target']}": int(x["answer"] == "positive") for x in release.items}
     (tmp_path / "class_tool.py").write_text(
         f"GOLD = {json.dumps(gold)}\n"
         "def gold(texts, targets): return [GOLD[a + b] for a, b in zip(texts, targets)]\n"
-        "def odd(texts): return [len(text) % 2 for text in texts]\n"
     )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     sentiforge.run(release, "python:class_tool:gold", "a.jsonl", where=where)
-    assert value(release, "a.jsonl", where=where) < 1
-    assert "--label-map 0=negative,1=positive" in caplog.text
-    caplog.clear()
+    with pytest.raises(DataError, match="--threshold"):
+        value(release, "a.jsonl", where=where)
     sentiforge.run(release, "python:class_tool:gold", "b.jsonl", where=where, label_map=NAMES)
     assert value(release, "b.jsonl", where=where) == 1
     assert value(release, "a.jsonl", where=where, label_map=NAMES) == 1
     assert "--label-map" not in caplog.text
-    sentiforge.run(small_release, "python:class_tool:odd", "c.jsonl", limit=3)
-    assert "gives only 0, 1" in caplog.text
+
+
+def test_wrong_dates_are_no_swap(tmp_path, caplog):
+    release = sentiforge.build("trends", tmp_path, demo=True, sizes=[100])
+    dated = [x for x in release.items if x["answer_type"] == "label"]
+    late = {
+        x["id"]: x["choices"][(x["choices"].index(x["answer"]) + 1) % len(x["choices"])]
+        for x in dated
+    }
+    assert not any(
+        x["correct"] for x in sentiforge.score(release, Predictions("a", late)).details()
+    )
+    assert dated and "swapped" not in caplog.text

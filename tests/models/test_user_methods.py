@@ -49,7 +49,7 @@ def test_a_server_gets_the_system_message_and_the_template(small_release, templa
     assert (settings["system"], settings["prompt_template"]) == ("Be {{ brief }}", path.read_text())
 
 
-@pytest.mark.parametrize("model", ["openai:m", "chat:not_imported:reply"])
+@pytest.mark.parametrize("model", ["openai:m", "chat:json:dumps"])
 def test_a_dry_run_counts_the_system_message(small_release, model):
     estimate = partial(sentiforge.estimate_run, small_release, model, limit=5)
     assert estimate(system="word" * 100).tokens.prompt - estimate().tokens.prompt == 500
@@ -184,12 +184,17 @@ def test_a_reply_must_be_text(small_release, out):
     assert "returned NoneType" in error
 
 
-def test_an_option_that_does_not_apply_gets_a_warning(small_release, caplog):
-    given = {"system": "S", "prompt_template": "absent.j2", "temperature": 1.0, "seed": 3}
-    [row] = run_rows(small_release, "baseline:random", limit=1, **given)
-    warned = [message.split()[0] for message in caplog.messages]
-    assert warned == ["--system", "--prompt-template", "--temperature"]
-    assert not {"system", "prompt_template"} & row["settings"].keys()
+@pytest.mark.parametrize(
+    ("given", "problem"),
+    [
+        ({"system": "Be brief"}, "--system does not apply"),
+        ({"threshold": 0.5}, "--threshold does not apply"),
+        ({"input_price": 1}, "needs --input-price and --output-price"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(small_release, given, problem):
+    with pytest.raises(UsageError, match=problem):
+        run_rows(small_release, "baseline:random", limit=1, **given)
 
 
 def test_a_windows_command_keeps_its_paths():

@@ -4,23 +4,32 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
 
 from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Progress, Release, no_progress
+from sentiforge.eval.label_map import key_of
 from sentiforge.eval.spend import Prices, Spend, sent_usage, total_spend
 from sentiforge.eval.systems import entries_file
 from sentiforge.models.base import ChatFunction, Reply, TokenCounts
-from sentiforge.models.counting import EntryCounter
+from sentiforge.models.counting import EntryCounter, with_polarities
 from sentiforge.models.options import RunOptions
 from sentiforge.models.plan import RunPlan, plan_run, unfinished
-from sentiforge.models.run_file import RunFile, open_run_file, read_run_file
+from sentiforge.models.run_file import (
+    RunFile,
+    edited_tool_error,
+    has_orphan_entries,
+    open_run_file,
+    read_run_file,
+)
 from sentiforge.records import ReplyRow
 
 log = logging.getLogger(__name__)
+
+REPLIES_CHECKED = 50
 
 
 @dataclass(frozen=True)
@@ -69,17 +78,25 @@ def run(
     """
     plan = plan_run(release, model, RunOptions.read(options))
     path, share = _checked_output(out, plan.release), None
-    with open_run_file(path, plan.settings) as file:
-        file.set_prices(_prices(plan.options))
-        file.select({"where": plan.options.where, "limit": plan.options.limit})
-        if plan.counter is None:
-            _ask(plan, file, "Running", progress)
-            asked = file
-        else:
-            with open_run_file(entries_file(path), plan.settings) as asked:
-                asked.set_prices(file.prices)
-                file.set_prices(asked.prices)
-                _ask(plan, asked, "Labelling entries", progress)
+    prices = _prices(plan.options)
+    with ExitStack() as files:
+        file = asked = files.enter_context(open_run_file(path, plan.settings))
+        if plan.counter:
+            asked = files.enter_context(open_run_file(entries_file(path), plan.settings))
+        for each in (asked, file):
+            if "source" in plan.settings and "source" not in each.settings:
+                if each is asked and plan.model.reads_text:
+                    _check_same_tool(plan, asked, path)
+                each.set_source(plan.settings["source"])
+        if threshold := plan.options.bounds:
+            # This refuses stored replies whose scores were not kept.
+            with_polarities(plan.asked, asked.rows, {**plan.settings, "threshold": threshold})
+            file.set_threshold(threshold)
+        for each in (file, asked):
+            each.set_prices(prices or file.prices or asked.prices)
+            each.select({"where": plan.options.where, "limit": plan.options.limit})
+        _ask(plan, asked, "Labelling entries" if plan.counter else "Running", progress)
+        if plan.counter:
             share = _count(plan, plan.counter, asked, file, progress)
     rows = [file.rows[item["id"]] for item in plan.items]
     usage: Counter[str] = Counter()
@@ -100,13 +117,27 @@ def estimate_run(
 ) -> RunEstimate:
     """What `run` would send, without sending or writing anything."""
     plan = plan_run(release, model, RunOptions.read(options))
-    out = entries_file(out) if out and plan.counter else out
+    if out and plan.counter:
+        out = None if has_orphan_entries(Path(out)) else entries_file(out)
     requests = plan.requests(read_run_file(Path(out), plan.settings) if out else {})
     tokens = plan.model.count_tokens(requests)
     too_long = set(tokens.too_long or ())
     budget = sum(request.max_tokens for request in requests if request.id not in too_long)
     written = len(plan.asked) - len(requests)
     return RunEstimate(len(requests), written, tokens, budget, _prices(plan.options))
+
+
+def _check_same_tool(plan: RunPlan, file: RunFile, path: Path) -> None:
+    """Where a file has no hash of its tool, a spread of its replies must come out the same."""
+    stored = {key: x["prediction"] for key, x in file.rows.items() if x["outcome"] == "answered"}
+    requests = [request for request in plan.requests({}) if request.id in stored]
+    with closing(plan.model.answer(requests[:: len(requests) // REPLIES_CHECKED + 1])) as replies:
+        for reply in replies:
+            old, new = key_of(str(stored[reply.id])), key_of(str(reply.prediction))
+            # A network's scores vary a little with the batch.
+            is_near = isinstance(old, float) and isinstance(new, float) and abs(old - new) < 1e-3
+            if old != new and not is_near:
+                raise edited_tool_error(path if path.stat().st_size else file.path)
 
 
 def _ask(plan: RunPlan, file: RunFile, step: str, progress: Progress) -> None:
@@ -123,7 +154,7 @@ def _count(
     plan: RunPlan, counter: EntryCounter, entries: RunFile, file: RunFile, progress: Progress
 ) -> float:
     """Write the counted answers, and give the share of entries labelled."""
-    labels = counter.read_labels(entries.rows)
+    labels = counter.read_labels(entries.rows, file.settings)
     left = {item["id"]: item for item in unfinished(plan.items, file.rows)}
     samples = {item["sample_id"] for item in left.values()}
     shares = {sample: counter.share_labelled(sample, labels) for sample in samples}
@@ -155,7 +186,7 @@ def _prices(options: RunOptions) -> Prices | None:
     if fresh is not None and output is not None:
         return Prices(fresh, output, fresh if cached is None else cached)
     if (fresh, output, cached) != (None, None, None):
-        log.warning("These prices are not used: a cost needs --input-price and --output-price.")
+        raise UsageError("a cost needs --input-price and --output-price", remedy="Give both")
     return None
 
 

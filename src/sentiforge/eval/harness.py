@@ -1,22 +1,25 @@
 """What an exported lm-eval or Inspect task calls: its items, and our scores of its replies."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from sentiforge.artifacts.exports import read_export
-from sentiforge.core.release import Release, Where
+from sentiforge.core.release import Release, Where, as_frame
 from sentiforge.eval.judging import Evaluation, rubric_for
+from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.options import ScoringOptions
-from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.predictions import Predictions, read_frame
 from sentiforge.eval.scoring import scores_of
+from sentiforge.eval.thresholds import SIGNED, read_scores
 
 MAX_TOKENS = 4096
 """Far more than any answer needs, since a model may reason first."""
 
-Replies = Iterable[tuple[str, str | None]]
-"""Pairs of id and raw reply. None is an empty reply."""
+Replies = Iterable[Sequence[str | None]]
+"""An id, a raw reply or None, and the reason that it ended if the tool tells that."""
 
 
 class Harness:
@@ -26,35 +29,49 @@ class Harness:
         self.release, self.where = release, where
         self.items = {item["id"]: item for item in release.select(where)}
         self._rubric = rubric_for(release)
-        self._latest: tuple[dict[str, str], dict[str, float]] | None = None
+        self._latest: tuple[list[Sequence[str | None]], dict[str, float]] | None = None
 
     def prompt(self, item_id: str) -> str:
         item = self.items[item_id]
         return str(item["context"] + item["query"])
 
-    def is_correct(self, item_id: str, reply: str) -> bool:
-        return bool(self._rubric.judge(self.items[item_id], reply, strict=False).correct)
+    def is_correct(self, item_id: str, reply: str, finish_reason: str | None = None) -> bool:
+        item = self.items[item_id]
+        system = _read([(item_id, reply, finish_reason)], replace(self.release, items=[item]))
+        reply = read_scores(system, [item], SIGNED, LabelMap(None)).replies.get(item_id, "")
+        return self._rubric.judge(item, reply, strict=False, cut=item_id in system.cut).correct
 
-    def scores(self, replies: Replies) -> dict[str, float]:
+    def scores(self, replies: Replies, *, warn: bool = True) -> dict[str, float]:
         """The `all` rows of `score` for just these items. What is undefined is NaN."""
-        by_id = {item_id: reply or "" for item_id, reply in replies}
+        latest = {reply[0]: reply for reply in replies}
+        rows = list(latest.values())
         # lm-eval asks once for each metric.
-        if self._latest is None or self._latest[0] != by_id:
+        if self._latest is None or self._latest[0] != rows:
             # The export's own filter stays, because naming a column can widen what `all` covers.
-            where = {**self.where, "id": list(by_id)}
+            where = {**self.where, "id": list(latest)}
             evaluation = Evaluation(self.release, ScoringOptions.read({"where": where}))
-            evaluation.add(Predictions("model", by_id))
+            evaluation.add(_read(rows, self.release), warn=warn)
             values = {
                 row["metric"]: math.nan if row["value"] is None else float(row["value"])
                 for row in scores_of(evaluation, (), intervals=False).rows
             }
-            self._latest = by_id, values
+            self._latest = rows, values
         return self._latest[1]
 
     def higher_is_better(self) -> dict[str, bool]:
         """The metrics that a full run reports, each with its direction."""
         lower = {metric.name for metric in self._rubric.metrics if metric.lower_is_better}
-        return {name: name not in lower for name in self.scores((key, "") for key in self.items)}
+        names = self.scores(((key, "") for key in self.items), warn=False)
+        return {name: name not in lower for name in names}
+
+
+def _read(replies: Replies, release: Release) -> Predictions:
+    """As `score` reads the tool's log. They are a language model's, so no threshold is asked for."""
+    rows = (
+        {"id": key, "prediction": reply or "", "finish_reason": "".join(filter(None, reason))}
+        for key, reply, *reason in replies
+    )
+    return replace(read_frame(as_frame(rows), "model", release), settings={"model": "hf:"})
 
 
 @cache

@@ -57,7 +57,6 @@ class Evaluation:
         self.filters, self.limit = filters_of(options.where), options.limit
         self.items = release.select(self.filters, self.limit)
         self._label_map = LabelMap(options.label_map)
-        self._label_map.check(release.items)
         self.signature = self._signature()
         self.systems: dict[str, Predictions] = {}
         self.baselines: list[str] = []

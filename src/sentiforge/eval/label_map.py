@@ -1,6 +1,5 @@
 """`--label-map`: a system's own names for the labels, such as LABEL_0 or 1."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import quote
@@ -10,8 +9,6 @@ from sentiforge.core.metrics import Verdicts
 from sentiforge.eval.extract.decoration import unwrap
 from sentiforge.eval.predictions import Predictions
 from sentiforge.records import Item
-
-log = logging.getLogger(__name__)
 
 MAX_DECORATED = 2**16
 
@@ -38,6 +35,9 @@ class LabelMap:
             raise UsageError("label_map takes a mapping", remedy='Write {"0": "negative"}')
         self.pairs = {str(old).strip(): str(new).strip() for old, new in (pairs or {}).items()}
         self._loose = {key_of(old): new for old, new in self.pairs.items()}
+        for old, new in self.pairs.items():
+            if isinstance(key_of(old), float) and self._loose[key_of(old)] != new:
+                raise UsageError(f"--label-map gives {old!r} two names", remedy="Keep one")
 
     def get(self, text: str) -> str | None:
         return self.pairs[text] if text in self.pairs else self._loose.get(key_of(text))
@@ -47,18 +47,6 @@ class LabelMap:
         """Its part of the signature."""
         pairs = (f"{quote(old)}={quote(new)}" for old, new in sorted(self.pairs.items()))
         return {"label_map": ",".join(pairs)} if self.pairs else {}
-
-    def check(self, items: Sequence[Item]) -> None:
-        if not self.pairs:
-            return
-        for old, new in self.pairs.items():
-            if isinstance(key_of(old), float) and self._loose[key_of(old)] != new:
-                raise UsageError(f"--label-map gives {old!r} two names", remedy="Keep one")
-        known = {label.casefold() for item in items for label in labels_of(item)}
-        # A three-way classifier may meet a release with two classes.
-        for new in dict.fromkeys(self.pairs.values()):
-            if new.casefold() not in {*known, "neutral", ""}:
-                log.warning("--label-map gives %r, which no item has as a choice.", new)
 
     def verdicts(
         self,
@@ -89,6 +77,12 @@ class LabelMap:
             if isinstance(parsed := verdicts[key].parsed, str)
             and (new := self._rename(parsed, asked[key])) is not None
         }
+        # A three-way classifier may meet a release with two classes.
+        known = {"neutral", "", *(label.casefold() for x in items for label in labels_of(x))}
+        for new in {*renamed.values(), *reread.values()}:
+            if new.casefold() not in known:
+                problem = f"--label-map gives {new!r}, which no item has as a choice"
+                raise UsageError(problem, remedy="Correct it, or give no name for no answer")
         again = judge(Predictions(predictions.system, reread)) if reread else {}
         for key in reread:
             verdicts[key] = again[key]._replace(well_formed=verdicts[key].well_formed)

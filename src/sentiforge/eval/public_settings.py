@@ -59,6 +59,8 @@ def public_settings(settings: Row | None) -> Row | None:
     for name, pattern in {**_TEXTS, **_TEXTS_BY_KIND.get(kind, {})}.items():
         if _matches(pattern, value := dig(settings, *name.split("."))):
             public[name] = value
+    if isinstance(ends := settings.get("threshold"), list) and len(ends) <= 2:
+        public["threshold"] = sorted(x for x in ends if type(x) is float and abs(x) <= LARGEST)
     # These may hold anything, so only their use is told.
     public |= {x: HIDDEN for x in ("system", "prompt_template", "label_map") if settings.get(x)}
     return public

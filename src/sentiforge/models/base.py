@@ -15,7 +15,7 @@ ChatFunction = Callable[..., str]
 """Takes a prompt, and gives the reply."""
 
 # Groups of options for `Model.takes`.
-PROMPT_OPTIONS = ("system", "prompt_template", "max_tokens")
+PROMPT_OPTIONS = ("system", "prompt_template", "max_tokens", "threshold", "neutral_band")
 DECODING_OPTIONS = ("temperature", "top_p", "seed", "context_window", "reasoning_effort")
 CHECKPOINT_OPTIONS = ("device", "dtype", "revision", "quantize", "trust_remote_code")
 SERVER_OPTIONS = (
@@ -34,7 +34,7 @@ class Request(NamedTuple):
     item: Mapping[str, Any] = MappingProxyType({})
     """For tools, which read its `text`, `target` and `choices` instead of the prompt."""
     keeps_score: bool = False
-    """Whether a tool's signed score stays a number, so that scoring can apply any neutral band."""
+    """Whether a tool's score is itself the prediction."""
     system: str | None = None
 
     def messages(self) -> list[Any]:
@@ -71,7 +71,7 @@ class Reply(NamedTuple):
     finish_reason: str | None = None
     """Why a language model stopped: "length" if the reply ended at its budget."""
     tool_output: str | None = None
-    """The number from a user's tool that `prediction` reads as a signed score."""
+    """A tool's score, which any threshold can turn into a polarity."""
 
 
 class TokenCounts(NamedTuple):
@@ -117,7 +117,7 @@ class Model(ABC):
     reads_text = False
     """Whether this is a tool, which labels a text, and not a language model."""
     takes: Sequence[str] = ()
-    """The options that it heeds. A run warns of any other."""
+    """The options that it heeds. A run refuses any other."""
 
     def prepare(self, release: Release) -> None:  # noqa: B027
         """Called first, with the release whose items will be asked. Most models need none of it."""

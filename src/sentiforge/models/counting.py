@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +13,9 @@ from sentiforge.core.seeding import digest
 from sentiforge.core.sql import QueryError, SampleDatabase
 from sentiforge.eval.extract import extract
 from sentiforge.eval.extract.decoration import unwrap
+from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.thresholds import read_scores
 from sentiforge.models.base import Reply
 from sentiforge.models.run_file import read_run_file
 from sentiforge.records import EntryRow, Item, ReplyRow, Row
@@ -49,9 +51,9 @@ class EntryCounter:
         """Each with the id of its entry item."""
         return self._samples[sample_id]
 
-    def read_labels(self, labelled: Mapping[str, ReplyRow]) -> Labels:
+    def read_labels(self, labelled: Mapping[str, ReplyRow], settings: Row) -> Labels:
         """Each entry item's labels, from its latest row. None where there is no usable one."""
-        labels = labels_from(self.entry_items, labelled)
+        labels = labels_from(self.entry_items, labelled, settings)
         if unreadable := sum(found is None for found in labels.values()):
             log.warning(
                 "%s of %s entries got no usable label, and count as having none.",
@@ -89,12 +91,28 @@ class EntryCounter:
         return Reply(item["id"], answer, "unparsed" if answer is None else "answered")
 
 
-def labels_from(entry_items: Iterable[Item], labelled: Mapping[str, ReplyRow]) -> Labels:
+def with_polarities(
+    items: Sequence[Item], rows: Mapping[str, ReplyRow], settings: Row
+) -> Mapping[str, str]:
+    """A run's replies, with each score read by the threshold in `settings`."""
+    system = Predictions(
+        settings["model"],
+        {key: reply for key, row in rows.items() if (reply := row.get("prediction")) is not None},
+        cut={key for key, row in rows.items() if row.get("finish_reason") == "length"},
+        tool_outputs={key: str(x["tool_output"]) for key, x in rows.items() if "tool_output" in x},
+        settings={"model": settings["model"]},
+    )
+    return read_scores(system, items, settings.get("threshold", ()), LabelMap(None)).replies
+
+
+def labels_from(
+    entry_items: Sequence[Item], labelled: Mapping[str, ReplyRow], settings: Row
+) -> Labels:
     """A data set's entries share their choices, so each distinct reply is read once."""
     read: dict[tuple[str, str | None, bool], list[str] | None] = {}
-    labels = {}
+    labels, replies = {}, with_polarities(entry_items, labelled, settings)
     for item in entry_items:
-        row = labelled[item["id"]]
+        row: ReplyRow = {**labelled[item["id"]], "prediction": replies.get(item["id"])}
         reply = item["dataset"], row.get("prediction"), row.get("finish_reason") == "length"
         if reply not in read:
             read[reply] = _read_labels(item, row)
@@ -176,7 +194,7 @@ class EntryLabels:
         if lacking := len(keys - rows.keys()):
             problem = f"lacks {lacking:,} of the {len(keys):,} entries that the run counted"
             raise DataError(problem, path=path, remedy=_RUN_AGAIN)
-        labels = labels_from([self._asked[key] for key in keys], rows)
+        labels = labels_from([self._asked[key] for key in keys], rows, system.settings or {})
         if not self._adds_up(system, list(samples.values()), rows, labels):
             problem = "has labels that do not count up to the run's answers"
             raise DataError(problem, path=path, remedy=_RUN_AGAIN)

@@ -62,7 +62,7 @@ R_TOOLS = (
 
 
 class RTool(Tool):
-    takes = ("batch_size", "timeout")
+    takes = (*Tool.takes, "timeout")
     batch_size = 2000  # R and a package take seconds to start
 
     def __init__(self, name: str, options: RunOptions) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from sentiforge.core.options import Flag, JsonObject, Options, Pairs, split_commas
-from sentiforge.eval.options import SelectionOptions
+from sentiforge.eval.options import SelectionOptions, ThresholdOptions
 
 _ANY, _LOCAL, _API = "language models", "hf: models", "openai: models"
 TOKEN_FIELDS = ("max_tokens", "max_completion_tokens")
@@ -75,7 +75,7 @@ class PriceOptions(Options):
     output_price: Price = None
 
 
-class RunOptions(PriceOptions, RequestOptions, SelectionOptions):
+class RunOptions(PriceOptions, RequestOptions, ThresholdOptions, SelectionOptions):
     batch_size: Annotated[
         int | None,
         Field(gt=0),

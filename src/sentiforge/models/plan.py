@@ -1,6 +1,5 @@
 """What a run asks of a model: its items, their output budgets, and the run's identity."""
 
-import logging
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,8 +16,6 @@ from sentiforge.models.counting import EntryCounter
 from sentiforge.models.options import PriceOptions, RunOptions
 from sentiforge.models.prompt_template import PromptTemplate
 from sentiforge.records import Item, ReplyRow, Row, value_of
-
-log = logging.getLogger(__name__)
 
 RUN_WIDE_OPTIONS = ("per_entry", *SelectionOptions.model_fields, *PriceOptions.model_fields)
 """Those that the run itself heeds, whatever the model."""
@@ -74,7 +71,7 @@ def plan_run(
     release: str | Path | Release, named: str | ChatFunction, options: RunOptions
 ) -> RunPlan:
     spec, model = _load(named, options)
-    options = _heeded(options, spec, model)
+    _refuse_unheeded(options, spec, model)
     release = open_release(release, entries=False)
     counts = _counts_entries(release, spec, model, options)
     items = release.select(options.where, options.limit)
@@ -142,16 +139,13 @@ def _load(named: str | ChatFunction, options: RunOptions) -> tuple[str, Model]:
     return f"chat:{name}", ChatModel(name, options, named)
 
 
-def _heeded(options: RunOptions, spec: str, model: Model) -> RunOptions:
-    """Warn of the options that the model ignores, and let no unused prompt mark the run."""
+def _refuse_unheeded(options: RunOptions, spec: str, model: Model) -> None:
     usual = RunOptions()
     for name in RunOptions.model_fields:
         changed = getattr(options, name) != getattr(usual, name)
         if changed and name not in (*model.takes, *RUN_WIDE_OPTIONS):
-            log.warning("%s does not apply to %s: models.", flag(name), spec.partition(":")[0])
-    if "prompt_template" in model.takes:
-        return options
-    return options.replace(system=None, prompt_template=None)
+            problem = f"{flag(name)} does not apply to {spec.partition(':')[0]}: models"
+            raise UsageError(problem, remedy="Leave it out")
 
 
 def _refuse_unsuited(

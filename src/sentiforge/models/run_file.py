@@ -16,6 +16,8 @@ from sentiforge.core.seeding import digest
 from sentiforge.core.writing import locked, write_whole
 from sentiforge.eval.responses import dig
 from sentiforge.eval.spend import Prices, amount, labelling_spend, spend_of
+from sentiforge.eval.systems import entries_file
+from sentiforge.eval.thresholds import polarity
 from sentiforge.records import ReplyRow, Row
 
 log = logging.getLogger(__name__)
@@ -25,7 +27,10 @@ _START = b'{"id": '
 
 @dataclass
 class RunFile:
-    """Each row names its `run`, a hash of the settings. The first spells out those and prices."""
+    """Each row names its `run`, a hash of the settings. The first spells out those and prices.
+
+    The hash leaves out the setting `threshold`, which can change with no reply asked again.
+    """
 
     path: Path
     settings: Row
@@ -44,7 +49,7 @@ class RunFile:
             self._once["selection"] = selection
 
     def append(self, row: ReplyRow) -> None:
-        row = {**_priced(row, self.prices), "run": _run_id(self.settings)}
+        row = {**_priced(self._labelled(row), self.prices), "run": _run_id(self.settings)}
         row, self._once = cast(ReplyRow, {**row, **self._once}), {}
         if not self.rows:
             row["settings"] = self.settings
@@ -63,11 +68,32 @@ class RunFile:
         if self.attempts:
             log.info("%s: its earlier rows now have these prices.", self.path)
             first, *rest = (_priced(row, prices) for row in self.attempts)
-            self.attempts = [{**first, "prices": prices._asdict()}, *rest]
-            self.file.close()
-            with write_whole(self.path) as file:
-                file.writelines(json.dumps(row) + "\n" for row in self.attempts)
-            self.rows, self.file = _latest(self.attempts), self.path.open("ab")
+            self._rewrite([{**first, "prices": prices._asdict()}, *rest])
+
+    def set_threshold(self, threshold: list[float]) -> None:
+        """It also applies to the rows that the file holds. Counted answers are dropped."""
+        if not threshold or threshold == self.settings.get("threshold"):
+            return
+        self.settings = {**self.settings, "threshold": threshold}
+        self._rewrite([] if self.settings["per_entry"] else [*map(self._labelled, self.attempts)])
+
+    def set_source(self, source: str) -> None:
+        """For a file from before a tool's source was recorded."""
+        self.settings = {**self.settings, "source": source}
+        self._rewrite([{**row, "run": _run_id(self.settings)} for row in self.attempts])
+
+    def _labelled(self, row: ReplyRow) -> ReplyRow:
+        if "tool_output" not in row or "threshold" not in self.settings:
+            return row
+        label = polarity(float(row["tool_output"]), self.settings["threshold"])
+        return {**row, "prediction": label}
+
+    def _rewrite(self, attempts: list[ReplyRow]) -> None:
+        attempts = [{**x, "settings": self.settings} if "settings" in x else x for x in attempts]
+        self.file.close()
+        with write_whole(self.path) as file:
+            file.writelines(json.dumps(row) + "\n" for row in attempts)
+        self.attempts, self.rows, self.file = attempts, _latest(attempts), self.path.open("ab")
 
 
 @contextmanager
@@ -80,11 +106,13 @@ def open_run_file(path: Path, settings: Row) -> Iterator[RunFile]:
         remedy = "Wait for it, or choose another --out"
         raise DataError("another run is writing this file", path=path, remedy=remedy) from None
     try:
+        if has_orphan_entries(path):
+            entries_file(path).unlink()
         settings = _as_first_written(path, settings)
         attempts, whole = _read_attempts(path, settings)
         with path.open("a+b") as file:
             if file.tell() > whole:
-                log.warning("%s: its last line was cut short, so that item is asked again.", path)
+                log.info("%s: its unfinished lines are dropped, and asked again.", path)
                 file.truncate(whole)
             file.seek(max(whole - 1, 0))
             if file.read() not in (b"", b"\n"):
@@ -95,9 +123,22 @@ def open_run_file(path: Path, settings: Row) -> Iterator[RunFile]:
             finally:
                 run_file.file.close()
     finally:
-        if path.is_file() and not path.stat().st_size:
+        # Even empty, the file stands for its entries: deleting it discards them.
+        if path.is_file() and not path.stat().st_size and not entries_file(path).exists():
             path.unlink()
         lock.close()
+
+
+def has_orphan_entries(path: Path) -> bool:
+    """Whether the run was deleted. Entries that record no selection once came before their run."""
+    return not path.exists() and "selection" in _first_row(entries_file(path))
+
+
+def _first_row(path: Path) -> Row:
+    """Empty for a file that is not a run's, which `_read_attempts` reports."""
+    with suppress(OSError, ValueError, RecursionError, TypeError), path.open("rb") as file:
+        return {**json.loads(next(filter(bytes.strip, file), b""))}
+    return {}
 
 
 def read_run_file(path: Path, settings: Row) -> dict[str, ReplyRow]:
@@ -112,7 +153,7 @@ def _latest(attempts: list[ReplyRow]) -> dict[str, ReplyRow]:
 def _read_attempts(path: Path, settings: Row) -> tuple[list[ReplyRow], int]:
     """The rows, and the length of the file without a torn last line."""
     rows: list[ReplyRow] = []
-    whole, run = 0, _run_id(settings)
+    whole, run, edited = 0, _run_id(settings), False
     if not path.exists():
         return rows, whole
     with path.open("rb") as file:
@@ -130,27 +171,45 @@ def _read_attempts(path: Path, settings: Row) -> tuple[list[ReplyRow], int]:
                     problem = "this is not a row that `sentiforge run` wrote"
                     remedy = "Delete the line if it is damaged, or choose another --out"
                     raise DataError(problem, path=path, line=number, remedy=remedy)
+                if not whole and (edited := _is_edited(row, settings)):
+                    run = row["run"]
+                if edited and row["outcome"] != "failed":
+                    raise edited_tool_error(path)
                 if row["run"] != run:
                     problem = f"it comes from another run{_differences(row, settings)}"
                     remedy = "Repeat that run's command, or choose another --out"
                     raise DataError(problem, path=path, line=number, remedy=remedy)
                 rows.append(cast(ReplyRow, row))
             whole += len(line)
-    return rows, whole
+    # A tool that only ever failed may be corrected.
+    return ([], 0) if edited else (rows, whole)
+
+
+def edited_tool_error(path: Path) -> DataError:
+    problem = "the tool has changed since it gave these replies"
+    return DataError(problem, path=path, remedy="Delete this file, or choose another --out")
+
+
+def _is_edited(first: Row, settings: Row) -> bool:
+    before = first.get("settings")
+    return isinstance(before, dict) and _changed(before, settings) == ["source"]
 
 
 def _as_first_written(path: Path, settings: Row) -> Row:
     """The same settings as the file's first row spells them, such as 1 for 1.0, or a folder."""
-    # `_read_attempts` reports a file that is not a run's.
-    with suppress(OSError, ValueError, RecursionError, LookupError, TypeError):
-        with path.open("rb") as file:
-            before: Row = json.loads(next(filter(bytes.strip, file), b""))["settings"]
-        now = json.loads(json.dumps(settings))
-        if _same_folder(str(before["model"]), now["model"]):
-            now["model"] = before["model"]
-        if before == now:
-            return before
-    return settings
+    before, now = _first_row(path).get("settings"), dict(settings)
+    if not isinstance(before, dict):
+        return settings
+    if _same_folder(str(before.get("model")), str(now.get("model"))):
+        now["model"] = before["model"]
+    if "source" not in before:  # see `set_source`
+        now.pop("source", None)
+    return settings if _changed(before, now) else before
+
+
+def _changed(before: Row, settings: Row) -> list[str]:
+    now = json.loads(json.dumps(settings))
+    return [x for x in {**before, **now} if x != "threshold" and before.get(x) != now.get(x)]
 
 
 def _same_folder(old_spec: str, spec: str) -> bool:
@@ -170,15 +229,15 @@ def _same_folder(old_spec: str, spec: str) -> bool:
 
 
 def _run_id(settings: Row) -> str:
-    return digest(json.dumps(settings, sort_keys=True))[:12]
+    hashed = {name: value for name, value in settings.items() if name != "threshold"}
+    return digest(json.dumps(hashed, sort_keys=True))[:12]
 
 
 def _differences(row: Row, settings: Row) -> str:
     if not isinstance(before := row.get("settings"), dict):
         return ""
-    now = json.loads(json.dumps(settings))
-    changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
-    return "".join(f"; {key} was {before.get(key)!r}, and is {now.get(key)!r}" for key in changed)
+    changed = _changed(before, settings)
+    return "".join(f"; {x} was {before.get(x)!r}, and is {settings.get(x)!r}" for x in changed)
 
 
 def _recorded_prices(recorded: Any) -> Prices | None:

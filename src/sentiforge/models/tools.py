@@ -8,6 +8,8 @@ from decimal import Decimal
 from typing import Any
 
 from sentiforge.core.errors import SentiforgeError, UsageError
+from sentiforge.eval.options import ThresholdOptions
+from sentiforge.eval.thresholds import SIGNED, is_polar, polarity
 from sentiforge.models.base import Model, Reply, Request
 from sentiforge.models.options import RunOptions
 from sentiforge.records import Item
@@ -40,11 +42,9 @@ def as_choice(label: str, item: Mapping[str, Any]) -> str:
 def write_score(score: float | None, request: Request) -> str:
     if score is None or not math.isfinite(score):
         raise NoAnswer("The tool gave no score (NA) for this text")
-    if request.keeps_score:
+    if request.keeps_score or not is_polar(request.item):
         return format(Decimal(repr(float(score))), "f")
-    return as_choice(
-        "positive" if score > 0 else "negative" if score < 0 else "neutral", request.item
-    )
+    return as_choice(polarity(score, SIGNED), request.item)
 
 
 # Enough to isolate a bad text or two, without restarting a broken tool for every text.
@@ -59,7 +59,7 @@ class Tool(Model):
     """The defaults suit a polarity tool, which gives each text one signed score."""
 
     reads_text = True
-    takes: Sequence[str] = ("batch_size",)
+    takes: Sequence[str] = ("batch_size", *ThresholdOptions.model_fields)
     batch_size = 256
 
     def __init__(self, name: str, options: RunOptions) -> None:
@@ -75,6 +75,10 @@ class Tool(Model):
     def write(self, output: Any, request: Request) -> str:
         """The prediction that an output stands for. Raises `NoAnswer` if there is none."""
         return write_score(output, request)
+
+    def score_in(self, output: Any, request: Request) -> float | None:
+        """The number that an output stands for, if it names no label."""
+        return float(output) if isinstance(output, int | float) else None
 
     def batches(self, requests: Sequence[Request]) -> Iterable[Sequence[Request]]:
         size = self.options.batch_size or self.batch_size
@@ -107,7 +111,9 @@ class Tool(Model):
     def _reply(self, request: Request, output: Any) -> Reply:
         if not isinstance(output, NoAnswer):
             try:
-                return Reply(request.id, self.write(output, request))
+                reply = Reply(request.id, self.write(output, request))
+                score = self.score_in(output, request) if is_polar(request.item) else None
+                return reply if score is None else reply._replace(tool_output=repr(score))
             except NoAnswer as error:
                 output = error
         outcome = "too_long" if isinstance(output, TooLong) else "failed"

@@ -7,10 +7,12 @@ import re
 import shlex
 import shutil
 import sys
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cached_property, partial, reduce
-from importlib import import_module
+from importlib import import_module, invalidate_caches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,7 @@ from sentiforge.models.base import (
     with_system,
 )
 from sentiforge.models.options import RunOptions
+from sentiforge.models.source_hash import source_hash, with_imports
 from sentiforge.models.tools import (
     BatchError,
     NoAnswer,
@@ -52,18 +55,54 @@ def _check_function_name(kind: str, name: str) -> None:
         raise UsageError(f"{kind}: takes MODULE:FUNCTION, as in mytool:score, not {name!r}")
 
 
-def _load_function(kind: str, name: str) -> Callable[..., Any]:
+@contextmanager
+def _importing(kind: str, name: str) -> Iterator[None]:
     # Last on the path, so that a stray file cannot stand in for an installed package.
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
-    module, _, attribute = name.partition(":")
+    invalidate_caches()
     try:
-        found: Any = reduce(getattr, attribute.split("."), import_module(module))
+        with redirect_stdout(sys.stderr):  # stdout may be carrying the run's JSON
+            yield
     except (Exception, SystemExit) as error:  # importing runs the user's code
         raise UsageError(
             f"Cannot load {kind}:{name}: {describe(error)}",
             remedy="Name a function of a module that is installed or in the working directory",
         ) from error
+
+
+def _module_files(kind: str, name: str) -> set[Path]:
+    """None for a module that is compiled in, or typed into a notebook."""
+    module = name.partition(":")[0]
+    with _importing(kind, name):
+        if module in sys.modules:
+            origin = getattr(sys.modules[module], "__file__", None)
+        else:
+            origin = getattr(find_spec(module) or import_module(module), "origin", None)
+    file = Path(origin or "").absolute()
+    depth = module.count(".") + (file.stem == "__init__")
+    return with_imports(file, file.parents[depth]) if file.is_file() else set()
+
+
+def _source_setting(files: Collection[Path], *texts: str) -> Row:
+    return {"source": found} if (found := source_hash(files, *texts)) else {}
+
+
+_IMPORTED: dict[str, str] = {}
+"""Each module's hash when it was last loaded, since Python would go on using that version."""
+
+
+def _load_function(kind: str, name: str) -> Callable[..., Any]:
+    module, _, attribute = name.partition(":")
+    files = _module_files(kind, name)
+    now = source_hash(files)
+    if _IMPORTED.get(module, now) != now and module != "__main__":
+        for key, loaded in list(sys.modules.items()):
+            if Path(getattr(loaded, "__dict__", {}).get("__file__") or "") in files:
+                del sys.modules[key]
+    _IMPORTED[module] = now
+    with _importing(kind, name):
+        found: Any = reduce(getattr, attribute.split("."), import_module(module))
     if not callable(found):
         raise UsageError(f"{kind}:{name} is not a function")
     function: Callable[..., Any] = found
@@ -107,7 +146,18 @@ class ChatModel(Model):
         self._columns = public_columns(release, self._options.per_entry)
 
     def settings(self) -> Row:
-        return {}
+        is_named = self._function is None or self._name.partition(":")[0] in sys.modules
+        files, texts = _module_files("chat", self._name) if is_named else set(), []
+        function = self._function
+        while isinstance(function, partial):
+            given = (*enumerate(function.args), *function.keywords.items())
+            texts += [repr(pair) for pair in given if isinstance(pair[1], str | int | float)]
+            function = function.func
+        # A notebook has no file, and one file's lambdas share a name.
+        if function and (not files or "<" in self._name):
+            with suppress(OSError, TypeError):
+                texts.append(inspect.getsource(function))
+        return _source_setting(files, *texts)
 
     def count_tokens(self, requests: Sequence[Request]) -> TokenCounts:
         return estimate_counts(requests, None)._replace(too_long=())
@@ -128,8 +178,7 @@ class ChatModel(Model):
                 )
 
     def _caller(self) -> Callable[[Request], object]:
-        with redirect_stdout(sys.stderr):  # stdout may be carrying the run's JSON
-            function = self._function or _load_function("chat", self._name)
+        function = self._function or _load_function("chat", self._name)
         if inspect.iscoroutinefunction(function):
             raise UsageError(
                 f"chat:{self._name} is async",
@@ -190,7 +239,11 @@ class UserTool(Tool):
         return True
 
     def settings(self) -> Row:
-        return {"label_map": self.options.label_map}
+        return {"label_map": self.options.label_map, **_source_setting(self.files())}
+
+    @abstractmethod
+    def files(self) -> set[Path]:
+        """Its source."""
 
     def write(self, output: Any, request: Request) -> str:
         """From a score, a label or a list."""
@@ -209,14 +262,9 @@ class UserTool(Tool):
             return json.dumps([self._label(_plain(value), request) for value in values])
         return self._label(output, request)
 
-    def _reply(self, request: Request, output: Any) -> Reply:
-        reply = super()._reply(request, output)
-        if reply.outcome != "answered" or request.keeps_score:
-            return reply
+    def score_in(self, output: Any, request: Request) -> float | None:
         text = str(_plain(output)).strip()
-        if self._named(text, request) is not None or (score := _number(text)) is None:
-            return reply
-        return reply._replace(tool_output=repr(score))
+        return _number(text) if self._named(text, request) is None else None
 
     def _label(self, value: Any, request: Request) -> str:
         if not isinstance(value, str | int | float):
@@ -244,11 +292,14 @@ class UserTool(Tool):
 
 
 class PythonTool(UserTool):
-    takes = ("batch_size", "label_map")
+    takes = (*Tool.takes, "label_map")
 
     def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
         _check_function_name("python", name)
+
+    def files(self) -> set[Path]:
+        return _module_files("python", self.name)
 
     def read(self, requests: Sequence[Request]) -> list[Any]:
         texts = [request.item["text"] for request in requests]
@@ -269,7 +320,7 @@ class PythonTool(UserTool):
 
 
 class CommandTool(UserTool):
-    takes = ("batch_size", "label_map", "timeout")
+    takes = (*Tool.takes, "label_map", "timeout")
     batch_size = 2000  # the program starts once for each batch
 
     def __init__(self, name: str, options: RunOptions) -> None:
@@ -281,6 +332,21 @@ class CommandTool(UserTool):
                 f"cmd: cannot find a program called {program!r}",
                 remedy="Install it, or give the path of an executable file, as in cmd:./mytool",
             )
+
+    def files(self) -> set[Path]:
+        """The program, and each file that an argument names, as in --file=a.txt or -m module."""
+        program, *words = self.arguments
+        modules = (
+            word.replace(".", "/") + end for word in words for end in (".py", "/__main__.py")
+        )
+        named = [
+            shutil.which(program) or "",
+            *words,
+            *(x.partition("=")[2] for x in words),
+            *modules,
+        ]
+        paths = [Path(name).absolute() for name in named if os.path.isfile(name)]
+        return {file for path in paths for file in with_imports(path, path.parent)}
 
     def read(self, requests: Sequence[Request]) -> list[Any]:
         # ASCII JSON has no character that any reader takes for a line break.

@@ -1,0 +1,45 @@
+"""A hash of a user's tool, so that a run never goes on with the replies of an earlier version."""
+
+import ast
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from sentiforge.core.seeding import digest
+
+_STANDARD_LIBRARY = Path(ast.__file__).parent
+
+
+def with_imports(file: Path, root: Path) -> set[Path]:
+    """A file and, if it is Python that is not installed, all that it imports from `root`."""
+    found, pending = set(), [file]
+    while pending:
+        if (each := pending.pop()) not in found and each.is_file():
+            found.add(each)
+            installed = "site-packages" in each.parts or each.is_relative_to(_STANDARD_LIBRARY)
+            if each.suffix == ".py" and not installed:
+                pending += _imported(each, root)
+    return found
+
+
+def _imported(file: Path, root: Path) -> Iterator[Path]:
+    """Where each import could be."""
+    with suppress(SyntaxError, ValueError, IndexError):  # running the tool reports these
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+                level = getattr(node, "level", 0)
+                path = file.parents[level - 1] if level else root
+                name = f"{getattr(node, 'module', None) or ''}.{alias.name}"
+                for part in name.lstrip(".").split("."):
+                    path /= part
+                    yield from (path.with_suffix(".py"), path / "__init__.py")
+
+
+def source_hash(files: Iterable[Path], *texts: str) -> str:
+    """Of contents alone, so that a tool may move. Empty if there is nothing to hash."""
+    parts = list(texts)
+    for path in files:
+        with path.open("rb") as file:
+            parts.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digest(sorted(parts))[:12] if parts else ""
