@@ -80,6 +80,7 @@ class ReplyRow(TypedDict):
     tool_output: NotRequired[str]
     run: NotRequired[str]
     settings: NotRequired[Row]
+    selection: NotRequired[Row]
     labelled: NotRequired[float]
     """For a counted answer, the share of its sample's entries that had a usable label."""
     seconds: NotRequired[float]
@@ -130,6 +131,11 @@ class DetailRow(TypedDict):
 def value_of(row: Mapping[str, Any], column: str) -> Any:
     """A column whose name is known only at run time."""
     return row[column]
+
+
+def name_of(value: object) -> str:
+    """A value as groups and filters name it. `None` is a null, and the text None has quotes."""
+    return repr(value) if isinstance(value, str) and value.strip("'\"\\") == "None" else str(value)
 
 
 class Floor(NamedTuple):

@@ -48,11 +48,10 @@ def report(
     """
     release, out = open_release(release, entries=False), Path(out)
     require_html(out, "report")
-    evaluation = Evaluation(release, ScoringOptions.read(options))
+    chosen = ScoringOptions.read(options)
+    systems, paths, broken = load_systems(files, release, chosen.encoding, for_page=True)
+    evaluation = Evaluation(release, chosen, systems.values())
     needs = read_requirements(evaluation, require)
-    systems, paths, broken = load_systems(
-        files, release, evaluation.options.encoding, for_page=True
-    )
     evaluation.add(*systems.values())
     output = Output(out, "report", (release.path, *paths))
     output.check_file()

@@ -13,7 +13,8 @@ from sentiforge.eval.comparing import Comparison, comparison_of, reuse_notes
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.requirements import Required, decide, read_requirements
-from sentiforge.eval.scoring import Scores, scores_of
+from sentiforge.eval.scoring import Scores, scores_apart
+from sentiforge.eval.selection import by_selection
 from sentiforge.eval.systems import Sources, load_systems
 
 
@@ -25,17 +26,20 @@ def score(
     intervals: bool = True,
     **options: Any,
 ) -> Scores:
-    """Score each file over all the items that `where` selects, whether it answers them or not.
+    """Score each file on its run's selection, which `where` and `limit` narrow.
 
     Each of `by` adds a breakdown by a column, or by several joined with commas.
     Where replies are signed scores, one no further from 0 than `neutral_band` is neutral.
     `label_map` renames the systems' labels, as in `{"LABEL_0": "negative"}`.
     """
     release = open_release(release, entries=False)
-    evaluation = Evaluation(release, ScoringOptions.read(options))
-    systems, paths, _ = load_systems(files, release, evaluation.options.encoding)
-    evaluation.add(*systems.values())
-    scores = scores_of(evaluation, values_of(by), intervals)
+    chosen = ScoringOptions.read(options)
+    systems, paths, _ = load_systems(files, release, chosen.encoding)
+    evaluations = []
+    for runs in by_selection(release, chosen, systems):
+        evaluations.append(Evaluation(release, chosen, runs))
+        evaluations[-1].add(*runs)
+    scores = scores_apart(evaluations, list(systems), values_of(by), intervals)
     return replace(scores, inputs=tuple(filter(None, (release.path, *paths))))
 
 
@@ -49,6 +53,7 @@ def compare(
 ) -> Comparison:
     """Test each pair of systems on each headline metric. The options are those of `score`.
 
+    Runs with different selections are compared on the items that they share.
     `shared` keeps only the items that every system has a row for, `too_long` and `failed` included.
     A lone system gets scores, leads every metric, and has no rows.
     `require`, as in `{"accuracy": 0.8}`, adds a `decision` on which systems are good enough.
@@ -60,8 +65,9 @@ def compare(
             path=release.path,
             remedy="Use the release that has the answers, or send the files to its maintainer",
         )
-    evaluation = Evaluation(release, ScoringOptions.read(options))
-    systems = load_systems(files, release, evaluation.options.encoding).systems
+    chosen = ScoringOptions.read(options)
+    systems = load_systems(files, release, chosen.encoding).systems
+    evaluation = Evaluation(release, chosen, systems.values())
     if shared:
         evaluation.keep_shared(systems.values())
     requirements, names = read_requirements(evaluation, require), list(systems)

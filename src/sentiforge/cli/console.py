@@ -14,9 +14,11 @@ from sentiforge.core.release import Progress
 from sentiforge.core.text import printable
 
 if TYPE_CHECKING:
+    from sentiforge.eval.requirements import Decision
     from sentiforge.eval.scoring import Scores
 
 SECONDS_BETWEEN_LINES = 30
+EXIT_CODES = {"meets": 0, "short": 3, "undecided": 4}
 
 ReleaseArgument = Annotated[
     str,
@@ -29,13 +31,13 @@ Style = Literal["table", "json", "csv", "markdown", "latex"]
 
 
 def print_scores(scores: "Scores", style: Style, cost: bool = False) -> None:
-    from sentiforge.eval.baselines import floor_sentence
     from sentiforge.reports.costs import method_notes
-    from sentiforge.reports.formats import format_scores
+    from sentiforge.reports.formats import format_scores, selection_notes
 
     notes = method_notes(scores.settings)
-    if style == "table" and scores.evaluation and not scores.withheld:
-        notes += [*scores.remarks, floor_sentence(scores.evaluation)]
+    if full := style == "table" and not scores.withheld:
+        notes += scores.remarks
+    notes += selection_notes(scores, floors=full)
     spend = scores.spend if cost else None
     typer.echo(format_scores(scores.rows, style, width=width_for(style), spend=spend, notes=notes))
     print_notes(notes, style)
@@ -45,6 +47,11 @@ def print_headline(scores: "Scores") -> None:
     from sentiforge.reports.formats import headline
 
     typer.echo(headline(scores))
+
+
+def exit_with(decision: "Decision") -> None:
+    """So that a script can act on `--require`."""
+    raise typer.Exit(EXIT_CODES[decision.outcome])
 
 
 def print_notes(notes: Iterable[str], style: Style) -> None:

@@ -9,6 +9,7 @@ import sentiforge
 from sentiforge.cli.console import (
     ReleaseArgument,
     Style,
+    exit_with,
     print_notes,
     print_scores,
     shows_bold,
@@ -118,6 +119,7 @@ def compare(
     print_notes([*comparison.caveats(), *method_notes(comparison.settings)], style)
     if decision := comparison.decision:
         print_notes([*decision_notes(decision), *decision_findings(decision)], style)
+        exit_with(decision)
 
 
 @with_flags(ScoringOptions)

@@ -21,7 +21,6 @@ from sentiforge.core.release import (
 from sentiforge.core.seeding import Draws
 from sentiforge.core.sql import QueryError, SampleDatabase
 from sentiforge.eval.judging import Evaluation, rubric_for
-from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import scores_of
 from sentiforge.records import EntryRow, Floor, Item, Row
@@ -214,11 +213,12 @@ def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = 
 def floor_of(evaluation: Evaluation) -> Floor:
     """Over the items that are scored, since a part of a release can be far easier to guess."""
     release = evaluation.release
+    if why_no_floor(release):
+        return Floor({}, "none")
     if _is_whole(evaluation):
         return release_floor(release)
-    own = Evaluation(
-        release, ScoringOptions.read({"where": evaluation.filters, "limit": evaluation.limit})
-    )
+    own = Evaluation(release)
+    own.items, own.filters = evaluation.items, evaluation.filters
     own.add_baseline(Predictions(BY_PRIOR, baseline_replies(release, ["prior"])["prior"]))
     # The answer that is best overall can be wrong throughout a part, where another is always right.
     choices, *others = {tuple(item["choices"] or ()) for item in own.items}
@@ -238,8 +238,7 @@ def floor_of(evaluation: Evaluation) -> Floor:
 
 def floor_sentence(evaluation: Evaluation) -> str:
     items = "this release" if _is_whole(evaluation) else "the selected items"
-    caveat = why_no_floor(evaluation.release)
-    return f"Floor of {items}: {floor_of(evaluation)}. {caveat}".rstrip()
+    return f"Floor of {items}: {floor_of(evaluation)}. {why_no_floor(evaluation.release)}".rstrip()
 
 
 def _is_whole(evaluation: Evaluation) -> bool:

@@ -1,13 +1,16 @@
 """Read one system's replies, and join them to a release by id."""
 
+import json
 import logging
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sentiforge.core.errors import DataError
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release, benchmarks
+from sentiforge.eval.options import SelectionOptions
 from sentiforge.eval.responses import (
     BROKEN_OFF,
     CUT,
@@ -68,6 +71,8 @@ class Predictions:
     spend: Spend = field(default=Spend(), repr=False, compare=False)
     path: Path | None = field(default=None, repr=False, compare=False)
     """The one file that it was read from, if any."""
+    selections: Sequence[SelectionOptions] = field(default=(), repr=False, compare=False)
+    """What each sitting of a run asked for. Without any, it is the whole release."""
 
 
 def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:
@@ -129,7 +134,17 @@ def from_table(table: Table, release: Release) -> Predictions:
         settings=settings,
         spend=spend,
         path=table.path,
+        selections=list(_selections(table)),
     )
+
+
+def _selections(table: Table) -> Iterator[SelectionOptions]:
+    """Another program's column of that name is no record of ours."""
+    for cell in filter(None, table.column("selection") if table.find("selection") else ()):
+        with suppress(UsageError, ValueError, RecursionError):
+            record = json.loads(cell) if isinstance(cell, str) else cell
+            if isinstance(record, dict):
+                yield SelectionOptions.read(record)
 
 
 def _reply_rows(table: Table, release: Release) -> Iterator[_ReplyRow]:

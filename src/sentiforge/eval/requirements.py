@@ -181,6 +181,11 @@ class Decision:
     costs: dict[str, float | None] = field(repr=False)
     """For 1,000 replies, since files may cover different numbers of items."""
 
+    @property
+    def outcome(self) -> Outcome:
+        """That of the system which does best."""
+        return "meets" if self.meets else "undecided" if self.undecided else "short"
+
 
 def decide(
     evaluation: Evaluation, names: Sequence[str], wanted: Sequence[Requirement]

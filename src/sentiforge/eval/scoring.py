@@ -14,7 +14,7 @@ from sentiforge.core.writing import Output
 from sentiforge.eval.intervals import Estimate, interval
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.spend import Spend
-from sentiforge.records import DetailRow, Item, Row, ScoreRow, value_of
+from sentiforge.records import DetailRow, Item, Row, ScoreRow, name_of, value_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 class Scores:
     rows: list[ScoreRow] = field(repr=False)
     signature: str
+    """Files with different selections have a line each."""
     verdicts: dict[str, Verdicts] = field(repr=False)
     """By system, then by id, for the items that were scored."""
     inputs: tuple[Path, ...] = field(default=(), repr=False)
@@ -35,8 +36,8 @@ class Scores:
     spend: dict[str, Spend] = field(default_factory=dict, repr=False)
     settings: dict[str, Row | None] = field(default_factory=dict, repr=False)
     """These two are by system, as its `Predictions` give them."""
-    evaluation: Evaluation | None = field(default=None, repr=False, compare=False)
-    """What `pivot` tests for ties."""
+    evaluations: Sequence[Evaluation] = field(default=(), repr=False, compare=False)
+    """One for each selection that the files were scored on."""
 
     def to_pandas(self) -> "DataFrame":
         return as_frame(self.rows)
@@ -74,11 +75,34 @@ class Group(NamedTuple):
 
 
 def scores_of(evaluation: Evaluation, by: Iterable[str], intervals: bool = True) -> Scores:
+    return scores_apart([evaluation], list(evaluation.systems), list(by), intervals)
+
+
+def scores_apart(
+    evaluations: Sequence[Evaluation], order: Sequence[str], by: Sequence[str], intervals: bool
+) -> Scores:
+    """Each system of `order`, on the items of the evaluation that holds it."""
+    rows = [row for evaluation in evaluations for row in _rows(evaluation, by, intervals)]
+    rows.sort(key=lambda row: order.index(row["system"]))
+    homes = {name: x for name in order for x in evaluations if name in x.systems}
+    rubric = evaluations[0].rubric
+    return Scores(
+        rows,
+        "\n".join(x.signature for x in evaluations),
+        {name: x.verdicts[name] for name, x in homes.items()},
+        withheld=evaluations[0].release.withheld,
+        metrics={metric.name: metric for metric in (*rubric.metrics, *COMMON_METRICS)},
+        remarks=list(rubric.remarks(rows)),
+        spend={name: x.systems[name].spend for name, x in homes.items()},
+        settings={name: x.systems[name].settings for name, x in homes.items()},
+        evaluations=evaluations,
+    )
+
+
+def _rows(evaluation: Evaluation, by: Iterable[str], intervals: bool) -> Iterator[ScoreRow]:
     rubric, systems = evaluation.rubric, list(evaluation.systems)
-    groups = breakdown_groups(evaluation, by)
     tallies = [evaluation.tally(metric, systems) for metric in (*rubric.metrics, *COMMON_METRICS)]
-    rows: list[ScoreRow] = []
-    for group in groups:
+    for group in breakdown_groups(evaluation, by):
         absent = evaluation.baselines_lacking(group.places)
         for tally in tallies:
             if tally.is_reported_for(covered := group.covered_by(tally.metric, evaluation)):
@@ -86,19 +110,7 @@ def scores_of(evaluation: Evaluation, by: Iterable[str], intervals: bool = True)
                 found = score_rows(
                     systems, tally.metric, estimate, evaluation.signature, *group[:2]
                 )
-                rows += (row for row in found if row["system"] not in absent)
-    rows.sort(key=lambda row: systems.index(row["system"]))
-    return Scores(
-        rows,
-        evaluation.signature,
-        evaluation.verdicts,
-        withheld=evaluation.release.withheld,
-        metrics={tally.metric.name: tally.metric for tally in tallies},
-        remarks=list(rubric.remarks(rows)),
-        spend={name: each.spend for name, each in evaluation.systems.items()},
-        settings={name: each.settings for name, each in evaluation.systems.items()},
-        evaluation=evaluation,
-    )
+                yield from (row for row in found if row["system"] not in absent)
 
 
 def breakdown_groups(evaluation: Evaluation, by: Iterable[str]) -> list[Group]:
@@ -122,7 +134,7 @@ def groups_of(
     groups: dict[tuple[tuple[float, str], ...], list[int]] = {}
     for place in scope:
         values = (value_of(items[place], column) for column in columns)
-        key = tuple((v if isinstance(v, int | float) else math.inf, str(v)) for v in values)
+        key = tuple((v if isinstance(v, int | float) else math.inf, name_of(v)) for v in values)
         groups.setdefault(key, []).append(place)
     for key in sorted(groups):
         yield ",".join(text for _, text in key) if columns else "all", groups[key]

@@ -65,11 +65,21 @@ def headline(scores: Scores) -> str:
             interval = cell.interval.replace("(", " (95% interval ")
             lines.append(f"{name}: {cell.text}{interval} on {row['n']:,} items")
     rest = "The answers are withheld, so there is no score."
-    if scores.evaluation and not scores.withheld:
-        lines.append(floor_sentence(scores.evaluation))
+    lines += selection_notes(scores, floors=not scores.withheld)
+    if not scores.withheld:
         rest = "`sentiforge score` gives every metric, and breakdowns."
     lines.append(f"Usable replies: {percent(rows[VALID_RATE.name]['value'] or 0)}. {rest}")
     return "\n".join(map(printable, lines))
+
+
+def selection_notes(scores: Scores, *, floors: bool) -> list[str]:
+    """What each system was scored on and, if wanted, the floor of those items."""
+    apart = len(scores.evaluations) > 1
+    notes = ["The files have different selections, so their scores are not comparable."] * apart
+    for each in scores.evaluations:
+        own = [*each.notes(), *([floor_sentence(each)] if floors else ())]
+        notes += (f"{', '.join(each.systems)}: " * apart + note for note in own)
+    return notes
 
 
 def format_scores(
@@ -86,7 +96,7 @@ def format_scores(
     tables = list(_score_tables(rows))
     if spend:
         tables, notes = [*tables, cost_table(spend)], [COST_LEGEND, *notes]
-    sources = [f"Signature: {rows[0]['signature']}"]
+    sources = [f"Signature: {signature}" for signature in grouped(rows, "signature")]
     return render_tables(tables, style, notes=notes, sources=sources, width=width)
 
 

@@ -184,7 +184,7 @@ def _shortcut(results: Results, metric: Metric, system: str) -> Shortcut | None:
     """Its score is known only over the whole release, so the system's interval decides."""
     evaluation, row = results.evaluation, results.row(system, metric.name)
     score = max(results.release.manifest.get("shortcuts", {}).values(), default=None)
-    if score is None or row is None or evaluation.filters or evaluation.limit:
+    if score is None or row is None or evaluation.filters or evaluation.is_partial:
         return None
     if row["low"] is None or row["high"] is None:
         return Shortcut(_in_words(metric, score), "untested")

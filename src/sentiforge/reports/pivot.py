@@ -10,7 +10,7 @@ from sentiforge.core.release import as_frame
 from sentiforge.eval.baselines import floor_sentence
 from sentiforge.eval.comparing import Ranking, StandingRow, rank_systems, reuse_notes
 from sentiforge.eval.judging import Evaluation
-from sentiforge.eval.scoring import Scores, breakdown_groups
+from sentiforge.eval.scoring import Scores, breakdown_groups, scores_of
 from sentiforge.eval.spend import Spend
 from sentiforge.reports.costs import COST_LEGEND, cost_table, method_notes, with_spend
 from sentiforge.reports.formats import method_of_ties, metric_heading
@@ -128,11 +128,18 @@ class Pivot:
 def pivot(scores: Scores, *, metrics: str | Iterable[str] = ()) -> Pivot:
     """Arrange what `score` returned as a paper's table, and find each group's best and its ties.
 
+    Files with different selections are scored on the items that they share.
     Without `metrics`, it leaves out counts, and tells of the files' checks only in its notes.
     """
-    if not isinstance(scores, Scores) or (evaluation := scores.evaluation) is None:
+    if not isinstance(scores, Scores) or not scores.evaluations:
         raise UsageError("pivot needs what score returns", remedy="Write pivot(score(...))")
     by = [x for x in dict.fromkeys(row["by"] for row in scores.rows) if x != "all"]
+    evaluation, *others = scores.evaluations
+    if others:
+        runs = {name: run for each in scores.evaluations for name, run in each.systems.items()}
+        evaluation = Evaluation(evaluation.release, evaluation.options, runs.values())
+        evaluation.add(*(runs[name] for name in scores.verdicts), warn=False)
+        scores = scores_of(evaluation, by, intervals=False)
     everything, *groups = breakdown_groups(evaluation, by)
     if len(groups) > MAX_GROUPS:
         raise UsageError(
@@ -150,6 +157,7 @@ def pivot(scores: Scores, *, metrics: str | Iterable[str] = ()) -> Pivot:
     return Pivot(
         [row for each in found for row in each.rows],
         [
+            *evaluation.notes(),
             *shortfalls((x["system"], x) for x in scores.rows),
             *caveats(places),
             *reuse_notes(evaluation),

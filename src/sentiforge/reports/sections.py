@@ -284,14 +284,8 @@ def _coverage(results: Results, system: str, by: str, group: str) -> float:
 
 
 def _selection(results: Results) -> str:
-    """What `--where` and `--limit` kept. Empty for a whole release."""
-    evaluation = results.evaluation
-    if len(evaluation.items) == len(results.release.items):
-        return ""
-    terms = [
-        f"{column}={','.join(values)}" for column, values in sorted(evaluation.filters.items())
-    ]
-    return "Only " + "; ".join(terms + [f"limit {evaluation.limit}"] * bool(evaluation.limit))
+    """Empty for a whole release."""
+    return f"Only {results.evaluation.selection}" if results.evaluation.is_partial else ""
 
 
 def _pooled_title(results: Results) -> str:

@@ -1,5 +1,6 @@
 """Several benchmarks in one table. It has no overall score, and no overall rank."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,10 +46,13 @@ class SummaryRow(StandingRow):
 
 
 class BenchmarkScores:
-    """One release's share of a summary. `files` are by system."""
+    """The systems that were scored on one selection of one release. `files` are by system."""
 
-    def __init__(self, label: str, evaluation: Evaluation, files: dict[str, str | None]) -> None:
-        self.label, self.evaluation, self.files = label, evaluation, files
+    def __init__(
+        self, benchmark: str, label: str, evaluation: Evaluation, files: dict[str, str | None]
+    ) -> None:
+        self.benchmark, self.label = benchmark, label
+        self.evaluation, self.files = evaluation, files
         wanted = [metric.name for metric in (*evaluation.rubric.headlines, *COMMON_METRICS)]
         found = list(rank_systems(evaluation, breakdown_groups(evaluation, ()), wanted))
         self.headlines = [x for x in found if x.metric.headline and any(y["n"] for y in x.rows)]
@@ -140,10 +144,9 @@ class Summary:
         )
 
     def _wide(self) -> list[dict[str, Any]]:
-        columns: dict[str, dict[str, SummaryRow]] = {}
-        for row in self.rows:
-            columns.setdefault(f"{row['benchmark']} {row['metric']}", {})[row["system"]] = row
-        shared = {f"floor:{x}": next(iter(rows.values()))["floor"] for x, rows in columns.items()}
+        found = {f"{x.label} {y.metric.name}": (x, y) for x in self._parts for y in x.headlines}
+        columns = {x: {row["system"]: row for row in each.rows} for x, (_, each) in found.items()}
+        shared = {f"floor:{x}": part.floor_of(each) for x, (part, each) in found.items()}
         signatures = {f"signature:{part.label}": part.evaluation.signature for part in self._parts}
         return [
             {"system": name, **wide_line({x: rows.get(name) for x, rows in columns.items()})}
@@ -161,7 +164,7 @@ def summarise(
     inputs: list[Path | None],
 ) -> Summary:
     rows: list[SummaryRow] = [
-        {"benchmark": x.label, **row, "floor": x.floor_of(each), "file": x.files[row["system"]]}
+        {"benchmark": x.benchmark, **row, "floor": x.floor_of(each), "file": x.files[row["system"]]}
         for x in parts
         for each in x.headlines
         for row in each.rows
@@ -178,8 +181,10 @@ def _is_unbeaten(part: BenchmarkScores, ranking: Ranking) -> bool:
 
 
 def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
-    if limit := parts[0].evaluation.limit:
+    if limit := parts[0].evaluation.options.limit:
         yield f"At most {limit:,} questions of each benchmark count."
+    if split := [x for x, own in Counter(x.benchmark for x in parts).items() if own > 1]:
+        yield f"On {some(split)}, columns with different selections are not comparable."
     yield from shortfalls(
         (f"{row['system']} on {part.label}", row)
         for part in parts
@@ -188,7 +193,8 @@ def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
     )
     yield from caveats((part.label, each) for part in parts for each in part.headlines)
     for part in parts:
-        if filters := part.evaluation.filters:
+        yield from (f"{part.label}: {note}" for note in part.evaluation.notes())
+        if filters := part.evaluation.options.where:
             kept = " and ".join(f"{x} is {listed(own, 'or')}" for x, own in filters.items())
             yield f"On {part.label}, items count only where {kept}."
         yield from (f"{part.label}: {note}" for note in reuse_notes(part.evaluation))

@@ -86,7 +86,8 @@ class TrendsRubric(Rubric):
                 and row["value"] is not None
                 and {"label", "segment"} & {*columns}
             ):
-                group = "whole feed" if row["group"] == "None" else row["group"]
+                whole = (row["by"], row["group"]) == ("segment", "None")
+                group = "whole feed" if whole else row["group"]
                 yield f"{row['system']}, " * several + f"{group}: {_in_words(row, row['value'])}"
 
 

@@ -1,0 +1,87 @@
+"""Which items count: those that a user's filters keep, of those that each run was asked."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from sentiforge.artifacts.withholding import withhold
+from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release, filters_of
+from sentiforge.core.seeding import digest
+from sentiforge.eval.options import SelectionOptions
+from sentiforge.eval.predictions import Predictions
+from sentiforge.records import Item
+
+
+class Selection(NamedTuple):
+    items: list[Item]
+    filters: dict[str, list[str]]
+    limit: int | None
+    mark: str = ""
+    """The items' count and hash, where no `--where` and `--limit` select just these."""
+    runs: tuple[str, ...] = ()
+    """The systems whose runs left out some of what the user selected."""
+
+    def __str__(self) -> str:
+        terms = [f"{name}={','.join(values)}" for name, values in sorted(self.filters.items())]
+        terms += [f"limit {self.limit}"] * bool(self.limit)
+        return "; ".join(terms + [f"{len(self.items):,} items"] * bool(self.mark))
+
+
+def select(release: Release, given: SelectionOptions, runs: Iterable[Predictions]) -> Selection:
+    """The items that `given` and all the runs share, under their plainest description."""
+    filters, runs = filters_of(given.where), list(runs)
+    wanted = release.select(filters, given.limit)
+    asked = {run.system: _asked(release, run) for run in runs if run.selections}
+    if not (partial := tuple(name for name, ids in asked.items() if not ids >= _ids(wanted))):
+        return Selection(wanted, filters, given.limit)
+    shared = set.intersection(*asked.values())
+    if not (pool := [item for item in release.select(filters) if item["id"] in shared]):
+        raise UsageError(
+            f"no item is in the selection of {' and of '.join(map(repr, partial))}"
+            + " and in --where" * bool(filters),
+            remedy="Leave a file out, or run it again with a wider --where or --limit",
+        )
+    items = replace(release, items=pool, entries=[]).select(None, given.limit)
+    for own in (own for run in runs for own in run.selections):
+        both = filters_of(own.where) | {
+            name: [x for x in values if x in own.where.get(name, values)]
+            for name, values in filters.items()
+        }
+        limit = min(filter(None, (given.limit, own.limit)), default=None)
+        with suppress(UsageError):
+            if _ids(release.select(both, limit)) == _ids(items):
+                return Selection(items, both, limit, runs=partial)
+    mark = f"{len(items)}-{digest([item['id'] for item in items])[:8]}"
+    return Selection(items, filters, given.limit, mark, partial)
+
+
+def by_selection(
+    release: Release, given: SelectionOptions, runs: Mapping[str, Predictions]
+) -> list[list[Predictions]]:
+    """The runs, in groups that are scored on the same items. The widest comes first."""
+    groups: dict[frozenset[str], list[Predictions]] = {}
+    for run in runs.values():
+        groups.setdefault(frozenset(_ids(select(release, given, [run]).items)), []).append(run)
+    return [groups[ids] for ids in sorted(groups, key=len, reverse=True)]
+
+
+def _asked(release: Release, run: Predictions) -> set[str]:
+    """The whole release, if the file holds rows that its selections do not account for."""
+    held, asked = run.replies.keys() | run.outcomes.keys(), set[str]()
+    for own in run.selections:
+        asked |= max(_readings(release, own), key=lambda ids: len(ids & held), default=set())
+    return asked if held <= asked else _ids(release.items)
+
+
+def _readings(release: Release, own: SelectionOptions) -> Iterator[set[str]]:
+    """A withheld copy lacks some of the columns that a limit spreads over, so it picks others."""
+    with suppress(UsageError):
+        yield _ids(release.select(own.where, own.limit))
+        if own.limit:
+            yield _ids(withhold(release).select(own.where, own.limit))
+
+
+def _ids(items: Iterable[Item]) -> set[str]:
+    return {item["id"] for item in items}
