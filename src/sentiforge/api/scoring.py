@@ -73,6 +73,5 @@ def compare(
     requirements, names = read_requirements(evaluation, require), list(systems)
     evaluation.add(*systems.values())
     decision = decide(evaluation, names, requirements)
-    return replace(
-        comparison_of(evaluation, names), decision=decision, reuse_notes=reuse_notes(evaluation)
-    )
+    notes = [*reuse_notes(evaluation), *evaluation.notes()]
+    return replace(comparison_of(evaluation, names), decision=decision, reuse_notes=notes)

@@ -16,8 +16,9 @@ from sentiforge.core.text import printable
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.matching import match_files, name_systems
 from sentiforge.eval.options import ScoringOptions
-from sentiforge.eval.systems import Sources, warn_of_unread
-from sentiforge.records import value_of
+from sentiforge.eval.selection import by_selection
+from sentiforge.eval.systems import Sources, unused_name, warn_of_unread
+from sentiforge.records import name_of, value_of
 from sentiforge.reports.standings import some
 from sentiforge.reports.summary import BenchmarkScores, Summary, summarise
 
@@ -54,14 +55,19 @@ def summary(
         raise DataError(f"no prediction file matches {some(by_label)}", remedy=remedy)
     systems, file_notes = name_systems(matches, by_label)
     names = sorted(systems, key=_alphabetical)
-    parts = []
+    parts: list[BenchmarkScores] = []
     for label, release in by_label.items():
-        if own := {name: x for name in names for x in systems[name] if x.label == label}:
-            evaluation = Evaluation(release, chosen.replace(where=filters[label]))
-            evaluation.add(*(each.named(name) for name, each in own.items()))
-            files = {name: x.place.as_posix() if x.path else None for name, x in own.items()}
-            parts.append(BenchmarkScores(label, evaluation, files))
-    if idle := [label for label in by_label if all(part.label != label for part in parts)]:
+        own = {name: x for name in names for x in systems[name] if x.label == label}
+        files = {name: x.place.as_posix() if x.path else None for name, x in own.items()}
+        given = chosen.replace(where=filters[label])
+        for group in by_selection(release, given, {name: x.named(name) for name, x in own.items()}):
+            evaluation = Evaluation(release, given, group)
+            evaluation.add(*group)
+            size = f", {len(evaluation.items):,} items" * bool(evaluation.selection.runs)
+            heading = unused_name(label + size, [part.label for part in parts])
+            files_of_group = {name: files[name] for name in evaluation.systems}
+            parts.append(BenchmarkScores(label, heading, evaluation, files_of_group))
+    if idle := [label for label in by_label if all(part.benchmark != label for part in parts)]:
         file_notes.append(f"No file matches {some(idle)}.")
     unscored = [
         (places.get(path, Path(path.name)).as_posix(), why.kind or "cannot be read")
@@ -114,7 +120,7 @@ def _filters_by_release(
         unused = set(values)
         for label, release in releases.items():
             items = release.items if release.shows(column) else []
-            if own := {str(value_of(item, column)) for item in items}.intersection(values):
+            if own := {name_of(value_of(item, column)) for item in items}.intersection(values):
                 shares[label][column] = sorted(own)
                 unused -= own
         if unused:

@@ -273,5 +273,5 @@ def why_no_floor(release: Release) -> str:
         return ""
     return (
         "Every feed here tells the same history, which the prior baseline knows from the true "
-        "labels. Even a good tool can score below it."
+        "labels, so its score is no floor."
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.metrics import Metric, Rubric, Verdict, Verdicts
-from sentiforge.core.release import Release, filters_of
+from sentiforge.core.release import Release
 from sentiforge.core.seeding import digest
 from sentiforge.eval.diagnosis import warn_of_cuts, warn_of_gaps, warn_of_misreading
 from sentiforge.eval.extract import extract
@@ -14,6 +14,7 @@ from sentiforge.eval.intervals import Tally
 from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.selection import select, stand_in_notes
 from sentiforge.eval.thresholds import read_fractions, read_scores
 from sentiforge.records import Item
 
@@ -48,14 +49,19 @@ SCORER_VERSION = 3
 
 
 class Evaluation:
-    """The `items` that `where` and `limit` select, and the verdicts of each system added."""
+    """The `items` that the options and all the `runs` select, and each added system's verdicts."""
 
-    def __init__(self, release: Release, options: ScoringOptions | None = None) -> None:
+    def __init__(
+        self,
+        release: Release,
+        options: ScoringOptions | None = None,
+        runs: Iterable[Predictions] = (),
+    ) -> None:
         self.options = options = options or ScoringOptions()
         self.release = release
         self.rubric = rubric_for(release)
-        self.filters, self.limit = filters_of(options.where), options.limit
-        self.items = release.select(self.filters, self.limit)
+        self.selection = select(release, options, runs)
+        self.items, self.filters, self.limit = self.selection[:3]
         self._label_map = LabelMap(options.label_map)
         self.signature = self._signature()
         self.systems: dict[str, Predictions] = {}
@@ -64,6 +70,20 @@ class Evaluation:
         # Over the whole release, since a metric may look at an item outside the selection.
         self._whole: dict[str, Verdicts] = {}
         self._tallies: dict[Metric, Tally] = {}
+
+    @property
+    def is_partial(self) -> bool:
+        return len(self.items) < len(self.release.items)
+
+    def notes(self) -> list[str]:
+        """What every table and page of these scores must say of the items."""
+        notes = list(stand_in_notes(self.release, self.items))
+        if runs := self.selection.runs:
+            notes.append(
+                f"Scores cover {len(self.items):,} of the {len(self.release.items):,} items "
+                f"({self.selection}), as selected for the run of {' and of '.join(runs)}."
+            )
+        return notes
 
     def add(self, *systems: Predictions, warn: bool = True) -> None:
         self._tallies.clear()
@@ -160,5 +180,6 @@ class Evaluation:
             **self._label_map.settings,
             "where": ";".join(filters) or "all",
             **({"limit": self.limit} if self.limit else {}),
+            **({"items": self.selection.mark} if self.selection.mark else {}),
         }
         return "|".join(f"{name}:{value}" for name, value in parts.items())

@@ -1,17 +1,19 @@
 """Which items count: those that a user's filters keep, of those that each run was asked."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.core.errors import UsageError
-from sentiforge.core.release import Release, filters_of
+from sentiforge.core.release import Release, filters_of, package_file
 from sentiforge.core.seeding import digest
 from sentiforge.eval.options import SelectionOptions
 from sentiforge.eval.predictions import Predictions
 from sentiforge.records import Item
+from sentiforge.templates import load_yaml
 
 
 class Selection(NamedTuple):
@@ -85,3 +87,21 @@ def _readings(release: Release, own: SelectionOptions) -> Iterator[set[str]]:
 
 def _ids(items: Iterable[Item]) -> set[str]:
     return {item["id"] for item in items}
+
+
+def stand_in_notes(release: Release, items: Sequence[Item]) -> Iterator[str]:
+    """For each of these items' data sets that was built from another corpus than its own."""
+    sources = [x["path"] for x in release.manifest.get("sources", ()) if x.get("stand_in")]
+    if not sources or release.declaration.imports_into:  # Imported texts are the published ones.
+        return
+    name = f"{release.benchmark}/corpora.yaml"
+    known = load_yaml(name) if package_file(f"templates/{name}").is_file() else {}
+    known = known.get("real", known)
+    for dataset in dict.fromkeys(item["dataset"] for item in items):
+        # Without a catalogue, a data set's files lie in a folder of its name.
+        folder = PurePosixPath(known[dataset]["file"]).parent.name if dataset in known else dataset
+        if any(PurePosixPath(path).parent.name == folder for path in sources):
+            yield (
+                f"{dataset} was built from a stand-in corpus. "
+                "Do not report a score that includes it as the published corpus's."
+            )
