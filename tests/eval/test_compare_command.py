@@ -96,3 +96,9 @@ def test_a_bias_is_required_of_every_label(cli, tmp_path):
     latex = cli(*command, "--format", "latex").stdout
     assert r"within $\pm$2" in latex
     compile_latex(latex, tmp_path)
+
+
+@pytest.mark.parametrize(("names", "code"), [([POOR], 3), ([POOR, PART], 4), ([POOR, CHEAP], 0)])
+def test_the_exit_code_is_the_best_systems_outcome(cli, small_release, files, names, code):
+    chosen = [path for path in files if path.stem in names]
+    cli("compare", small_release.path, *chosen, "--require", REQUIRE, code=code)
