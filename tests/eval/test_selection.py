@@ -94,6 +94,15 @@ def test_a_limit_on_a_withheld_copy_is_scored_on_the_items_it_picked(tmp_path):
     assert scored(private, path) == picked
 
 
+def test_a_finished_limit_keeps_its_items_when_others_are_dropped(small_release, tmp_path):
+    path = run(small_release, tmp_path / "a.jsonl", limit=40)
+    picked = ids(small_release.select(limit=40))
+    kept = [x for at, x in enumerate(small_release.items) if at % 2 or x["id"] in picked]
+    amended = Release(small_release.manifest, kept)
+    assert ids(amended.select(limit=40)) != picked
+    assert scored(amended, path) == picked
+
+
 def test_a_record_that_does_not_explain_the_rows_excuses_none(small_release, tmp_path):
     rows = [("id", "prediction", "selection")]
     rows += [(x["id"], x["answer"], json.dumps({"limit": 3})) for x in small_release.items[:9]]
@@ -107,6 +116,8 @@ def test_a_segment_named_none_is_not_the_whole_feed(tmp_path):
     scores = sentiforge.score(Release(built.manifest, items), gold(built), by="segment")
     sizes = {row["group"]: row["n"] for row in scores.rows if row["metric"] == "accuracy"}
     assert sizes["None"] == sum(item["segment"] is None for item in built.items)
+    whole = Release(built.manifest, items).select({"segment": None})
+    assert ids(whole) == {item["id"] for item in built.items if item["segment"] is None}
     assert sizes["'None'"] == sum(item["segment"] == segment for item in built.items)
 
 

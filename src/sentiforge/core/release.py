@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.seeding import Draws
-from sentiforge.records import Amended, Draft, EntryRow, Item, Row, value_of
+from sentiforge.records import Amended, Draft, EntryRow, Item, Row, name_of, value_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -162,14 +162,14 @@ class Release:
         for column, values in filters_of(where).items():
             self.require_column(column)
             wanted = set(values)
-            known = dict.fromkeys(str(value_of(item, column)) for item in self.items)
+            known = dict.fromkeys(name_of(value_of(item, column)) for item in self.items)
             if unknown := sorted(wanted - known.keys()):
                 listed = ", ".join(value[:40] for value in list(known)[:30])
                 raise UsageError(
                     f"no item has {column}={unknown[0]}",
                     remedy=f"Choose from: {listed}{', and more' if len(known) > 30 else ''}",
                 )
-            selected = [item for item in selected if str(value_of(item, column)) in wanted]
+            selected = [item for item in selected if name_of(value_of(item, column)) in wanted]
         if not selected:
             raise UsageError("no item matches all the filters", remedy="Loosen one of them")
         if limit is None or limit >= len(selected):

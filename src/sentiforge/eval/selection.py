@@ -74,7 +74,12 @@ def _asked(release: Release, run: Predictions) -> set[str]:
     held, asked = run.replies.keys() | run.outcomes.keys(), set[str]()
     for own in run.selections:
         asked |= max(_readings(release, own), key=lambda ids: len(ids & held), default=set())
-    return asked if held <= asked else _ids(release.items)
+    if held <= asked:
+        return asked
+    # An amended release spreads a limit otherwise, but a finished run's rows show what it picked.
+    question, *_ = release.declaration.limit_rule(release)
+    count = len({question(item) for item in release.items if item["id"] in held})
+    return held if any(own.limit == count for own in run.selections) else _ids(release.items)
 
 
 def _readings(release: Release, own: SelectionOptions) -> Iterator[set[str]]:

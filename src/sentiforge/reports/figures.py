@@ -4,10 +4,12 @@ import logging
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from sentiforge.core.errors import UsageError
+from sentiforge.core.errors import SentiforgeError, UsageError
 from sentiforge.core.writing import Output
+from sentiforge.eval.selection import stand_in_notes
 from sentiforge.reports.charts import Chart, group_labels, pdf_bytes, short_labels
 from sentiforge.reports.markup import csv_table
 from sentiforge.reports.results import Results
@@ -38,7 +40,11 @@ def write_figures(
     for name, output in outputs.items():
         with output.file() as file:
             file.buffer.write(files[name])
-    _tell(folder, files, results.release.benchmark)
+    _remove_stale(folder, files, results.release.benchmark)
+    if count := sum(name.endswith(".pdf") for name in files):
+        log.info("Wrote %s figure%s to %s, as PDF and CSV.", count, "s" * (count > 1), folder)
+    else:
+        log.warning("There is no score to draw, so no figure was written.")
 
 
 def _files(charts: Sequence[Chart], results: Results) -> Iterator[tuple[str, bytes]]:
@@ -81,6 +87,7 @@ def _incomplete(chart: Chart) -> set[str]:
 
 
 def _notes(chart: Chart, results: Results) -> Iterator[str]:
+    yield from stand_in_notes(results.release, results.evaluation.items)
     drawn = [row for row in chart.rows if row["system"] in chart.styles and "low" in row]
     if any(row["low"] is not None for row in drawn):
         yield "Bars: 95% cluster-bootstrap intervals."
@@ -112,12 +119,11 @@ def _rows(chart: Chart, labels: Mapping[str, str], signature: str) -> Iterator[d
         }
 
 
-def _tell(folder: Path, files: Mapping[str, bytes], benchmark: str) -> None:
-    count = sum(name.endswith(".pdf") for name in files)
-    if not count:
-        log.warning("There is no score to draw, so no figure was written.")
-        return
-    log.info("Wrote %s figure%s to %s, as PDF and CSV.", count, "s" * (count > 1), folder)
-    earlier = sorted(folder.glob(f"{benchmark}-*.pdf"))
-    if stale := [x.name for x in earlier if x.name not in files]:
-        log.warning("%s also holds figures of an earlier report: %s.", folder, ", ".join(stale))
+def _remove_stale(folder: Path, fresh: Collection[str], benchmark: str) -> None:
+    """An earlier report's figure would pass for a new one. What a user made or edited stays."""
+    for path in sorted(folder.glob(f"{benchmark}-*")) if fresh else ():
+        if path.name not in fresh and path.is_file() and path.stat().st_size:
+            with suppress(SentiforgeError):
+                Output(path, "figure").check_file()
+                path.unlink()
+                log.info("Removed %s, a figure of an earlier report.", path)
