@@ -129,6 +129,13 @@ def test_the_bytes_repeat_and_earlier_figures_are_replaced(one_figure, tmp_path)
     assert contents(tmp_path / "figures") == before
 
 
+def test_no_figure_of_an_earlier_report_stays_unless_it_was_edited(folder, one_figure, tmp_path):
+    shutil.copytree(folder, figures := tmp_path / "figures")
+    (edited := figures / "negation-accuracy-by-phenomenon.csv").write_text("mine")
+    one_figure(figures)
+    assert set(contents(figures)) == {edited.name, "negation-accuracy.csv", "negation-accuracy.pdf"}
+
+
 @pytest.mark.parametrize("name", ["negation-accuracy.csv", "negation-accuracy.pdf"])
 def test_a_file_of_the_users_is_never_replaced(one_figure, tmp_path, name):
     (tmp_path / name).write_text("mine")
