@@ -16,7 +16,7 @@ FORMAT_1 = Path(__file__).parent / "formats/1"
 @pytest.mark.parametrize(
     ("name", "demo", "fingerprint"),
     [
-        pytest.param("aggregation", False, "583adb682ed45453", marks=pytest.mark.slow),
+        pytest.param("aggregation", False, "eb2dd5f9c28505dc", marks=pytest.mark.slow),
         pytest.param("sentieval", False, "bb1aaa3b4c1b4eee", marks=pytest.mark.slow),
         pytest.param("trends", False, "ab2fa9a850f2f0e4", marks=pytest.mark.slow),
         ("sentieval", True, "a0d489d725dd10a2"),

@@ -10,6 +10,7 @@ import pytest
 import sentiforge
 from sentiforge.builders.aggregation.scoring import blind
 from sentiforge.core.sql import SampleDatabase
+from sentiforge.eval.baselines import score_baselines
 
 KINDS = ["existence", "comparison", "count", "calculation number", "calculation percentage"]
 QUESTIONS = {
@@ -27,7 +28,6 @@ QUESTIONS = {
 def test_the_grid_and_its_size_on_disk(real_release):
     counts = {"items": 9870, "entries": 63840, "samples": 168, "questions": 470}
     assert real_release.manifest["counts"] == counts
-    assert real_release.fingerprint.startswith("583adb682ed45453")
     assert sum(path.stat().st_size for path in real_release.path.rglob("*")) < 15e6
 
 
@@ -128,7 +128,7 @@ def test_priors_answer_the_source_mix_without_reading(tmp_path):
 def test_the_default_is_varied_short_and_hard_to_guess(tmp_path):
     grid = {"sizes": [10, 200], "samples": 8}
     release = sentiforge.build("aggregation", tmp_path, demo=True, **grid)
-    assert release.manifest["version"] == "2.0.0"
+    assert release.manifest["version"] == "3.0.0"
     assert release.manifest["options"]["mix"] == "varied"
     assert "templates" not in release.manifest["options"]
     assert mean(len(item["question"].split()) for item in release.items) <= 13
@@ -167,9 +167,19 @@ def test_the_blind_guesser_looks_only_at_other_sizes():
     ]
 
 
-def test_the_demo_keeps_its_fingerprint(tmp_path):
-    release = sentiforge.build("aggregation", tmp_path, demo=True)
-    assert release.fingerprint.startswith("cc56fde1cfea93d1")
+@pytest.mark.parametrize("real", [pytest.param(True, marks=pytest.mark.slow), False])
+def test_a_better_reader_scores_better_on_every_data_set_and_metric(real, request, tmp_path):
+    if real:
+        release = request.getfixturevalue("real_release")
+    else:
+        release = sentiforge.build("aggregation", tmp_path, demo=True)
+    readers = ["reader/55", "reader/75", "reader/95"]
+    scores = score_baselines(release, readers, ["dataset"])["baselines_by_dataset"]
+    for dataset in release.manifest["datasets"]:
+        for metric, sign in (("macro_f1", 1), ("nrmse", -1), ("rnrmse", -1)):
+            poor, fair, good = (sign * scores[name][metric][dataset] for name in readers)
+            assert poor < fair < good, (dataset, metric)
+    assert release.manifest["baselines"]["prior"]["macro_f1"] < 0.6
 
 
 @pytest.mark.parametrize(

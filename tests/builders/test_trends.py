@@ -2,6 +2,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,12 +11,14 @@ from hypothesis import strategies as st
 
 import sentiforge
 from sentiforge import DataError, UsageError
+from sentiforge.artifacts.card import write_card
 from sentiforge.artifacts.withholding import withhold
 from sentiforge.builders.trends.feeds import FeedSampler
 from sentiforge.builders.trends.posts import Post, PostCorpus
 from sentiforge.core.periods import UNITS, day_of, period_of
 from sentiforge.core.seeding import Draws
 from sentiforge.corpora.corpus import LabelSchema
+from sentiforge.eval.baselines import baseline_replies
 
 FREQUENCIES = {"day": "D", "week": "W-SUN", "month": "M"}
 
@@ -104,7 +107,7 @@ def test_the_public_build_meets_its_targets_and_is_open(sources, tmp_path):
     assert release.fingerprint[:16] == "272c186e72d92ee9"
     accuracy = {name: x["accuracy"] for name, x in release.manifest["baselines"].items()}
     assert accuracy["prior"] <= 0.35
-    assert max(accuracy["skim"], accuracy["first-tenth"]) <= 0.5
+    assert accuracy["first-tenth"] <= 0.5 < accuracy["skim"] < 0.6
     assert accuracy["reader/90"] >= 0.7
     card = (release.path / "README.md").read_text("utf-8")
     assert "license: cc-by-4.0" in card
@@ -120,7 +123,39 @@ def test_a_users_feed_keeps_what_really_happened(tmp_path):
     assert len(recount(release)) == 5
     rows = {(x["text"], x["date"][-2:], x["segment"]) for x in release.entries}
     assert rows == {(x.body, x.created[:2], x.airline) for x in frame.itertuples()}
-    assert release.manifest["baselines"]["prior"]["accuracy"] == 1
+
+
+def test_the_floor_does_not_know_a_real_history(tmp_path):
+    options = {"date": "created", "segment": "airline", "sizes": 600}
+    scores = build_from(tmp_path, export(3000), **options).manifest["baselines"]
+    assert scores["prior"]["accuracy"] < scores["reader/90"]["accuracy"] - 0.2
+
+
+@pytest.mark.parametrize(
+    ("negative", "options", "types"),
+    [
+        ("created == '19/02/2015 11:35'", {}, {"share", "count", "change", "peak"}),
+        ("airline == 'Kite'", {"segment": "airline"}, {"share", "count", "change", "ranking"}),
+    ],
+)
+def test_a_skim_is_right_where_the_named_slices_agree_within(negative, options, types, tmp_path):
+    frame = export(3000)
+    frame["sentiment"] = frame.eval(negative).map({True: "negative", False: "positive"})
+    release = build_from(tmp_path, frame, date="created", sizes=600, **options)
+    replies = baseline_replies(release, ["skim"])["skim"]
+    items = [x for x in release.items if not options or "segment =" in x["sql"]]
+    assert {item["question_type"] for item in items} == types
+    assert [replies[item["id"]] for item in items] == [item["answer"] for item in items]
+
+
+def test_a_card_leaves_out_a_stored_score_of_another_skim(demo):
+    assert "| `skim` | Has the right labels of 30 posts from the periods" in write_card(demo)
+    stored = sentiforge.open_release(
+        Path(__file__).parents[1] / "formats/1-at-9e10671/releases/trends"
+    )
+    assert "skim" in stored.manifest["baselines"]
+    assert "`skim`" not in (card := write_card(stored))
+    assert "| `prior` |" in card
 
 
 @pytest.mark.parametrize("options", [{}, {"segment": "airline"}, {"date": "created"}])

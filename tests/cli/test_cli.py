@@ -7,7 +7,7 @@ import pytest
 
 import sentiforge
 
-DEMO_FINGERPRINT = "cc56fde1cfea93d1"
+DEMO_FINGERPRINT = "fc0416cf7947f390"
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])

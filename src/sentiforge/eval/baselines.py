@@ -81,6 +81,8 @@ TRIVIAL = {
 }
 
 
+BASELINES_VERSION = 2
+"""Rises when a baseline changes its replies, so that a manifest's older scores are not shown."""
 SKIMMED = 30
 _CHANCES = 10**6
 
@@ -164,6 +166,11 @@ def has_baseline(release: Release, name: str) -> bool:
     return re.sub("^reader/.*", "reader/90", name) in release.declaration.baselines
 
 
+def is_reader(release: Release, name: str) -> bool:
+    """Whether a baseline sees labels. A skim does, even one that reads anew for each question."""
+    return name == "skim" or isinstance(find_baseline(release, name), Reader)
+
+
 def find_baseline(release: Release, name: str) -> Guesser | Reader:
     """A benchmark that declares `reader/90` has a reader of any other percentage too."""
     known = release.declaration.baselines
@@ -199,7 +206,7 @@ def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = 
     for name, replies in baseline_replies(release, names).items():
         evaluation.add_baseline(Predictions(name, replies))
     scores = scores_of(evaluation, by, intervals=False)
-    found: Row = {}
+    found: Row = {"baselines_version": BASELINES_VERSION}
     for row in scores.rows:
         name, metric, value = row["system"], row["metric"], row["value"] and round(row["value"], 4)
         if row["by"] == "all":

@@ -218,6 +218,11 @@ def _read_template(file: TemplatesFile, section: str, name: str, spec: Row) -> Q
     if section not in _SECTIONS[expression.kind]:
         problem = f"gives a {expression.kind.value}, which a {section} question cannot"
         raise file.error(keys, problem, f"Move it under {' or '.join(_SECTIONS[expression.kind])}")
+    wholes = [node.args[1] for node in expression.walk() if node.op == "percent"]
+    of_all = all([node.op for node in whole.walk()] == ["count", "entries"] for whole in wholes)
+    if expression.kind is Kind.PERCENT and not of_all:
+        problem = "is a percentage of a part that can be tiny, where one slip would decide rnrmse"
+        raise file.error(keys, problem, "Ask for a share of all entries, a count, or yes or no")
     try:
         return replace(make_template(name, section, spec), source=file)
     except ExpressionError as error:
@@ -255,7 +260,7 @@ def check_gold(question: Question, tallies: Sequence[SampleLabels]) -> None:
             raise file.error(
                 keys,
                 "can divide by zero, or take the largest or smallest of nothing",
-                "Guard it, as in `share(b, a) if count(a) > 0 else 0`, and say so in the wording",
+                "Guard it, as in `count(a) > 0 and share(b, a) > p`, and say so in the wording",
             ) from None
         most = max(tally.size, len(tally.labels) * template.counts_labels)
         most = 100 if template.answer_type == "percentage" else most

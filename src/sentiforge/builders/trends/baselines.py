@@ -1,16 +1,20 @@
 """The floors and ceilings of questions about a feed."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from fractions import Fraction
 from functools import cache
 from itertools import product
 
 import numpy as np
 
-from sentiforge.core.periods import period_of
+from sentiforge.builders.trends.questions import Slice, change_of
+from sentiforge.core.periods import Period, period_of
 from sentiforge.core.release import Guesser, Labels, Reader, Release, Replies, Sample, grouped
-from sentiforge.eval.baselines import SKIMMED, TRIVIAL, count_with, reader, spread_over
+from sentiforge.core.seeding import Draws, apportion
+from sentiforge.core.sql import format_answer
+from sentiforge.eval.baselines import SKIMMED, TRIVIAL, reader, spread_over
 from sentiforge.records import EntryRow, Item
 
 _ENOUGH = 20
@@ -18,19 +22,29 @@ _ENOUGH = 20
 _NEARNESS = 4
 _SHARES = np.arange(0, 100.5, 0.5)
 
-Cell = tuple[str | None, str | None]
-
 
 @cache
-def _period(day: str, unit: str) -> str:
-    return period_of(date.fromisoformat(day), unit).name
+def _period(day: str, unit: str) -> Period:
+    return period_of(date.fromisoformat(day), unit)
 
 
-def _cells(entries: Sequence[EntryRow], unit: str) -> dict[Cell, list[EntryRow]]:
-    cells: dict[Cell, list[EntryRow]] = {}
+def _cells(entries: Sequence[EntryRow], unit: str) -> dict[Slice, list[EntryRow]]:
+    cells: dict[tuple[Period, str | None], list[EntryRow]] = {}
     for entry in entries:
         cells.setdefault((_period(entry["date"], unit), entry["segment"]), []).append(entry)
-    return cells
+    return {Slice(*cell): posts for cell, posts in cells.items()}
+
+
+def _feeds(release: Release) -> Iterator[tuple[list[Item], dict[Slice, list[EntryRow]]]]:
+    """Each feed's items, and the posts of its slices, which are in date order."""
+    samples = release.samples()
+    for sample_id, items in grouped(release.items, "sample_id").items():
+        unit = release.manifest["datasets"][items[0]["dataset"]]["period"]
+        slices: dict[Slice, list[EntryRow]] = {}
+        for (period, segment), posts in _cells(samples[sample_id], unit).items():
+            for where in dict.fromkeys(product((period, None), (segment, None))):
+                slices.setdefault(Slice(*where), []).extend(posts)
+        yield items, slices
 
 
 def _infer(known: Sequence[EntryRow], sample: Sample) -> Labels:
@@ -50,8 +64,37 @@ def _infer(known: Sequence[EntryRow], sample: Sample) -> Labels:
     return [labels[entry["entry"]] for entry in sample.entries]
 
 
-def _skim(sample: Sample) -> Labels:
-    return _infer(sample.draws.sample(sample.entries, min(SKIMMED, len(sample.entries))), sample)
+def skim(release: Release, seed: int = 0) -> Replies:
+    """For each question, reads 30 posts in all from the slices that it names."""
+    replies = {}
+    for items, slices in _feeds(release):
+        # Only the query records every slice of a question, each before a bracket or the end.
+        clauses = {f"{where.rows})": where for where in slices}
+        for item in items:
+            sql = f"{item['sql']})"
+            named = {where: slices[where] for clause, where in clauses.items() if clause in sql}
+            replies[item["id"]] = _skim_answer(item, named, Draws(seed, "skim", item["id"]))
+    return replies
+
+
+def _skim_answer(item: Item, named: dict[Slice, list[EntryRow]], draws: Draws) -> str:
+    points = {}
+    for where, quota in zip(named, apportion([1] * len(named), SKIMMED, draws), strict=True):
+        read = draws.sample(named[where], min(quota, len(named[where])))
+        hits = sum(item["label"] in (post["labels"] or ()) for post in read)
+        points[where] = Fraction(100 * hits, len(read))
+    first, *_ = named
+    match item["question_type"]:
+        case "share":
+            return format_answer(points[first], "percentage")
+        case "count":
+            return str(round(points[first] * len(named[first]) / 100))
+        case "change":
+            before, after = points.values()
+            return change_of(after - before)
+    best = max if str(item["sql"]).endswith("DESC, choice LIMIT 1") else min
+    period, segment = best(points, key=points.__getitem__)
+    return period.name if period and item["question_type"] == "peak" else str(segment)
 
 
 def _first_tenth(sample: Sample) -> Labels:
@@ -64,28 +107,10 @@ def _human(sample: Sample) -> Labels | None:
 
 
 def prior(release: Release) -> Replies:
-    """What the other feeds teach: a kind of question's best reply or, on a real history, that."""
-    guesses = _usual_replies(release)
-    if "corpus" not in release.manifest["options"] or len(release.samples()) == 1:
-        return guesses
+    """A label's usual share and a list's usual place, whatever the period or segment.
 
-    def like_the_others(sample: Sample) -> Labels:
-        feed = sample.entries[0]["sample_id"]
-        return _infer([entry for entry in release.entries if entry["sample_id"] != feed], sample)
-
-    counted = count_with(release, {"prior": like_the_others})["prior"]
-    rubric = release.declaration.rubric(release)
-    for items in grouped(release.items, "question_type").values():
-        right = [
-            sum(rubric.judge(item, replies[item["id"]], strict=True).correct for item in items)
-            for replies in (counted, guesses)
-        ]
-        if right[0] > right[1]:
-            guesses |= {item["id"]: counted[item["id"]] for item in items}
-    return guesses
-
-
-def _usual_replies(release: Release) -> Replies:
+    Feeds with real dates share one history, and a guesser that knew it would be no floor.
+    """
     posts = _slice_sizes(release)
     alike: dict[tuple[str, ...], list[Item]] = {}
     for item in release.items:
@@ -102,13 +127,11 @@ def _usual_replies(release: Release) -> Replies:
 
 def _slice_sizes(release: Release) -> Callable[[Item], int]:
     """Dates and segments are in plain view, so a guesser knows how many posts a slice has."""
-    sizes: Counter[tuple[str | None, ...]] = Counter()
-    datasets = {item["sample_id"]: item["dataset"] for item in release.items}
-    for sample_id, entries in release.samples().items():
-        unit = release.manifest["datasets"][datasets[sample_id]]["period"]
-        for (period, segment), posts in _cells(entries, unit).items():
-            for where in set(product((period, None), (segment, None))):
-                sizes[sample_id, *where] += len(posts)
+    sizes = {
+        (items[0]["sample_id"], period and period.name, segment): len(posts)
+        for items, slices in _feeds(release)
+        for (period, segment), posts in slices.items()
+    }
     return lambda item: sizes[item["sample_id"], item["period"], item["segment"]]
 
 
@@ -147,7 +170,7 @@ def _usual_numbers(items: Sequence[Item], posts: Callable[[Item], int]) -> Repli
 GUESSERS: dict[str, Guesser | Reader] = {
     **TRIVIAL,
     "prior": Guesser(prior),
-    "skim": Reader(_skim),
+    "skim": Guesser(skim, seeded=True),
     "first-tenth": Reader(_first_tenth, seeded=False),
     "reader/90": reader(90),
     "human": Reader(_human, seeded=False),

@@ -71,6 +71,10 @@ def tolerance(answer_type: str, answer: str) -> float | None:
     return float(SHARE_TOLERANCE) if answer_type == "percentage" else None
 
 
+def change_of(points: Fraction) -> str:
+    return "held" if abs(points) < LEAD else "rose" if points > 0 else "fell"
+
+
 class QuestionSampler:
     """Draws questions at random, and keeps each whose answer is clear."""
 
@@ -136,7 +140,7 @@ class QuestionSampler:
         change = self._points(label, after) - self._points(label, before)
         if abs(abs(change) - LEAD) < CLEAR_OF_THE_LINE:
             return None
-        answer = "held" if abs(change) < LEAD else "rose" if change > 0 else "fell"
+        answer = change_of(change)
         counts = f"SELECT SUM({_has(label)}) AS hits, COUNT(*) AS n"
         # In whole numbers, so that a change of exactly 5 points is not at rounding's mercy.
         gap, line = "100 * (b.hits * a.n - a.hits * b.n)", f"{LEAD} * a.n * b.n"

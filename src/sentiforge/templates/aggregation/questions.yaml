@@ -1,5 +1,6 @@
 # Question templates, by question type. docs/reference/aggregation.md explains slots and expressions.
 # Thresholds are shares, never numbers of entries, so that they grow with the sample.
+# A percentage is of the whole sample: in a small part of it, one label could move the answer by 100 points.
 
 existence:
   any:
@@ -304,27 +305,11 @@ calculation:
     for: multi_label
     ask: What percentage of entries are labelled both {a} and {b}?
     gold: share(a & b)
-  percent-conditional:
-    for: multi_label
-    ask: What percentage of {a} entries are also labelled {b} (0 if there are none)?
-    gold: share(b, a) if count(a) > 0 else 0
-  percent-alone:
-    for: multi_label
-    ask: What percentage of {a} entries have no other label (0 if there are none)?
-    gold: share(with_exactly(1), a) if count(a) > 0 else 0
   percent-many-labels:
     for: multi_label
     ask: What percentage of entries have {j} or more labels?
     gold: share(with_at_least(j))
-  percent-in-target:
-    for: targeted
-    ask: What percentage of entries with target {t} are labelled {a} (0 if there are none)?
-    gold: share(a, t) if count(t) > 0 else 0
   percent-cell:
     for: targeted
     ask: What percentage of all entries have both target {t} and label {a}?
     gold: share(t & a)
-  percent-of-label-in-target:
-    for: targeted
-    ask: What percentage of {a} entries have target {t} (0 if there are none)?
-    gold: share(t, a) if count(a) > 0 else 0
