@@ -5,6 +5,7 @@ from collections import Counter
 
 import pandas
 import pytest
+from helpers import noisy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -56,7 +57,7 @@ def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(cli, 
     options = {"corpus": file, "seed": SECRET, "questions": 4}
     built = sentiforge.build("aggregation", tmp_path, **options)
     assert (most_uses(built), grid_of(built)) == (1, {10: 3, 50: 3})
-    assert "Left out: 3 of size 100, 3 of size 250" in caplog.text
+    assert "above 200 are left out" in caplog.text and "Left out: 3 of size 100." in caplog.text
     assert "6 samples of 10 / 50 entries" in (built.path / "README.md").read_text("utf-8")
     rehearse_publishing(built)
     with pytest.raises(sentiforge.UsageError, match=r"need 600 texts.*has 400"):
@@ -86,16 +87,45 @@ def test_data_sets_that_share_texts_do_not_share_them_in_samples(tmp_path, caplo
     assert "recovered by joining its texts to a default build" in caplog.text
 
 
-def test_near_copies_stay_in_one_feed_while_the_pool_allows(tmp_path, caplog):
+def test_near_copies_stay_in_one_feed(tmp_path):
     twins = corpus(1_200, lambda n: f"note {digest(n // 2)[:12]}" + "!" * (n % 2))
-    options = {"corpus": twins, "disjoint": True, "sizes": 100}
-    apart = sentiforge.build("trends", tmp_path, samples=3, **options)
+    apart = sentiforge.build("trends", tmp_path, corpus=twins, sizes=100, samples=3)
     assert len({entry["text"].rstrip("!") for entry in apart.entries}) == 300
-    assert "near copies" not in caplog.text
-    assert most_uses(sentiforge.build("trends", tmp_path, samples=6, **options)) == 1
-    assert "near copies" in caplog.text
-    with pytest.raises(sentiforge.UsageError, match=r"need 1,400 texts.*has 1,200"):
-        sentiforge.build("trends", tmp_path, samples=7, **options)
+    with pytest.raises(sentiforge.UsageError, match=r"need 800 texts.*has 600"):
+        sentiforge.build("trends", tmp_path, corpus=twins, sizes=100, samples=4)
+
+
+def dated(rows):
+    return {"corpus": rows.assign(day=[f"2024-05-0{1 + n % 4}" for n in rows.index]), "date": "day"}
+
+
+def test_a_users_samples_are_disjoint_and_never_use_up_the_corpus(tmp_path):
+    trends = sentiforge.build("trends", tmp_path, **dated(corpus(600)))
+    assert (most_uses(trends), grid_of(trends)) == (1, {100: 6})
+    options = {"corpus": corpus(1_000), "questions": 4}
+    apart = sentiforge.build("aggregation", tmp_path, **options)
+    assert (most_uses(apart), grid_of(apart)) == (1, {10: 3, 50: 3, 100: 3})
+    shared = sentiforge.build("aggregation", tmp_path / "b", disjoint=False, **options)
+    assert max(grid_of(shared)) == 500
+
+
+@pytest.mark.parametrize(("benchmark", "rows"), [("aggregation", 50), ("trends", 250)])
+def test_a_small_corpus_is_sent_to_audit(tmp_path, benchmark, rows):
+    with pytest.raises(sentiforge.UsageError, match="sentiforge audit"):
+        sentiforge.build(benchmark, tmp_path, corpus=corpus(rows))
+
+
+@pytest.mark.parametrize(
+    ("rows", "texts", "apart", "tested"),
+    [(1_200, 1_200, True, True), (300, 300, False, False), (1_200, 150, True, False)],
+)
+def test_no_verdict_where_samples_share_most_texts(tmp_path, rows, texts, apart, tested):
+    posts = dated(corpus(rows, lambda n: f"note {digest(n % texts)[:12]}"))
+    release = sentiforge.build("trends", tmp_path, disjoint=apart, **posts)
+    found = sentiforge.compare(release, [noisy(release, "a", 0.9), noisy(release, "b", 0.3)])
+    assert found.leaders == {"accuracy": ["a"] * tested}
+    assert [row["low"] is not None for row in found.scores] == [tested] * 2
+    assert ("share too many texts" in found.findings()[-1]) != tested
 
 
 def test_a_much_repeated_text_does_not_swamp_a_feed_with_real_dates(tmp_path):

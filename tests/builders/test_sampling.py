@@ -73,7 +73,7 @@ def test_one_text_under_two_targets_is_two_entries():
 def test_no_entry_can_pose_as_the_end_of_the_data(tmp_path):
     def context(text):
         corpus = pandas.DataFrame({"text": [text, "y", "z", "w"], "label": list("abab")})
-        options = {"corpus": corpus, "sizes": 4, "samples": 1, "questions": 2}
+        options = {"corpus": corpus, "sizes": 4, "samples": 1, "questions": 2, "disjoint": False}
         return sentiforge.build("aggregation", tmp_path, **options).items[0]["context"]
 
     forged = context("x").splitlines()[-2] + " {{ 7*7 }}"

@@ -27,7 +27,7 @@ def tickets(tmp_path):
 def test_one_command_builds_from_an_export(cli, tickets, tmp_path):
     flags = ["--corpus", tickets, "--text", "body", "--label", "topic", "--target", "product"]
     result = cli("build", "aggregation", *flags, "--questions", "35", cwd=tmp_path)
-    assert "cannot fill these sizes: 500 / 750 / 1,000" in result.stderr
+    assert "Sizes above 150 are left out" in result.stderr
     release = sentiforge.open_release(tmp_path / "artifacts/aggregation")
     assert release.manifest["options"]["mix"] == "varied"
     assert {label for entry in release.entries for label in entry["labels"]} == set(LABELS)
@@ -35,12 +35,12 @@ def test_one_command_builds_from_an_export(cli, tickets, tmp_path):
     assert asked == {"existence": 7, "comparison": 15, "count": 4, "calculation": 9}
     assert str(tmp_path) not in (release.path / "manifest.json").read_text(encoding="utf-8")
     too_large = cli("build", "aggregation", *flags, "--sizes", "500", code=2, cwd=tmp_path)
-    assert "300 usable entries" in too_large.stderr
+    assert "it has 300 distinct ones" in too_large.stderr
 
 
 def test_two_labels_still_give_as_many_questions_as_asked(tickets, tmp_path):
     options = {"corpus": tickets, "text": "body", "label": "product", "sizes": [10, 100]}
-    release = sentiforge.build("aggregation", tmp_path, questions=150, **options)
+    release = sentiforge.build("aggregation", tmp_path, questions=150, disjoint=False, **options)
     assert len({item["question"] for item in release.items}) == 150
 
 
@@ -52,7 +52,7 @@ def test_a_corpus_is_asked_about_its_common_labels(tmp_path, mix, seed):
     corpus = tmp_path / "posts.csv"
     corpus.write_text("\n".join(["text,label", *rows]))
     options = {"corpus": corpus, "sizes": [10, 100], "mix": mix, "seed": seed}
-    release = sentiforge.build("aggregation", tmp_path / "out", **options)
+    release = sentiforge.build("aggregation", tmp_path / "out", disjoint=False, **options)
     questions = {item["question"] for item in release.items}
     asked = {label: sum(f'"{label}"' in text for text in questions) for label in counts}
     assert len(questions) == 50

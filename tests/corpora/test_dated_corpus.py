@@ -69,7 +69,7 @@ def test_a_dated_feed_keeps_every_post(read, caplog):
     assert dropped == {"undated": 1, "no_segment": 1, "unlabelled": 1, "empty": 1}
     assert (stock.segment_noun, stock.period, source["path"]) == ("airline", None, "feed.csv")
     assert (options["date"], options["segment"], options["label"]) == ("sent", "Airline", ["mood"])
-    for note in ("read 8 rows and kept 4", "1 without a date", "in the same segment: 1."):
+    for note in ("read 8 rows and kept 4", "1 without a date", "counted as a post: 1."):
         assert note in caplog.text
 
 

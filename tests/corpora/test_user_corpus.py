@@ -239,7 +239,7 @@ def test_data_set_folders(tmp_path):
 
 
 def test_a_data_set_on_the_hub(cli, tmp_path):
-    rows = "".join(f"ticket {n},{('NA', 'None', 'bug')[n % 3]}\n" for n in range(30))
+    rows = "".join(f"ticket {n},{('NA', 'None', 'bug')[n % 3]}\n" for n in range(60))
     with closing(Hub()) as hub:
         repository = hub.add("acme/tickets", {"train.csv": f"text,label\n{rows}".encode()})
         build = ("build", "aggregation", "--questions", 5, "--out", tmp_path, "--corpus")
@@ -247,5 +247,5 @@ def test_a_data_set_on_the_hub(cli, tmp_path):
         missing = cli(*build, "acme/other", env=hub.env(tmp_path / "home"), code=1)
     assert "acme/other: the Hub has no such repository" in missing.stderr
     manifest = json.loads((tmp_path / "aggregation/manifest.json").read_bytes())
-    assert manifest["datasets"]["tickets"]["labels"] == {"NA": 10, "None": 10, "bug": 10}
+    assert manifest["datasets"]["tickets"]["labels"] == {"NA": 20, "None": 20, "bug": 20}
     assert manifest["sources"][0]["revision"] == repository.refs["main"]

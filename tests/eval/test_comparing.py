@@ -78,7 +78,8 @@ def test_too_few_clusters():
     comparison = compared({"a": [10, 9], "b": [0, 2]})
     [row] = comparison.rows
     assert [row[key] for key in ("low", "high", "p", "better")] == [None] * 4
-    assert "too few clusters" in comparison.findings()[-1]
+    assert comparison.leaders == {"exact_match": []}
+    assert "too few independent, answered samples" in comparison.findings()[-1]
 
 
 def test_lower_errors_win_and_scores_are_the_scorers(small_release):

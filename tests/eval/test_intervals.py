@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from sentiforge.core.metrics import Metric, Verdict, mean
-from sentiforge.eval.intervals import RESAMPLES, Tally, interval, resample
+from sentiforge.eval.intervals import RESAMPLES, Tally, design_effect, interval, resample
 
 
 def measure(*systems, kind="rate"):
@@ -87,3 +87,24 @@ def test_ten_thousand_clusters_take_little_memory():
     tracemalloc.stop()
     assert (high - low) / 2 == pytest.approx(1.96 * 0.5 / 100, rel=0.08)
     assert peak < RESAMPLES * 10_000 * 8 / 2
+
+
+def test_the_design_effect_is_the_ratio_of_simulated_variances():
+    rng, pool, size, samples = np.random.default_rng(0), 60, 20, 6
+    errors = rng.normal(size=(3000, 1, pool)).repeat(samples, axis=1)
+    means = rng.permuted(errors, axis=2)[..., :size].mean(axis=2)
+    expected = means.mean(axis=1).var() / (means.var(axis=1, ddof=1).mean() / samples)
+    items = [{"cluster": str(n), "dataset": "d", "size": size} for n in range(samples)]
+    assert design_effect(items, {"d": pool}) == pytest.approx(expected, rel=0.08)
+    assert design_effect(items, {}) == 1
+
+
+@pytest.mark.parametrize(("cost", "given"), [(3, True), (100, False)])
+def test_a_group_allows_for_failures_that_fell_elsewhere(cost, given):
+    items = [{"id": str(n), "cluster": str(n)} for n in range(10)]
+    verdicts = {x["id"]: Verdict("answered", error=1) for x in items} | {"9": Verdict("missing")}
+    count = lambda item, found: (1, found[item["id"]].error or cost)  # noqa: E731
+    metric = Metric("error", count, mean, kind="error")
+    estimate = Tally(metric, items, ["s"] * 10, [verdicts]).estimate(list(range(5)))
+    [low], [high] = interval(metric, estimate)
+    assert low < 0.9 + 0.1 * cost < high if given else np.isnan([low, high]).all()

@@ -220,19 +220,19 @@ def own_feeds(tmp_path):
     rows = (f"post {n},{['good', 'bad'][n % 3 == 0]},2024-05-0{1 + n % 4}\n" for n in range(200))
     corpus.write_text("text,label,date\n" + "".join(rows))
     options = {"text": "text", "label": "label", "date": "date", "sizes": [100], "samples": 30}
-    return sentiforge.build("trends", tmp_path, corpus=corpus, **options)
+    return sentiforge.build("trends", tmp_path, corpus=corpus, disjoint=False, **options)
 
 
-def test_a_small_corpus_gets_verdicts_only_on_its_own_texts(own_feeds, trends):
+def test_every_output_says_why_shared_texts_get_no_verdict(own_feeds, trends):
     systems = [replying(own_feeds, "right"), replying(own_feeds, "blind", lambda item: "50")]
     # 30 feeds of 100, from 200 posts.
-    caveat = "The samples reuse 200 texts 15.0 times each on average"
+    caveat = "These samples share too many texts for an interval or a verdict"
     assert caveat in (text := said(own_feeds, *systems))
     assert "right is not judged against guessing" in text
     assert "best guess" not in text
     assert sentiforge.compare(own_feeds, systems).findings()[-1].startswith(caveat)
     assert caveat in sentiforge.pivot(sentiforge.score(own_feeds, systems)).format("markdown")
-    assert "reuse" not in said(trends, replying(trends, "right"))
+    assert caveat not in said(trends, replying(trends, "right"))
 
 
 def test_no_output_blames_a_tool_for_losing_to_a_guess_that_knows_the_history(own_feeds, trends):

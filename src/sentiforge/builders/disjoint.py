@@ -5,7 +5,7 @@ one pool would use up the rare labels first, and the last samples' answers could
 """
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import TypeVar
 
@@ -23,12 +23,26 @@ Grid = dict[int, int]
 HEADROOM = 2
 """Texts reserved for each entry. A sample that took them all would have the pool's shares."""
 FEWEST_SAMPLES = 3
-REMEDY = "Ask for smaller --sizes, fewer --samples or fewer --datasets, or pass --no-disjoint"
+
+
+def too_small(problem: str, options: SampleOptions) -> UsageError:
+    other = "fewer --datasets" if options.corpus is None else "use `sentiforge audit` on the corpus"
+    return UsageError(problem, remedy=f"Ask for smaller --sizes or fewer --samples, or {other}")
+
+
+def usual_sizes(sizes: Collection[int], pool: int, options: SampleOptions) -> list[int]:
+    """The default sizes that fit. One that used up a user's corpus could be answered unread."""
+    room = pool if options.corpus is None else pool // HEADROOM
+    if room < min(sizes):
+        raise too_small(f"{pool:,} usable texts are too few for a benchmark", options)
+    if options.corpus is not None and room < max(sizes):
+        log.info("Sizes above %s are left out: they would use up the corpus.", f"{room:,}")
+    return [size for size in sizes if size <= room]
 
 
 def choose_disjoint(options: SampleOptions) -> tuple[bool, Row]:
     """Whether samples are kept apart, and what the manifest needs so that a rebuild agrees."""
-    usual = isinstance(options.seed, str)
+    usual = isinstance(options.seed, str) or options.corpus is not None
     chosen = usual if options.disjoint is None else options.disjoint
     return chosen, {"disjoint": chosen} if chosen or usual else {}
 
@@ -59,10 +73,10 @@ def fit_grid(name: str, wanted: Grid, room: int, headroom: int, options: SampleO
     while headroom * _entries(least) > room:
         if options.sizes or len(least) == 1:
             spare = f", {headroom} for each entry so that shares can vary" * (headroom > 1)
-            raise UsageError(
+            raise too_small(
                 f"disjoint samples of {name} ({_in_words(least)}) need "
-                f"{headroom * _entries(least):,} texts{spare}, and it has {room:,} to itself",
-                remedy=REMEDY,
+                f"{headroom * _entries(least):,} texts{spare}, and it has {room:,} distinct ones",
+                options,
             )
         least.popitem()
     for size in least:

@@ -91,5 +91,6 @@ class SampleOptions(DatasetOptions):
         int | None, Field(ge=1, le=100), Flag("Samples of each size, up to 100.", "N", SAMPLES)
     ] = None
     disjoint: Annotated[
-        bool | None, Flag("No text in two samples. Default with a secret seed.", "", SAMPLES)
+        bool | None,
+        Flag("No text in two samples. Default with --corpus or a secret seed.", "", SAMPLES),
     ] = None

@@ -10,8 +10,13 @@ import numpy as np
 
 from sentiforge.core.metrics import COMMON_METRICS, COVERAGE, Floats, Metric
 from sentiforge.core.release import as_frame
-from sentiforge.core.text import samples_per_text
-from sentiforge.eval.intervals import Estimate, Tally
+from sentiforge.eval.intervals import (
+    MAX_DESIGN_EFFECT,
+    Estimate,
+    Tally,
+    design_effect,
+    shared_pools,
+)
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.requirements import Decision
 from sentiforge.eval.scoring import Group, defined, score_rows
@@ -25,24 +30,15 @@ if TYPE_CHECKING:
 ALPHA = 0.05
 NEGLIGIBLE = 1e-10
 """Below this, a difference or its standard error is rounding noise."""
-REUSE_THAT_MATTERS = 1.5
-"""Samples for each text. From about here, the corpus's luck weighs as much as the draws'."""
 
 
 def reuse_notes(evaluation: Evaluation) -> list[str]:
-    """Resampling takes samples as independent, yet a tool repeats its mistake on each copy."""
-    release = evaluation.release
-    if "corpus" not in release.manifest.get("options", {}) or not release.entries:
-        return []
-    scored = {item["sample_id"] for item in evaluation.items}
-    uses = samples_per_text(x for x in release.entries if x["sample_id"] in scored)
-    texts, total = len(uses), uses.total()
-    if total < REUSE_THAT_MATTERS * texts:
+    """Why there is no interval, if shared texts are the cause."""
+    if design_effect(evaluation.items, shared_pools(evaluation.release)) <= MAX_DESIGN_EFFECT:
         return []
     return [
-        f"The samples reuse {texts:,} texts {total / texts:.1f} times each on average, so "
-        "intervals and verdicts hold only for those texts. On new ones a small gap may vanish or "
-        "reverse. More samples cannot settle that: label more texts, or build with --disjoint."
+        "These samples share too many texts for an interval or a verdict: "
+        "build --disjoint samples of distinct texts, or use `sentiforge audit`."
     ]
 
 
@@ -52,7 +48,7 @@ class Comparison:
     scores: list[ScoreRow] = field(repr=False)
     """Each system's headline `all` rows, as `score` gives them."""
     leaders: dict[str, list[str]]
-    """By metric, the best system, then those that tie with it. Empty without items."""
+    """By metric, the best system, then those that tie with it. Empty without items or a test."""
     coverage: dict[str, float]
     """By system, the share of the compared items that have a reply."""
     signature: str
@@ -95,12 +91,13 @@ class Comparison:
     def caveats(self) -> list[str]:
         """What a reader of the scores alone would miss."""
         sentences = []
-        if empty := [metric for metric, leaders in self.leaders.items() if not leaders]:
+        scored = {row["metric"] for row in self.scores if row["value"] is not None}
+        if empty := [metric for metric in self.leaders if metric not in scored]:
             sentences.append(f"No selected item counts towards {listed(empty, 'or')}.")
-        if untested := [row["metric"] for row in filter(is_untested, self.rows)]:
+        untested = [row["metric"] for row in filter(is_untested, self.rows)]
+        if untested and not self.reuse_notes:
             sentences.append(
-                f"There are too few clusters to test {listed(untested, 'or')}: "
-                "there is no interval and no p-value, and no system is ruled out."
+                f"There are too few independent, answered samples to test {listed(untested, 'or')}."
             )
         for system, share in self.coverage.items():
             if share < 1:
@@ -246,7 +243,10 @@ def _pairs(
         values[np.abs(values) < NEGLIGIBLE] = 0
         draws = estimate.replicates
         paired = None if draws is None else draws[..., [first]] - draws[..., others]
-        gaps = Estimate(values, estimate.n[others], paired, estimate.degrees_of_freedom)
+        unseen = np.broadcast_to(estimate.unseen, len(names))
+        gaps = replace(
+            estimate, value=values, replicates=paired, unseen=unseen[first] + unseen[others]
+        )
         columns = values.tolist(), gaps.margin().tolist(), gaps.standard_error().tolist()
         for second, value, margin, error in zip(others, *columns, strict=True):
             p = _p_value(estimate, first, second, abs(value), error)
@@ -284,11 +284,13 @@ def _p_value(estimate: Estimate, first: int, second: int, gap: float, error: flo
 def leaders_of(
     names: Sequence[str], metric: Metric, values: Floats, rows: Sequence[DifferenceRow]
 ) -> list[str]:
-    """The best system, then those that tie with it."""
+    """The best system, then those that a test cannot tell from it. Nobody, without any test."""
     losses = metric.loss(values)
     ranked = [names[at] for at in np.argsort(losses, kind="stable") if not np.isnan(losses[at])]
     gaps = _gaps_to(ranked[0], metric, rows) if ranked else {}
-    apart = {name for name, gap in gaps.items() if gap["better"] == ranked[0] or is_open(gap)}
+    if gaps and all(map(is_untested, gaps.values())):
+        return []
+    apart = {name for name, gap in gaps.items() if gap["better"] == ranked[0] or gap["p"] is None}
     return [name for name in ranked if name not in apart]
 
 
@@ -322,7 +324,7 @@ class Ranking(NamedTuple):
     metric: Metric
     rows: list[StandingRow]
     untested: bool = False
-    """Whether some tie stands only because there are too few clusters for a test."""
+    """Whether some system is unmarked because there are too few independent clusters to test."""
     undecided: Sequence[str] = ()
     """The systems whose gap to the best may come from missing rows."""
     cancels: bool = False
@@ -380,7 +382,7 @@ def _family(evaluation: Evaluation, group: Group, tallies: Sequence[Tally]) -> I
         yield Ranking(
             tally.metric,
             rows,
-            untested=any(to_best[name]["p"] is None for name in leaders[1:]),
+            untested=any(is_untested(x) for x in gaps if x["metric"] == metric.name),
             undecided=[x for x in to_best if is_open(to_best[x]) and answered[names.index(x)]],
             cancels=cancels and len(names) > 1,
         )

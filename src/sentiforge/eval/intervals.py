@@ -4,14 +4,17 @@ With three clusters in a stratum, the usual draw of n understates the variance b
 stratum gives n - 1 clusters, weighted by n / (n - 1) (the rescaling bootstrap of Rao and Wu).
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sentiforge.core.metrics import Floats, Metric, Verdicts, mean_of_defined, ratio
+from sentiforge.core.metrics import Floats, Metric, Verdict, Verdicts, mean_of_defined, ratio
+from sentiforge.core.release import Release
+from sentiforge.core.text import samples_per_text
 from sentiforge.records import Item, value_of
 
 Integers = NDArray[np.intp]
@@ -21,6 +24,10 @@ CONFIDENCE = 0.95
 SEED = 0
 MIN_DEGREES_OF_FREEDOM = 2
 CELLS_AT_ONCE = 50_000
+MAX_DESIGN_EFFECT = 4
+"""Beyond this, an interval would rest more on the correction for shared texts than on the data."""
+MAX_SAMPLES_PER_TEXT = 1.1
+"""Up to this mean, repeats are stock phrases, which new posts would hold too."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +41,16 @@ class Estimate:
     degrees_of_freedom: int = 0
     by_cluster: Floats | None = None
     """The counts that were resampled. The first axis is the cluster."""
+    design_effect: float = 1.0
+    unseen: Floats | float = 0.0
+    """The variance of failures that a system is prone to, and that resampling may not show."""
 
     def standard_error(self) -> Floats:
         """NaN where there are too few clusters."""
         if self.replicates is None:
             return np.full_like(self.value, np.nan)
         deviations = self.replicates - mean_of_defined(self.replicates, axis=0)
-        return np.sqrt(mean_of_defined(deviations**2, axis=0))
+        return np.sqrt(self.design_effect * mean_of_defined(deviations**2, axis=0) + self.unseen)
 
     def margin(self) -> Floats:
         """Half the width of the t interval. NaN where there is none."""
@@ -64,6 +74,30 @@ def interval(metric: Metric, estimate: Estimate) -> tuple[Floats, Floats]:
     return value / factor, value * factor
 
 
+def shared_pools(release: Release) -> dict[str, int]:
+    """The number of texts in each data set whose samples may share some."""
+    datasets = release.manifest.get("datasets", {}) if release.shows("sample_id") else {}
+    pools = {name: about["pool"] for name, about in datasets.items() if "pool" in about}
+    if any(about.get("real_dates") for about in datasets.values()):
+        # A real history keeps its repeats, so even samples of different rows can share texts.
+        uses = samples_per_text(release.entries)
+        if uses.total() > MAX_SAMPLES_PER_TEXT * len(uses):
+            return dict.fromkeys(pools, len(uses))
+    return {} if release.manifest.get("options", {}).get("disjoint") else pools
+
+
+def design_effect(items: Iterable[Item], pools: Mapping[str, int]) -> float:
+    """How many times the true variance exceeds what resampling these items' samples shows.
+
+    A tool repeats its mistake on each copy of a text. So the mean error of a sample of n from N
+    texts varies by 1/n, of which 1/N is the pool's own luck, and common to all its samples.
+    """
+    samples = {x["cluster"]: x for x in items if x["dataset"] in pools}.values() if pools else ()
+    seen = sum(1 / x["size"] - 1 / pools[x["dataset"]] for x in samples)
+    common = sum(k**2 / pools[name] for name, k in Counter(x["dataset"] for x in samples).items())
+    return 1 + common / max(seen, 1e-12)
+
+
 class Tally:
     """One metric's counts for every system, from which any group of items can be estimated."""
 
@@ -73,11 +107,12 @@ class Tally:
         items: Sequence[Item],
         strata: Sequence[str],
         systems: Sequence[Verdicts],
+        pools: Mapping[str, int] | None = None,
     ) -> None:
         self.metric = metric
-        self._items = items
+        self._items, self._pools = items, pools or {}
         places = [place for place, item in enumerate(items) if metric.applies(item)]
-        own = [items[place] for place in places]
+        self._own = own = [items[place] for place in places]
         self._row_of = np.full(len(items), -1)
         self._row_of[places] = np.arange(len(places))
         # The axes are (item that the metric applies to, count, system).
@@ -89,11 +124,22 @@ class Tally:
         self._part = _codes(
             [value_of(item, metric.mean_over) if metric.mean_over else "" for item in own]
         )
+        answered = [[each[item["id"]].outcome == "answered" for item in own] for each in systems]
+        self.failure_rates = self.rates_of_failure(np.array(answered, bool).T)
+
+    def rates_of_failure(self, answered: NDArray[np.bool_]) -> Floats:
+        """Each system's share of clusters without an answer. A whole stratum fails by no chance."""
+        rates = []
+        for own in answered.T:
+            in_play = np.isin(self._stratum, self._stratum[own])
+            clusters = len(np.unique(self._cluster[in_play]))
+            rates.append(1 - len(np.unique(self._cluster[own])) / clusters if clusters else 0.0)
+        return np.array(rates)
 
     def of(self, systems: Sequence[int]) -> "Tally":
         """For only the systems at these places."""
         part = copy(self)
-        part.counts = self.counts[..., systems]
+        part.counts, part.failure_rates = self.counts[..., systems], self.failure_rates[[*systems]]
         return part
 
     def is_reported_for(self, group: Sequence[int]) -> bool:
@@ -122,7 +168,9 @@ class Tally:
             return Estimate(value, n)
         _, sizes = np.unique(self._stratum[rows[first]], return_counts=True)
         degrees_of_freedom = int((sizes - 1).sum())
-        if sizes.min() < 2 or degrees_of_freedom < MIN_DEGREES_OF_FREEDOM:
+        effect = design_effect((self._own[row] for row in rows[first]), self._pools)
+        too_few = sizes.min() < 2 or degrees_of_freedom < MIN_DEGREES_OF_FREEDOM
+        if too_few or effect > MAX_DESIGN_EFFECT:
             return Estimate(value, n)
         batch = max(1, CELLS_AT_ONCE // max(len(first), totals.size))
         replicates = np.concatenate(
@@ -134,7 +182,17 @@ class Tally:
         # Where n depends on the replies, a system may have items in too few of the clusters.
         in_use = by_cluster[:, :, 0].any(axis=1).sum(axis=0)
         replicates[:, in_use <= MIN_DEGREES_OF_FREEDOM] = np.nan
-        return Estimate(value, n, replicates, degrees_of_freedom, by_cluster)
+        shift = np.zeros_like(value)
+        if (share := np.minimum(self.failure_rates, 1 / len(first))).any():
+            # A few clusters may hold none of a system's rare failures, so allow for one more.
+            silent: Verdicts = defaultdict(lambda: Verdict("missing"))
+            failed = np.zeros(totals.shape[:2])
+            np.add.at(failed, part, [self.metric.count(self._own[row], silent) for row in rows])
+            shift = self._score(totals + share * (failed[..., None] - totals)) - value
+            if self.metric.kind == "error":
+                # Where that would double the error, the score is mostly luck.
+                replicates[:, shift > value] = np.nan
+        return Estimate(value, n, replicates, degrees_of_freedom, by_cluster, effect, shift**2)
 
     def _score(self, totals: Floats) -> Floats:
         """From axes (..., part, count, system) to (..., system)."""

@@ -10,7 +10,7 @@ from sentiforge.core.release import Release
 from sentiforge.core.seeding import digest
 from sentiforge.eval.diagnosis import warn_of_cuts, warn_of_gaps, warn_of_misreading
 from sentiforge.eval.extract import extract
-from sentiforge.eval.intervals import Tally
+from sentiforge.eval.intervals import Tally, shared_pools
 from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
@@ -141,8 +141,8 @@ class Evaluation:
         """Counted once for all systems, since scores and comparisons need the same counts."""
         # Not by name: each data set may have a metric of its own, under a name that others share.
         if metric not in self._tallies:
-            whole = Tally(metric, self.items, self._strata, list(self._whole.values()))
-            self._tallies[metric] = whole
+            verdicts, pools = list(self._whole.values()), shared_pools(self.release)
+            self._tallies[metric] = Tally(metric, self.items, self._strata, verdicts, pools)
         names = list(self._whole)
         return self._tallies[metric].of([names.index(name) for name in systems])
 

@@ -38,7 +38,7 @@ def caveats(rankings: Iterable[tuple[str, Ranking]]) -> Iterator[str]:
     for title, column in cancelling.items():
         yield f"{title} has no best where {column}s are mixed, since their errors cancel."
     if untested:
-        yield f"Too few independent clusters for a test in {some(untested)}, so nothing is marked."
+        yield f"Too few independent samples for a test in {some(untested)}, so no mark there."
     if undecided:
         yield (
             f"Where missing rows may decide the gap to the best, {some(undecided)} "

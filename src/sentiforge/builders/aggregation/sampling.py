@@ -53,7 +53,7 @@ def plan_overlapping(corpus: Corpus, sizes: list[int], varied: bool) -> SamplePl
         raise UsageError(
             f"{corpus.name} has {len(corpus.pool.entries):,} usable entries, "
             f"too few for a sample of {max(sizes):,}",
-            remedy="Choose smaller --sizes; entries are never repeated to fill a sample",
+            remedy="Choose smaller --sizes, or use `sentiforge audit` on a small corpus",
         )
     return SamplePlan(corpus, sizes, varied, stratify(corpus.pool.entries))
 

@@ -66,7 +66,7 @@ def build(options: TrendsOptions, progress: Progress) -> Draft:
     if not items:
         raise UsageError(
             f"no period or segment of any sample has the {MIN_POSTS} posts that a question needs",
-            remedy="Choose a longer --period or larger --sizes, or add rows",
+            remedy="Choose a longer --period or larger --sizes, or use `sentiforge audit`",
         )
     return Draft(
         version="1.0.0",

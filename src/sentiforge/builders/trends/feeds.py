@@ -1,8 +1,7 @@
 """Draws a feed: random rows where dates are real, else posts placed so that shares move."""
 
-import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from itertools import chain, islice, product
 from math import isqrt
@@ -10,13 +9,8 @@ from math import isqrt
 from sentiforge.builders import disjoint
 from sentiforge.builders.trends.posts import Post, PostCorpus, TrendsOptions, join_near_copies
 from sentiforge.builders.trends.questions import MIN_POSTS
-from sentiforge.core.errors import UsageError
 from sentiforge.core.periods import periods_from
 from sentiforge.core.seeding import Draws, apportion
-from sentiforge.core.text import text_key
-
-log = logging.getLogger(__name__)
-
 
 PERIODS = range(4, 13)
 SEGMENTS = range(2, 6)
@@ -152,44 +146,24 @@ def shared_pools(
 def disjoint_pools(
     corpora: Sequence[PostCorpus], grids: Mapping[str, disjoint.Grid], options: TrendsOptions
 ) -> dict[str, Pools]:
-    """The posts that each feed may use. Near copies stay in one pool if there are enough groups."""
-    texts = [post.text for corpus in corpora for post in corpus.posts]
+    """The posts that each feed may use. Near copies stay in one pool."""
+    dated = bool(corpora[0].posts[0].date)
     # Data sets may share texts, and each names its groups in its own way.
     groups = [f"{corpus.name} {post.group}" for corpus in corpora for post in corpus.posts]
-    joined = iter(join_near_copies(texts, groups))
-    regrouped = {s.name: [post._replace(group=next(joined)) for post in s.posts] for s in corpora}
-    try:
-        return _deal(regrouped, lambda post: post.group, grids, options)
-    except UsageError:
-        posts = {corpus.name: corpus.posts for corpus in corpora}
-        dealt = _deal(posts, lambda post: text_key(post.text), grids, options)
-    log.warning("No text is in two samples, but near copies are: there are too few other posts.")
-    return dealt
-
-
-def _deal(
-    posts: Mapping[str, Sequence[Post]],
-    key: Callable[[Post], str],
-    wanted: Mapping[str, disjoint.Grid],
-    options: TrendsOptions,
-) -> dict[str, Pools]:
-    keyed = {name: [(key(post), post) for post in each] for name, each in posts.items()}
-    grids, pools = {}, dict[str, Pools]()
+    # Repeats are part of a real history's shares. Only a secret is worth shifting those for.
+    if not dated or isinstance(options.seed, str):
+        groups = join_near_copies([post.text for x in corpora for post in x.posts], groups)
+    keys = iter(groups)
+    regrouped = {x.name: [post._replace(group=next(keys)) for post in x.posts] for x in corpora}
+    keyed = {name: [(post.group, post) for post in posts] for name, posts in regrouped.items()}
+    pools = dict[str, Pools]()
     for name, bundles in disjoint.share_out(keyed, options.seed).items():
         headroom = disjoint.HEADROOM
-        if posts[name][0].date:
+        if dated:
             # Such a feed is a plain random sample, which one text's repeats would swamp.
             draws = Draws(options.seed, "repeats", name)
             headroom, bundles = 1, [[draws.choice(bundle)] for bundle in bundles]
-        grids[name] = disjoint.fit_grid(name, wanted[name], len(bundles), headroom, options)
-        pools[name] = disjoint.deal(bundles, grids[name], headroom)
-        for (size, _), pool in pools[name].items():
-            if (room := len({post.group for post in pool})) < size:
-                raise UsageError(
-                    f"apart from near copies, {name} has {room:,} posts for a disjoint sample "
-                    f"of {size:,}",
-                    remedy=disjoint.REMEDY,
-                )
-    for name, grid in grids.items():
-        disjoint.note_cuts(name, wanted[name], grid)
+        grid = disjoint.fit_grid(name, grids[name], len(bundles), headroom, options)
+        disjoint.note_cuts(name, grids[name], grid)
+        pools[name] = disjoint.deal(bundles, grid, headroom)
     return pools

@@ -18,9 +18,10 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import field_validator
 
 from sentiforge.builders.demo import generate_reviews
+from sentiforge.builders.disjoint import too_small, usual_sizes
 from sentiforge.builders.options import SampleOptions
 from sentiforge.builders.sources import Sources
-from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.errors import DataError
 from sentiforge.core.options import Flag
 from sentiforge.core.text import one_line
 from sentiforge.corpora.corpus import Entry, LabelSchema, Pool, as_corpus, clean, labelled_entries
@@ -51,14 +52,11 @@ class TrendsOptions(SampleOptions, DatedCorpusOptions):
     def feeds_by_size(self, dataset: str, room: int) -> dict[int, int]:
         """The number of feeds of each size, for a data set with `room` posts that differ enough."""
         if self.sizes and self.sizes[-1] > room:
-            raise UsageError(
-                f"{dataset} has {room:,} usable posts, too few for a sample of {self.sizes[-1]:,}",
-                remedy="Choose smaller --sizes or other --datasets; "
-                "near copies never share a sample",
-            )
+            problem = f"{room:,} usable posts, too few for a sample of {self.sizes[-1]:,}"
+            raise too_small(f"{dataset} has {problem}", self)
         return {
             size: self.samples or DEFAULT_SAMPLES[min(DEFAULT_SAMPLES, key=lambda x: abs(x - size))]
-            for size in self.sizes or [size for size in DEFAULT_SAMPLES if size <= room] or [room]
+            for size in self.sizes or usual_sizes(DEFAULT_SAMPLES, room, self)
         }
 
 
@@ -367,16 +365,10 @@ def _report(posts: Sequence[Post]) -> None:
         counts = Counter(post.segment or "" for post in posts)
         ranked = sorted(counts, key=lambda name: (-counts[name], name))
         log.info("Segments (%s): %s.", len(ranked), listed(ranked))
-    if not posts[0].date:
-        return
-    log.info("Dates run from %s to %s.", posts[0].date, posts[-1].date)
-    if copies := len(posts) - len({(p.text, p.target, p.date, p.segment) for p in posts}):
-        log.warning(
-            "Rows that repeat another's text on the same day%s: %s. Each counts as a post, so "
-            "delete any that were exported twice.",
-            " and in the same segment" * bool(posts[0].segment),
-            f"{copies:,}",
-        )
+    if posts[0].date:
+        log.info("Dates run from %s to %s.", posts[0].date, posts[-1].date)
+        if copies := len(posts) - len({(p.text, p.target, p.date, p.segment) for p in posts}):
+            log.info("Rows that repeat another, each counted as a post: %s.", f"{copies:,}")
 
 
 def _noun(column: str | None) -> str:
