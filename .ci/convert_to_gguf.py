@@ -1,4 +1,4 @@
-"""Converts SmolLM2-135M-Instruct to a Q8_0 GGUF file, for llama-server.
+"""Converts SmolLM2-135M-Instruct to a Q8_0 GGUF file, for llama-server and Ollama.
 
 Usage: python .ci/convert_to_gguf.py OUT.gguf
 """

@@ -46,6 +46,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
         self.server.authorizations.append(self.headers["Authorization"])
+        self.server.headers.append(self.headers)
         self.server.paths.append(self.path)
         response = self.server.respond(body)
         if response is HANG_UP:
@@ -77,7 +78,7 @@ class ChatServer(ThreadingHTTPServer):
     def __init__(self, respond):
         super().__init__(("127.0.0.1", 0), Handler)
         self.respond = respond
-        self.requests, self.authorizations, self.paths = [], [], []
+        self.requests, self.authorizations, self.headers, self.paths = [], [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def __enter__(self):

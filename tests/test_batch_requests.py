@@ -111,6 +111,19 @@ def test_files_stay_within_the_bytes(small_release, where, tmp_path):
         write_batch(job, tmp_path, 9)
 
 
+def test_files_stay_within_an_accounts_tokens(small_release, where, tmp_path):
+    first = {"id": where["id"][:3]}
+    most = sentiforge.estimate_run(small_release, "openai:m", where=first).tokens.prompt
+    options = {"where": where, "model": "m", "batch_tokens": most}
+    sentiforge.export(small_release, "openai-batch", tmp_path / "out", **options)
+    files = [[row["custom_id"] for row in rows] for rows in requests_in(tmp_path / "out")]
+    assert files[0] == first["id"]
+    assert [key for keys in files for key in keys] == where["id"]
+    for keys in files:
+        estimate = sentiforge.estimate_run(small_release, "openai:m", where={"id": keys})
+        assert estimate.tokens.prompt <= most
+
+
 @pytest.mark.parametrize(
     ("to", "options", "message"),
     [
@@ -120,6 +133,7 @@ def test_files_stay_within_the_bytes(small_release, where, tmp_path):
         ("openai-batch", {"model": "m", "context_window": 5}, "no prompt fits"),
         ("openai-batch", {"model": "m", "extra_body": {"api_key": "made-up-key"}}, "holds a key"),
         ("jsonl", {"model": "m"}, "--model applies only"),
+        ("jsonl", {"batch_tokens": 9}, "--batch-tokens applies only"),
     ],
 )
 def test_bad_batch_options_write_nothing(small_release, tmp_path, to, options, message):

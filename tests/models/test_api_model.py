@@ -271,6 +271,47 @@ def test_a_stated_window_saves_the_request_and_shows_in_the_estimate():
     assert sentiforge.estimate_run(release, "openai:m").tokens.too_long is None
 
 
+ACCOUNT = {
+    "OPENAI_API_KEY": KEY,
+    "OPENAI_ADMIN_KEY": "made-up-admin",
+    "OPENAI_ORG_ID": "made-up-org",
+    "OPENAI_PROJECT_ID": "made-up-project",
+    "OPENAI_CUSTOM_HEADERS": "X-Team: made-up-team",
+    "OTHER_KEY": "made-up-other",
+}
+WHOLE_ACCOUNT = {KEY, "made-up-org", "made-up-project", "made-up-team"}
+
+
+@pytest.mark.parametrize(
+    ("environment", "options", "sent"),
+    [
+        ({}, {"base_url": "{}"}, set()),
+        ({}, {"base_url": "{}/api.openai.com/v1"}, set()),
+        ({"OPENAI_BASE_URL": "{}/mine"}, {"base_url": "{}/theirs"}, set()),
+        ({"OPENAI_CUSTOM_HEADERS": f"authorization: Bearer {KEY}"}, {"base_url": "{}"}, set()),
+        ({}, {"base_url": "{}", "api_key_env": "OTHER_KEY"}, {"made-up-other"}),
+        ({}, {"base_url": "{}", "api_key_env": "OPENAI_API_KEY"}, WHOLE_ACCOUNT),
+        ({"OPENAI_BASE_URL": "{}"}, {}, WHOLE_ACCOUNT),
+        ({"OPENAI_BASE_URL": "{}"}, {"base_url": "{}/"}, WHOLE_ACCOUNT),
+    ],
+)
+def test_an_account_goes_only_to_its_own_server(environment, options, sent, monkeypatch):
+    with ChatServer(lambda _: error(401)) as server:
+        for name, value in (ACCOUNT | environment).items():
+            monkeypatch.setenv(name, value.format(server.url))
+        options = {name: value.format(server.url) for name, value in options.items()}
+        _, stopped = run_until_stopped(release_of(items(1)), "openai:m", **options)
+    [headers] = server.headers
+    assert {value.split()[-1] for value in headers.values() if "made-up" in value} == sent
+    assert "goes only to OpenAI or OPENAI_BASE_URL" in str(stopped)
+
+
+def test_a_named_variable_must_hold_a_key():
+    with ChatServer(lambda _: "7") as server, pytest.raises(UsageError, match="no API key"):
+        ask(server.url, items(1), api_key_env="NOT_SET_ANYWHERE")
+    assert not server.requests
+
+
 def test_no_secret_is_written_down(monkeypatch, caplog):
     monkeypatch.setenv("OPENAI_API_KEY", KEY + "\n")
     caplog.set_level(logging.DEBUG)
@@ -279,6 +320,7 @@ def test_no_secret_is_written_down(monkeypatch, caplog):
     with ChatServer(in_turn(echo, error(400, echo), error(401, echo), "ok")) as server:
         url = f"{server.url}/{KEY}?key=in-the-query"
         options = {"base_url": url, "concurrency": 1, "extra_body": {"api_key": "in-the-body"}}
+        options["api_key_env"] = "OPENAI_API_KEY"
         written, stopped = run_until_stopped(release_of(items(3)), "openai:m", **options)
         written += ask(server.url.replace("//", "//me:in-the-login@"), items(1))
     assert len(written) == 3

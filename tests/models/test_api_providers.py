@@ -11,6 +11,13 @@ import sentiforge
 from sentiforge import DataError
 
 THINKING = "Thinking Process:\n\n1. Count the 10 entries"
+THOUGHT = {"prompt_tokens": 60, "completion_tokens": 1, "total_tokens": 9000}
+TOO_LONG = [
+    "The input token count (1200293) exceeds the maximum number of tokens allowed (1048576).",
+    "This model's maximum prompt length is 131072 but the request contains 150000 tokens.",
+    "The input (9000 tokens) is longer than the model's context length (8192 tokens).",
+    "The number of tokens to keep from the initial prompt is greater than the context length",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -68,6 +75,9 @@ def test_an_answer_after_thinking_stands(response):
     ("response", "outcome", "hint"),
     [
         (error(400, "The model's context length is only 4096 tokens"), "too_long", "window"),
+        *((error(400, wording), "too_long", "window") for wording in TOO_LONG),
+        (error(400, "The number of stops is greater than the limit"), "failed", "stops"),
+        (completion("1", "length", usage=THOUGHT), "failed", "spent on reasoning"),
         (Response({"choices": [{"finish_reason": "content_filter"}]}), "failed", "filter"),
         (Response({"choices": [{"finish_reason": "content_filter: OTHER"}]}), "failed", "filter"),
         (error(413, "Limit 6000", code="rate_limit_exceeded"), "failed", "tokens a minute"),

@@ -68,6 +68,39 @@ def test_slower_paths_match_generate_and_say_so(kind, changes, reason, tmp_path,
     assert reason in caplog.text
 
 
+@pytest.mark.parametrize("spoiled", [0.0, torch.nan])
+def test_a_device_that_spoils_masked_attention_still_gives_plain_replies(llama, spoiled, caplog):
+    def faulty_kernel(module, inputs, given, output):
+        mask = given["attention_mask"]
+        if mask is not None and mask.shape[-1] % 32 == 1:
+            return torch.full_like(output[0], spoiled), None
+        return output
+
+    model, requests = load(llama[0]), questions(80)
+    attention = model.checkpoint.network.model.layers[0].self_attn
+    attention.register_forward_hook(faulty_kernel, with_kwargs=True)
+    assert texts(model, requests) == expected(llama[1], requests)
+    assert "packed attention differs from a plain pass" in caplog.text
+    assert "cannot go on from a copy of its cache" in caplog.text
+
+
+def test_such_a_device_gets_no_padded_batch(tmp_path):
+    def faulty_kernel(module, inputs, given, output):
+        return output if given["attention_mask"] is None else (output[0] * 0, None)
+
+    network = save(tmp_path, "mistral", sliding_window=512)
+    model, requests = load(tmp_path), questions()[-3:]
+    attention = model.checkpoint.network.model.layers[0].self_attn
+    attention.register_forward_hook(faulty_kernel, with_kwargs=True)
+    assert texts(model, requests) == expected(network, requests)
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
+def test_rounding_does_not_stop_packing(llama, dtype, caplog):
+    texts(load(llama[0], dtype=dtype), questions(80))
+    assert "slower" not in caplog.text
+
+
 @pytest.mark.parametrize("batch_size", [None, 2])
 def test_several_chunks_and_packs(llama, batch_size):
     context = words(900, 0)
@@ -209,6 +242,25 @@ def test_running_out_of_memory_halves_the_work(llama, room):
     model.checkpoint.network.model.layers[1].mlp.register_forward_pre_hook(allocate)
     wanted = expected(llama[1], requests) if room else {request.id: None for request in requests}
     assert texts(model, requests) == wanted
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "DefaultCPUAllocator: not enough memory: you tried to allocate 9 bytes.",
+        "Invalid buffer size: 24.00 GB",
+        "CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`",
+        "Some modules are dispatched on the CPU or the disk.",
+    ],
+)
+def test_each_systems_wording_of_out_of_memory_halves_the_work(llama, wording):
+    def allocate(module, inputs):
+        if inputs[0].shape[0] * inputs[0].shape[1] > 100:
+            raise RuntimeError(wording)
+
+    model, requests = load(llama[0]), questions(80)[:2]
+    model.checkpoint.network.model.layers[1].mlp.register_forward_pre_hook(allocate)
+    assert texts(model, requests) == expected(llama[1], requests)
 
 
 @pytest.mark.parametrize(

@@ -246,7 +246,7 @@ def test_a_template_gets_a_fixed_date(opening, date):
     assert tokenizer.decode(ids) == f"<s>{date} soup"
 
 
-def test_reasoning_effort_reaches_the_template_and_the_settings(hybrid, caplog):
+def test_reasoning_effort_reaches_the_template_and_the_settings(hybrid):
     plain, low, bad = (load(hybrid[0], reasoning_effort=level) for level in (None, "low", "x"))
     assert low.settings() == plain.settings() | {"reasoning_effort": "low"}
     assert "reasoning_effort" not in plain.settings()
@@ -259,11 +259,12 @@ def test_reasoning_effort_reaches_the_template_and_the_settings(hybrid, caplog):
         lambda _, inputs: shown.append(TOKENIZER.decode(inputs[0][0]))
     )
     list(low.answer([request]))
-    assert shown == ["<s>low: soup"] and "only the budget" not in caplog.text
+    assert shown == ["<s>low: soup"]
     with pytest.raises(UsageError, match="no such level"):
         bad.count_tokens([request])
-    load(hybrid[0], reasoning_effort="low").count_tokens([request])
-    assert "only the budget" in caplog.text
+    assert load(hybrid[0], reasoning_effort="none").count_tokens([request]).prompt
+    with pytest.raises(UsageError, match="takes no --reasoning-effort"):
+        load(hybrid[0], reasoning_effort="low").count_tokens([request])
 
 
 @pytest.fixture(scope="module")

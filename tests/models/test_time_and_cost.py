@@ -64,6 +64,36 @@ def test_labelling_counts_once_and_can_be_priced_later(small_release, paid):
     assert read_predictions(paid.path, small_release).spend == spend
 
 
+@pytest.mark.parametrize(
+    ("more", "written"),
+    [
+        ({"total_tokens": 661}, 601),
+        ({"total_tokens": 661, "completion_tokens_details": {"reasoning_tokens": 600}}, 601),
+        ({"total_tokens": 61, "completion_tokens_details": {"reasoning_tokens": 1}}, 1),
+        ({"total_tokens": 961, "prompt_tokens_details": {"cached_tokens": 900}}, 1),
+    ],
+)
+def test_thinking_is_paid_for_once(small_release, paid, tmp_path, more, written):
+    reply = completion("7", usage={"prompt_tokens": 60, "completion_tokens": 1, **more})
+    paid.server.respond = lambda _: reply
+    summary = paid.run(limit=1, input_price=0, output_price=1e6)
+    assert summary.spend.cost == summary.usage["completion_tokens"] == written
+    row = {"custom_id": small_release.items[0]["id"], "response": {"body": reply.body}}
+    batch = read_predictions(write_jsonl(tmp_path / "b.jsonl", [row]), small_release)
+    assert batch.spend.completion_tokens == written
+
+
+@pytest.mark.parametrize("options", [{}, {"per_entry": True, "where": {"size": 10}}])
+def test_writing_a_cache_costs_a_quarter_more(paid, options):
+    details = {"cached_tokens": 200, "cache_write_tokens": 400}
+    usage = {"prompt_tokens": 90_001, "completion_tokens": 0, "prompt_tokens_details": details}
+    paid.server.respond = lambda _: completion("positive", usage=usage)
+    paid.run(limit=1, **options)
+    spend = paid.run(limit=1, **options, **PRICES).spend
+    each = (89_401 * 2 + 400 * 2.5 + 200 * 0.5) / 1e6
+    assert spend.cost == pytest.approx(len(paid.server.requests) * each)
+
+
 @pytest.mark.parametrize("price", [-1, float("nan"), float("inf"), "cheap"])
 def test_a_bad_price_is_refused_before_anything_is_sent(paid, price):
     with pytest.raises(UsageError, match="--input-price"):

@@ -11,8 +11,7 @@ from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.options import flag, given_options
 from sentiforge.core.release import Release, Where, filters_of
 from sentiforge.eval.harness import MAX_TOKENS, Harness
-from sentiforge.models.batch import batch_job, file_name, write_batch
-from sentiforge.models.options import RunOptions
+from sentiforge.models.batch import EXPORT_OPTIONS, batch_job, file_name, write_batch
 from sentiforge.records import Item, Row
 from sentiforge.templates import render
 
@@ -48,7 +47,7 @@ def export(
         with new_export(Path(out), job.release, record) as new:
             write_batch(job, new)
         return Path(out) / MAIN_FILES[to]
-    for name in given_options({"model": model, **options}, ["model", *RunOptions.model_fields]):
+    for name in given_options({"model": model, **options}, ["model", *EXPORT_OPTIONS]):
         raise UsageError(f"{flag(name)} applies only to --to openai-batch", remedy="Leave it out")
     release = open_release(release)
     if to != "jsonl" and release.withheld:

@@ -12,7 +12,7 @@ from typing import Any, cast
 from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Progress, Release, no_progress
 from sentiforge.eval.label_map import key_of
-from sentiforge.eval.spend import Prices, Spend, sent_usage, total_spend
+from sentiforge.eval.spend import Prices, Spend, labelling_totals, sent_usage, total_spend
 from sentiforge.eval.systems import entries_file
 from sentiforge.models.base import ChatFunction, Reply, TokenCounts
 from sentiforge.models.counting import EntryCounter, with_polarities
@@ -162,7 +162,7 @@ def _count(
         for at, row in enumerate(_timed_rows(replies, "Counting", len(left), progress)):
             row["labelled"] = shares[left[row["id"]]["sample_id"]]
             if at == 0:
-                row["labelling"] = total_spend(entries.attempts)._asdict()
+                row["labelling"] = labelling_totals(entries.attempts)
             file.append(row)
     return sum(found is not None for found in labels.values()) / len(labels)
 

@@ -12,6 +12,8 @@ from sentiforge.tables import Table
 
 LARGEST = 1e15
 """A larger amount is damage, and a sum of them could overflow."""
+CACHE_WRITE_SURCHARGE = 0.25
+"""What OpenAI and Anthropic add to the input price of a token that they write to a cache."""
 _COLUMNS = ("usage", "seconds", "cost", "labelling", "settings", "sent")
 
 
@@ -33,12 +35,13 @@ class Prices(NamedTuple):
     output: float
     cached: float
 
-    def cost(self, spend: Spend) -> float | None:
-        if spend.prompt_tokens is None or spend.completion_tokens is None:
+    def cost(self, usage: Any) -> float | None:
+        prompt, written, cached = billed_tokens(usage)
+        if prompt is None or written is None:
             return None
-        cached = spend.cached_tokens or 0
-        read = (spend.prompt_tokens - cached) * self.input + cached * self.cached
-        return round((read + spend.completion_tokens * self.output) / 1e6, 12)
+        fresh = prompt - (cached or 0) + _cache_writes(usage) * CACHE_WRITE_SURCHARGE
+        read = fresh * self.input + (cached or 0) * self.cached
+        return round((read + written * self.output) / 1e6, 12)
 
 
 def amount(value: Any) -> float | None:
@@ -54,8 +57,8 @@ def _count(usage: Any, *path: str) -> int | None:
     return int(number) if number is not None and number.is_integer() else None
 
 
-def _tokens(usage: Any) -> tuple[int | None, int | None, int | None]:
-    """From a run's own names, or those of OpenAI's two APIs or Anthropic's."""
+def billed_tokens(usage: Any) -> tuple[int | None, int | None, int | None]:
+    """Prompt, written and cached, by a run's names, OpenAI's two APIs' or Anthropic's."""
     if not isinstance(usage, dict):
         return None, None, None
     if "input_tokens" in usage:
@@ -71,7 +74,16 @@ def _tokens(usage: Any) -> tuple[int | None, int | None, int | None]:
             cached = _count(usage, "prompt_tokens_details", "cached_tokens")
     if prompt is not None and cached is not None and cached > prompt:
         prompt += cached  # So do some other servers'.
+    if prompt is not None and written is not None:
+        # Gemini and xAI leave thinking out of what was written, but not out of the total.
+        thinking = _count(usage, "reasoning_tokens") or 0
+        total = _count(usage, "total_tokens") or 0
+        written = max(total - prompt, written + (thinking if thinking > written else 0))
     return prompt, written, cached
+
+
+def _cache_writes(usage: Any) -> int:
+    return _count(usage, "cache_write_tokens") or 0
 
 
 def sent_usage(row: Mapping[str, Any]) -> Any:
@@ -81,17 +93,18 @@ def sent_usage(row: Mapping[str, Any]) -> Any:
     return None if unsent and dig(usage, "completion_tokens") is None else usage
 
 
-def spend_of(row: Mapping[str, Any]) -> Spend:
-    return Spend(amount(row.get("seconds")), *_tokens(sent_usage(row)), amount(row.get("cost")))
+def _spend(row: Mapping[str, Any], usage: Any) -> Spend:
+    return Spend(amount(row.get("seconds")), *billed_tokens(usage), amount(row.get("cost")))
 
 
-def labelling_spend(totals: Any) -> Spend:
-    """From a counted row's `labelling`, which has the fields of a `Spend`."""
-    return Spend(amount(dig(totals, "seconds")), *_tokens(totals), amount(dig(totals, "cost")))
+def labelling_totals(rows: Sequence[Mapping[str, Any]]) -> Row:
+    """A counted row's `labelling`: the fields of a `Spend`, and what else it takes to price it."""
+    writes = sum(_cache_writes(sent_usage(row)) for row in rows)
+    return total_spend(rows)._asdict() | ({"cache_write_tokens": writes} if writes else {})
 
 
 def total_spend(rows: Sequence[Mapping[str, Any]]) -> Spend:
-    parts = [spend_of(row) for row in rows]
+    parts = [_spend(row, sent_usage(row)) for row in rows]
     # A row without a reply or a count used nothing.
     paid = [
         part
@@ -103,7 +116,7 @@ def total_spend(rows: Sequence[Mapping[str, Any]]) -> Spend:
     for row in rows:
         files += isinstance(row.get("settings"), dict)
         if isinstance(totals := row.get("labelling"), dict):
-            labelling[files] = labelling_spend(totals)
+            labelling[files] = _spend(totals, totals)
     if labelling:
         paid = list(labelling.values())
         parts += paid

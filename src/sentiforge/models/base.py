@@ -65,7 +65,7 @@ class Reply(NamedTuple):
     error: str | None = None
     """For too_long and failed: the cause, and what to change. The summary counts equal ones."""
     usage: Mapping[str, int] | None = None
-    """Any of prompt_tokens, completion_tokens, cached_tokens and reasoning_tokens."""
+    """Any of the prompt, completion, cached, cache_write and reasoning `_tokens`."""
     sent: Mapping[str, Any] | None = None
     """The settings that really went with the request, where a server can force a change."""
     finish_reason: str | None = None

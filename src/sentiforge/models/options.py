@@ -67,6 +67,11 @@ class BatchOptions(RequestOptions):
         Field(gt=0, le=MOST_BATCH_REQUESTS),
         Flag("Requests in a batch file. Default: 50,000, which is the most.", "N"),
     ] = MOST_BATCH_REQUESTS
+    batch_tokens: Annotated[
+        int | None,
+        Field(gt=0),
+        Flag("Estimated prompt tokens in a batch file. Default: no limit.", "N"),
+    ] = None
 
 
 class PriceOptions(Options):
@@ -110,9 +115,9 @@ class RunOptions(PriceOptions, RequestOptions, ThresholdOptions, SelectionOption
         str | None, Flag("Default: OPENAI_BASE_URL, else OpenAI's.", "URL", _API)
     ] = None
     api_key_env: Annotated[
-        str,
-        Flag("Default: OPENAI_API_KEY. Its key goes to whichever server you name.", "NAME", _API),
-    ] = "OPENAI_API_KEY"
+        str | None,
+        Flag("Default: OPENAI_API_KEY for OpenAI or OPENAI_BASE_URL, else no key.", "NAME", _API),
+    ] = None
     # The limit is the size of the SDK's connection pool.
     concurrency: Annotated[
         int, Field(gt=0, le=1000), Flag("Requests at a time. Default: 8, up to 1,000.", "N", _API)

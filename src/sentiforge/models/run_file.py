@@ -15,7 +15,7 @@ from sentiforge.core.errors import DataError
 from sentiforge.core.seeding import digest
 from sentiforge.core.writing import locked, write_whole
 from sentiforge.eval.responses import dig
-from sentiforge.eval.spend import Prices, amount, labelling_spend, spend_of
+from sentiforge.eval.spend import Prices, amount, sent_usage
 from sentiforge.eval.systems import entries_file
 from sentiforge.eval.thresholds import polarity
 from sentiforge.records import ReplyRow, Row
@@ -249,6 +249,6 @@ def _priced(row: ReplyRow, prices: Prices | None) -> ReplyRow:
     if prices is None:
         return row
     if isinstance(totals := row.get("labelling"), dict):
-        row = {**row, "labelling": {**totals, "cost": prices.cost(labelling_spend(totals))}}
-    cost = prices.cost(spend_of(row))
+        row = {**row, "labelling": {**totals, "cost": prices.cost(totals)}}
+    cost = prices.cost(sent_usage(row))
     return row if cost is None else {**row, "cost": cost}

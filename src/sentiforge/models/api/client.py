@@ -50,7 +50,7 @@ class ChatClient:
         self._name, self._options, self._endpoint = name, options, endpoint
         # The SDK's retries would repeat a spent quota, and miss errors that come with HTTP 200.
         client = openai.OpenAI(
-            **endpoint.client_arguments(),
+            **endpoint.client_arguments(openai.Omit()),
             timeout=openai.Timeout(options.timeout, connect=min(options.timeout, 10)),
             max_retries=0,
         )
@@ -77,7 +77,11 @@ class ChatClient:
         if read := usage.get("prompt_tokens"):
             # Some servers leave cached tokens out of the prompt's count.
             too_few = read + usage.get("cached_tokens", 0) < floor and floor > 256
-            cut = too_few or (looks_like_a_window(read) and self._probe(request, read, stop))
+            # Ollama is known to cut, at whatever window it was given.
+            is_ollama = result.get("system_fingerprint") == "fp_ollama"
+            probe = request._replace(max_tokens=1) if is_ollama else request
+            suspect = is_ollama or looks_like_a_window(read)
+            cut = too_few or (suspect and self._probe(probe, read, stop))
             if cut is None:
                 return reply._replace(prediction=None, outcome="failed", error=UNCHECKED)
             if cut or overflows(read, request, self._options):

@@ -46,6 +46,8 @@ def looks_like_a_window(tokens: int) -> bool:
 
 
 DEFAULT_URL = "https://api.openai.com/v1"
+OPENAI_URL = re.compile(r"https://([a-z]+\.)?api\.openai\.com(:443)?(/|$)", re.I)
+USUAL_KEY = "OPENAI_API_KEY"
 HIDDEN = "[hidden]"
 SECRET_NAME = re.compile(r"(^|[-_]|api)(key|token|secret|password|auth|authorization)$", re.I)
 KEY_SHAPE = re.compile(r"(?<![\w-])sk-[\w*.-]{8,}")
@@ -74,10 +76,17 @@ class Endpoint(logging.Filter):
         login, _, host = parts.netloc.rpartition("@")
         self._url = f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
         self._query = dict(parse_qsl(parts.query))
-        self._key = os.environ.get(options.api_key_env, "").strip()
+        self._gets_account = (
+            options.api_key_env == USUAL_KEY
+            or OPENAI_URL.match(self._url)
+            or (self._given or "").rstrip("/") == os.environ.get("OPENAI_BASE_URL", "").rstrip("/")
+        )
+        self._needs_key = bool(options.api_key_env) or not self._given
+        key = os.environ.get(options.api_key_env or USUAL_KEY, "").strip()
+        self._key = key if options.api_key_env or self._gets_account else ""
         user, _, password = unquote(login).partition(":")
         self._login = b64encode(f"{user}:{password}".encode()).decode() if login else ""
-        secrets = {self._key, self._login, password or user, *self._query.values()}
+        secrets = {key, self._login, password or user, *self._query.values()}
         secrets |= set(_secret_values(dict(options.extra_body)))
         secrets |= {part for part in parts.path.split("/") if _looks_random(part)}
         spellings = {
@@ -110,14 +119,14 @@ class Endpoint(logging.Filter):
         record.msg, record.args = self.hide(record.getMessage()), ()
         return True
 
-    def client_arguments(self) -> dict[str, Any]:
-        """For `openai.OpenAI`."""
+    def client_arguments(self, omit: object) -> dict[str, Any]:
+        """For `openai.OpenAI`, whose mark for a header to leave out is `omit`."""
         # The variable's name is left out: a common slip is to pass the key itself.
-        if not self._key and not self._given:
+        if self._needs_key and not self._key:
             raise UsageError(
                 "there is no API key in the environment",
                 remedy="Set OPENAI_API_KEY or the variable named by --api-key-env, "
-                "or pass --base-url for a server that needs none",
+                "or pass only --base-url for a server that needs none",
             )
         if not (self._key.isascii() and self._key.isprintable()):
             raise UsageError(
@@ -125,11 +134,20 @@ class Endpoint(logging.Filter):
             )
         for name in CLIENT_LOGGERS:
             logging.getLogger(name).addFilter(self)
+        headers: dict[str, object] = {}
+        if not self._gets_account:
+            # The SDK would fill all of these from the environment.
+            custom = re.findall(r"(?m)^\s*(.*?)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""))
+            names = ("OpenAI-Organization", "OpenAI-Project", *custom)
+            headers = {name: omit for name in names if name.lower() != "authorization"}
+            headers["Authorization"] = f"Bearer {self._key or 'none'}"
+        if self._login:
+            headers["Authorization"] = f"Basic {self._login}"
         return {
             "base_url": self._url,
             "api_key": self._key or "none",
             "default_query": self._query,
-            "default_headers": {"Authorization": f"Basic {self._login}"} if self._login else None,
+            "default_headers": headers,
         }
 
 

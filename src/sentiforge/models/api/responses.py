@@ -10,12 +10,14 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from sentiforge.eval.responses import dig, spent_on_thinking
+from sentiforge.eval.spend import billed_tokens
 from sentiforge.models.base import Reply
 
 USAGE_PATHS = {
     "prompt_tokens": ("prompt_tokens",),
     "completion_tokens": ("completion_tokens",),
     "cached_tokens": ("prompt_tokens_details", "cached_tokens"),
+    "cache_write_tokens": ("prompt_tokens_details", "cache_write_tokens"),
     "reasoning_tokens": ("completion_tokens_details", "reasoning_tokens"),
 }
 SPENT_ON_REASONING = (
@@ -44,7 +46,11 @@ def _is_filtered(choice: Any) -> bool:
 
 def read_usage(body: Any) -> dict[str, int]:
     counts = {name: dig(body, "usage", *path) for name, path in USAGE_PATHS.items()}
-    return {name: count for name, count in counts.items() if type(count) is int and count >= 0}
+    usage = {name: count for name, count in counts.items() if type(count) is int and count >= 0}
+    written = billed_tokens(dig(body, "usage"))[1]
+    if written and (thinking := written - usage.get("completion_tokens", written)):
+        usage = {"reasoning_tokens": thinking, **usage, "completion_tokens": written}
+    return usage
 
 
 def read_reply(item: str, body: Any, budget: int) -> Reply:
@@ -75,9 +81,10 @@ QUOTA = re.compile(
 )
 NO_CREDIT = re.compile(r"credit balance|(any|available|of|insufficient) credits|spending limit")
 TOO_LONG = re.compile(
-    r"context_length_exceeded|exceed_context_size|maximum (context|model) length"
-    r"|(prompt|input) is too long|exceeds? .{0,40}context (size|window|length)"
-    r"|context length is only"
+    r"context_length_exceeded|exceed_context_size|(prompt|input) is too long|context length is only"
+    r"|maximum (context|model|prompt|input) length"
+    r"|(exceeds?|(longer|greater|larger) than) .{0,40}context (size|window|length)"
+    r"|(prompt|input) .{0,40}exceeds? the maximum number of tokens"
 )
 RETIRED = re.compile(r"deprecated|decommissioned")
 RETIRED_MODEL = re.compile(rf"\bmodel\b \S+ (has been|is|was) ({RETIRED.pattern})")
@@ -89,6 +96,10 @@ BAD_KEY = re.compile(r"invalid_api_key|(invalid|incorrect) api key|api key not v
 MODERATION = re.compile(r"moderat|flagged|content.(filter|policy)")
 UNSUPPORTED = re.compile(
     r"unsupported|not support|unrecognized|unknown|not permitted|not allowed|extra_forbidden"
+)
+CHECK_THE_KEY = (
+    "Check the key. OPENAI_API_KEY goes only to OpenAI or OPENAI_BASE_URL, so for another "
+    "server, name the variable that holds its key with --api-key-env"
 )
 OVER_RATE = (
     "one request exceeds the account's tokens a minute, so waiting cannot help. "
@@ -148,8 +159,7 @@ def _lasting_fault(status: int, text: str, message: str) -> Fault | None:
     if status == 413 or (status != 429 and TOO_LONG.search(text)):
         return Fault(Action.TOO_LONG, message)
     if status in (401, 403) or BAD_KEY.search(text):
-        remedy = "Check the key in OPENAI_API_KEY, or in the variable named by --api-key-env"
-        return Fault(Action.STOP, message, remedy)
+        return Fault(Action.STOP, message, CHECK_THE_KEY)
     if status in (404, 405) or NO_MODEL.search(text):
         remedy = "Check the model's name, and --base-url, which usually ends in /v1"
         return Fault(Action.STOP, message, remedy)

@@ -14,6 +14,7 @@ from sentiforge.models.local.checkpoint import Checkpoint
 from sentiforge.models.local.decoding import Batcher, Job, TokenPicker, decode_reply
 from sentiforge.models.local.forking import CacheTrial, Forker, try_cache
 from sentiforge.models.local.limits import (
+    Abilities,
     Limits,
     abilities,
     fit_limits,
@@ -21,7 +22,7 @@ from sentiforge.models.local.limits import (
     release_memory,
     rope_switches,
 )
-from sentiforge.models.local.packing import Packer, tune_for_cpu
+from sentiforge.models.local.packing import Packer, try_packing, tune_for_cpu
 from sentiforge.models.local.prompts import PromptEncoder
 from sentiforge.models.options import RunOptions
 from sentiforge.records import Row
@@ -93,10 +94,12 @@ class LocalModel(Model):
     @cached_property
     def _encoder(self) -> PromptEncoder:
         checkpoint, effort = self.checkpoint, self.options.reasoning_effort
-        if effort and "reasoning_effort" not in str(checkpoint.tokenizer.chat_template):
-            log.warning(
-                "The chat template of %s takes no --reasoning-effort, so it sets only the budget.",
-                checkpoint.name,
+        takes_effort = "reasoning_effort" in str(checkpoint.tokenizer.chat_template)
+        # Thinking is off anyway, which is all that "none" asks.
+        if effort and effort != "none" and not takes_effort:
+            raise UsageError(
+                f"The chat template of {checkpoint.name} takes no --reasoning-effort",
+                remedy="Leave it out, and pass --max-tokens for longer replies",
             )
         try:
             return PromptEncoder(
@@ -118,6 +121,20 @@ class LocalModel(Model):
             self._warn_of_slower_path(trial.fault)
         return trial
 
+    @cached_property
+    def _tried_abilities(self) -> Abilities:
+        """Packing and padding both need masked attention, which a device may get wrong."""
+        able = abilities(self.checkpoint.config)
+        if able.obstacle is None:
+            tune_for_cpu(self.checkpoint.network)
+            if fault := try_packing(self.checkpoint.network, self.checkpoint.tokenizer):
+                obstacle = f"packed attention differs from a plain pass on this device ({fault})"
+                self._warn_of_slower_path(obstacle)
+                return Abilities(obstacle, reuses_prefix=True, pads=False)
+        elif able.pads and able.reuses_prefix and self._trial.fault:
+            return able._replace(pads=False)
+        return able
+
     def _warn_of_slower_path(self, reason: str) -> None:
         if reason not in self._warned:
             self._warned.add(reason)
@@ -126,8 +143,6 @@ class LocalModel(Model):
     @cached_property
     def _picker(self) -> TokenPicker:
         network = self.checkpoint.network
-        if abilities(self.checkpoint.config).obstacle is None:
-            tune_for_cpu(network)
         return TokenPicker(self.options, network.generation_config.eos_token_id or ())
 
     def _groups(self, requests: Sequence[Request]) -> Iterator[tuple[list[Job], list[Job]]]:
@@ -175,7 +190,7 @@ class LocalModel(Model):
     def _engine(
         self, jobs: list[Job], prefix: list[int], in_parts: bool
     ) -> tuple[Packer | Forker | Batcher, Limits]:
-        able, picker = abilities(self.checkpoint.config), self._picker
+        able, picker = self._tried_abilities, self._picker
         network = self.checkpoint.network
         limits = fit_limits(network, self.options.batch_size, len(prefix))
         # Long unshared prompts also go these ways, which read in chunks.

@@ -123,7 +123,8 @@ TRIAL_TEXT = (
     "loaf with butter. We liked the room, the music and the view of the river, and may come again "
     "in the spring, when the garden is open and the evenings are long enough to sit outside."
 )
-PREFIX, QUESTION = 16, 6
+# One pass ends at 33 tokens: some CUDA kernels fail only just past a multiple of 32.
+PREFIX, QUESTION = 31, 6
 # The most that logits may move, as a share of their spread. Rounding alone moves them less.
 TOLERANCES = {torch.float32: 0.002, torch.float16: 0.02, torch.bfloat16: 0.1}
 
@@ -185,7 +186,7 @@ def _largest_error(
         if len(order) > 1:
             reading.keep([1])
         pairs.append((reading.read([questions[order[-1]][-1:]]), plain[order[-1:], -1]))
-    return _distance(*(torch.cat(side) for side in zip(*pairs, strict=True)))
+    return distance(*(torch.cat(side) for side in zip(*pairs, strict=True)))
 
 
 def _ignores_a_state(shared: CachedTokens, tokens: list[int], rounding: float) -> bool:
@@ -198,7 +199,7 @@ def _ignores_a_state(shared: CachedTokens, tokens: list[int], rounding: float) -
         if states := [state for state in held if state is not None]:
             for state in states:
                 state.add_(10)
-            if _distance(spoiled.read([tokens]), intact) <= rounding:
+            if distance(spoiled.read([tokens]), intact) <= rounding:
                 return True
     return False
 
@@ -209,5 +210,5 @@ def _read(reading: CachedTokens, rows: list[list[int]], width: int) -> torch.Ten
     return logits
 
 
-def _distance(found: torch.Tensor, wanted: torch.Tensor) -> float:
+def distance(found: torch.Tensor, wanted: torch.Tensor) -> float:
     return float(((found.float() - wanted.float()).std(-1) / wanted.float().std(-1)).max())

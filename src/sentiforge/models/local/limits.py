@@ -2,6 +2,7 @@
 
 import gc
 import inspect
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -131,11 +132,17 @@ def _free_bytes(gpu: torch.device) -> int:
     return torch.cuda.mem_get_info(gpu)[0] + unused
 
 
+# Most allocators raise a plain error. The last wording is of NF4 weights that do not fit.
+NO_MEMORY = re.compile(
+    r"(out of|not enough|can(no|')t allocate) memory|alloc_failed|invalid buffer size"
+    r"|dispatched on the cpu or the disk",
+    re.IGNORECASE,
+)
+
+
 def is_out_of_memory(error: Exception) -> bool:
-    # The CPU's and Apple's allocators raise a plain RuntimeError.
-    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
-        sign in str(error) for sign in ("out of memory", "can't allocate memory")
-    )
+    typed = isinstance(error, torch.OutOfMemoryError | MemoryError)
+    return typed or bool(NO_MEMORY.search(str(error)))
 
 
 def release_memory() -> None:

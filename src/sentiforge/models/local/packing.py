@@ -12,8 +12,11 @@ from transformers.cache_utils import Cache, DynamicLayer
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
+from sentiforge.models.base import Request
 from sentiforge.models.local.decoding import Job, TokenPicker
+from sentiforge.models.local.forking import TOLERANCES, TRIAL_TEXT, distance
 from sentiforge.models.local.limits import Limits, cache_keyword
+from sentiforge.models.options import RunOptions
 
 # Masked attention is still computed, so past this many question tokens a second pack is cheaper.
 QUESTION_TOKENS = 4096
@@ -156,6 +159,33 @@ def _merge(questions: list[list[int]]) -> tuple[list[int], list[int], list[list[
             path.append(slot)
         paths.append(path)
     return tokens, depths, paths
+
+
+class _Recorder(TokenPicker):
+    def __init__(self) -> None:
+        super().__init__(RunOptions(), end_tokens=())
+        self.steps: list[torch.Tensor] = []
+
+    def extend(self, jobs: list[Job], logits: torch.Tensor) -> None:
+        self.steps.append(logits)
+        super().extend(jobs, logits)
+
+
+@torch.inference_mode()
+def try_packing(network: Any, tokenizer: Any) -> str | None:
+    """What goes wrong when these weights, on their device, answer two packed questions."""
+    tokens, recorder = tokenizer.encode(TRIAL_TEXT * 2), _Recorder()
+    # Passes end at 33 and 65 tokens: some CUDA kernels fail only just past a multiple of 32.
+    prefix, request = tokens[:33], Request("", "", "", max_tokens=2)
+    jobs = [Job(request, prefix + tokens[start : start + 16]) for start in (33, 49)]
+    try:
+        list(Packer(network, recorder, Limits(prompts=2, tokens=64, chunk=64), prefix).run(jobs))
+        ids = torch.tensor([job.prompt + job.output[:1] for job in jobs], device=network.device)
+        plain = network(input_ids=ids, use_cache=False, logits_to_keep=2).logits
+    except Exception as failure:  # each device's kernels have their own kinds
+        return f"{type(failure).__name__}: {failure}".partition("\n")[0]
+    error = distance(torch.stack(recorder.steps, dim=1), plain)
+    return None if error <= TOLERANCES.get(network.dtype, 0) else f"its scores moved by {error:.1%}"
 
 
 # With fewer queries, copying the visible keys costs more than attending to the hidden ones.
