@@ -140,7 +140,9 @@ def outcomes(tallies, groups):
             low, high = interval(metric, estimate)
             value, given = np.resize(true[metric.name], len(low)), ~np.isnan(low)
             seen["given", metric.name].extend(given)
-            seen["score", metric.name].extend(((low <= value) & (value <= high))[given])
+            held = (low <= value) & (value <= high)
+            seen["score", metric.name].extend(held[given])
+            seen["score after a failure", metric.name].extend(held[given & (estimate.unseen > 0)])
         for first in range(0, len(low), 3):
             equal, unequal = (
                 differences("ab", [(x, pick(each, [first, first + step])) for x, each in estimates])

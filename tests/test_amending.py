@@ -105,7 +105,7 @@ def test_a_bad_fix_names_its_line(parent, tmp_path, text, label, message):
 
 
 def tiny(tmp_path, rows, **options):
-    small = {"sizes": [10], "samples": 1, "questions": 4}
+    small = {"sizes": [10], "samples": 1, "questions": 4, "disjoint": False}
     return sentiforge.build("aggregation", tmp_path, corpus=rows, **small, **options)
 
 

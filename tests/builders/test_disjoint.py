@@ -78,13 +78,12 @@ def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(cli, 
         )
 
 
-def test_data_sets_that_share_texts_do_not_share_them_in_samples(tmp_path, caplog):
+def test_data_sets_that_share_texts_do_not_share_them_in_samples(tmp_path):
     built = sentiforge.build("trends", tmp_path, demo=True, seed=SECRET, sizes=100, samples=3)
     assert (most_uses(built), grid_of(built)) == (1, {100: 6})
     sentiforge.publish(built, "org/name", reveal_answers=True, dry_run=True)
-    assert "default build" not in caplog.text
-    rehearse_publishing(built)
-    assert "recovered by joining its texts to a default build" in caplog.text
+    with pytest.raises(sentiforge.UsageError, match="sources or templates that others can get"):
+        rehearse_publishing(built)
 
 
 def test_near_copies_stay_in_one_feed(tmp_path):

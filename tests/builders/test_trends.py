@@ -119,7 +119,9 @@ def test_the_public_build_meets_its_targets_and_is_open(sources, tmp_path):
 
 def test_a_users_feed_keeps_what_really_happened(tmp_path):
     frame = export()
-    release = build_from(tmp_path, frame, date="created", segment="airline", sizes=600)
+    release = build_from(
+        tmp_path, frame, date="created", segment="airline", sizes=600, disjoint=False
+    )
     assert len(recount(release)) == 5
     rows = {(x["text"], x["date"][-2:], x["segment"]) for x in release.entries}
     assert rows == {(x.body, x.created[:2], x.airline) for x in frame.itertuples()}
@@ -161,13 +163,13 @@ def test_a_card_leaves_out_a_stored_score_of_another_skim(demo):
 @pytest.mark.parametrize("options", [{}, {"segment": "airline"}, {"date": "created"}])
 def test_a_users_feed_may_lack_dates_or_segments(options, tmp_path, caplog):
     caplog.set_level("INFO")
-    assert recount(build_from(tmp_path, export(), sizes=250, **options))["share"]
+    assert recount(build_from(tmp_path, export(), sizes=250, disjoint=False, **options))["share"]
     assert ("dates are assigned" in caplog.text) == ("date" not in options)
 
 
 def test_a_feed_too_thin_to_ask_about_is_refused(tmp_path):
     with pytest.raises(UsageError, match="longer --period"):
-        build_from(tmp_path, export(60), date="created")
+        build_from(tmp_path, export(60), date="created", sizes=60, disjoint=False)
 
 
 @pytest.mark.parametrize(
@@ -248,4 +250,4 @@ def test_it_is_compared_reported_exported_and_withheld(demo, tmp_path):
         *public.items[0],
         *public.entries[0],
     }
-    assert sentiforge.publish(public, "org/trends", dry_run=True).files
+    assert sentiforge.publish(public, "org/trends", dry_run=True, accept_recoverable=True).files

@@ -245,7 +245,7 @@ def test_a_data_set_on_the_hub(cli, tmp_path):
         build = ("build", "aggregation", "--questions", 5, "--out", tmp_path, "--corpus")
         cli(*build, "hf:acme/tickets", env=hub.env(tmp_path / "home"))
         missing = cli(*build, "acme/other", env=hub.env(tmp_path / "home"), code=1)
-    assert "acme/other: the Hub has no such repository" in missing.stderr
+    assert "acme/other: there is no such folder, nor a Hub" in missing.stderr
     manifest = json.loads((tmp_path / "aggregation/manifest.json").read_bytes())
     assert manifest["datasets"]["tickets"]["labels"] == {"NA": 20, "None": 20, "bug": 20}
     assert manifest["sources"][0]["revision"] == repository.refs["main"]

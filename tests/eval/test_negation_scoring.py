@@ -23,6 +23,7 @@ def scored(cases, **options):
                 "id": f"q{row}",
                 "answer": answer,
                 "accepted": [NEU, POS] if answer == NEU else [answer],
+                "answer_type": "label",
                 "choices": LABELS,
                 "subset": subset,
                 "phenomenon": "affirmative" if subset == "control" else "analytic",
@@ -78,7 +79,7 @@ def test_metrics_match_scikit_learn(on_positives, on_negatives):
 
 
 def read(reply, **options):
-    return scored([("core", POS, reply)], **options).verdicts["mine"]["q2"].parsed
+    return scored([("core", POS, reply)], **options).verdicts["mine"]["q1"].parsed
 
 
 @given(st.floats(), st.sampled_from([0, 0.05, 1]), st.booleans(), st.booleans())

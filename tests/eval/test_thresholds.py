@@ -45,7 +45,7 @@ def right(release, system, **options):
     """The items that were read as their answer."""
     details = sentiforge.score(release, system, intervals=False, **options).details()
     answers = {item["id"]: item["answer"] for item in release.items}
-    return {row["id"] for row in details if row["correct"] and row["parsed"] == answers[row["id"]]}
+    return {x["id"] for x in details if x["parsed"] == answers[x["id"]] or x["error"] == 0}
 
 
 def ids(release, *answers):

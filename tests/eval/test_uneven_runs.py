@@ -54,7 +54,7 @@ def test_counts_need_half_of_the_entries_labelled(small_release, tmp_path, usabl
     assert len(rows) == 10
     rows[usable:] = [{**row, "prediction": "LABEL_7"} for row in rows[usable:]]
     write_jsonl(entries, rows)
-    path.unlink()
+    path.write_text("")
     summary = sentiforge.run(small_release, "baseline:gold", path, where=where)
     assert summary.labelled == usable / 10
     assert {row["labelled"] for row in read_jsonl(path)} == {usable / 10}

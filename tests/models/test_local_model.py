@@ -81,7 +81,7 @@ def test_a_device_that_spoils_masked_attention_still_gives_plain_replies(llama, 
     attention.register_forward_hook(faulty_kernel, with_kwargs=True)
     assert texts(model, requests) == expected(llama[1], requests)
     assert "packed attention differs from a plain pass" in caplog.text
-    assert "cannot go on from a copy of its cache" in caplog.text
+    assert "from its cache only a token at a time" in caplog.text
 
 
 def test_such_a_device_gets_no_padded_batch(tmp_path):
@@ -239,6 +239,7 @@ def test_running_out_of_memory_halves_the_work(llama, room):
             torch.empty(2**60, dtype=torch.uint8)
 
     model, requests = load(llama[0]), questions(80)
+    texts(model, requests)  # The trial of its attention needs room too.
     model.checkpoint.network.model.layers[1].mlp.register_forward_pre_hook(allocate)
     wanted = expected(llama[1], requests) if room else {request.id: None for request in requests}
     assert texts(model, requests) == wanted

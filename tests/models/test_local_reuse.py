@@ -148,6 +148,7 @@ def test_a_cache_half_written_when_memory_ran_out_is_dropped(hybrid):
             torch.empty(2**60, dtype=torch.uint8)
 
     model = load(hybrid[0])
+    texts(model, questions(80))  # The trial of its cache needs room too.
     model.checkpoint.network.model.layers[1].shared_mlp.register_forward_pre_hook(allocate)
     assert texts(model, questions(80)) == hybrid[1]
 

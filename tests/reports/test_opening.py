@@ -227,29 +227,10 @@ def test_every_output_says_why_shared_texts_get_no_verdict(own_feeds, trends):
     systems = [replying(own_feeds, "right"), replying(own_feeds, "blind", lambda item: "50")]
     # 30 feeds of 100, from 200 posts.
     caveat = "These samples share too many texts for an interval or a verdict"
-    assert caveat in (text := said(own_feeds, *systems))
-    assert "right is not judged against guessing" in text
-    assert "best guess" not in text
+    assert caveat in said(own_feeds, *systems)
     assert sentiforge.compare(own_feeds, systems).findings()[-1].startswith(caveat)
     assert caveat in sentiforge.pivot(sentiforge.score(own_feeds, systems)).format("markdown")
     assert caveat not in said(trends, replying(trends, "right"))
-
-
-def test_no_output_blames_a_tool_for_losing_to_a_guess_that_knows_the_history(own_feeds, trends):
-    def outputs(release):
-        blind = replying(release, "blind", lambda item: "50")
-        table = sentiforge.pivot(sentiforge.score(release, [blind])).format("markdown")
-        return said(release, blind), table, " ".join(sentiforge.summary([release], [blind]).notes)
-
-    caveat, verdict = "Even a good tool can score below it.", "no system is ahead of the floor"
-    page, table, notes = outputs(own_feeds)
-    assert all(caveat in text for text in (page, table, notes))
-    assert "blind is not judged against guessing" in page
-    assert "best guess" not in page
-    assert verdict not in notes
-    page, table, notes = outputs(trends)
-    assert all(caveat not in text for text in (page, table, notes))
-    assert verdict in notes
 
 
 def test_each_leader_is_set_against_guessing(small_release):

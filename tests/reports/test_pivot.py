@@ -198,7 +198,7 @@ def test_a_system_without_answers_never_leads_and_gaps_are_flagged():
 
 def test_a_group_without_a_test_marks_nobody():
     table = pivot(release_of(["x"], clusters=2), [system("a", [9, 9]), system("b", [1, 2])])
-    assert standings(table, "exact_match", "x") == {"a": None, "b": None}
+    assert standings(table, "exact_match", "x") == {}
     assert table.notes[0].startswith("Too few independent samples for a test in x and all")
 
 

@@ -220,8 +220,6 @@ def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = 
 def floor_of(evaluation: Evaluation) -> Floor:
     """Over the items that are scored, since a part of a release can be far easier to guess."""
     release = evaluation.release
-    if why_no_floor(release):
-        return Floor({}, "none")
     if _is_whole(evaluation):
         return release_floor(release)
     own = Evaluation(release)
@@ -245,7 +243,7 @@ def floor_of(evaluation: Evaluation) -> Floor:
 
 def floor_sentence(evaluation: Evaluation) -> str:
     items = "this release" if _is_whole(evaluation) else "the selected items"
-    return f"Floor of {items}: {floor_of(evaluation)}. {why_no_floor(evaluation.release)}".rstrip()
+    return f"Floor of {items}: {floor_of(evaluation)}."
 
 
 def _is_whole(evaluation: Evaluation) -> bool:
@@ -259,8 +257,11 @@ def release_floor(release: Release) -> Floor:
     if shortcuts := release.manifest.get("shortcuts"):
         best = max(shortcuts, key=shortcuts.get)
         return Floor({"accuracy": shortcuts[best]}, f"by the best shortcut ({best})")
-    # A release from before that baseline has no score of it.
-    prior = release.manifest.get("baselines", {}).get("prior")
+    # An older manifest has no score of that baseline, or on a user's corpus that of another.
+    outdated = "baselines_version" not in release.manifest and "corpus" in release.manifest.get(
+        "options", {}
+    )
+    prior = None if outdated else release.manifest.get("baselines", {}).get("prior")
     prior = prior or score_baselines(release, ["prior"])["baselines"]["prior"]
     names = (metric.name for metric in rubric_for(release).headlines)
     scores = {name: prior[name] for name in names if prior.get(name) is not None}
@@ -272,13 +273,3 @@ def manifest_floors(release: Release) -> Row:
     floors = page_of(release.benchmark)["floors"]
     names = [name for name in floors["baselines"] if has_baseline(release, name)]
     return score_baselines(release, names, floors["by"])
-
-
-def why_no_floor(release: Release) -> str:
-    """A sentence for a release on which failing to beat the guess says nothing of a system."""
-    if not any(x.get("real_dates") for x in release.manifest.get("datasets", {}).values()):
-        return ""
-    return (
-        "Every feed here tells the same history, which the prior baseline knows from the true "
-        "labels, so its score is no floor."
-    )

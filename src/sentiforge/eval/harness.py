@@ -66,7 +66,7 @@ class Harness:
 
 
 def _read(replies: Replies, release: Release) -> Predictions:
-    """As `score` reads the tool's log. They are a language model's, so no threshold is asked for."""
+    """As `score` reads the tool's log. A language model's replies need no threshold."""
     rows = (
         {"id": key, "prediction": reply or "", "finish_reason": "".join(filter(None, reason))}
         for key, reply, *reason in replies

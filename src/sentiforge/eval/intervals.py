@@ -38,7 +38,7 @@ class Estimate:
     n: Integers
     replicates: Floats | None = None
     """The value on each resample. All systems see the same ones, so differences are paired."""
-    degrees_of_freedom: int = 0
+    degrees_of_freedom: float = 0
     by_cluster: Floats | None = None
     """The counts that were resampled. The first axis is the cluster."""
     design_effect: float = 1.0
@@ -166,12 +166,18 @@ class Tally:
         value, n = self._score(totals), totals[:, 0].sum(axis=0).astype(np.intp)
         if self.metric.kind == "count" or not resampled:
             return Estimate(value, n)
-        _, sizes = np.unique(self._stratum[rows[first]], return_counts=True)
-        degrees_of_freedom = int((sizes - 1).sum())
+        _, starts, sizes = np.unique(
+            self._stratum[rows[first]], return_index=True, return_counts=True
+        )
+        degrees_of_freedom = float((sizes - 1).sum())
         effect = design_effect((self._own[row] for row in rows[first]), self._pools)
         too_few = sizes.min() < 2 or degrees_of_freedom < MIN_DEGREES_OF_FREEDOM
         if too_few or effect > MAX_DESIGN_EFFECT:
             return Estimate(value, n)
+        if self.metric.kind == "error":
+            # The smallest samples hold most of the error, so fewer clusters count (Satterthwaite).
+            spread = sizes / [self._own[row].get("size", 1) for row in rows[first[starts]]]
+            degrees_of_freedom = spread.sum() ** 2 / (spread**2 / (sizes - 1)).sum()
         batch = max(1, CELLS_AT_ONCE // max(len(first), totals.size))
         replicates = np.concatenate(
             [

@@ -345,7 +345,8 @@ class CommandTool(UserTool):
             *(x.partition("=")[2] for x in words),
             *modules,
         ]
-        paths = [Path(name).absolute() for name in named if os.path.isfile(name)]
+        # Unlike Path.is_file, this takes a word that is too long to be a path.
+        paths = [Path(name).absolute() for name in named if os.path.isfile(name)]  # noqa: PTH113
         return {file for path in paths for file in with_imports(path, path.parent)}
 
     def read(self, requests: Sequence[Request]) -> list[Any]:

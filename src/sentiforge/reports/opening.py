@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from sentiforge.core.metrics import COVERAGE, VALID_RATE, Metric
 from sentiforge.core.release import Reader
-from sentiforge.eval.baselines import why_no_floor
 from sentiforge.eval.comparing import NEGLIGIBLE, comparison_of, reuse_notes
 from sentiforge.eval.requirements import Decision
 from sentiforge.records import DifferenceRow
@@ -45,8 +44,6 @@ class TopSystem(NamedTuple):
     """The first system in the table that has any usable reply."""
 
     system: str
-    no_floor: str
-    """Why nobody is set against guessing, if so."""
     guessing: dict[str, Reference]
     """By system: this one, and any other that leads on some metric."""
     shortcut: Shortcut | None
@@ -145,8 +142,7 @@ def _top_system(
     # A baseline that leaves some items out has no score.
     scored = [name for name in results.baselines if results.row(name, metrics[0].name)]
     readers = [x for x in scored if isinstance(declaration.baselines[x.split()[0]], Reader)]
-    no_floor = why_no_floor(results.release)
-    guessers = [] if no_floor else [name for name in scored if name not in readers]
+    guessers = [name for name in scored if name not in readers]
     floors = {x: name for x in metrics for name in list(_best(results, x, guessers))[:1]}
     led = {x.systems[0]: x.metrics for x in leads if system not in x.systems}
     guessing = {
@@ -158,7 +154,6 @@ def _top_system(
     verdicts = [evaluation.verdicts[system][item["id"]] for item in results.items]
     return TopSystem(
         system,
-        no_floor,
         guessing,
         _shortcut(results, metrics[0], system),
         [_reference(results, system, dict.fromkeys(metrics, name)) for name in readers],

@@ -10,7 +10,7 @@ from sentiforge.core.metrics import COMMON_METRICS
 from sentiforge.core.release import as_frame
 from sentiforge.core.text import printable
 from sentiforge.core.writing import Output
-from sentiforge.eval.baselines import floor_of, why_no_floor
+from sentiforge.eval.baselines import floor_of
 from sentiforge.eval.comparing import Ranking, StandingRow, listed, rank_systems, reuse_notes
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import breakdown_groups
@@ -199,9 +199,7 @@ def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
             yield f"On {part.label}, items count only where {kept}."
         yield from (f"{part.label}: {note}" for note in reuse_notes(part.evaluation))
         release = part.evaluation.release
-        if no_floor := why_no_floor(release):
-            yield f"{part.label}: {no_floor}"
-        elif unbeaten := [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]:
+        if unbeaten := [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]:
             yield f"On {part.label}, no system is ahead of the floor in {some(unbeaten)}."
         own = part.evaluation.systems.items()
         yield from method_notes({f"On {part.label}, {x}": each.settings for x, each in own})
