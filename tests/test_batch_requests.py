@@ -5,6 +5,7 @@ from helpers import read_jsonl, write_jsonl
 import sentiforge
 from sentiforge import DataError, UsageError
 from sentiforge.artifacts.withholding import withhold
+from sentiforge.eval.options import FileOptions
 from sentiforge.eval.systems import load_systems
 from sentiforge.models.batch import batch_job, write_batch
 
@@ -76,7 +77,7 @@ def test_a_withheld_release_comes_back_as_one_system(tmp_path):
     folder = results_folder(tmp_path / "m-4.1.batch", a=a[::-1], b=b[:2], errors=errors, no=[], z=c)
 
     for source in (folder, tmp_path):
-        [(name, system)] = load_systems(source, private, None).systems.items()
+        [(name, system)] = load_systems(source, private, FileOptions()).systems.items()
         assert (name, system.outcomes) == ("m-4.1", {keys[5]: "failed"})
     assert system.replies == {key: answer for key, answer in gold.items() if key != keys[5]}
     verdicts = sentiforge.score(private, folder, where=where).verdicts["m-4.1"]
@@ -94,7 +95,7 @@ def test_thinking_in_a_result_is_no_answer(small_release, where, tmp_path):
     a, b = where["id"][:2]
     rows = [result(a, "Thinking Process: 1", "length"), result(b, "1", "length", reasoning="So 12")]
     folder = results_folder(tmp_path / "m.batch", a=rows)
-    system = load_systems(folder, small_release, None).systems["m"]
+    system = load_systems(folder, small_release, FileOptions()).systems["m"]
     assert system.outcomes == {a: "failed", b: "failed"}
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import sentiforge
 from sentiforge import DataError, Release
 from sentiforge.eval.predictions import read_predictions
-from sentiforge.eval.responses import SeveralRepliesError, read_cell
+from sentiforge.eval.responses import UnclearReplyError, read_cell
 from sentiforge.tables import read_table
 
 ITEM = {
@@ -158,5 +158,5 @@ LEAVES = st.sampled_from([None, 1, "", "text", "assistant", "response", "message
 def test_a_cell_of_any_shape_gives_text(cell):
     try:
         assert isinstance(read_cell(cell, ITEM, delimited=False).text, str)
-    except SeveralRepliesError:
+    except UnclearReplyError:
         assert json.dumps(cell).count("{") > 1

@@ -49,7 +49,7 @@ def report(
     release, out = open_release(release, entries=False), Path(out)
     require_html(out, "report")
     chosen = ScoringOptions.read(options)
-    systems, paths, broken = load_systems(files, release, chosen.encoding, for_page=True)
+    systems, paths, broken = load_systems(files, release, chosen, for_page=True)
     evaluation = Evaluation(release, chosen, systems.values())
     needs = read_requirements(evaluation, require)
     evaluation.add(*systems.values())

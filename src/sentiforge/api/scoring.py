@@ -34,7 +34,7 @@ def score(
     """
     release = open_release(release, entries=False)
     chosen = ScoringOptions.read(options)
-    systems, paths, _ = load_systems(files, release, chosen.encoding)
+    systems, paths, _ = load_systems(files, release, chosen)
     evaluations = []
     for runs in by_selection(release, chosen, systems):
         evaluations.append(Evaluation(release, chosen, runs))
@@ -66,7 +66,7 @@ def compare(
             remedy="Use the release that has the answers, or send the files to its maintainer",
         )
     chosen = ScoringOptions.read(options)
-    systems = load_systems(files, release, chosen.encoding).systems
+    systems = load_systems(files, release, chosen).systems
     evaluation = Evaluation(release, chosen, systems.values())
     if shared:
         evaluation.keep_shared(systems.values())

@@ -19,9 +19,10 @@ from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.core.writing import files_in, locked, staged
 from sentiforge.eval.judging import Evaluation
+from sentiforge.eval.options import FileOptions
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.public_settings import public_settings
-from sentiforge.eval.responses import Content, SeveralRepliesError, read_cell
+from sentiforge.eval.responses import Content, UnclearReplyError, read_cell
 from sentiforge.eval.submissions import Refused, read_inbox
 from sentiforge.eval.systems import Source, load_systems
 from sentiforge.records import Item, Row
@@ -49,12 +50,12 @@ def submit(
     about: str | None = None,
     url: str | None = None,
     dry_run: bool = False,
-    encoding: str | None = None,
+    **options: str | None,
 ) -> Submission:
     """Check a file as `score` does, and add it to the Hub data set `ORG/NAME` or to a folder."""
-    folder = _as_folder(to)
+    folder, chosen = _as_folder(to), FileOptions.read(options)
     release = open_release(release, entries=False)
-    predictions, *others = load_systems(file, release, encoding, alone=True).systems.values()
+    predictions, *others = load_systems(file, release, chosen, alone=True).systems.values()
     if others:
         raise UsageError("a submission holds one system", remedy="Name one system's file")
     system = _describe(release, predictions, name, about, url)
@@ -161,7 +162,7 @@ def _cell(reply: str, item: Item) -> str | Row:
     """A reply that a second reading would unwrap again goes in a message, which is read as is."""
     try:
         survives = read_cell(reply, item, delimited=False) == Content(reply)
-    except SeveralRepliesError:
+    except UnclearReplyError:
         survives = False
     return reply if survives else {"role": "assistant", "content": reply}
 

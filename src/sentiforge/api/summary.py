@@ -46,7 +46,7 @@ def summary(
         if each.withheld:
             log.warning("Left out, as its answers are withheld: %s", printable(str(each.path)))
     filters = _filters_by_release(chosen.where, by_label)
-    matches, skipped, places = match_files(runs, by_label, chosen.encoding)
+    matches, skipped, places = match_files(runs, by_label, chosen)
     homes = [each.path.resolve() for each in opened if each.path]
     skipped = [(path, why) for path, why in skipped if path.resolve() not in homes]
     warn_of_unread(skipped)

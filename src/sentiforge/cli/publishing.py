@@ -8,8 +8,9 @@ import typer
 
 import sentiforge
 from sentiforge.artifacts.options import PublishOptions
-from sentiforge.cli.console import EncodingOption, ReleaseArgument, progress_bar
+from sentiforge.cli.console import ReleaseArgument, progress_bar
 from sentiforge.cli.flags import with_flags
+from sentiforge.eval.options import FileOptions
 
 _HEADINGS = {"published": "Published", "unchanged": "Unchanged", "proposed": "Pull request"}
 
@@ -44,6 +45,7 @@ _SUBMITTED = {
 }
 
 
+@with_flags(FileOptions)
 def submit(
     release: ReleaseArgument,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="One system's predictions.")],
@@ -63,10 +65,10 @@ def submit(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would be sent, and send nothing.")
     ] = False,
-    encoding: EncodingOption = None,
+    **options: Any,
 ) -> None:
     sent = sentiforge.submit(
-        release, file, to, name=name, about=about, url=url, dry_run=dry_run, encoding=encoding
+        release, file, to, name=name, about=about, url=url, dry_run=dry_run, **options
     )
     typer.echo(f"{_SUBMITTED[sent.outcome]} {sent.place}")
     if dry_run:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.eval.comparing import listed
+from sentiforge.eval.options import FileOptions
 from sentiforge.eval.predictions import OtherBuildError, Predictions, UnknownIdError
 from sentiforge.eval.systems import Skipped, Sources, find_files, load_systems, unused_name
 from sentiforge.tables import is_frame
@@ -42,7 +43,7 @@ class MatchedFile(NamedTuple):
 
 
 def match_files(
-    runs: Sources, releases: Mapping[str, Release], encoding: str | None
+    runs: Sources, releases: Mapping[str, Release], options: FileOptions
 ) -> tuple[list[MatchedFile], list[Skipped], dict[Path, Path]]:
     """The matches, the files that are left out, and the places of files within folders."""
     matches: list[MatchedFile] = []
@@ -61,7 +62,7 @@ def match_files(
             if path and not path.exists():
                 raise DataError("not found", path=path, remedy="Check the path")
             try:
-                label, systems = _owner(source, path, releases, encoding)
+                label, systems = _owner(source, path, releases, options)
             except DataError as error:
                 if not path:
                     raise
@@ -76,14 +77,14 @@ def match_files(
 
 
 def _owner(
-    source: Any, path: Path | None, releases: Mapping[str, Release], encoding: str | None
+    source: Any, path: Path | None, releases: Mapping[str, Release], options: FileOptions
 ) -> tuple[str, list[Predictions]]:
     """The one release that has all the ids, and the systems as read for it."""
     found: dict[str, list[Predictions]] = {}
     recorded, whole, faults = [], [], []
     for label, release in releases.items():
         try:
-            systems = list(load_systems(source, release, encoding).systems.values())
+            systems = list(load_systems(source, release, options).systems.values())
         except (OtherBuildError, UnknownIdError):
             continue
         except DataError as error:

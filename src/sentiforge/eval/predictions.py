@@ -10,15 +10,9 @@ from pathlib import Path
 
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release, benchmarks
-from sentiforge.eval.options import SelectionOptions
-from sentiforge.eval.responses import (
-    BROKEN_OFF,
-    CUT,
-    SeveralRepliesError,
-    as_predictions,
-    read_cell,
-    read_rows,
-)
+from sentiforge.eval.fields import expected_columns, with_fields
+from sentiforge.eval.options import FileOptions, SelectionOptions
+from sentiforge.eval.responses import UnclearReplyError, end_of, read_cell, read_rows
 from sentiforge.eval.spend import Spend, read_record
 from sentiforge.records import Row
 from sentiforge.tables import Table, as_text, frame_table
@@ -41,6 +35,10 @@ class UnknownIdError(DataError):
 
 class TwoRepliesError(DataError):
     kind = "gives one item two different replies"
+
+
+class NoSingleReplyError(DataError):
+    kind = "has a prediction that is not one reply"
 
 
 class IncompleteRowError(DataError):
@@ -75,22 +73,28 @@ class Predictions:
     """What each sitting of a run asked for. Without any, it is the whole release."""
 
 
-def read_predictions(path: Path, release: Release, encoding: str | None = None) -> Predictions:
-    """Read a table of `id`, `prediction` and, optionally, `outcome`. Its stem names the system."""
-    return from_table(read_rows(Path(path), encoding), release)
+def read_predictions(
+    path: Path, release: Release, encoding: str | None = None, **fields: str | None
+) -> Predictions:
+    """Read `id` and `prediction`, or `id_field` and `reply_field`. The stem names the system."""
+    options = FileOptions.read({"encoding": encoding, **fields})
+    table = read_rows(Path(path), expected_columns(options), encoding)
+    return from_table(with_fields(table, options), release)
 
 
-def systems_in_file(path: Path, release: Release, encoding: str | None) -> list[Predictions]:
+def systems_in_file(path: Path, release: Release, options: FileOptions) -> list[Predictions]:
     """As `read_predictions`, but a benchmark's own layout may hold several systems."""
-    table = read_rows(path, encoding)
+    table = read_rows(path, expected_columns(options), options.encoding)
     for declaration in benchmarks().values():
         if (systems := declaration.read_results(table, release)) is not None:
             return [Predictions(name, replies) for name, replies in systems.items()]
-    return [from_table(table, release)]
+    return [from_table(with_fields(table, options), release)]
 
 
-def read_frame(frame: object, system: str, release: Release) -> Predictions:
-    table = as_predictions(frame_table(frame, system))
+def read_frame(
+    frame: object, system: str, release: Release, options: FileOptions | None = None
+) -> Predictions:
+    table = with_fields(frame_table(frame, system), options or FileOptions())
     return replace(from_table(table, release), system=system, path=None)
 
 
@@ -167,14 +171,15 @@ def _reply_rows(table: Table, release: Release) -> Iterator[_ReplyRow]:
             text, reason = read_cell(
                 None if outcome else cell, items[key], delimited=table.delimited
             )
-        except SeveralRepliesError:
-            problem, remedy = "the prediction holds several different replies", "Keep one"
-            raise table.error(row, problem, remedy, TwoRepliesError) from None
-        all_thinking = reason in CUT and not text.strip()
-        reason = (reason or written).strip().lower()
-        if all_thinking or reason in BROKEN_OFF:
+        except UnclearReplyError as error:
+            remedy = "Point at the one reply with --reply-field"
+            raise table.error(row, f"the prediction {error}", remedy, NoSingleReplyError) from None
+        end = end_of(reason, written) if reason or written else ""
+        from_api = bool(reason) or isinstance(cell, list | dict)
+        all_thinking = from_api and end == "length" and not text.strip()
+        if all_thinking or end == "error":
             outcome = outcome or "failed"
-        yield _ReplyRow(row, key, text, outcome, reason in CUT, all_thinking)
+        yield _ReplyRow(row, key, text, outcome, end == "length", all_thinking)
 
 
 def _refuse_two_replies(table: Table, rows: Iterable[_ReplyRow]) -> None:
@@ -220,7 +225,7 @@ def _refuse_swallowed_rows(table: Table, ids: list[str], known: Collection[str])
     absent = set(known).difference(ids)
     for cells in table.values if absent else ():
         for row, cell in enumerate(cells):
-            if "\n" not in cell and "\r" not in cell:
+            if not isinstance(cell, str) or ("\n" not in cell and "\r" not in cell):
                 continue
             for part in map(str.strip, _CELL_BREAK.split(cell)):
                 if part in absent:
@@ -251,6 +256,5 @@ def _unknown_id(table: Table, ids: list[str], row: int, known: Collection[str]) 
             "Score it against the release that it was made for, or run the system on this one",
             OtherBuildError,
         )
-    return table.error(
-        row, problem, f"Copy ids from the release, such as {next(iter(known))}", UnknownIdError
-    )
+    remedy = f"Copy ids from the release, such as {next(iter(known))}, or name their --id-field"
+    return table.error(row, problem, remedy, UnknownIdError)

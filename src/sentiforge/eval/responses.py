@@ -1,26 +1,30 @@
 """Finds the replies in what other programs write: API responses, batch results and logs."""
 
-import ast
-import json
 import re
-import warnings
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sentiforge.core.errors import DataError
+from sentiforge.core.text import printable
 from sentiforge.eval.extract.decoration import without_reasoning
-from sentiforge.records import Item
+from sentiforge.eval.python_values import from_text
+from sentiforge.records import Row
 from sentiforge.tables import Cell, Table, as_text, read_table
 from sentiforge.tables.table import mend_surrogates
 
-CUT = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
-BROKEN_OFF = ("content_filter", "refusal", "error", "abort", "failed", "cancelled")
-MAX_LITERAL = 2**20
+_CUT = re.compile(r"(model_)?length|max_(output_)?tokens|model_context_window_exceeded")
+_BROKEN_OFF = re.compile(
+    r"(content_filter|refus|error|abort|fail|cancel|timeout|malformed|guardrail|safety|recitation"
+    r"|blocklist|prohibited|spii)\w*|other|language"
+)
+_REASON_KEY = re.compile(r"(finish|stop|done|completion)_?reason", re.I)
+_ERROR_KEY = re.compile(r"error(_?(code|message))?|refusal", re.I)
+_BLOCKS = ("text", "thinking", "redacted_thinking")
+_BLOCK_KEYS = {"text", "thought", "thoughtSignature", "reasoningContent"}
+_NO_ERROR = ("", "0", "false", "na", "none", "null", "[]", "{}")
 
 _WRITTEN_OUT = re.compile(r"""\s*(?:\[\s*){0,2}\{\s*["']""")
 _RESPONSE_KEY = re.compile(r"""["'](?:generated_text|finish_reason|stop_reason|output_text)["']""")
@@ -38,13 +42,14 @@ _NEXT_TURN = re.compile(
 class Content(NamedTuple):
     text: str = ""
     finish_reason: str = ""
+    """`length`, `error`, or empty for a whole reply."""
 
 
 FAILED = Content(finish_reason="error")
 
 
-class SeveralRepliesError(ValueError):
-    pass
+class UnclearReplyError(ValueError):
+    """Its message says what the prediction is."""
 
 
 def dig(value: Any, *path: str | int) -> Any:
@@ -57,68 +62,95 @@ def dig(value: Any, *path: str | int) -> Any:
     return value
 
 
-def read_cell(cell: Cell, item: Item, *, delimited: bool) -> Content:
+def shape(value: Any, depth: int = 7) -> str:
+    """The keys without the values, which may be long or private."""
+    if isinstance(value, dict) and depth:
+        inner = ((printable(key[:40]), shape(x, depth - 1)) for key, x in [*value.items()][:20])
+        keys = ", ".join(f"{key}: {x}" if x else key for key, x in inner)
+        return f"{{{keys[:1000]}{', ...' * (len(value) > 20 or len(keys) > 1000)}}}"
+    return f"[{shape(dig(value, 0), depth - 1)}]" if isinstance(value, list) and depth else ""
+
+
+def end_of(*reasons: str) -> str:
+    """The worst of providers' finish reasons: `error`, then `length`, then empty."""
+    words = [reason.strip().lower() for reason in reasons if reason]
+    if any(map(_BROKEN_OFF.fullmatch, words)):
+        return "error"
+    return "length" if any(map(_CUT.fullmatch, words)) else ""
+
+
+def ending(objects: Iterable[Row]) -> str:
+    """How a reply ended, by what the objects around it say."""
+    reasons = []
+    for each in objects:
+        reasons += [dig(each, "incomplete_details", "reason"), each.get("status")]
+        reasons += ["error"] * as_text(each.get("status_code")).startswith(("4", "5"))
+        for key, value in each.items():
+            if _REASON_KEY.fullmatch(key):
+                reasons.append(value)
+            elif _ERROR_KEY.fullmatch(key) and as_text(value).lower() not in _NO_ERROR:
+                return "error"
+    return end_of(*map(as_text, reasons))
+
+
+def read_cell(cell: Cell, item: Mapping[str, Any], *, delimited: bool) -> Content:
     """A cell of no known shape is the reply itself."""
-    if type(cell) is bool and item.get("answer_type") == "yes_no":
-        return Content("yes" if cell else "no")
-    value = cell
-    if isinstance(cell, str):
-        if delimited and cell == "NA" and "na" not in map(str.lower, item.get("choices") or ()):
+    if item.get("answer_type") == "yes_no" and (
+        type(cell) is bool or (delimited and cell in ("True", "False"))
+    ):
+        return Content("yes" if str(cell) == "True" else "no")
+    if delimited and isinstance(cell, str):
+        if cell == "NA" and "na" not in map(str.lower, item.get("choices") or ()):
             return Content()
-        # Elsewhere, text that looks like a classifier's output is what a language model wrote.
-        if _WRITTEN_OUT.match(cell) and (
-            _RESPONSE_KEY.search(cell) or (delimited and cell.lstrip().startswith("["))
-        ):
-            value = _literal(cell)
-        else:
-            return Content(_without_echo(cell, item))
-    found = _content(value, item) if isinstance(value, list | dict) else None
-    if found is None:
-        return Content(_without_echo(as_text(cell), item))
-    return found._replace(text=mend_surrogates(found.text))
+        cell = from_text(cell, json_too=False)
+    value = cell
+    # Other text that looks like a classifier's output is what a language model wrote.
+    if isinstance(cell, str) and _WRITTEN_OUT.match(cell):
+        is_object = _RESPONSE_KEY.search(cell) or (delimited and cell.lstrip().startswith("["))
+        value = from_text(cell) if is_object else cell
+    if found := _content(value, item):
+        return found._replace(text=mend_surrogates(found.text))
+    if any(map(_REASON_KEY.fullmatch, _keys(cell))):
+        raise UnclearReplyError(f"is an API's response of the shape {shape(cell)}")
+    return Content(_without_echo(as_text(cell), item))
 
 
-def _literal(text: str) -> Any:
-    """JSON, or the Python spelling in which pandas writes an object to CSV."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    if len(text) <= MAX_LITERAL:
-        faults = ValueError, SyntaxError, TypeError, RecursionError, MemoryError
-        with suppress(*faults), warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
-    return None
+def _keys(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    for each in value.values() if isinstance(value, dict) else _listed(value):
+        yield from _keys(each)
 
 
-def _content(value: Any, item: Item) -> Content | None:
+def _content(value: Any, item: Mapping[str, Any]) -> Content | None:
     if isinstance(value, list):
         return _of_list(value, item) if value else None
     if not isinstance(value, dict):
         return None
-    if value.get("error"):
+    if (reason := ending([value])) == "error":
         return FAILED
     if "generated_text" in value:
         text = value["generated_text"]
         if isinstance(text, list):
-            return _message(dig(text, -1))
-        return Content(_without_echo(as_text(text), item))
+            return _message(dig(text, -1), reason)
+        return Content(_without_echo(as_text(text), item), reason)
     if isinstance(choices := value.get("choices"), list) and all(
         isinstance(choice, dict) for choice in choices
     ):
         return _only([_choice(choice, item) for choice in choices] or [FAILED])
     if value.get("object") == "response":
         messages = [x for x in _listed(value.get("output")) if dig(x, "type") == "message"]
-        reason = dig(value, "incomplete_details", "reason") or value.get("status")
         return _message(messages[-1] if messages else {}, reason)
-    if value.get("role") == "assistant":
-        return _message(value, value.get("stop_reason"))
+    if value.get("role") in ("assistant", "model") or value.keys() >= {"content", "stop_reason"}:
+        return _message(value, reason)
     if dig(value, "message", "role") == "assistant":
-        return _message(value["message"], value.get("finish_reason") or value.get("done_reason"))
+        return _message(value["message"], reason)
     if value.keys() == {"sequence", "labels", "scores"}:
         return _best(list(zip(_listed(value["labels"]), _listed(value["scores"]), strict=False)))
     return _of_list([value], item) if value.keys() == {"label", "score"} else None
 
 
-def _of_list(values: list[Any], item: Item) -> Content | None:
+def _of_list(values: list[Any], item: Mapping[str, Any]) -> Content | None:
     if len(values) == 1 and isinstance(dig(values, 0, 0), dict):
         values = values[0]
     if not all(isinstance(each, dict) for each in values):
@@ -127,34 +159,31 @@ def _of_list(values: list[Any], item: Item) -> Content | None:
         return _best([(each["label"], each["score"]) for each in values])
     if all("role" in each and "content" in each for each in values):
         return _message(values[-1])
-    if all(each.get("type") in ("text", "thinking", "redacted_thinking") for each in values):
+    if all(x.get("type") in _BLOCKS or (x and x.keys() <= _BLOCK_KEYS) for x in values):
         return _message({"content": values})
     found = [_content(each, item) for each in values]
     return _only([each for each in found if each]) if all(found) else None
 
 
-def _choice(choice: dict[str, Any], item: Item) -> Content:
-    reason = choice.get("finish_reason") or choice.get("stop_reason")
-    if choice.get("error"):
-        return FAILED
+def _choice(choice: Row, item: Mapping[str, Any]) -> Content:
     if "text" in choice:
-        return Content(_without_echo(as_text(choice["text"]), item), as_text(reason))
-    return _message(choice.get("message"), reason)
+        return Content(_without_echo(as_text(choice["text"]), item), ending([choice]))
+    return _message(choice.get("message"), ending([choice]))
 
 
-def _message(message: Any, reason: Any = None) -> Content:
+def _message(message: Any, reason: str = "") -> Content:
     """Only the text blocks are the reply. Reasoning has blocks or keys of its own."""
     if not isinstance(message, dict) or message.get("role") in ("user", "system", "tool"):
         return FAILED
-    content = message.get("content")
+    content = message.get("content", message.get("parts"))
     blocks = _listed(content)
-    if message.get("refusal") or any(dig(x, "type") == "refusal" for x in blocks):
+    if reason == "error" or message.get("refusal") or "refusal" in (dig(x, "type") for x in blocks):
         return FAILED
     if isinstance(content, list):
-        texts = (dig(x, "text") for x in blocks if dig(x, "type") in ("text", "output_text"))
-        content = "".join(map(as_text, texts))
-    text, reason = as_text(content), as_text(reason)
-    return Content("" if reason in CUT and spent_on_thinking(message, text) else text, reason)
+        texts = (x for x in blocks if dig(x, "type") in ("text", "output_text", None))
+        content = "".join(as_text(dig(x, "text")) for x in texts if not dig(x, "thought"))
+    text = as_text(content)
+    return Content("" if reason and spent_on_thinking(message, text) else text, reason)
 
 
 def spent_on_thinking(message: dict[str, Any], text: str) -> bool:
@@ -172,7 +201,7 @@ def _listed(value: Any) -> list[Any]:
 
 def _only(replies: list[Content]) -> Content:
     if len(set(replies)) > 1:
-        raise SeveralRepliesError
+        raise UnclearReplyError("holds several different replies")
     return replies[0]
 
 
@@ -185,7 +214,7 @@ def _best(scored: list[tuple[Any, Any]]) -> Content | None:
     return Content(labels.pop() if len(labels) == 1 else "")
 
 
-def _without_echo(text: str, item: Item) -> str:
+def _without_echo(text: str, item: Mapping[str, Any]) -> str:
     """What follows the item's own prompt, and the marks with which a chat template ends it."""
     query = item.get("query") or ""
     if not (asked := query.strip()) or asked not in text:
@@ -196,52 +225,16 @@ def _without_echo(text: str, item: Item) -> str:
 
 
 COLUMNS = ("id", "prediction")
-_FAILED = {"error": True}
 
 
-def read_rows(path: Path, encoding: str | None) -> Table:
+def read_rows(path: Path, expect: Sequence[str], encoding: str | None) -> Table:
     if path.suffix == ".eval" and path.is_file():
         return _inspect_table(path, _read_eval_log(path))
-    return as_predictions(read_table(path, expect=COLUMNS, encoding=encoding))
-
-
-def as_predictions(table: Table) -> Table:
-    """A table of no other program's layout is returned as it is."""
-    columns = dict(zip(table.columns, table.values, strict=True))
-    if table.columns in (("1", "2"), ("1", "2", "3")):
-        return replace(table, columns=(*COLUMNS, "outcome")[: len(columns)])
-    if table.columns == COLUMNS and all(key in columns["id"] for key in ("eval", "plan")):
+    table = read_table(path, expect=expect, encoding=encoding)
+    if table.columns == tuple(expect) and all(x in table.values[0] for x in ("eval", "plan")):
         # Inspect's log is one object, which reads as a row for each of its keys.
-        log = dict(zip(table.text("id"), columns["prediction"], strict=True))
-        return _inspect_table(table.path, log.get("samples"))
-    if table.find("prediction") is not None:
-        return table
-    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    if "custom_id" in columns and columns.keys() & {"response", "result", "error"}:
-        return _table(table.path, columns["custom_id"], [*map(_batch_reply, rows)], table.lines)
-    if "doc" in columns and "filtered_resps" in columns:
-        ids = [dig(doc, "id") for doc in columns["doc"]]
-        replies = [x[0] if isinstance(x, list) and x else x for x in columns["filtered_resps"]]
-        return _table(table.path, ids, replies, table.lines)
+        return _inspect_table(path, dict(zip(*table.values, strict=True)).get("samples"))
     return table
-
-
-def _table(path: Path, ids: list[Any], replies: list[Any], lines: Sequence[int]) -> Table:
-    return Table(path, COLUMNS, [ids, replies], lines)
-
-
-def _batch_reply(row: dict[str, Any]) -> Any:
-    if result := row.get("result"):
-        succeeded = dig(result, "type") == "succeeded"
-        message = dig(result, "message")
-        return {"role": "assistant", **message} if succeeded and type(message) is dict else _FAILED
-    response = row.get("response")
-    if row.get("error") or not response or dig(response, "status_code") not in (200, "200", None):
-        return _FAILED
-    if not isinstance(response, dict):
-        return response
-    body = response.get("body", response)  # Older vLLM gives the completion with no envelope.
-    return body if dig(body, "choices") or dig(body, "object") == "response" else _FAILED
 
 
 def _inspect_table(path: Path, samples: Any) -> Table:
@@ -249,10 +242,10 @@ def _inspect_table(path: Path, samples: Any) -> Table:
     if not samples or not isinstance(samples, list):
         raise DataError("is an Inspect log with no samples", path=path, remedy="Log the samples")
     replies = [
-        _FAILED if dig(x, "error") else {"choices": dig(x, "output", "choices") or []}
-        for x in samples
+        {"error": dig(x, "error"), "choices": dig(x, "output", "choices") or []} for x in samples
     ]
-    return _table(path, [dig(x, "id") for x in samples], replies, range(1, len(samples) + 1))
+    ids = [dig(x, "id") for x in samples]
+    return Table(path, COLUMNS, [ids, replies], range(1, len(samples) + 1))
 
 
 def _read_eval_log(path: Path) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from sentiforge.artifacts.layout import manifest_in
 from sentiforge.core.errors import DataError, SentiforgeError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.core.text import printable
+from sentiforge.eval.options import FileOptions
 from sentiforge.eval.predictions import (
     NoPredictionsError,
     Predictions,
@@ -195,14 +196,20 @@ def _key(path: Path) -> Path:
 
 
 def read_parts(
-    folder: Path, release: Release, encoding: str | None
+    folder: Path, release: Release, options: FileOptions
 ) -> tuple[Predictions, list[Skipped]]:
     """The files have no order, so a reply in any of them replaces a failure in another."""
     sure, unsure, skipped = in_folder(folder)
     parts: dict[Path, Predictions] = {}
     for path in sure + unsure:
         try:
-            part = read_predictions(path, release, encoding)
+            part = read_predictions(
+                path,
+                release,
+                options.encoding,
+                id_field=options.id_field,
+                reply_field=options.reply_field,
+            )
             _refuse_other_replies(part, parts)
             parts[path] = part
         except _EMPTY:
@@ -243,7 +250,7 @@ class Submissions(NamedTuple):
 def load_systems(
     sources: Sources,
     release: Release,
-    encoding: str | None,
+    options: FileOptions,
     *,
     for_page: bool = False,
     alone: bool = False,
@@ -253,7 +260,7 @@ def load_systems(
     An empty file among several is always set aside, as is a folder's unsure file that cannot be
     read. With `alone`, a folder is one system's, so its sure file needs no other.
     """
-    in_order, unsure, broken, places = _listed(sources, release, encoding)
+    in_order, unsure, broken, places = _listed(sources, release, options)
     sure = len(in_order) - len(unsure)
     files: list[Path] = []
     read: list[tuple[Path | None, Predictions]] = []
@@ -266,7 +273,7 @@ def load_systems(
         try:
             if alone and sure and source in unsure:
                 raise LeftOutError(source, "is in the folder of another system", "")
-            in_file, skipped = _read(source, release, encoding)
+            in_file, skipped = _read(source, release, options)
         except SentiforgeError as error:
             is_empty = isinstance(error, _EMPTY) and len(in_order) > 1
             if not (for_page or is_empty or source in unsure):
@@ -290,13 +297,13 @@ def load_systems(
 
 
 def _read(
-    path: Path, release: Release, encoding: str | None
+    path: Path, release: Release, options: FileOptions
 ) -> tuple[list[Predictions], list[Skipped]]:
     if is_batch_folder(path):
-        joined, skipped = read_parts(path, release, encoding)
+        joined, skipped = read_parts(path, release, options)
         return [joined], skipped
     stem = unpacked_path(path).stem
-    systems = systems_in_file(path, release, encoding)
+    systems = systems_in_file(path, release, options)
     return [replace(x, system=stem) if x.system == path.stem else x for x in systems], []
 
 
@@ -360,15 +367,15 @@ def _named(
     return systems
 
 
-def _listed(sources: Sources, release: Release, encoding: str | None) -> Listing:
+def _listed(sources: Sources, release: Release, options: FileOptions) -> Listing:
     if isinstance(sources, Mapping):
         listing = Listing([], set(), [], {})
         for name, source in sources.items():
             if is_frame(source):
-                listing.sources.append(read_frame(source, str(name), release))
+                listing.sources.append(read_frame(source, str(name), release, options))
                 continue
             try:
-                systems = load_systems(source, release, encoding, alone=True).systems
+                systems = load_systems(source, release, options, alone=True).systems
             except _EMPTY as error:
                 if len(sources) == 1:
                     raise
@@ -380,7 +387,7 @@ def _listed(sources: Sources, release: Release, encoding: str | None) -> Listing
     else:
         is_one = is_frame(sources) or not isinstance(sources, Iterable) or isinstance(sources, str)
         listing = find_files(
-            read_frame(each, "predictions", release) if is_frame(each) else each
+            read_frame(each, "predictions", release, options) if is_frame(each) else each
             for each in ([sources] if is_one else sources)  # type: ignore[union-attr]
         )
     if not listing.sources and not listing.skipped:

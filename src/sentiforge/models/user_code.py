@@ -8,7 +8,7 @@ import shlex
 import shutil
 import sys
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cached_property, partial, reduce
 from importlib import import_module, invalidate_caches
@@ -19,6 +19,8 @@ from typing import Any
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.eval.label_map import LabelMap
+from sentiforge.eval.python_values import plain
+from sentiforge.eval.responses import UnclearReplyError, dig, read_cell
 from sentiforge.models.base import (
     PROMPT_OPTIONS,
     ChatFunction,
@@ -245,9 +247,21 @@ class UserTool(Tool):
     def files(self) -> set[Path]:
         """Its source."""
 
+    def _reply(self, request: Request, output: Any) -> Reply:
+        """An object is read as it would be in a prediction file."""
+        if not _is_object(output, request.item):
+            return super()._reply(request, output)
+        try:
+            text, end = read_cell(output, request.item, delimited=False)
+        except UnclearReplyError as error:
+            return super()._reply(request, NoAnswer(f"The output {error}. Return the one reply"))
+        if end == "error" or (end and not text.strip()):
+            return super()._reply(request, NoAnswer("The output holds an error, or broke off"))
+        return Reply(request.id, self._named(text, request) or text, finish_reason=end or None)
+
     def write(self, output: Any, request: Request) -> str:
         """From a score, a label or a list."""
-        output, answer_type = _plain(output), request.item.get("answer_type")
+        answer_type = request.item.get("answer_type")
         if output is None:
             return write_score(None, request)
         if answer_type == "tuples":
@@ -259,11 +273,11 @@ class UserTool(Tool):
                 raise NoAnswer("The tool's tuples cannot be written as JSON") from error
         if answer_type == "labels":
             values = output if isinstance(output, list) else [output]
-            return json.dumps([self._label(_plain(value), request) for value in values])
+            return json.dumps([self._label(value, request) for value in values])
         return self._label(output, request)
 
     def score_in(self, output: Any, request: Request) -> float | None:
-        text = str(_plain(output)).strip()
+        text = str(output).strip()
         return _number(text) if self._named(text, request) is None else None
 
     def _label(self, value: Any, request: Request) -> str:
@@ -306,13 +320,13 @@ class PythonTool(UserTool):
         targets = [request.item.get("target") for request in requests]
         with redirect_stdout(sys.stderr):  # stdout may be carrying the run's JSON
             extra = {"targets": targets} if "targets" in _parameters_of(self._function) else {}
-            outputs = _plain(self._function(texts, **extra))
+            outputs = plain(self._function(texts, **extra))
             if not isinstance(outputs, list | Iterator):
                 raise BatchError(
                     f"The function returned a {type(outputs).__name__}. "
                     "It must take a list of texts and return a list"
                 )
-            return list(outputs)
+            return [*map(plain, outputs)] if isinstance(outputs, Iterator) else outputs
 
     @cached_property
     def _function(self) -> Callable[..., Any]:
@@ -366,11 +380,14 @@ def _read_line(line: str) -> Any:
         return line
 
 
-def _plain(value: Any) -> Any:
-    """Arrays, tensors, series and tuples as Python's own lists and numbers."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    return list(value) if isinstance(value, tuple) else value
+def _is_object(output: Any, item: Mapping[str, Any]) -> bool:
+    """Whether it is more than the score, label, or list of labels or tuples that the item takes."""
+    if isinstance(output, bool):
+        return item.get("answer_type") == "yes_no"
+    if not (isinstance(output, list | dict) and output):
+        return False
+    takes_list = isinstance(output, list) and item.get("answer_type") in ("labels", "tuples")
+    return not takes_list or any(isinstance(x, dict) or isinstance(dig(x, 0), dict) for x in output)
 
 
 def _number(text: str) -> float | None:

@@ -1,0 +1,53 @@
+"""Python's objects as JSON would hold them, whether live or as pandas spells them in a CSV cell."""
+
+import ast
+import json
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import asdict, is_dataclass
+from typing import Any
+
+MAX_LITERAL = 2**20
+# Strings match first, so that nothing inside one is rewritten.
+_TOKEN = re.compile(
+    r"""(?P<value>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[]}])(?P<gap>\s++(?=['"{\[]))?"""
+    r"|\b(?:np\.\w++|array|tensor)(?=\()|,\s*+dtype=(?:[\w.]++|'[^']*+')"
+    r"|\bnp\.(?P<truth>True|False)_|(?P<nan>\bnan\b)"
+)
+
+
+def plain(value: Any) -> Any:
+    """Arrays, tensors, tuples and clients' result objects as lists, dicts and numbers."""
+    for method in ("tolist", "model_dump", "to_dict"):
+        if hasattr(type(value), method):
+            value = getattr(type(value), method)(value)
+            break
+    if is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
+    if hasattr(type(value), "items"):
+        return {str(key): plain(each) for key, each in value.items()}
+    return [*map(plain, value)] if isinstance(value, list | tuple) else value
+
+
+def from_text(text: str, *, json_too: bool = True) -> Any:
+    """The list or dict that the text spells, or else the text."""
+    if not text.lstrip().startswith(("[", "{")):
+        return text
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text)
+        return value if json_too else text
+    if len(text) <= MAX_LITERAL:
+        faults = ValueError, SyntaxError, TypeError, RecursionError, MemoryError
+        with suppress(*faults), warnings.catch_warnings(action="ignore"):
+            value = plain(ast.literal_eval(_TOKEN.sub(_without_numpy, text.strip())))
+            json.dumps(value)  # A set or `...` is no value of JSON's.
+            return value
+    return text
+
+
+def _without_numpy(token: re.Match[str]) -> str:
+    """NumPy wraps its numbers in calls, and prints an array with no commas."""
+    if token["value"]:
+        return token["value"] + "," * bool(token["gap"])
+    return token["truth"] or ("None" if token["nan"] else "")
