@@ -88,7 +88,7 @@ def test_a_zero_is_a_reply_and_a_gap_is_counted(tmp_path, caplog):
     [
         ({}, DataError, r"no column 'id'.*candidates: \[\{content: \{role, parts.*--id-field"),
         ({"id_field": "key"}, DataError, "no column 'prediction'.*--reply-field"),
-        ({"id_field": "Key", "reply_field": PARTS}, DataError, "'Key' matches nothing"),
+        ({"id_field": "name", "reply_field": PARTS}, DataError, "'name' matches nothing"),
         ({"id_field": "key", "reply_field": "response.text"}, DataError, "matches nothing"),
         ({"id_field": "key", "reply_field": f"{PARTS}.parts[*].x"}, DataError, "matches nothing"),
         ({"id_field": "key", "reply_field": "lower(key)"}, DataError, "Unknown function"),
@@ -101,6 +101,22 @@ def test_errors(tmp_path, fields, kind, words):
     path = write(tmp_path, [gemini(key, "STOP", {"text": "good"}) for key in "ab"])
     with pytest.raises(kind, match=words):
         read_predictions(path, RELEASE, **fields)
+
+
+def test_a_page_of_results_and_errors(tmp_path):
+    page = {
+        "documents": [{"id": "a", "sentiment": "good", "sentences": [{"sentiment": "bad"}]}],
+        "errors": [{"id": "b", "error": {"code": "InvalidArgument"}}],
+    }
+    (tmp_path / "page.json").write_text(json.dumps({"kind": "x", "results": page}))
+    found = read_predictions(tmp_path / "page.json", RELEASE, reply_field="sentiment")
+    assert (found.replies, found.outcomes) == ({"a": "good"}, {"b": "failed"})
+
+
+def test_a_header_has_any_case(tmp_path):
+    path = write(tmp_path, [{"KEY": "a", "OUT": {"text": "good"}}], ".csv")
+    found = read_predictions(path, RELEASE, id_field="key", reply_field="out.text")
+    assert found.replies == {"a": "good"}
 
 
 def test_a_log_with_two_filters(tmp_path):
@@ -121,7 +137,7 @@ def test_every_command_takes_the_fields(tmp_path, cli):
     path, fields = write(tmp_path, rows), {"id_field": "key", "reply_field": PARTS}
     for command, *more in (
         ["score"],
-        ["compare", "--require", "accuracy=0.5"],
+        ["compare", "--require", "coverage=0.5"],
         ["summary"],
         ["report", "--out", tmp_path / "page.html"],
         ["submit", "--to", tmp_path / "board"],
@@ -131,8 +147,8 @@ def test_every_command_takes_the_fields(tmp_path, cli):
     assert stored.replies == {x["id"]: x["answer"] for x in release.items[1:]}
     assert stored.outcomes == {release.items[0]["id"]: "failed"}
     scores = sentiforge.score(release, pd.DataFrame(rows), intervals=False, **fields).rows
-    accuracy = next(row["value"] for row in scores if row["metric"] == "accuracy")
-    assert accuracy == pytest.approx(1 - 1 / len(rows))
+    valid = next(row["value"] for row in scores if row["metric"] == "valid_rate")
+    assert valid == pytest.approx(1 - 1 / len(rows))
 
 
 def completion(reason):

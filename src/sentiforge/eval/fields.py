@@ -41,6 +41,7 @@ def expected_columns(options: FileOptions) -> list[str]:
 def with_fields(table: Table, options: FileOptions) -> Table:
     """The table with an `id` and a `prediction` column."""
     id_field, reply_field = options.id_field, options.reply_field
+    table = _out_of_page(table, expected_columns(options))
     if table.columns in (("1", "2"), ("1", "2", "3")):
         table = replace(table, columns=(*COLUMNS, "outcome")[: len(table.columns)])
     for columns, known_id, known_reply in () if table.find("prediction") else _LAYOUTS:
@@ -85,20 +86,41 @@ def _replies(table: Table, field: str, options: FileOptions) -> tuple[list[Any],
     for at in unexplained:
         reasons[at] = "error"
     for at, reason in enumerate(reasons):
-        if reason == "length" and replies[at] in (None, "", []):
+        if reason == "length" and replies[at] in (None, "", [], {}):
             replies[at] = {"role": "assistant"}  # An API's message, cut before it said anything.
     return replies, reasons
 
 
 def _rows(table: Table, field: str) -> list[Row]:
     """Where the expression looks inside a column, its cells may be objects written as text."""
-    columns = (
-        [from_text(x) if isinstance(x, str) else x for x in cells]
-        if re.search(re.escape(name) + r'"?\s*[.\[]', field)
-        else cells
-        for name, cells in zip(table.columns, table.values, strict=True)
-    )
-    return [dict(zip(table.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+    spelled = {fold(word): word for word in re.findall(r"\w+", field)}
+    columns = {}
+    for name, cells in zip(table.columns, table.values, strict=True):
+        word = spelled.get(fold(name), name)  # As in any table, a header's case does not count.
+        key = name if word in table.columns else word
+        is_opened = re.search(re.escape(key) + r'"?\s*[.\[]', field)
+        columns[key] = [from_text(x) if is_opened and isinstance(x, str) else x for x in cells]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _out_of_page(table: Table, names: list[str]) -> Table:
+    """One response may list many items' results, and their errors apart."""
+    if [*table.columns] != names or table.delimited:
+        return table
+    pairs = zip(table.lines, table.values[1], strict=True)
+    found = [(line, row) for line, cell in pairs for row in _listed_rows(cell, names[0])]
+    if not any(names[1] in row for _, row in found):
+        return table
+    keys = tuple(dict.fromkeys(key for _, row in found for key in row))
+    values = [[row.get(key) for _, row in found] for key in keys]
+    lacking = {names[1]: {at for at, (_, row) in enumerate(found) if names[1] not in row}}
+    return Table(table.path, keys, values, [line for line, _ in found], lacking=lacking)
+
+
+def _listed_rows(value: Any, key: str) -> list[Row]:
+    if isinstance(value, dict):
+        return [row for each in value.values() for row in _listed_rows(each, key)]
+    return value if isinstance(value, list) and value and all(dig(x, key) for x in value) else []
 
 
 def _search(field: str, rows: list[Row]) -> tuple[list[Any], str]:

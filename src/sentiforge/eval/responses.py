@@ -141,7 +141,11 @@ def _content(value: Any, item: Mapping[str, Any]) -> Content | None:
     if value.get("object") == "response":
         messages = [x for x in _listed(value.get("output")) if dig(x, "type") == "message"]
         return _message(messages[-1] if messages else {}, reason)
-    if value.get("role") in ("assistant", "model") or value.keys() >= {"content", "stop_reason"}:
+    if (
+        value.get("role") in ("assistant", "model")
+        or _listed(value.get("parts"))
+        or {"content", "stop_reason"} <= {*value}
+    ):
         return _message(value, reason)
     if dig(value, "message", "role") == "assistant":
         return _message(value["message"], reason)
