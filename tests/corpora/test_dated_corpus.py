@@ -41,7 +41,7 @@ def read(feed, caplog):
 
 def test_every_row_is_given_in_the_files_order(feed):
     rows = read_rows(DatedCorpusOptions.read(feed(date="sent", segment="airline")))
-    assert rows.texts == [row.split(",")[0] for row in ROWS]
+    assert rows.texts == [row.split(",")[0].strip() for row in ROWS]
     good, bad = ("good",), ("bad",)
     assert rows.labels == [good, good, bad, bad, bad, good, None, good]
     days = [24, 24, 3, 3, None, 25, 25, 25]

@@ -24,9 +24,9 @@ def write(tmp_path):
     return write
 
 
-def read(path, prefer_single=False, **options):
+def read(path, **options):
     options = CorpusOptions.read({"corpus": path, **options})
-    return read_corpus(options, prefer_single=prefer_single)
+    return read_corpus(options)
 
 
 def rows(path, **options):
@@ -78,10 +78,12 @@ def test_a_sheet_without_a_header(tmp_path):
     assert rows(path, **NUMBERS) == ROWS
 
 
-def test_a_doubtful_header_is_reported_and_the_flag_is_recorded_only_when_given(write, caplog):
-    own = read(write("It is a box.\tplain\n" + TSV), no_header=False)
-    assert "--no-header" in caplog.text
-    assert "no_header" not in own.options
+def test_a_doubtful_header_is_refused_and_the_flag_is_recorded_only_when_given(write):
+    with pytest.raises(UsageError, match="--no-header"):
+        read(write("It is a box.\tplain\n" + TSV))
+    assert "no_header" not in read(write("Satz\tStimmung\n" + TSV), no_header=False).options
+    with pytest.raises(UsageError, match="starts with the header"):
+        rows(write("text\tlabel\n" + TSV), **NUMBERS)
     with pytest.raises(UsageError, match="Leave out --no-header"):
         rows(write([{"text": "a", "label": "b"}]), no_header=True)
 
@@ -105,10 +107,9 @@ def test_only_a_bare_na_among_quoted_strings_is_a_gap(write, comma):
     assert rows(write('"text","label"\n"a",1\n"b",NA\n"c",5\n')) == {"a": ("1",), "c": ("5",)}
 
 
-def test_an_na_that_could_be_either_is_kept_with_a_warning(write, caplog):
+def test_an_na_that_stands_among_regions_is_one(write):
     path = write('"text","label"\na,NA\nb,EU\nc,US\n')
     assert rows(path)["a"] == ("NA",)
-    assert "--label-map EU=EU,NA=,US=US" in caplog.text
     assert set(rows(path, label_map={"EU": "EU", "NA": "", "US": "US"})) == {"b", "c"}
 
 
@@ -122,10 +123,10 @@ def test_prodigy_keeps_only_accepted_rows(write):
     assert (dropped["rejected"], dropped["unlabelled"]) == (2, 0)
 
 
-def test_an_odd_verdict_does_not_let_rejected_rows_in(write, caplog):
+def test_an_odd_verdict_does_not_let_rejected_rows_in(write):
     path = write("text,label,answer\na,x,Accept.\nb,y,acept\nc,y,reject\nd,y,accept\n")
-    assert set(rows(path)) == {"a", "b", "d"}
-    assert "'acept'" in caplog.text
+    with pytest.raises(DataError, match="line 3: the verdict 'acept'"):
+        rows(path)
 
 
 def test_a_title_above_rows_without_a_header_is_refused(write):
@@ -162,10 +163,10 @@ def test_hashes_join_labels_only_if_a_part_is_one(write):
     assert kept == {"a": ("C#",), "b": ("C",), "c": ("FOOD#PRICE",)}
 
 
-def test_one_item_lists_can_be_single_labels(write):
+def test_one_item_lists_are_single_labels(write):
     path = write([{"text": t, "label": found} for t, found in {**ROWS, "unseen": []}.items()])
-    assert rows(path, prefer_single=True) == ROWS
-    own = read(path, prefer_single=True)
+    assert rows(path) == ROWS
+    own = read(path)
     assert own.corpus.schema.family == "single_label"
 
 

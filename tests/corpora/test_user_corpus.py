@@ -44,7 +44,7 @@ def jsonl(*cells):
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "json", "jsonl", "parquet"])
 def test_every_format_keeps_odd_labels(tmp_path, suffix):
-    odd = ["NA", "none", "it's", "{{x}}", "[deleted]", "null", "好"]
+    odd = ["none", "it's", "{{x}}", "[deleted]", "好"]
     rows = [{"Body": f"é; 🙂\n{n}", "Topic": label} for n, label in enumerate(odd)]
     grid = [list(rows[0]), *(list(row.values()) for row in rows)]
     path = tmp_path / f"t.{suffix}"
@@ -100,8 +100,10 @@ def test_columns_are_guessed_only_when_one_choice_is_sensible(read, caplog):
     wider = [f"{row},{extra}" for row, extra in zip(rows, "xzz", strict=True)]
     with pytest.raises(UsageError, match="--label one of 'kind', 'target'"):
         read("\n".join(["id,note,kind,target", *wider]))
-    assert read("\n".join(["id,note,label,target", *wider])).options["target"] is None
-    assert "'target' is not used" in caplog.text
+    with pytest.raises(UsageError, match="--target ''"):
+        read("\n".join(["id,note,label,target", *wider]))
+    own = read("\n".join(["id,note,label,target", *wider]), target="")
+    assert own.corpus.schema.family == "single_label"
 
 
 @pytest.mark.parametrize(
@@ -123,11 +125,11 @@ def test_several_labels(read, content, options):
     assert labels(own) == {"a": ("x", "y"), "b": ("x",), "c": ()}
 
 
-def test_joined_labels_get_a_warning(read, caplog):
-    read('text,label\na,"news, politics"\nb,n/a\n')
-    assert "--label-separator" not in caplog.text
-    assert labels(read('text,label\na,"x,y"\nb,x\n'))["a"] == ("x,y",)
-    assert "--label-separator ','" in caplog.text
+def test_joined_labels_are_refused(read):
+    assert len(labels(read('text,label\na,"news, politics"\nb,food/drink\nc,food\n'))) == 3
+    with pytest.raises(DataError, match="--label-separator ','"):
+        read('text,label\na,"x,y"\nb,x\n')
+    assert labels(read('text,label\na,"x,y"\nb,x\n', label_map={"x,y": "x,y"}))["a"] == ("x,y",)
 
 
 def test_label_map_takes_numbers_in_any_spelling(read):
@@ -142,10 +144,9 @@ def test_spellings_merge_whatever_the_row_order(read, caplog):
     assert "Merged labels" in caplog.text
 
 
-def test_stray_characters(read, caplog):
-    own = read("text,label\na\0b,up\nc,ｕｐ\nd,up.\n")
-    assert labels(own) == {"a b": ("up",), "c": ("up",), "d": ("up.",)}
-    assert "only in a full stop: 'up.'" in caplog.text
+def test_stray_characters(read):
+    own = read("text,label\na\0b,up\nc,ｕｐ\nd,up.\ne,down\n")
+    assert labels(own) == {"a b": ("up",), "c": ("up",), "d": ("up",), "e": ("down",)}
 
 
 @pytest.mark.parametrize(
@@ -214,7 +215,7 @@ data.save_to_disk("saved")
 show("saved")
 pathlib.Path("plain").mkdir()
 pathlib.Path("plain/test.csv").write_text("text,label\\na,NA\\nb,None\\n")
-show("plain")
+show("plain", label_map={"NA": "NA", "None": "None"})
 """
 
 
@@ -239,7 +240,7 @@ def test_data_set_folders(tmp_path):
 
 
 def test_a_data_set_on_the_hub(cli, tmp_path):
-    rows = "".join(f"ticket {n},{('NA', 'None', 'bug')[n % 3]}\n" for n in range(60))
+    rows = "".join(f"ticket {n},{('EU', 'None', 'NA')[n % 3]}\n" for n in range(60))
     with closing(Hub()) as hub:
         repository = hub.add("acme/tickets", {"train.csv": f"text,label\n{rows}".encode()})
         build = ("build", "aggregation", "--questions", 5, "--out", tmp_path, "--corpus")
@@ -247,5 +248,5 @@ def test_a_data_set_on_the_hub(cli, tmp_path):
         missing = cli(*build, "acme/other", env=hub.env(tmp_path / "home"), code=1)
     assert "acme/other: there is no such folder, nor a Hub" in missing.stderr
     manifest = json.loads((tmp_path / "aggregation/manifest.json").read_bytes())
-    assert manifest["datasets"]["tickets"]["labels"] == {"NA": 20, "None": 20, "bug": 20}
+    assert manifest["datasets"]["tickets"]["labels"] == {"NA": 20, "None": 20, "EU": 20}
     assert manifest["sources"][0]["revision"] == repository.refs["main"]

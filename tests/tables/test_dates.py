@@ -42,7 +42,8 @@ def read(*cells, form=None):
 def test_written_dates_read_back(some, form, told):
     some = [*some, datetime(2015, 2, 24, tzinfo=UTC)]
     cells = [moment.strftime(form) for moment in some]
-    assert read(*cells, form=form if told else None) == [moment.date() for moment in some]
+    days = [(moment.astimezone(UTC) if "%z" in form else moment).date() for moment in some]
+    assert read(*cells, form=form if told else None) == days
 
 
 @given(moments)
@@ -87,7 +88,7 @@ def test_forms(cell):
     "cell",
     [
         *("Feb 2015", "24 Feb", "2015-02", "2015", "2/24", "11:35", "Tuesday", "Tue Feb 2015"),
-        *("today", "30/02/2015", "2015-24-02", "1.42478E+12", "0", "9999-12-31", "24 Feb 11:35"),
+        *("today", "30/02/2015", "2015-24-02", "1.42478E+12", "7", "2915-12-31", "24 Feb 11:35"),
     ],
 )
 def test_a_partial_or_unreadable_date_is_an_error(cell):
@@ -95,6 +96,38 @@ def test_a_partial_or_unreadable_date_is_an_error(cell):
         read("2015-02-24", cell)
     assert raised.value.line == 3
     assert repr(cell) in str(raised.value)
+
+
+@pytest.mark.parametrize("form", [None, "%m/%d/%Y"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("1970-01-01T00:00:00Z", "12/31/1969 16:00", "1/1/70", "0000-00-00 00:00:00", "00/00/00"),
+        *("0001-01-01T00:00:00+00:00", "9999-12-31", "99991231", "1899-12-30", "1/0/1900", 0, -1),
+        *("1753-01-01", "1900-01-01", "\\N", "#VALUE!", "None"),
+    ],
+)
+def test_a_placeholder_is_no_date(cell, form):
+    assert read(cell, "02/24/2015", form=form) == [None, DAY]
+
+
+def test_the_epoch_is_a_day_among_its_neighbours():
+    assert read("1970-01-01", "1970-01-02") == [date(1970, 1, 1), date(1970, 1, 2)]
+
+
+def test_one_instant_is_one_day():
+    cells = "2015-02-24T02:00Z", "2015-02-23 18:00:00 -0800", "23 Feb 2015 9:00 PM EST"
+    assert read(*cells, "20150224T073000+0530") == [DAY] * 4
+    with pytest.raises(DataError, match="'IST' has no sure offset"):
+        read(*cells, "24 Feb 2015 07:30 IST")
+
+
+def test_a_slip_does_not_settle_the_order():
+    cells = [f"03/{day:02}/2015" for day in range(1, 13)]
+    for copies in (1, 100):
+        with pytest.raises(DataError, match=r"only 1 of.*13/03/2015.*--date-format"):
+            read(*cells * copies, "13/03/2015")
+    assert read(*cells, "03/13/2015")[0] == date(2015, 3, 1)
 
 
 def test_one_row_settles_the_order_for_all():

@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -208,16 +209,27 @@ def test_spaces_after_delimiters_are_layout_if_the_header_has_them(read):
 
 def test_unquoted_tsv_keeps_its_quotes(read, caplog):
     assert pairs(read('id\ttext\na\t"Fine" film\nb\t"no\n')) == [("a", '"Fine" film'), ("b", '"no')]
-    assert "line 2: a quote" in caplog.text
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(
     "content",
     ['id,text\na1,x\na2,"y\na3,z"\n', 'text,label\nfine,good\n"Odd,bad\nSize 5",good\nno,bad\n'],
 )
-def test_two_stray_quotes_get_a_warning(read, caplog, content):
-    read(content)
-    assert "line 3: a quoted cell runs over" in caplog.text
+def test_two_stray_quotes_are_refused_in_csv_and_kept_in_tsv(read, content):
+    with pytest.raises(DataError, match="line 3: a quoted cell runs on"):
+        read(content)
+    assert len(read(content.replace(",", "\t"))) == content.count("\n") - 1
+
+
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize(
+    "text", ["Steps, in order\n1, open\n2, close", "Paid 1,000\nand 2,500", "a,1\nb,0", "x,y\n1,z"]
+)
+def test_what_pandas_writes_is_no_stray_quote(read, text, index):
+    texts = ["Fine, thanks", text, "No", "Yes"]
+    written = pd.DataFrame({"text": texts, "label": [0, 1, 0, 1]}).to_csv(index=index)
+    assert read(written).text("text") == texts
 
 
 def test_prose_over_two_lines_gets_no_warning(read, caplog):
@@ -226,6 +238,7 @@ def test_prose_over_two_lines_gets_no_warning(read, caplog):
 
 
 def test_a_guessed_header_is_reported(read, caplog):
+    caplog.set_level("INFO")
     assert read("Tickets\nbody,topic\nx,y\n", expect=()).columns == ("body", "topic")
     assert "line 2 is taken as the header" in caplog.text
 
@@ -282,9 +295,12 @@ def test_a_wrong_declared_size_cuts_no_rows(read):
     assert pairs(read(edit_sheet(as_xlsx([NAMES, *ROWS]), b'"A1:B5"', b'"A1:A2"'))) == ROWS
 
 
-def test_the_sheet_with_the_expected_columns_is_read(read, caplog):
-    assert pairs(read(as_xlsx([["Notes", "x"]], [NAMES, *ROWS], [NAMES]))) == ROWS
-    assert "several sheets" in caplog.text
+def test_sheets_with_the_expected_columns_are_joined(read):
+    turned = [("Text", "by", "ID"), *((text, "x", key) for key, text in ROWS[2:])]
+    table = read(as_xlsx([["Notes", "x"]], [NAMES, *ROWS[:2]], [NAMES], turned))
+    assert pairs(table) == ROWS
+    assert table.column("by") == [None, None, "x", "x"]
+    assert "in the sheet 'Sheet3'" in str(table.error(2, "odd", "Mend it"))
 
 
 def test_parquet_keeps_lists_gaps_and_short_floats(read):

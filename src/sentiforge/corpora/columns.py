@@ -12,14 +12,16 @@ from sentiforge.corpora.labels import FLAGS, MAX_LABELS, as_list, listed, name_k
 from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, as_text
 from sentiforge.tables.dates import looks_like_date
-from sentiforge.tables.header import numbered
+from sentiforge.tables.header import NUMBER_OR_SENTENCE, numbered
 from sentiforge.tables.table import fold
 
 log = logging.getLogger(__name__)
 
 TEXT_NAMES = ("text", "body", "content", "sentence", "review", "tweet", "comment", "message")
 LABEL_NAMES = ("label", "labels", "sentiment", "class", "category", "topic", "rating", "stars")
-_BOOKKEEPING = re.compile(r"(.*[ _.-])?(id|idx|index|date|time|split|url)|unnamed: \d+|.*_at|#|")
+_BOOKKEEPING = re.compile(
+    r"(.*[ _.-])?(id|idx|index|date|time|split|url)|unnamed: \d+|.*_at|#|.*\.(users|status)|"
+)
 _DATE_NAME = re.compile(r"date|time|created|posted|day|_at$", re.IGNORECASE)
 _SAMPLED_ROWS = 2000
 
@@ -81,9 +83,20 @@ def _choose(table: Table, options: CorpusOptions, asked: Mapping[str, str]) -> C
     text = text or _guess_text(table, free)
     free = [name for name in free if name != text]
     labels = labels or [_guess_label(table, free, options.label_separator)]
-    if target is None and any(name.casefold() == "target" for name in set(free) - set(labels)):
-        log.warning("The column 'target' is not used. If the labels apply to it, pass --target.")
+    if options.target is None and "target" in {fold(name) for name in set(free) - set(labels)}:
+        _refuse_unused_target(table, labels[0])
     return Columns(text, tuple(labels), target, others)
+
+
+def _refuse_unused_target(table: Table, label: str) -> None:
+    """Numbers, or one value for each label, are only the label in another form."""
+    pairs = set(zip(table.text(label), table.text("target"), strict=True))
+    if len(pairs) > len(dict(pairs)) and any(re.search(r"[^\W\d]", name) for _, name in pairs):
+        raise UsageError(
+            "has a column 'target', which may say what each label is about",
+            path=table.path,
+            remedy="Pass --target target if it does, or --target '' to leave it out",
+        )
 
 
 def _find(table: Table, flag: str, name: str) -> str:
@@ -169,7 +182,7 @@ def point_out_dates(table: Table, columns: Columns) -> None:
         # Ids and postcodes would pass for Unix times and Excel's serial numbers.
         telling = _DATE_NAME.search(name) or not any(cell[:5].isdecimal() for cell in cells)
         if telling and sum(map(looks_like_date, cells)) * 2 > len(cells):
-            log.warning("The column %r looks like dates. To use them, name it as --date.", name)
+            log.info("The column %r looks like dates. To use them, name it as --date.", name)
 
 
 _NO_HEADER = "pass --no-header, and give columns by number, as in --text 1 --label 2"
@@ -193,17 +206,14 @@ def _check_first_row(table: Table, options: CorpusOptions) -> None:
     asked = [options.text, *options.label]
     named = len(asked) > 1 and all(name and table.find(name) for name in asked)
     vouched = named or any(name in _KNOWN and name not in recurring for name in names)
-    if vouched and not recurring:
-        return
-    if recurring and not vouched:
+    prose = [name for name in table.columns if NUMBER_OR_SENTENCE.fullmatch(name)]
+    if not vouched and (recurring or prose):
         raise UsageError(
-            f"seems to have no header, as {listed(recurring[:1])} from its first row comes again "
-            "in that column",
+            f"seems to have no header, as {listed((recurring or prose)[:1])} in its first row "
+            "is like the cells below it",
             path=table.path,
             remedy=f"If so, {_NO_HEADER}. If not, name both columns with --text and --label",
         )
-    shown = listed(table.columns, 4)
-    log.warning("The row %s is taken as the header. If it is data, %s.", shown, _NO_HEADER)
 
 
 def _values(cells: list[Cell]) -> set[str]:
@@ -216,6 +226,5 @@ def _check_is_data(table: Table) -> None:
         raise UsageError("names its own columns", path=table.path, remedy="Leave out --no-header")
     first = [name_key(as_text(cells[0])) for cells in table.values if cells]
     if len(_KNOWN.intersection(first)) > 1:
-        log.warning(
-            "The row %s is read as data. If it is a header, drop --no-header.", listed(first)
-        )
+        problem = f"starts with the header {listed(first)}"
+        raise UsageError(problem, path=table.path, remedy="Leave out --no-header")

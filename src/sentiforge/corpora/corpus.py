@@ -116,7 +116,9 @@ def clean(rows: Iterable[Entry]) -> Pool:
 log = logging.getLogger(__name__)
 
 _ASKED_TARGETS = 8
+_ONLY_IF_GIVEN = ("encoding", "no_header", "delimiter", "sheet")
 _WHY_DROPPED = {
+    "exported_twice": "exported twice",
     "unlabelled": "without a label",
     "rejected": "rejected or ignored by the annotator",
     "no_target": "without a target",
@@ -134,6 +136,7 @@ class UserCorpus:
     source: Row
     options: Row
     _rows: list[Entry | None] = field(repr=False, compare=False)
+    _positions: Sequence[int] = field(repr=False, compare=False)
 
     def row_of(self, entry: Entry) -> int:
         """The first row that holds a pool entry, from 0, without the header and blank rows."""
@@ -142,7 +145,7 @@ class UserCorpus:
     @cached_property
     def _row_index(self) -> dict[Entry, int]:
         index: dict[Entry, int] = {}
-        for number, row in enumerate(self._rows):
+        for number, row in zip(self._positions, self._rows, strict=True):
             if row is not None:
                 text = one_line(row.text)
                 index.setdefault(row if text == row.text else row._replace(text=text), number)
@@ -150,9 +153,9 @@ class UserCorpus:
 
 
 @collector_paused()
-def read_corpus(options: CorpusOptions, *, prefer_single: bool = False) -> UserCorpus:
+def read_corpus(options: CorpusOptions) -> UserCorpus:
     """A user's rows as a cleaned pool."""
-    rows = read_rows(options, prefer_single=prefer_single)
+    rows = read_rows(options)
     entries = labelled_entries(rows)
     return as_corpus(rows, entries, clean(filter(None, entries)), options)
 
@@ -174,6 +177,8 @@ def as_corpus(
     unlabelled = rows.labels.count(None)
     pool.dropped["unlabelled"] = unlabelled - rows.rejected
     pool.dropped["no_target"] = entries.count(None) - unlabelled
+    if rows.exported_twice:
+        pool.dropped["exported_twice"] = rows.exported_twice
     if rows.rejected:
         pool.dropped["rejected"] = rows.rejected
     counts = Counter(chain.from_iterable(map(attrgetter("labels"), pool.entries)))
@@ -192,7 +197,8 @@ def as_corpus(
         targets=_top_targets(pool),
     )
     corpus = Corpus(_slug(loaded.stem), schema, pool, "The corpus's owner")
-    return UserCorpus(corpus, _source(rows, entries), _resolved_options(rows, options), entries)
+    resolved = _resolved_options(rows, options)
+    return UserCorpus(corpus, _source(rows, entries), resolved, entries, rows.positions)
 
 
 def _source(rows: CorpusRows, entries: list[Entry | None]) -> Row:
@@ -217,14 +223,13 @@ def _resolved_options(rows: CorpusRows, options: CorpusOptions) -> Row:
         "corpus": loaded.name,
         "text": columns.text,
         "label": list(columns.labels),
-        "target": columns.target,
+        "target": columns.target or options.target,
         "label_separator": options.label_separator,
         "label_map": options.label_map or None,
         "description": options.description,
         "corpus_config": options.corpus_config,
         "split": loaded.split,
-        **({"encoding": name} if (name := options.encoding) else {}),
-        **({"no_header": True} if options.no_header else {}),
+        **{key: value for key in _ONLY_IF_GIVEN if (value := getattr(options, key))},
     }
 
 

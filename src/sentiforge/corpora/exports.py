@@ -1,13 +1,15 @@
-"""Nested fields, and the exports of Label Studio and Prodigy, as plain columns."""
+"""Nested fields, and annotators' answers and the exports of labelling tools, as plain columns."""
 
 import json
 import logging
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 
 from sentiforge.core.errors import UsageError
-from sentiforge.corpora.labels import listed, name_key
+from sentiforge.corpora.labels import FLAGS, as_list, gaps_among, listed, name_key
 from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, as_text
 from sentiforge.tables.table import fold, mend_surrogates
@@ -15,6 +17,8 @@ from sentiforge.tables.table import fold, mend_surrogates
 log = logging.getLogger(__name__)
 
 _VERDICTS = {"accept", "reject", "ignore"}
+_UNSENT = {"discarded", "draft", "skipped", "pending", "rejected", "cancelled"}
+_BY_ANNOTATOR = re.compile(r"responses|annotator|rater|votes|judge?ments|workers", re.IGNORECASE)
 
 
 def _with_column(table: Table, name: str, cells: list[Cell]) -> Table:
@@ -51,7 +55,7 @@ def nested_names(table: Table) -> list[str]:
 
 
 def _field(cell: Cell, keys: Sequence[str]) -> Cell:
-    for key in keys:
+    for depth, key in enumerate(keys):
         if isinstance(cell, str) and cell.startswith(("{", "[")):
             with suppress(ValueError, RecursionError):
                 cell = json.loads(cell)
@@ -60,6 +64,9 @@ def _field(cell: Cell, keys: Sequence[str]) -> Cell:
             cell = cell[key] if key in cell else next(alike, None)
         elif isinstance(cell, list) and key.isdecimal() and int(key) < len(cell):
             cell = cell[int(key)]
+        elif not key.isdecimal() and (objects := _objects(cell)):
+            sent = (each for each in objects if fold(as_text(each.get("status"))) not in _UNSENT)
+            return [x for each in sent if (x := _field(each, keys[depth:])) is not None] or None
         else:
             return None
     return mend_surrogates(cell) if isinstance(cell, str) else cell
@@ -79,7 +86,7 @@ def unpack_export(table: Table, options: CorpusOptions) -> tuple[Table, CorpusOp
         for control in controls:
             name = f"annotations.{control}"
             if not asked or name_key(name) in map(name_key, asked):
-                table = _with_column(table, name, _agreed(table, control))
+                table = _with_column(table, name, _agreed(_given(table, control)))
                 defaults["label"] = [name]
         if not options.text:
             data = table.column("data")[0]
@@ -98,15 +105,10 @@ def without_rejected(table: Table, labels: Sequence[str]) -> tuple[Table, set[in
     if table.find("answer") in labels:
         refused = {"ignore"} if table.find("_task_hash") else set()
     elif odd := sorted(set(verdicts) - _VERDICTS - {""}):
-        log.warning("Rows whose 'answer' is %s are kept, as if it were accept.", listed(odd))
+        problem = f"the verdict {listed(odd[:1])} in 'answer' is not accept, reject or ignore"
+        raise table.error(verdicts.index(odd[0]), problem, "Correct it, or rename the column")
     if not (rows := {row for row, verdict in enumerate(verdicts) if verdict in refused}):
         return table, rows
-    log.warning(
-        "Rows whose 'answer' is %s are left out: %s. If that column is no verdict on the label, "
-        "rename it.",
-        " or ".join(sorted(refused)),
-        f"{len(rows):,}",
-    )
     for name in labels:
         pairs = zip(verdicts, table.column(name), strict=True)
         table = _with_column(table, name, [None if v in refused else cell for v, cell in pairs])
@@ -147,19 +149,50 @@ def _answers(annotation: dict[str, Cell]) -> Iterator[tuple[str, list[str]]]:
                 yield as_text(result.get("from_name")), sorted(names)
 
 
-def _agreed(table: Table, control: str) -> list[Cell]:
-    answers = [
-        {
-            tuple(names)
-            for annotation in _objects(cell)
-            for name, names in _answers(annotation)
-            if name == control and names
-        }
-        for cell in table.column("annotations")
-    ]
-    if split := sum(len(found) > 1 for found in answers):
-        log.warning("Tasks whose annotations disagree count as unlabelled: %s.", f"{split:,}")
-    agreed: list[Cell] = [list(*found) if len(found) == 1 else None for found in answers]
-    if any(len(names) > 1 for names in agreed if names):
-        return agreed
-    return [names[0] if names else None for names in agreed]
+def _given(table: Table, control: str) -> Iterator[list[Cell]]:
+    for cell in table.column("annotations"):
+        answers = (answer for each in _objects(cell) for answer in _answers(each))
+        yield [names for name, names in answers if name == control and names]
+
+
+def with_agreed(table: Table, column: str, separator: str | None) -> Table:
+    """Where a list has an answer for each annotator, the label that they all gave.
+
+    Its name shows that, or its repeats do, since a set of labels has none.
+    """
+    cells = table.text(column)
+    lists = {x: as_list(x) or (x.split(separator) if separator else []) for x in set(cells)}
+    long = {cell: [*map(as_text, items)] for cell, items in lists.items() if len(items) > 1}
+    if not any(lists.values()) or any(map(_objects, lists.values())):
+        return table
+    if not _BY_ANNOTATOR.search(column):
+        repeats = [len(set(long[cell])) < len(long[cell]) for cell in cells if cell in long]
+        flags = all(name_key(item) in FLAGS for items in long.values() for item in items)
+        if flags or sum(repeats) < max(2, len(repeats) / 4):
+            return table
+    found = table.find(f"{column}.status")
+    states = map(as_list, table.text(found)) if found else [None] * len(cells)
+    gaps = gaps_among({as_text(item) for items in lists.values() for item in items})
+    answers = (
+        [
+            item
+            for item, state in zip_longest(lists[cell] or [cell], said or ())
+            if fold(as_text(state)) not in _UNSENT and as_text(item) not in {"", "[]", *gaps}
+        ]
+        for cell, said in zip(cells, states, strict=True)
+    )
+    return _with_column(table, column, _agreed(answers))
+
+
+def _agreed(rows: Iterable[list[Cell]]) -> list[Cell]:
+    """An answer is a label or a list of them. A row with two different ones gets None."""
+    agreed: list[Cell] = []
+    disputed = 0
+    for answers in rows:
+        sets = [answer if isinstance(answer, list) else [answer] for answer in answers]
+        different = {frozenset(name_key(as_text(name)) for name in names) for names in sets}
+        agreed.append(sets[0] if len(different) == 1 else None)
+        disputed += len(different) > 1
+    if disputed:
+        log.info("Rows whose annotators disagree count as unlabelled: %s.", f"{disputed:,}")
+    return agreed

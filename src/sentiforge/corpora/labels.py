@@ -8,7 +8,7 @@ import shlex
 import unicodedata
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import islice
@@ -17,6 +17,7 @@ from typing import NamedTuple
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, as_text
+from sentiforge.tables.table import GAPS, MARKS
 
 MAX_LABELS = 200
 MAX_NAME_LENGTH = 100
@@ -30,6 +31,8 @@ _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _ZERO_DECIMALS = re.compile(r"^(-?\d+)\.0+$")
 _DIGITS = re.compile(r"\d")
+_NUMBER = re.compile(r"[-+]?[\d.]+")
+_PLACE_CODE = re.compile("(?!OK|NO)[A-Z]{2}|EMEA|APAC|LATAM")
 _TIMES_RARER = 10
 _SIMILARITY = 0.8
 
@@ -49,7 +52,7 @@ def merge_spellings(counts: Mapping[str, int], kind: str) -> dict[str, str]:
     """From each spelling to its name's most frequent one. Row order never breaks a tie."""
     groups: dict[str, list[str]] = defaultdict(list)
     for spelling in counts:
-        groups[name_key(spelling)].append(spelling)
+        groups[re.sub(r"(?<=\w)\.$", "", name_key(spelling))].append(spelling)
     # pandas writes whole numbers as 5.0 once a column has a gap.
     whole = all(key.removeprefix("-").isdecimal() for key in groups if key)
     chosen, merged = {}, []
@@ -64,21 +67,39 @@ def merge_spellings(counts: Mapping[str, int], kind: str) -> dict[str, str]:
     if merged:
         more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
         shown = "; ".join(sorted(merged)[:10])
-        log.warning("Merged %ss that differ only in case or spacing: %s%s.", kind, shown, more)
-    if dotted := [key for key in groups if key.endswith(".") and key[:-1] in groups and key[:-1]]:
-        shown = listed(sorted(dotted))
-        log.warning("These %ss differ from others only in a full stop: %s.", kind, shown)
+        log.info("Merged %ss that differ only in case, spacing or a stop: %s%s.", kind, shown, more)
     return chosen
 
 
-def _warn_of_typos(counts: Mapping[str, int], names: Mapping[str, str]) -> None:
+def gaps_among(values: Iterable[str]) -> set[str]:
+    """The values that mean "no value". Three of them are names in the right company."""
+    keys = {value: name_key(value) for value in values}
+    gaps = {value for value, key in keys.items() if key in GAPS or key in MARKS}
+    names = {tidy(value) for value in keys.keys() - gaps} - {"None"}
+    real = set()
+    if any(map(_PLACE_CODE.fullmatch, names)):
+        real.add("NA")  # North America, or Namibia.
+    if "+" in names:
+        real.add("-")
+    if not any(name[0].isupper() for name in names):
+        gaps |= {"None"} & keys.keys()  # Python's, and no class beside `Mild` and `Severe`.
+    # -1 is a point of a scale around 0, but not one of the class ids 0, 1 and 2.
+    scale = {name_key(name).removeprefix("+") for name in names}
+    if "-2" not in scale and not all(re.fullmatch(r"-?(0(\.\d+)?|1)", key) for key in scale):
+        gaps |= {value for value, key in keys.items() if key == "-1"}
+    return {value for value in gaps if value.strip() not in real}
+
+
+def _refuse_typos(
+    table: Table, counts: Mapping[str, int], names: Mapping[str, str], mapped: Container[str]
+) -> None:
     """`counts` is by the file's own values, and `names` gives the label that each became."""
     rows: Counter[str] = Counter()
     for value, count in counts.items():
         rows[names[value]] += count
     ranked = sorted(filter(None, rows), key=lambda name: (-rows[name], name))
     meant: dict[str, str] = {}
-    for rare in ranked:
+    for rare in (name for name in ranked if name not in mapped):
         for common in ranked:
             if rows[rare] * _TIMES_RARER <= rows[common] and _is_slip(rare, common):
                 meant[rare] = meant.get(common, common)
@@ -89,13 +110,14 @@ def _warn_of_typos(counts: Mapping[str, int], names: Mapping[str, str]) -> None:
         f"{rare!r} ({rows[rare]:,}) for {common!r} ({rows[common]:,})"
         for rare, common in meant.items()
     )
-    # A map has to name every value, and the flag cannot hold a name with its own punctuation.
-    pairs = {name_key(value): meant.get(names[value], names[value]) for value in sorted(counts)}
-    if re.search("[,=]", "".join([*pairs, *pairs.values()])):
-        remedy = "correct the file, since --label-map takes no name with a comma or an equals sign"
-    else:
-        remedy = "pass --label-map " + shlex.quote(",".join(map("=".join, pairs.items())))
-    log.warning("Likely typos among the labels: %s. To merge them, %s", found, remedy)
+    pairs = ",".join(f"{rare}={common}" for rare, common in meant.items())
+    kept = ",".join(f"{rare}={rare}" for rare in meant)
+    raise DataError(
+        f"has likely typos among its labels: {found}",
+        path=table.path,
+        remedy=f"Correct them, or pass --label-map {shlex.quote(pairs)} to merge them, or "
+        f"--label-map {shlex.quote(kept)} to keep them",
+    )
 
 
 def _is_slip(rare: str, common: str) -> bool:
@@ -164,7 +186,11 @@ def read_labels(table: Table, columns: Sequence[str], options: CorpusOptions) ->
         return _name_labels(table, *_flag_columns(table, columns), True, options.label_map)
     cells = table.text(columns[0])
     parts, several = _split_cells(table, columns[0], cells, separator)
-    return _name_labels(table, cells, parts, several, options.label_map)
+    labels = _name_labels(table, cells, parts, several, options.label_map)
+    if not several or any(len(found) > 1 for found in set(labels.rows) if found):
+        return labels
+    # Labelling tools write lists even for one label a row, and `[]` for a row not yet seen.
+    return Labels([found or None for found in labels.rows], False)
 
 
 def _name_labels(
@@ -183,18 +209,33 @@ def _name_labels(
     def first_row(part: str) -> int:
         return next(row for row, cell in enumerate(cells) if part in (parts[cell] or ()))
 
-    if label_map:
-        names = _index_map(label_map)
-        if missing := [part for part in counts if name_key(part) not in names]:
-            raise table.error(
-                first_row(missing[0]),
-                f"--label-map has no name for {listed(missing)}",
-                "Map every value, or map it to nothing to leave it out",
-            )
-        spelling = {part: names[name_key(part)] for part in counts}
-    else:
-        _check_count(table, {name_key(part) for part in counts})
-        spelling = merge_spellings(counts, "label")
+    names, gaps = _index_map(label_map), gaps_among(counts)
+    rest = {
+        part: n for part, n in counts.items() if name_key(part) not in names and part not in gaps
+    }
+    # Stars or ids that are left out would stand among names. Words can speak for themselves.
+    named = not all(map(_NUMBER.fullmatch, filter(None, names.values())))
+    missing = [part for part in rest if named and _NUMBER.fullmatch(name_key(part))]
+    if names.keys() - set(map(name_key, gaps)) and missing:
+        raise table.error(
+            first_row(missing[0]),
+            f"--label-map has no name for {listed(missing)}",
+            "Map every value, or map it to nothing to leave it out",
+        )
+    if rest and (unknown := names.keys() - set(map(name_key, counts))):
+        raise table.error(
+            first_row(next(iter(rest))),
+            f"--label-map has no name for {listed(rest)}, and no row has {listed(sorted(unknown))}",
+            "Spell the values as the file does",
+        )
+    _check_count(table, set(map(name_key, rest)))
+    given = {name_key(name): name for name in names.values()}
+    spelling = {
+        part: given.get(name_key(x), x) for part, x in merge_spellings(rest, "label").items()
+    }
+    spelling |= {part: names.get(name_key(part), "") for part in counts if part not in rest}
+    if blank := sorted(part for part in gaps if name_key(part) not in names):
+        log.info("Read as no label: %s. --label-map can keep one as a label.", listed(blank))
     _check_count(table, set(spelling.values()) - {""})
     if long := [part for part, name in spelling.items() if len(name) > MAX_NAME_LENGTH]:
         raise table.error(
@@ -202,55 +243,41 @@ def _name_labels(
             f"a label is over the limit of {MAX_NAME_LENGTH} characters",
             f"Check that --label names the right column. {_SPLIT_HINT}",
         )
-    _warn_of_typos(counts, spelling)
-    if not several and not label_map:
-        if joined := _joined_by_hash(spelling):
-            raise table.error(
-                first_row(joined),
-                f"{listed([joined])} looks like several labels joined by '#'",
-                "Pass --label-separator '#', or keep them whole by naming each in --label-map",
-            )
-        _warn_if_joined(set(spelling.values()))
-    if "NA" in counts and table.delimited and not (label_map or table.na_is_text):
-        _warn_of_na(set(spelling.values()))
+    _refuse_typos(table, counts, spelling, set(names.values()))
+    if not several and (joined := _joined(rest)):
+        value, mark = joined
+        raise table.error(
+            first_row(value),
+            f"{listed([value])} looks like several labels joined by {mark!r}",
+            f"Pass --label-separator {mark!r}, or keep them whole by naming each in --label-map",
+        )
     final: dict[Cell, tuple[str, ...] | None] = {}
     for cell, found in parts.items():
         labels = tuple(sorted({spelling[part] for part in found or ()} - {""}))
-        final[cell] = None if found is None or not (labels or several) else labels
+        unjudged = found is None or (found and gaps.issuperset(found))
+        final[cell] = labels or (() if several and not unjudged else None)
     return Labels([final[cell] for cell in cells], several)
 
 
-def _joined_by_hash(spelling: Mapping[str, str]) -> str | None:
+def _joined(values: Collection[str]) -> tuple[str, str] | None:
     """doccano's `a#b`, where `a` is a label too. `C#` and `FOOD#PRICE` alone are plain names."""
-    known = set(map(name_key, spelling))
-    for value in spelling:
-        parts = value.split("#")
-        hashes = len(parts) > 1 and all(part and part == part.strip() for part in parts)
-        if hashes and not known.isdisjoint(map(name_key, parts)):
-            return value
+    known = set(map(name_key, values))
+    for mark in "#;|,/+":
+        split = {value: set(map(name_key, value.split(mark))) - {""} for value in values}
+        uses = Counter(part for parts in split.values() for part in parts)
+        for value, parts in split.items():
+            shared = mark in ";|" and any(uses[part] > 1 for part in parts)
+            if len(parts) > 1 and (shared or parts <= known or (mark in "#," and parts & known)):
+                return value, mark
     return None
-
-
-def settle_short_lists(labels: Labels, as_single: bool) -> Labels:
-    """Labelling tools write lists even for one label a row, and `[]` for a row not yet seen."""
-    if not labels.several or any(len(found) > 1 for found in set(labels.rows) if found):
-        return labels
-    if as_single:
-        return Labels([found or None for found in labels.rows], False)
-    if empty := labels.rows.count(()):
-        log.warning(
-            "Rows with an empty list count as having no label that applies: %s. If they were "
-            "never labelled, delete them.",
-            f"{empty:,}",
-        )
-    return labels
 
 
 def read_names(table: Table, column: str, kind: str) -> list[str | None]:
     """Each row's target or segment, as `kind` says, or None where it is blank."""
     cells = table.text(column)
     counts = Counter(cells)
-    spelling = merge_spellings(counts, kind)
+    gaps = gaps_among(counts)
+    spelling = merge_spellings({cell: n for cell, n in counts.items() if cell not in gaps}, kind)
     for cell, name in spelling.items():
         if len(name) > MAX_NAME_LENGTH or cell.startswith(('["', "['", '{"', "[{")):
             raise table.error(
@@ -258,7 +285,7 @@ def read_names(table: Table, column: str, kind: str) -> list[str | None]:
                 f"a {kind} has to be one name of at most {MAX_NAME_LENGTH} characters",
                 f"Check that --{kind} names the right column, and give each {kind} its own row",
             )
-    return [spelling[cell] or None for cell in cells]
+    return list(map(spelling.get, cells))
 
 
 def _split_cells(
@@ -315,7 +342,7 @@ def _flag_columns(
     for column in columns:
         cells, codes = table.text(column), {}
         for cell in dict.fromkeys(cells):
-            if (key := name_key(cell)) and key not in FLAGS:
+            if (key := name_key(cell)) not in FLAGS and key not in GAPS:
                 raise table.error(
                     cells.index(cell),
                     f"the column {column!r} holds {listed([cell])}",
@@ -351,22 +378,3 @@ def _check_count(table: Table, labels: set[str]) -> None:
             path=table.path,
             remedy=f"Check that --label names the right column. {_SPLIT_HINT}",
         )
-
-
-def _warn_if_joined(labels: set[str]) -> None:
-    for mark in ";|,/+#":
-        split = {name: set(map(name_key, name.split(mark))) - {""} for name in sorted(labels)}
-        uses = Counter(part for parts in split.values() for part in parts)
-        for name, parts in split.items():
-            if len(parts) > 1 and (mark in ";|" or any(uses[part] > 1 for part in parts)):
-                log.warning("%r is read as one label. %s %r.", name, _SPLIT_HINT, mark)
-                return
-
-
-def _warn_of_na(labels: set[str]) -> None:
-    pairs = ",".join(f"{name}={name * (name != 'NA')}" for name in sorted(labels))
-    log.warning(
-        "'NA' is kept as a label. If it marks a gap, as in R, empty those cells or pass "
-        "--label-map %s",
-        shlex.quote(pairs),
-    )

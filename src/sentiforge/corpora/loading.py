@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -69,13 +70,27 @@ def _from_file(path: Path, options: CorpusOptions, expect: list[str]) -> LoadedT
             path=path,
             remedy="Leave them out",
         )
-    has_header = not options.no_header
+    delimiter = options.delimiter and options.delimiter.replace("\\t", "\t")
+    if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n'):
+        raise UsageError("--delimiter takes one character", remedy="Write it as ';' or '\\t'")
     table = read_table(
-        path, expect=expect * has_header, encoding=options.encoding, has_header=has_header
+        path,
+        expect=[] if options.no_header else expect,
+        encoding=options.encoding,
+        has_header=not options.no_header,
+        delimiter=delimiter,
+        sheet=options.sheet,
+        pages=True,
     )
+    if table.unread_sheets:
+        raise UsageError(
+            f"its sheets have different columns, so {listed(table.unread_sheets)} would be lost",
+            path=path,
+            remedy="Give them all one header, or name the one to read with --sheet",
+        )
     _check_rows(path, len(table))
     sha256 = file_sha256(path) if path.is_file() else None  # A pipe cannot be read twice.
-    return LoadedTable(table, path.name, path.stem, sha256=sha256)
+    return LoadedTable(_with_class_names(table, options), path.name, path.stem, sha256=sha256)
 
 
 def _from_memory(frame: Any, options: CorpusOptions) -> LoadedTable:
@@ -125,7 +140,7 @@ def _load(name: str, config: str | None, **where: Any) -> Any:
     import datasets
 
     if datasets.load_dataset_builder(name, config, **where).name == "csv":
-        where["na_filter"] = False  # pandas would turn the labels NA and None into gaps.
+        where["na_filter"] = False  # Which labels are gaps is for `gaps_among` to say.
     return datasets.load_dataset(name, config, **where)
 
 
@@ -138,28 +153,33 @@ def _as_table(path: Path, splits: Any, options: CorpusOptions) -> tuple[Table, s
         )
     data = splits[split]
     _check_rows(path, len(data))
-    table = frame_table(data, str(path))
+    return _with_class_names(frame_table(data, str(path)), options), split
+
+
+def _with_class_names(table: Table, options: CorpusOptions) -> Table:
     mapped = [name_key(value) for value in options.label_map]
     maps_ids = bool(mapped) and all(value.lstrip("-").isdecimal() for value in mapped)
     named = {name_key(getattr(options, key, None) or "") for key in ("target", "segment", "date")}
     values = [
-        _with_names(table.values[at], data.features[name], maps_ids and name_key(name) not in named)
-        for at, name in enumerate(data.column_names)
+        _with_names(cells, table.class_names.get(name), maps_ids and name_key(name) not in named)
+        for name, cells in zip(table.columns, table.values, strict=True)
     ]
-    return replace(table, values=values), split
+    return replace(table, values=values)
 
 
-def _with_names(cells: list[Cell], feature: Any, keep_ids: bool) -> list[Cell]:
-    """A ClassLabel's ids as its names. The id -1 means that a row has no label."""
-    names = getattr(getattr(feature, "feature", feature), "names", None)
+def _with_names(cells: list[Cell], names: Sequence[str] | None, keep_ids: bool) -> list[Cell]:
+    """Class ids as their names. The id -1 means that a row has no label."""
     if names is None:
         return cells
     # Where the names are numbers too, a map from numbers means the names.
     keep_ids = keep_ids and not all(name.lstrip("-").isdecimal() for name in names)
-    named: dict[Cell, Cell] = dict(enumerate(range(len(names)) if keep_ids else names))
-    if not hasattr(feature, "feature"):
-        return [named.get(cell) for cell in cells]
-    return [None if ids is None or -1 in ids else [named[id_] for id_ in ids] for ids in cells]
+    named: dict[Cell, Cell] = {-1: None, **({} if keep_ids else dict(enumerate(names)))}
+    return [
+        (None if -1 in cell else [named.get(x, x) for x in cell])
+        if isinstance(cell, list)
+        else named.get(cell, cell)
+        for cell in cells
+    ]
 
 
 def _check_rows(path: Path | str, rows: int) -> None:

@@ -31,6 +31,12 @@ class CorpusOptions(EncodingOptions):
     no_header: Annotated[
         bool, Flag("The first row is data; columns go by number.", "", CORPUS_PANEL)
     ] = False
+    delimiter: Annotated[
+        str | None, Flag("Between a CSV file's cells.", "CHARACTER", CORPUS_PANEL)
+    ] = None
+    sheet: Annotated[str | None, Flag("A workbook's only sheet to read.", "NAME", CORPUS_PANEL)] = (
+        None
+    )
     label_separator: Annotated[
         str | None, Flag("Splits a cell into labels.", "TEXT", CORPUS_PANEL)
     ] = None

@@ -8,12 +8,14 @@ from datetime import date
 
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.corpora.columns import Columns, expected_names, find_columns, point_out_dates
-from sentiforge.corpora.exports import without_rejected
-from sentiforge.corpora.labels import Labels, read_labels, read_names, settle_short_lists
+from sentiforge.corpora.exports import with_agreed, without_rejected
+from sentiforge.corpora.labels import Labels, read_labels, read_names
 from sentiforge.corpora.loading import LoadedTable, load_table
 from sentiforge.corpora.options import CorpusOptions, DatedCorpusOptions
+from sentiforge.corpora.surplus import first_copies, take, without_more_header
 from sentiforge.tables import Table
 from sentiforge.tables.dates import read_dates
+from sentiforge.tables.table import GAPS, fold
 
 MAX_TEXT_LENGTH = 100_000
 MAX_SEGMENTS = 200
@@ -21,9 +23,10 @@ MAX_SEGMENTS = 200
 
 @dataclass(frozen=True, repr=False)
 class CorpusRows:
-    """Each sequence has one value for each row of the table, in its order. Nothing is dropped.
+    """Each sequence has one value for each row of `loaded.table`, in the file's order.
 
-    None is a blank cell, or a column that was not asked for. A blank text stays as it is.
+    Only rows exported twice are dropped. None is a blank cell, however it is spelled, or a column
+    that was not asked for. A blank text is empty or white space.
     """
 
     loaded: LoadedTable
@@ -37,6 +40,9 @@ class CorpusRows:
     segments: Sequence[str | None]
     rejected: int
     """How many of the unlabelled rows are so because their annotator rejected or ignored them."""
+    exported_twice: int
+    positions: Sequence[int]
+    """Each row's place among the file's rows, from 0."""
 
 
 @contextmanager
@@ -52,13 +58,10 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
-def read_rows(
-    options: CorpusOptions, others: Mapping[str, str] | None = None, *, prefer_single: bool = False
-) -> CorpusRows:
+def read_rows(options: CorpusOptions, others: Mapping[str, str] | None = None) -> CorpusRows:
     """`others` names, by their flags, more columns that have to exist in `loaded.table`.
 
-    They are never guessed as text or label. With `prefer_single`, lists that never hold two
-    labels count as one label a row.
+    They are never guessed as text or label.
     """
     dated = options if isinstance(options, DatedCorpusOptions) else DatedCorpusOptions()
     if dated.date_format and not dated.date:
@@ -66,8 +69,11 @@ def read_rows(
     asked = {"--date": dated.date, "--segment": dated.segment, **(others or {})}
     others = {flag: name for flag, name in asked.items() if name}
     loaded = load_table(options, expected_names(options, others))
-    table, columns = find_columns(loaded.table, options, others)
-    labels, rejected = _read_labels(table, columns, options, prefer_single)
+    table, columns = find_columns(without_more_header(loaded.table), options, others)
+    positions = first_copies(table, [columns.text, *columns.labels])
+    if exported_twice := len(table) - len(positions):
+        table = take(table, positions)
+    labels, rejected = _read_labels(table, columns, options)
     target, day, segment = columns.target, *map(columns.others.get, ("--date", "--segment"))
     if dated is options and not day:
         point_out_dates(table, columns)
@@ -82,18 +88,18 @@ def read_rows(
         days=_read_days(table, day, dated.date_format) if day else blank,
         segments=_read_segments(table, segment) if segment else blank,
         rejected=rejected,
+        exported_twice=exported_twice,
+        positions=positions,
     )
 
 
-def _read_labels(
-    table: Table, columns: Columns, options: CorpusOptions, prefer_single: bool
-) -> tuple[Labels, int]:
+def _read_labels(table: Table, columns: Columns, options: CorpusOptions) -> tuple[Labels, int]:
     table, rejected = without_rejected(table, columns.labels)
+    if len(columns.labels) == 1:
+        table = with_agreed(table, columns.labels[0], options.label_separator)
     labels = read_labels(table, columns.labels, options)
     for row in rejected:  # In 0/1 columns, blanks alone can mean that no label applies.
         labels.rows[row] = None
-    if len(columns.labels) == 1:
-        labels = settle_short_lists(labels, prefer_single or bool(columns.target))
     if labels.several and columns.target:
         raise UsageError(
             "--target needs exactly one label a row, but this corpus allows several",
@@ -115,6 +121,7 @@ def _read_texts(table: Table, column: str) -> list[str]:
             f"a text is over the limit of {MAX_TEXT_LENGTH:,} characters",
             "Shorten it, or delete its row",
         )
+    texts = ["" if len(text) < 12 and fold(text) in GAPS else text for text in texts]
     # SQLite and many other tools take a NUL for the end of the text.
     return [text.replace("\0", " ") if "\0" in text else text for text in texts]
 

@@ -1,20 +1,42 @@
-"""A column of dates, as people save them. The day is the one written, in the row's own zone."""
+"""A column of dates, as people save them. All of its days are in one time zone."""
 
+import logging
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 from dateutil import parser
 
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.tables.table import Table
+from sentiforge.tables.table import GAPS, MARKS, Table
+
+log = logging.getLogger(__name__)
 
 YEARS = range(1900, 2100)
 _IN_YEARS = f"from {YEARS[0]} to {YEARS[-1]}"
-_GAPS = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "-"}
+_NO_DATE = re.compile(
+    r"none|unknown|invalid date|-1|[0\W]+|(.*[^\d:+])?(000[01]|1601|1753|1899|[29]999)(\D.*|\d{4})?"
+    r"|1900-01-00|0?0\W(0?1|jan)\W(19)?00|0?1/0?0/(19)?00"
+)
+"""Zeros, and the ends of programs' calendars. Only tried on what is no date."""
+_PLACEHOLDERS = {
+    *map(date.fromisoformat, ("1900-01-01", "1904-01-01", "1969-12-31", "1970-01-01", "2099-12-31"))
+}
+_ZONE = (
+    r"(?:[.,]\d+)?\s?(?:([AaPp])\.?[Mm]\.?)?\s?"
+    r"((?:GMT|UTC)? ?[+-]\d\d?(?::?\d\d)?|Z|UTC|MSK|[A-Z]{2,3}T)\b"
+)
+_ANY_ZONE = re.compile(r"(?::\d\d|T\d{4,6})" + _ZONE)
+_ZONED_CLOCK = re.compile(r"(?:T|\b(?=\d\d?:))(\d\d?):?(\d\d)(?::?\d\d)?" + _ZONE)
+_ZONE_NAMES = {
+    **{-8: "PST", -7: "PDT MST", -6: "MDT CST", -5: "CDT EST", -4: "EDT", 0: "Z UTC GMT WET"},
+    **{1: "CET BST WEST", 2: "CEST EET", 3: "EEST MSK", 9: "JST KST", 10: "AEST", 11: "AEDT"},
+}
 _MAX_LENGTH = 100
 _CLOCK = re.compile(
     r"""(?: (?:[T\s]|^) (?:[01]?\d|2[0-3]) :[0-5]\d (?::[0-6]\d)? | (?<=\d)T\d\d(?:\d\d){0,2} )
@@ -55,13 +77,46 @@ class _Readings(NamedTuple):
 def read_dates(table: Table, column: str, date_format: str | None = None) -> list[date | None]:
     """Each row's day, or None for a gap. Whatever would need a guess is an error."""
     if date_format is not None:
-        return _read_with_format(table, column, date_format)
-    dates = _DateColumn(table, column)
-    dates.check_readable()
-    chosen = dates.choose_order()
-    dates.check_year_is_last(chosen)
-    dates.check_not_swapped()
-    return list(map(chosen.get, dates.days))
+        days = _read_with_format(table, column, date_format)
+    else:
+        dates = _DateColumn(table, column)
+        dates.check_readable()
+        chosen = dates.choose_order()
+        dates.check_year_is_last(chosen)
+        dates.check_not_swapped()
+        days = list(map(chosen.get, dates.days))
+    distinct = set(filter(None, days))
+    real = distinct - _PLACEHOLDERS
+    # In an archive of those very weeks, 1970-01-01 is a day like any other.
+    unset = {day for day in distinct - real if all(abs(day - x).days > 31 for x in real)}
+    return _in_one_zone(table, column, [None if day in unset else day for day in days])
+
+
+def _in_one_zone(table: Table, column: str, days: list[date | None]) -> list[date | None]:
+    cells = table.text(column)
+    zones = sorted({zone for _, zone in _ANY_ZONE.findall("\0".join(compress(cells, days)))})
+    offsets = {zone: _minutes_east(zone) for zone in zones}
+    if len({zone if east is None else east for zone, east in offsets.items()}) < 2:
+        if zones:
+            log.info("Days are in the file's own time zone, %s.", zones[0].replace("Z", "UTC"))
+        return days
+    log.info("The dates are in several time zones, so days are in UTC.")
+    for row, day in enumerate(days):
+        if day and (clock := _ZONED_CLOCK.search(cells[row])):
+            hour, minute, half, zone = clock.groups()
+            if (east := _minutes_east(zone)) is None:
+                problem = f"the dates are in several time zones, and {zone!r} has no sure offset"
+                raise table.error(row, problem, "Write it as an offset, such as +05:30")
+            hours = int(hour) % 12 + 12 * (half in "Pp") if half else int(hour)
+            days[row] = day + timedelta((hours * 60 + int(minute) - east) // 1440)
+    return days
+
+
+@cache
+def _minutes_east(zone: str) -> int | None:
+    if offset := re.search(r"([+-])(\d\d??):?(\d\d)?$", zone):
+        return int(offset[1] + "1") * (int(offset[2]) * 60 + int(offset[3] or 0))
+    return next((hours * 60 for hours, names in _ZONE_NAMES.items() if zone in names.split()), None)
 
 
 class _DateColumn:
@@ -70,8 +125,12 @@ class _DateColumn:
     def __init__(self, table: Table, column: str) -> None:
         self.table, self.column, self.cells = table, column, table.text(column)
         self.days = list(map(_without_clock, self.cells))
-        distinct = (day for day in dict.fromkeys(self.days) if not _is_blank(day))
-        self.readings = {day: _readings(day) for day in distinct}
+        self.counts = Counter(self.days)
+        self.readings = {
+            day: found
+            for day in self.counts
+            if any((found := _readings(day))[:2]) or not _is_blank(day)
+        }
         self.order_matters = {
             day: found for day, found in self.readings.items() if found[0] != found[1]
         }
@@ -94,7 +153,7 @@ class _DateColumn:
             )
 
     def choose_order(self) -> dict[str, date | None]:
-        """A value that reads only one way settles day and month for the whole column."""
+        """Values that read only one way settle day and month, unless they could be slips."""
         doubtful = self.order_matters.items()
         day_first = next((day for day, found in doubtful if not found.month_first), None)
         month_first = next((day for day, found in doubtful if not found.day_first), None)
@@ -106,12 +165,18 @@ class _DateColumn:
                 f"has the month first, but {other} has the day first",
                 "Write the whole column in one order, best as 2015-02-24",
             )
-        if doubtful and not (day_first or month_first):
-            day, found = next(iter(doubtful))
+        either = {day: found for day, found in doubtful if found.day_first and found.month_first}
+        rows = sum(self.counts[day] for day in self.order_matters)
+        settling = rows - sum(self.counts[day] for day in either)
+        spans = [_span(found[order] for found in either.values()) for order in (0, 1) if either]
+        scattered = spans and spans[bool(month_first)] > spans[not month_first]
+        if settling < rows * (0.25 if scattered else 0.05):
+            day, found = next(iter(either.items()))
+            few = f"only {settling:,} of {rows:,} rows, such as {day_first or month_first!r}, say"
             raise self.error(
                 day,
                 f"could be {_spelled(found.day_first)} or {_spelled(found.month_first)}, "
-                "and no other row settles it",
+                f"and {few if settling else 'no other row says'} which",
                 f"Pass --date-format {_format_of(day, 'dmy')!r} for the first, "
                 f"or {_format_of(day, 'mdy')!r} for the second",
             )
@@ -145,7 +210,8 @@ class _DateColumn:
 
 
 def _is_blank(cell: str) -> bool:
-    return cell.casefold() in _GAPS
+    cell = cell.casefold()
+    return cell in GAPS or cell in MARKS or bool(_NO_DATE.fullmatch(cell[:_MAX_LENGTH]))
 
 
 def looks_like_date(cell: str) -> bool:
@@ -256,12 +322,13 @@ def _read_with_format(table: Table, column: str, told: str) -> list[date | None]
         text = " ".join(text.split())
         if isinstance(cell, date):
             found: date | None = date(cell.year, cell.month, cell.day)
-        elif _is_blank(text):
-            days.append(None)
-            continue
         else:
             found = read_day(_cut(_CLOCK, text)) or _strptime(text, told)
         if not found or found.year not in YEARS:
+            day = _without_clock(text)
+            if _readings(day)[0] in _PLACEHOLDERS or _is_blank(day):
+                days.append(None)
+                continue
             raise table.error(
                 row,
                 f"the date {text[:_MAX_LENGTH]!r} is not a day {_IN_YEARS} as {told!r}",

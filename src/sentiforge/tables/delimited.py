@@ -1,13 +1,13 @@
 """CSV and TSV: delimiters, quotes, and R's bare NA."""
 
 import csv
-import logging
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 from sentiforge.tables.header import (
@@ -28,10 +28,10 @@ from sentiforge.tables.table import (
 )
 from sentiforge.tables.text_file import TextFile
 
-logger = logging.getLogger(__name__)
-
 _QUOTING = 'Put the cell in double quotes, and write each quote inside it twice ("")'
 _LINE_END = re.compile(r"\r\n?|\n")
+_DIGITS = re.compile(r"\d+")
+_QUOTED_OR_BARE_NA = re.compile(rb'("[^"]*+")|(?<![^,;\t\n])NA(?![^,;\t\r\n])')
 
 
 class _QuoteError(TableError):
@@ -51,41 +51,42 @@ class _Layout:
     has_header: bool
     first_line: int
 
-    def fit(self, expect: Sequence[str]) -> tuple[int, bool, float]:
+    def fit(self, expect: Sequence[str]) -> tuple[int, bool, bool, float, bool]:
         names, body = self.rows[self.header], [row for row in self.rows[self.header :] if row]
         if not self.has_header:  # The first row may be a title, which says nothing of the rest.
             names = max(body, key=lambda row: sum(len(other) == len(row) for other in body))
         regular = Counter(map(len, body))[len(names)] / len(body)
-        return count_expected(names, expect), len(names) > 1, regular
+        # Prose puts a space after its commas, and holds no tabs.
+        tabs = self.delimiter == "\t" and len(names) > 1
+        return count_expected(names, expect), len(names) > 1, not self.padded, regular, tabs
 
 
-def read_delimited(file: TextFile, expect: Sequence[str], has_header: bool) -> Table:
+def read_delimited(
+    file: TextFile, expect: Sequence[str], has_header: bool, delimiter: str | None
+) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    layout = _find_layout(file, expect, has_header)
-    note_titles(file.path, layout.rows, layout.header, layout.last_lines[layout.header], expect)
+    if file.open().read(1) == '"' and b'"NA"' in file.data:
+        # R quotes every string, so beside the text "NA" a bare one is a gap.
+        file = replace(file, data=_QUOTED_OR_BARE_NA.sub(rb"\1", file.data))
+    layout = _find_layout(file, expect, has_header, delimiter)
+    note_titles(file.path, layout.rows, layout.header, layout.last_lines[layout.header])
     try:
         return _read_rows(file, layout, quoted=True)
-    except _QuoteError as error:
+    except _QuoteError:
         # Many TSV writers never quote, so a text there may start with a quotation.
         if layout.delimiter == "\t":
             with suppress(TableError):
-                table = _read_rows(file, layout, quoted=False)
-                logger.warning(
-                    "%s, line %s: a quote does not enclose its cell, so all quotes are kept as "
-                    "part of the text.",
-                    file.path,
-                    error.line,
-                )
-                return table
+                return _read_rows(file, layout, quoted=False)
         raise
 
 
-def _find_layout(file: TextFile, expect: Sequence[str], has_header: bool) -> _Layout:
+def _find_layout(
+    file: TextFile, expect: Sequence[str], has_header: bool, told: str | None
+) -> _Layout:
     declared = re.match(r'"?sep=([^\r\n"])"?[,;\t]*\s*$', file.open().readline(200), re.IGNORECASE)
-    tabs_first = file.suffix in (".tsv", ".tab") or not has_header
-    usual = "\t,;|" if tabs_first else ",\t;|"
+    usual = "\t,;|" if file.suffix in (".tsv", ".tab") or not has_header else ",\t;|"
     layouts = []
-    for delimiter in declared[1] if declared else usual:
+    for delimiter in told or (declared[1] if declared else usual):
         reader = csv.reader(file.open(), delimiter=delimiter, skipinitialspace=delimiter != " ")
         rows, last_lines = [], []
         for row in islice(reader, bool(declared), HEADER_SEARCH_ROWS):
@@ -105,7 +106,15 @@ def _find_layout(file: TextFile, expect: Sequence[str], has_header: bool) -> _La
             path=file.path,
             remedy="Start the file with the names of its columns",
         )
-    return max(layouts, key=lambda layout: layout.fit(expect))
+    best = max(layout.fit(expect) for layout in layouts)
+    first, *rivals = (layout for layout in layouts if layout.fit(expect) == best)
+    if rivals and best[1] and not best[0]:
+        raise TableError(
+            f"its separator is unclear: {first.delimiter!r} and {rivals[0].delimiter!r} both fit",
+            path=file.path,
+            remedy="For a corpus, name it with --delimiter. Or start the file with a line `sep=;`",
+        )
+    return first
 
 
 def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
@@ -161,10 +170,8 @@ def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
     table = Table(
         file.path, columns, values, lines, delimited=True, has_header_row=layout.has_header
     )
-    _note_swallowed_rows(table, multiline, layout.delimiter)
-    if not quoted or layout.padded:
-        return table
-    return _blank_bare_na(table, file, header_line if layout.has_header else lines[0])
+    _refuse_swallowed_rows(table, multiline, layout.delimiter)
+    return table
 
 
 def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) -> TableError:
@@ -180,67 +187,45 @@ def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) 
     )
 
 
-def _note_swallowed_rows(table: Table, multiline: list[int], delimiter: str) -> None:
-    """Two stray quotes make valid CSV of one long cell. Warn if its lines look like rows."""
-    if not multiline or len(table.columns) < 2:
+def _refuse_swallowed_rows(table: Table, multiline: list[int], delimiter: str) -> None:
+    """Two stray quotes make valid CSV of one long cell, whose lines are rows like the others.
+
+    One long cell that is plainly prose shows a writer that quotes, and so clears them all.
+    """
+    if not multiline:
         return
-    firsts, lasts = ({_shape(cell) for cell in table.values[end][:1000]} for end in (0, -1))
+    known = cache(lambda at: _likeness(table.values[at]))
+    longest = 0
     for row in multiline:
         cells = [column[row] for column in table.values]
-        parts = [line.split(delimiter) for line in _LINE_END.split(delimiter.join(cells)) if line]
-        if len(parts) < 2 or any(len(part) < len(cells) for part in parts):
-            continue
-        # The long cell's own column proves nothing, since any text could stand there.
-        start_rows = all(_shape(part[0]) in firsts for part in parts[1:])
-        end_rows = all(_shape(part[-1]) in lasts for part in parts[:-1])
-        if (start_rows and not _LINE_END.search(cells[0])) or (
-            end_rows and not _LINE_END.search(cells[-1])
-        ):
-            logger.warning(
-                "%s, line %d: a quoted cell runs over lines that look like rows of their own. "
-                "Check it for a stray quote.",
-                table.path,
-                table.lines[row],
-            )
+        lines = [line.split(delimiter) for line in _LINE_END.split(delimiter.join(cells)) if line]
+        if len(lines) < 2 or min(map(len, lines)) < len(cells):
             return
+        long = next(at for at, cell in enumerate(cells) if _LINE_END.search(cell))
+        before = [[known(at)(line[at]) for line in lines[1:]] for at in range(long)]
+        ends = range(long + 1 - len(cells), 0)
+        after = [[known(at)(line[at]) for line in lines[:-1]] for at in ends]
+        if not any(sum(fits) * 3 > len(fits) for fits in before + after):
+            return
+        longest = max(longest, len(lines))
+    short = (cell for column in table.values for cell in column if not _LINE_END.search(cell))
+    if longest > 5 or not any(delimiter in cell for cell in short):
+        raise _QuoteError(
+            "a quoted cell runs on over lines that are rows of their own",
+            path=table.path,
+            line=table.lines[multiline[0]],
+            remedy=f"{_QUOTING}. If it is all one text, save the table as JSONL or xlsx",
+        )
 
 
-def _shape(cell: str) -> str:
-    """The same for a column's ids, dates or equal labels."""
-    return re.sub(r"\d+", "0", cell)
+def _likeness(column: list[str]) -> Callable[[str], bool]:
+    """Tests a cell for one of the column's labels, or for a new id or date of its pattern."""
+    values, shapes = set(column), {_DIGITS.sub("0", cell) for cell in column[:1000]}
+    ids = len(values) == len(column)
 
+    def fits(cell: str) -> bool:
+        if cell in values:
+            return bool(cell) and not (ids and _DIGITS.search(cell))
+        return (ids or len(cell) > 5) and _DIGITS.sub("0", cell) in shapes
 
-_NO_STRING = re.compile(r"NA|NaN|-?Inf|TRUE|FALSE|[\d\s.,:eE+-]*")
-_PROBED_ROWS = 200
-
-
-def _blank_bare_na(table: Table, file: TextFile, header_line: int) -> Table:
-    """R quotes every string. In such a file a bare NA is a gap, and "NA" is text."""
-    holders = [column for column in table.values if "NA" in column]
-    if not holders or not next(islice(file.open(), header_line - 1, None)).startswith('"'):
-        return table
-    rows = {row for column in holders for row, cell in enumerate(column) if cell == "NA"}
-    rows.update(range(min(len(table), _PROBED_ROWS)))
-    lines = file.open().readlines()
-    gaps = []
-    for row in rows:
-        end = table.lines[row + 1] - 1 if row + 1 < len(table) else None
-        cells = [column[row] for column in table.values]
-        for index in _unquoted("".join(lines[table.lines[row] - 1 : end]), cells):
-            if not _NO_STRING.fullmatch(cells[index]):
-                return table
-            if cells[index] == "NA":
-                gaps.append((index, row))
-    for index, row in gaps:
-        table.values[index][row] = ""
-    return replace(table, na_is_text=True)
-
-
-def _unquoted(record: str, cells: Sequence[str]) -> Iterator[int]:
-    start = 0
-    for index, cell in enumerate(cells):
-        if record.startswith('"', start):
-            start += 2 + cell.count('"')
-        else:
-            yield index
-        start += len(cell) + 1
+    return fits

@@ -1,6 +1,8 @@
 """Typed columns as plain Python cells: DataFrames, `datasets.Dataset`s and Parquet files."""
 
+import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +37,19 @@ def frame_table(frame: Any, name: str) -> Table:
         parts = _plain([*label] if isinstance(label, tuple) else [label], path)
         names.append(" ".join(map(as_text, parts)).strip())
         values.append(_plain(cells, path))
-    return Table(path, tuple(names), values, lines)
+    classes = _class_names(frame.features.arrow_schema) if read is _dataset_columns else {}
+    return Table(path, tuple(names), values, lines, class_names=classes)
+
+
+def _class_names(schema: Any) -> dict[str, list[str]]:
+    """`datasets` keeps each `ClassLabel`, alone or in a list, in the schema's metadata."""
+    found = {}
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
+        for name, kind in json.loads(schema.metadata[b"huggingface"])["info"]["features"].items():
+            inner = kind[0] if isinstance(kind, list) else kind.get("feature", kind)
+            if inner.get("_type") == "ClassLabel":
+                found[name.strip()] = list(map(str, inner["names"]))
+    return found
 
 
 def _pandas_columns(path: Path, frame: Any) -> list[tuple[Any, list[Cell]]]:
@@ -124,7 +138,8 @@ def read_parquet(path: Path, data: bytes) -> Table:
             f"is a damaged Parquet file ({str(error)[:200]})", path=path, remedy="Write it again"
         ) from error
     lines = range(1, len(values[0]) + 1 if values else 1)
-    return Table(path, tuple(name.strip() for name in names), values, lines)
+    classes = _class_names(file.schema_arrow)
+    return Table(path, tuple(map(str.strip, names)), values, lines, class_names=classes)
 
 
 def _check_parquet_limits(path: Path, metadata: Any) -> None:

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 HEADER_SEARCH_ROWS = 200
 Rows = Sequence[Sequence[str]]
 
-_NUMBER_OR_SENTENCE = re.compile(r"[-+]?\d[\d.,]*|.*\s.*[.!]", re.DOTALL)
+NUMBER_OR_SENTENCE = re.compile(r"[-+]?\d[\d.,]*|.*\s.*[.!]", re.DOTALL)
 
 
 def extent(row: Sequence[str]) -> int:
@@ -63,7 +63,7 @@ def _is_data(rows: Rows, index: int, expected: int) -> bool:
     recurs = any(a.strip() and a == b for other in others for a, b in zip(row, other, strict=False))
     if recurs or expected > 1:
         return recurs
-    return as_wide[-2:] == [True, True] or any(map(_NUMBER_OR_SENTENCE.fullmatch, row))
+    return as_wide[-2:] == [True, True] or any(map(NUMBER_OR_SENTENCE.fullmatch, row))
 
 
 def _is_title(rows: Rows, index: int, usual_width: int) -> bool:
@@ -72,9 +72,6 @@ def _is_title(rows: Rows, index: int, usual_width: int) -> bool:
     return width < usual_width and (width * 2 <= usual_width or set_apart)
 
 
-def note_titles(path: Path, rows: Rows, header: int, line: int, expect: Sequence[str]) -> None:
-    """Warn of skipped rows that may have been data, or the real header."""
-    above = [row for row in rows[:header] if extent(row)]
-    guessed = not count_expected(rows[header], expect)
-    if any(guessed or extent(row) >= extent(rows[header]) for row in above):
-        logger.warning("%s: line %d is taken as the header; rows above it are skipped.", path, line)
+def note_titles(path: Path, rows: Rows, header: int, line: int) -> None:
+    if any(map(extent, rows[:header])):
+        logger.info("%s: line %d is taken as the header; rows above it are skipped.", path, line)

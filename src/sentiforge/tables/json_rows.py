@@ -51,10 +51,47 @@ def looks_like_json(file: TextFile) -> bool:
     return named_json and any(line.lstrip().startswith(("[", "{")) for line in head.split("\n"))
 
 
-def read_json(file: TextFile, expect: Sequence[str]) -> Table:
+def read_json(file: TextFile, expect: Sequence[str], pages: bool) -> Table:
     if _has_a_row_per_line(file):
-        return _collect(file.path, _line_batches(file))
-    return _collect(file.path, _batches(_Document(file).records(expect)))
+        batches = _line_batches(file)
+    else:
+        batches = _batches(_Document(file).records(expect, pages))
+    return _collect(file.path, _out_of_pages(batches, expect) if pages else batches)
+
+
+def _object_lists(value: Any, place: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """The lists of objects that an object holds, each with its dotted name."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        yield place, value
+    elif isinstance(value, dict) and place.count(".") < MAX_NESTING:
+        for key, inner in value.items():
+            yield from _object_lists(inner, f"{place}.{key}".removeprefix("."))
+
+
+def _likeliest_lists(page: Any, expect: Sequence[str], least: int) -> list[str]:
+    heads = [name.split(".")[0] for name in expect]
+    fits = {place: count_expected([*rows[0]], heads) for place, rows in _object_lists(page)}
+    best = max([least, *fits.values()])
+    return [place for place, fit in fits.items() if fit == best]
+
+
+def _out_of_pages(batches: Batches, expect: Sequence[str]) -> Batches:
+    """Several pages in one file. A page has no prose or expected name outside its list."""
+    places = None
+    for lines, records in batches:
+        if places is None:
+            own = records[0] if isinstance(records[0], dict) else {}
+            is_row = count_expected([*own], [name.split(".")[0] for name in expect]) > 1
+            is_row |= any(isinstance(cell, str) and " " in cell for cell in own.values())
+            places = (
+                [] if is_row or count_expected([*own], expect) else _likeliest_lists(own, expect, 1)
+            )
+        if len(places) != 1:
+            yield lines, records
+            continue
+        for line, page in zip(lines, records, strict=True):
+            rows = dict(_object_lists(page)).get(places[0], [])
+            yield [line] * len(rows), rows
 
 
 class _RepeatedKeyError(ValueError):
@@ -146,11 +183,11 @@ class _Document:
             chunks.append(_ASTRAL.sub(lambda match: json.dumps(match[0])[1:-1], chunk))
         self.text = "".join(chunks)
 
-    def records(self, expect: Sequence[str]) -> Records:
+    def records(self, expect: Sequence[str], pages: bool) -> Records:
         if self._take("["):
             yield from _list_records(self.path, self._list_members(), expect)
         elif self._take("{"):
-            yield from self._object_records(expect)
+            yield from self._object_records(expect, pages)
         if self._peek():
             raise self._syntax_error("Text outside the list or object")
 
@@ -161,7 +198,7 @@ class _Document:
                 self._advance(comma.end())
                 yield self.line, self._value_here()
 
-    def _object_records(self, expect: Sequence[str]) -> Records:
+    def _object_records(self, expect: Sequence[str], pages: bool) -> Records:
         start, start_line = self.position - 1, self.line
         members = []
         for _ in self._members("}"):
@@ -175,6 +212,9 @@ class _Document:
             yield from rows
             return
         keys = [key for _, key, _ in members]
+        if pages and not self._peek() and (rows := _page_records(self.path, members, expect)):
+            yield from rows
+            return
         if self._peek() == "{" or count_expected(keys, [*expect, "id", "custom_id", "doc_id"]):
             # The object is itself a row: the only one, or the first of several indented ones.
             self.position, self.line = start, start_line
@@ -317,6 +357,29 @@ def _frame_records(path: Path, members: Members, expect: Sequence[str]) -> Recor
     if expect and not inner and _are_numbers([*parts]):
         return ((line, row) for line, _, row in members)
     return None
+
+
+def _page_records(path: Path, members: Members, expect: Sequence[str]) -> Records | None:
+    """The rows of a file's one page, or of a list for each column. None for rows by their keys."""
+    page = {key: value for _, key, value in members}
+    values = [*page.values()]
+    if all(isinstance(each, dict) and count_expected([*each], expect) for each in values):
+        return None
+    line, places = members[0][0], _likeliest_lists(page, expect, 0)
+    if len(places) == 1:
+        return ((line, row) for row in dict(_object_lists(page))[places[0]])
+    lengths = {len(each) if isinstance(each, list) else 0 for each in values}
+    if not places and len(lengths) == 1 and min(lengths) > len(page):
+        return ((line, dict(zip(page, row, strict=True))) for row in zip(*values, strict=True))
+    if not places and len({type(each) for each in values} - {type(None)}) == 1:
+        return None
+    found = "several lists of rows" if places else "no list of rows, only the keys"
+    shown = ", ".join(repr(name[:40]) for name in islice(places or page, 12))
+    raise TableError(
+        f"is one JSON object with {found}: {shown}",
+        path=path,
+        remedy="Save the rows alone, as one list of objects",
+    )
 
 
 def _list_records(path: Path, records: Records, expect: Sequence[str]) -> Records:

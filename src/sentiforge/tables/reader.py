@@ -30,12 +30,22 @@ MAX_RATIO = 200
 ANY_RATIO_BYTES = 64 << 20
 """A gzip file may unpack to this, or to `MAX_RATIO` times its size if that is more."""
 
-
+_EXPORT = "Export the rows as CSV or JSONL"
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": ("an old or password-protected Excel workbook", "Save it as plain xlsx"),
     _GZIP: ("compressed twice with gzip", "Unpack it first"),
     b"\x28\xb5\x2f\xfd": ("compressed with zstd", "Unpack it first"),
     b"version https://git-lfs": ("a Git LFS pointer, not the data", "Run `git lfs pull`"),
+    b"%PDF-": ("a PDF document", _EXPORT),
+    b"SQLite format 3": ("an SQLite database", _EXPORT),
+}
+_NO_TABLES = {
+    r"""([\w$. ]+[=(]|\)]}',?|for ?\(;;\);|while ?\(1\);)\s*(\[\s*)?\{\s*["\w]""": (
+        "JSON behind a line of JavaScript",
+        "Delete what stands before the first bracket and after the last",
+    ),
+    r"(?i)<(\?xml|!doctype|html|table|rss)\b|<\w+>\s*<\w": ("XML or HTML", _EXPORT),
+    r"(?i)(--.*+\s++)*+(create table|insert into) ": ("an SQL script", _EXPORT),
 }
 
 
@@ -45,6 +55,9 @@ def read_table(
     expect: Sequence[str] = (),
     encoding: str | None = None,
     has_header: bool = True,
+    delimiter: str | None = None,
+    sheet: str | None = None,
+    pages: bool = False,
 ) -> Table:
     """Read a CSV, TSV, xlsx, JSON, JSONL, Parquet or fastText file, whatever its extension.
 
@@ -53,6 +66,7 @@ def read_table(
     none of them. A JSON object from keys to values becomes two columns, named by `expect` if it
     has two names, else `id` and `value`. `encoding` replaces detection for a text file.
     Without `has_header`, the columns of a CSV file or a sheet are named `1`, `2` and so on.
+    With `pages`, a JSON object that wraps a list of objects, as an API's does, stands for them.
     """
     if encoding is not None:
         check_encoding(encoding)
@@ -63,7 +77,7 @@ def read_table(
     if data.startswith((b"ustar\x0000", b"ustar  \0"), 257):
         raise TableError("is a tar archive", path=path, remedy="Unpack it first")
     if data.startswith(b"PK\x03\x04"):
-        return read_workbook(path, data, expect, has_header)
+        return read_workbook(path, data, expect, has_header, sheet)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:4096]):
         return read_parquet(path, data)
     for magic, (kind, remedy) in _UNSUPPORTED.items():
@@ -73,10 +87,14 @@ def read_table(
     if not any(map(str.strip, file.open())):
         raise empty(path)
     if looks_like_json(file):
-        return read_json(file, expect)
+        return read_json(file, expect, pages)
     if _looks_like_fasttext(file):
         return _read_fasttext(file)
-    return read_delimited(file, expect, has_header)
+    head = file.open().read(2000).lstrip()
+    for start, (kind, remedy) in _NO_TABLES.items():
+        if re.match(start, head):
+            raise TableError(f"is {kind}", path=path, remedy=remedy)
+    return read_delimited(file, expect, has_header, delimiter)
 
 
 def _read_bytes(path: Path) -> bytes:

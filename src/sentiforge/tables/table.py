@@ -78,6 +78,16 @@ def fold(name: str) -> str:
     return name.strip().casefold()
 
 
+GAPS = {
+    *("", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", "(null)", "<null>", "[null]"),
+    *("nil", "<nil>", "\\n", "undefined", "(blank)", "(empty)", "(none)", "(not set)"),
+    *("#n/a", "#na", "#null!", "#value!", "#ref!", "#name?", "#div/0!", "#num!", "#error!"),
+}
+"""How programs spell "no value", once folded."""
+MARKS = {"-", "--", "---", "\u2013", "\u2014", ".", "?", "missing"}
+"""What people type for it. Each could be a text, but is no date or name."""
+
+
 def mend_surrogates(text: str) -> str:
     """JSON can escape half an emoji, which no UTF-8 file could then hold."""
     try:
@@ -120,8 +130,12 @@ class Table:
     """By column, the JSON rows that leave its key out. Their cells are None, as for a null."""
     has_header_row: bool = False
     """Whether the names come from a row of a CSV file or a sheet, which may have been data."""
-    na_is_text: bool = False
-    """Whether a CSV file's quotes have shown that each `NA` left in it is text, and no gap."""
+    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
+    """By column, the names that a Parquet file or a data set gives to its class ids."""
+    sheets: Sequence[str] = field(default=(), repr=False)
+    """Each row's sheet, where several are joined."""
+    unread_sheets: Sequence[str] = ()
+    """Sheets with other columns and enough rows to be data."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -157,4 +171,5 @@ class Table:
         self, row: int, problem: str, remedy: str, kind: type[DataError] = DataError
     ) -> DataError:
         """An error that points at the line of a row, counted from 0."""
+        problem += f" (in the sheet {self.sheets[row]!r})" if self.sheets else ""
         return kind(problem, path=self.path, line=self.lines[row], remedy=remedy)

@@ -1,16 +1,16 @@
 """Excel workbooks."""
 
 import io
-import logging
 import re
 import warnings
 import zipfile
 from array import array
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sentiforge.tables.header import (
     HEADER_SEARCH_ROWS,
@@ -28,23 +28,33 @@ from sentiforge.tables.table import (
     check_bytes,
     check_shape,
     empty,
+    fold,
 )
-
-logger = logging.getLogger(__name__)
 
 _MAX_ROWS = 1_048_576
 _FORMAT_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 
-def read_workbook(path: Path, data: bytes, expect: Sequence[str], has_header: bool) -> Table:
+class _Sheet(NamedTuple):
+    cells: Any
+    header_line: int
+    names: list[str]
+    rows: int
+    """Up to `HEADER_SEARCH_ROWS`."""
+
+
+def read_workbook(
+    path: Path, data: bytes, expect: Sequence[str], has_header: bool, only: str | None
+) -> Table:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_bytes(path, sum(member.file_size for member in archive.infolist()))
         with warnings.catch_warnings():
             # openpyxl warns of styles and extensions that it drops; none holds a value.
             warnings.filterwarnings("ignore", module="openpyxl")
-            return _read_sheet(path, data, expect, has_header)
+            return _read_sheets(path, data, _sheets(path, data, expect, has_header, only), expect)
     except TableError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
@@ -68,53 +78,95 @@ def _rows(sheet: Any) -> Iterator[Any]:
     yield from sheet.iter_rows()
 
 
-def _choose_sheet(
-    path: Path, book: Any, expect: Sequence[str], has_header: bool
-) -> tuple[Any, int, list[str]]:
-    """The first visible sheet with the most expected names, its header's line, and its names."""
-    found = []
-    for sheet in book.worksheets:
+def _sheets(
+    path: Path, data: bytes, expect: Sequence[str], has_header: bool, only: str | None
+) -> list[_Sheet]:
+    book, found = _open(data, results=False), []
+    chosen = [sheet for sheet in book.worksheets if not only or fold(sheet.title) == fold(only)]
+    if not chosen:
+        remedy = f"Give --sheet one of {', '.join(map(repr, book.sheetnames))}"
+        raise TableError(f"has no sheet {only!r}", path=path, remedy=remedy)
+    for sheet in chosen:
         head = islice(_rows(sheet), HEADER_SEARCH_ROWS)
-        rows = [[as_text(_value(cell)) for cell in row] for row in head]
-        header = find_header(rows, expect)
-        if header is not None:
-            names = rows[header]
-            fit = count_expected(names, expect), sheet.sheet_state == "visible", extent(names) > 1
-            found.append((fit, sheet, rows, header))
+        rows = [[as_text(_value(cell)).strip() for cell in row] for row in head]
+        if (header := find_header(rows, expect)) is None:
+            continue
+        line, names = header + 1, rows[header][: extent(rows[header])]
+        if not has_header:
+            line, names = 0, numbered(max(map(extent, rows)))
+        elif count_expected(names, expect) or len(chosen) == 1:
+            note_titles(path, rows, header, line)
+        found.append(_Sheet(sheet, line, names, sum(map(any, rows[line:]))))
     if not found:
         raise empty(path)
-    best, sheet, rows, header = max(found, key=lambda candidate: candidate[0])
-    if sum(fit[0] == best[0] for fit, *_ in found) > 1:
-        logger.warning("%s has several sheets; only %r is read.", path, sheet.title)
-    if not has_header:
-        return sheet, 0, numbered(max(map(extent, rows)))
-    note_titles(path, rows, header, header + 1, expect)
-    return sheet, header + 1, [name.strip() for name in rows[header][: extent(rows[header])]]
+    return found
 
 
-def _read_sheet(path: Path, data: bytes, expect: Sequence[str], has_header: bool) -> Table:
-    sheet, header_line, names = _choose_sheet(path, _open(data, results=False), expect, has_header)
-    values: list[list[Cell]] = [[] for _ in names]
-    lines = array("q")
+def _read_sheets(path: Path, data: bytes, sheets: list[_Sheet], expect: Sequence[str]) -> Table:
+    """The sheet with the most expected names, joined by each visible one that has them too."""
+    shown = [sheet for sheet in sheets if sheet.cells.sheet_state == "visible"]
+    best = max(
+        sheets, key=lambda s: (count_expected(s.names, expect), s in shown, len(s.names) > 1)
+    )
+    needed = best.names
+    if count_expected(needed, expect) > 1:
+        needed = [name for name in needed if count_expected([name], expect)]
+    joined = [s for s in shown if {*map(fold, needed)} <= {*map(fold, s.names)}]
+    joined = joined if best in joined else [best]
+    columns: dict[tuple[str, int], tuple[str, list[Cell]]] = {}
+    lines, titles = array("q"), []
+    for sheet in joined:
+        seen: Counter[str] = Counter()
+        own = []
+        for name in sheet.names:  # Namesakes stay apart, for `Table.find` to refuse.
+            seen[fold(name)] += 1
+            own.append(columns.setdefault((fold(name), seen[fold(name)]), (name, []))[1])
+            own[-1] += [None] * (len(lines) - len(own[-1]))
+        for line, cells in _body(path, data, sheet):
+            check_shape(path, len(lines), len(columns))
+            for column, cell in zip(own, cells, strict=True):
+                column.append(cell)
+            lines.append(line)
+            titles.append(sheet.cells.title)
+    large = (s for s in shown if len(s.names) > 1 and s.rows >= max(2, min(20, best.rows / 2)))
+    return Table(
+        path,
+        tuple(name for name, _ in columns.values()),
+        [cells + [None] * (len(lines) - len(cells)) for _, cells in columns.values()],
+        lines,
+        has_header_row=best.header_line > 0,
+        sheets=titles if len(joined) > 1 else (),
+        unread_sheets=[sheet.cells.title for sheet in large if sheet not in joined],
+    )
+
+
+def _body(path: Path, data: bytes, sheet: _Sheet) -> Iterator[tuple[int, list[Cell]]]:
+    """A cell that is merged over several rows gives its value to each."""
+    from openpyxl.utils import column_index_from_string
+
+    with sheet.cells._get_source() as source:  # A read-only sheet does not list its merges.
+        merged = _MERGED.findall(source.read())
+    ends = {
+        (int(top), column_index_from_string(x.decode()) - 1): int(end) for x, top, end in merged
+    }
+    held: list[tuple[int, Cell]] = [(0, None)] * len(sheet.names)
     results = None
-    for line, row in islice(enumerate(_rows(sheet), 1), header_line, None):
-        check_shape(path, line, max(len(names), len(row)))
+    for line, row in islice(enumerate(_rows(sheet.cells), 1), sheet.header_line, None):
+        check_shape(path, line, max(len(held), len(row)))
         if line > _MAX_ROWS:
             raise ValueError(f"a sheet has at most {_MAX_ROWS:,} rows")
-        row = row[: len(names)]
+        row = row[: len(held)]
         if results is None and any(cell.data_type == "f" for cell in row):
             # openpyxl gives formulas or their saved results, never both in one pass.
-            results = islice(_rows(_open(data, results=True)[sheet.title]), line - 1, None)
+            results = islice(_rows(_open(data, results=True)[sheet.cells.title]), line - 1, None)
         if results is not None:
             row = map(_result_or_formula, row, next(results))
         cells = [_value(cell) for cell in row]
-        if (has_header and cells == names) or not any(as_text(cell).strip() for cell in cells):
-            continue
-        cells += [None] * (len(names) - len(cells))
-        for column, cell in zip(values, cells, strict=True):
-            column.append(cell)
-        lines.append(line)
-    return Table(path, tuple(names), values, lines, has_header_row=has_header)
+        for at, cell in enumerate(cells + [None] * (len(held) - len(cells))):
+            if line > held[at][0]:
+                held[at] = ends.get((line, at), line), cell
+        if cells != sheet.names and any(as_text(cell).strip() for cell in cells):
+            yield line, [cell for _, cell in held]
 
 
 def _result_or_formula(formula: Any, result: Any) -> Any:

@@ -114,7 +114,7 @@ def _load(options: SentiEvalOptions, progress: Progress) -> tuple[list[Dataset],
     """The data sets, their sources, and the options that would read a corpus again."""
     shots = 1 if options.shots is None else options.shots
     if options.corpus is not None:
-        source = read_corpus(options, prefer_single=True)
+        source = read_corpus(options)
         draws = Draws(options.seed, "rows", source.corpus.name)
         dataset = load_corpus(source, shots, options.rows or DEFAULT_ROWS, draws)
         return [dataset], [source.source], source.options

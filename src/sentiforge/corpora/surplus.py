@@ -1,0 +1,97 @@
+"""Rows that are no posts of their own: more lines of header, and rows exported twice."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sentiforge.tables import Table, as_text
+from sentiforge.tables.dates import looks_like_date
+from sentiforge.tables.table import GAPS, fold
+
+log = logging.getLogger(__name__)
+
+_SURVEY_CELL = re.compile(r'\{"ImportId".*|Open-Ended Response')
+_ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid|url|permalink))|.*[a-z]I[dD]")
+_ID = re.compile(r"[\w#-]*\d[\w-]*")
+_SECOND = re.compile(r".*(:\d\d:|T\d{4})(?!00)\d\d.*|1\d{8}[1-9](\d{3}|\.\d+)?|1\d{9}(?!000)\d{3}")
+_UNSET = re.compile(r"[0\W]*|-1|none|.*00:00:00.*")
+_PROBED = 200
+
+
+def take(table: Table, rows: Sequence[int]) -> Table:
+    return replace(
+        table,
+        values=[[cells[row] for row in rows] for cells in table.values],
+        lines=[table.lines[row] for row in rows],
+        sheets=table.sheets and [table.sheets[row] for row in rows],
+    )
+
+
+def without_more_header(table: Table) -> Table:
+    """Survey tools put each question's wording, and then its code, under the column's name."""
+    heads = [[as_text(cell).strip() for cell in cells[:_PROBED]] for cells in table.values]
+    rows = range(min(2, len(table) - 1) if table.has_header_row else 0)
+    extra = max((row + 1 for row in rows if _is_header(heads, row)), default=0)
+    if not extra:
+        return table
+    log.info("Rows under the header that are more header, and skipped: %d.", extra)
+    return take(table, range(extra, len(table)))
+
+
+def _is_header(columns: list[list[str]], row: int) -> bool:
+    """It has words above a column of dates or two of numbers, and no cell that comes again."""
+    if any(_SURVEY_CELL.fullmatch(cells[row]) for cells in columns):
+        return True
+    signs = 0
+    for cells in columns:
+        top, below = cells[row], [cell for cell in cells[row + 1 :] if fold(cell) not in GAPS]
+        if top and top in below:
+            return False
+        if len(below) > 5 and fold(top) not in GAPS and re.fullmatch(r"\D{5,}", top):
+            numbers = all(re.fullmatch(r"[\d.,]+", cell) for cell in below)
+            signs += 1 if numbers else 2 * all(map(looks_like_date, below))
+    return not row and signs > 1
+
+
+def first_copies(table: Table, content: Sequence[str | None]) -> Sequence[int]:
+    """The rows, less any that repeat another in every column, an id or a second included.
+
+    Without those, two people may have written the same. No column of `content` is an id.
+    """
+    marks = [at for at, name in enumerate(table.columns) if name not in content]
+    marks = [at for at in marks if _mark_kind(table, at)]
+    texts = [list(map(as_text, table.values[at])) for at in marks]
+    # The running number that pandas puts first differs even between copies.
+    counter = re.fullmatch(r"unnamed: 0|", fold(table.columns[0])) and marks[:1] == [0]
+    skip = bool(counter) and len(set(texts[0])) == len(table)
+    marks, texts = marks[skip:], texts[skip:]
+    if not marks or any(len(set(cells)) == len(table) for cells in texts):
+        return range(len(table))
+    rows = list(zip(*(map(as_text, cells) for cells in table.values[skip:]), strict=True))
+    distinct = len(set(rows))
+    # Many rows share a product's id, but few a post's.
+    sure = [
+        cells
+        for at, cells in zip(marks, texts, strict=True)
+        if _mark_kind(table, at) == "sure" or len(set(cells)) >= 0.9 * distinct
+    ]
+    first: dict[tuple[str, ...], int] = {}
+    return [
+        row
+        for row, cells in enumerate(rows)
+        if first.setdefault(cells, row) == row
+        or all(fold(mark[row]) in GAPS or _UNSET.fullmatch(fold(mark[row])) for mark in sure)
+    ]
+
+
+def _mark_kind(table: Table, at: int) -> str | None:
+    """`sure` for a column that tells posts apart, and `maybe` if it does so when few repeat."""
+    name, step = table.columns[at], len(table) // _PROBED + 1
+    cells = {cell for cell in map(as_text, table.values[at][::step]) if 0 < len(cell) < 100}
+    if fold(name) == "id" or sum(bool(_SECOND.fullmatch(cell)) for cell in cells) * 2 > len(cells):
+        return "sure"
+    codes = len(cells) >= 20 and all(map(_ID.fullmatch, cells))
+    days = codes and not any(x.isdecimal() and len(x) < 8 for x in cells)
+    days = days and all(map(looks_like_date, cells))
+    return "maybe" if _ID_NAME.fullmatch(name) or (codes and not days) else None
