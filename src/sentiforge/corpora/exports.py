@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from sentiforge.core.errors import UsageError
-from sentiforge.corpora.labels import FLAGS, as_list, gaps_among, listed, name_key
+from sentiforge.corpora.labels import BITS, as_list, gaps_among, listed, name_key
 from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, as_text
 from sentiforge.tables.table import fold, mend_surrogates
@@ -167,7 +167,7 @@ def with_agreed(table: Table, column: str, separator: str | None) -> Table:
         return table
     if not _BY_ANNOTATOR.search(column):
         repeats = [len(set(long[cell])) < len(long[cell]) for cell in cells if cell in long]
-        flags = all(name_key(item) in FLAGS for items in long.values() for item in items)
+        flags = all(name_key(item) in BITS for items in long.values() for item in items)
         if flags or sum(repeats) < max(2, len(repeats) / 4):
             return table
     found = table.find(f"{column}.status")

@@ -135,6 +135,7 @@ def listed(names: Iterable[str], most: int = 12) -> str:
     return ", ".join(shown[:most]) + ", ..." * (len(shown) > most)
 
 
+BITS = {"0", "1", "true", "false"}
 FLAGS = {
     **dict.fromkeys(("1", "true", "yes", "y", "x"), True),
     **dict.fromkeys(("0", "false", "no", "n"), False),
@@ -326,7 +327,7 @@ def _refuse_flag_lists(table: Table, lists: list[list[str]]) -> None:
     """[0, 1, 0] marks the second label. Read as ids, it would give every row the same two."""
     lengths = set(map(len, lists))
     values = {name_key(part) for found in lists for part in found}
-    if len(lengths) == 1 and min(lengths) > 1 and values <= {"0", "1", "true", "false"}:
+    if len(lengths) == 1 and min(lengths) > 1 and values <= BITS:
         raise DataError(
             "the labels are lists of 0/1 flags, which do not name them",
             path=table.path,

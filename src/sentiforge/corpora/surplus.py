@@ -15,7 +15,7 @@ _SURVEY_CELL = re.compile(r'\{"ImportId".*|Open-Ended Response')
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid|url|permalink))|.*[a-z]I[dD]")
 _ID = re.compile(r"[\w#-]*\d[\w-]*")
 _SECOND = re.compile(r".*(:\d\d:|T\d{4})(?!00)\d\d.*|1\d{8}[1-9](\d{3}|\.\d+)?|1\d{9}(?!000)\d{3}")
-_UNSET = re.compile(r"[0\W]*|-1|none|.*00:00:00.*")
+_UNSET = re.compile(r"\W*|0000-00-00|-1|none|.*00:00:00.*")
 _PROBED = 200
 
 
@@ -59,23 +59,19 @@ def first_copies(table: Table, content: Sequence[str | None]) -> Sequence[int]:
 
     Without those, two people may have written the same. No column of `content` is an id.
     """
-    marks = [at for at, name in enumerate(table.columns) if name not in content]
-    marks = [at for at in marks if _mark_kind(table, at)]
-    texts = [list(map(as_text, table.values[at])) for at in marks]
+    needs = {
+        at: _least_variety(table, at) for at, x in enumerate(table.columns) if x not in content
+    }
+    marks = {at: list(map(as_text, table.values[at])) for at, need in needs.items() if need}
     # The running number that pandas puts first differs even between copies.
-    counter = re.fullmatch(r"unnamed: 0|", fold(table.columns[0])) and marks[:1] == [0]
-    skip = bool(counter) and len(set(texts[0])) == len(table)
-    marks, texts = marks[skip:], texts[skip:]
-    if not marks or any(len(set(cells)) == len(table) for cells in texts):
+    skip = fold(table.columns[0]) in ("", "unnamed: 0") and 0 in needs
+    skip = skip and len(set(map(as_text, table.values[0]))) == len(table)
+    marks = {at: cells for at, cells in marks.items() if at >= skip}
+    if not marks or any(len(set(cells)) == len(table) for cells in marks.values()):
         return range(len(table))
     rows = list(zip(*(map(as_text, cells) for cells in table.values[skip:]), strict=True))
     distinct = len(set(rows))
-    # Many rows share a product's id, but few a post's.
-    sure = [
-        cells
-        for at, cells in zip(marks, texts, strict=True)
-        if _mark_kind(table, at) == "sure" or len(set(cells)) >= 0.9 * distinct
-    ]
+    sure = [cells for at, cells in marks.items() if len(set(cells)) >= needs[at] * distinct]
     first: dict[tuple[str, ...], int] = {}
     return [
         row
@@ -85,13 +81,15 @@ def first_copies(table: Table, content: Sequence[str | None]) -> Sequence[int]:
     ]
 
 
-def _mark_kind(table: Table, at: int) -> str | None:
-    """`sure` for a column that tells posts apart, and `maybe` if it does so when few repeat."""
+def _least_variety(table: Table, at: int) -> float:
+    """The values per row with which a column tells posts apart, or 0 if it never does.
+
+    Many rows share a product's id or the time of their export, but few a post's own.
+    """
     name, step = table.columns[at], len(table) // _PROBED + 1
-    cells = {cell for cell in map(as_text, table.values[at][::step]) if 0 < len(cell) < 100}
+    cells = {cell for cell in map(as_text, table.values[at][::step]) if 0 < len(cell) < 200}
     if fold(name) == "id" or sum(bool(_SECOND.fullmatch(cell)) for cell in cells) * 2 > len(cells):
-        return "sure"
+        return 0.25
     codes = len(cells) >= 20 and all(map(_ID.fullmatch, cells))
-    days = codes and not any(x.isdecimal() and len(x) < 8 for x in cells)
-    days = days and all(map(looks_like_date, cells))
-    return "maybe" if _ID_NAME.fullmatch(name) or (codes and not days) else None
+    days = codes and all(len(cell) > 7 and looks_like_date(cell) for cell in cells)
+    return 0.9 if _ID_NAME.fullmatch(name) or (codes and not days) else 0

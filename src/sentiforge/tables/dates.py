@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 YEARS = range(1900, 2100)
 _IN_YEARS = f"from {YEARS[0]} to {YEARS[-1]}"
 _NO_DATE = re.compile(
-    r"none|unknown|invalid date|-1|[0\W]+|(.*[^\d:+])?(000[01]|1601|1753|1899|[29]999)(\D.*|\d{4})?"
+    r"none|unknown|invalid date|-?1|[0\W]+"
+    r"|(.*[^\d:+])?(000[01]|1601|1753|1899|[29]999)(\D.*|\d{4})?"
     r"|1900-01-00|0?0\W(0?1|jan)\W(19)?00|0?1/0?0/(19)?00"
 )
 """Zeros, and the ends of programs' calendars. Only tried on what is no date."""

@@ -195,23 +195,25 @@ def _refuse_swallowed_rows(table: Table, multiline: list[int], delimiter: str) -
     if not multiline:
         return
     known = cache(lambda at: _likeness(table.values[at]))
-    longest = 0
+    longest, example = 0, ""
     for row in multiline:
         cells = [column[row] for column in table.values]
         lines = [line.split(delimiter) for line in _LINE_END.split(delimiter.join(cells)) if line]
         if len(lines) < 2 or min(map(len, lines)) < len(cells):
             return
         long = next(at for at, cell in enumerate(cells) if _LINE_END.search(cell))
-        before = [[known(at)(line[at]) for line in lines[1:]] for at in range(long)]
+        before = [[line[at] for line in lines[1:] if known(at)(line[at])] for at in range(long)]
         ends = range(long + 1 - len(cells), 0)
-        after = [[known(at)(line[at]) for line in lines[:-1]] for at in ends]
-        if not any(sum(fits) * 3 > len(fits) for fits in before + after):
+        after = [[line[at] for line in lines[:-1] if known(at)(line[at])] for at in ends]
+        fitting = max(before + after, key=len, default=[])
+        if len(fitting) * 3 < len(lines):
             return
+        example = example or fitting[0]
         longest = max(longest, len(lines))
     short = (cell for column in table.values for cell in column if not _LINE_END.search(cell))
     if longest > 5 or not any(delimiter in cell for cell in short):
         raise _QuoteError(
-            "a quoted cell runs on over lines that are rows of their own",
+            f"a quoted cell runs on over the row of {example[:100]}, {longest} rows in all",
             path=table.path,
             line=table.lines[multiline[0]],
             remedy=f"{_QUOTING}. If it is all one text, save the table as JSONL or xlsx",
