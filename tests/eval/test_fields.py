@@ -109,8 +109,17 @@ def test_a_page_of_results_and_errors(tmp_path):
         "errors": [{"id": "b", "error": {"code": "InvalidArgument"}}],
     }
     (tmp_path / "page.json").write_text(json.dumps({"kind": "x", "results": page}))
+    with pytest.raises(DataError, match=r"first row is \{id, sentiment, .*--reply-field"):
+        read_predictions(tmp_path / "page.json", RELEASE)
     found = read_predictions(tmp_path / "page.json", RELEASE, reply_field="sentiment")
     assert (found.replies, found.outcomes) == ({"a": "good"}, {"b": "failed"})
+
+
+def test_one_expression_reads_two_layouts(tmp_path):
+    rows = [{"id": "a", "prediction": "", "finish_reason": "stop"}, {"key": "b", "out": ["good"]}]
+    fields = {"id_field": "key || id", "reply_field": "out[0] || prediction"}
+    for row, expected in zip(rows, ({"a": ""}, {"b": "good"}), strict=True):
+        assert read_predictions(write(tmp_path, [row, row]), RELEASE, **fields).replies == expected
 
 
 def test_a_header_has_any_case(tmp_path):

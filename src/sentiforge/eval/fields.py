@@ -109,11 +109,12 @@ def _out_of_page(table: Table, names: list[str]) -> Table:
         return table
     pairs = zip(table.lines, table.values[1], strict=True)
     found = [(line, row) for line, cell in pairs for row in _listed_rows(cell, names[0])]
-    if not any(names[1] in row for _, row in found):
+    # An item's id holds a digit, and a page's keys are words.
+    if not found or not all(re.fullmatch(r"\D+", str(key)) for key in table.values[0]):
         return table
     keys = tuple(dict.fromkeys(key for _, row in found for key in row))
     values = [[row.get(key) for _, row in found] for key in keys]
-    lacking = {names[1]: {at for at, (_, row) in enumerate(found) if names[1] not in row}}
+    lacking = {key: {at for at, (_, row) in enumerate(found) if key not in row} for key in keys}
     return Table(table.path, keys, values, [line for line, _ in found], lacking=lacking)
 
 
