@@ -164,7 +164,8 @@ def test_a_merged_cell_fills_its_rows_and_no_more(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "second", ["End Date,Tell us more,How was it?", ",Open-Ended Response,Response"]
+    "second",
+    ["End Date,Tell us more,Mood", ",Tell us more,How was it?", ",Open-Ended Response,Response"],
 )
 def test_a_second_row_of_header(write, second):
     body = [f"2024-03-04,{post['text']},{post['label']}" for post in POSTS]

@@ -232,6 +232,12 @@ def test_what_pandas_writes_is_no_stray_quote(read, text, index):
     assert read(written).text("text") == texts
 
 
+def test_a_real_long_cell_does_not_excuse_many_swallowed_rows(read):
+    rows = "".join(f"a{number},x\n" for number in range(2, 12))
+    with pytest.raises(DataError, match="line 4: a quoted cell runs on"):
+        read(f'id,text\na0,"Two\nlines"\na1,"x\n{rows}a12,5"\n')
+
+
 def test_prose_over_two_lines_gets_no_warning(read, caplog):
     assert pairs(read('id,text\na1,"Yes\nWell, mostly"\n')) == [("a1", "Yes\nWell, mostly")]
     assert not caplog.text

@@ -121,7 +121,8 @@ def _read_texts(table: Table, column: str) -> list[str]:
             f"a text is over the limit of {MAX_TEXT_LENGTH:,} characters",
             "Shorten it, or delete its row",
         )
-    texts = ["" if len(text) < 12 and fold(text) in GAPS else text for text in texts]
+    if gaps := {text for text in texts if len(text) < 12 and fold(text) in GAPS}:
+        texts = ["" if text in gaps else text for text in texts]
     # SQLite and many other tools take a NUL for the end of the text.
     return [text.replace("\0", " ") if "\0" in text else text for text in texts]
 

@@ -40,7 +40,7 @@ def without_more_header(table: Table) -> Table:
 
 
 def _is_header(columns: list[list[str]], row: int) -> bool:
-    """It has words above a column of dates or two of numbers, and no cell that comes again."""
+    """It has a question above labels, or words above dates or numbers, and no cell recurs."""
     if any(_SURVEY_CELL.fullmatch(cells[row]) for cells in columns):
         return True
     signs = 0
@@ -50,7 +50,8 @@ def _is_header(columns: list[list[str]], row: int) -> bool:
             return False
         if len(below) > 5 and fold(top) not in GAPS and re.fullmatch(r"\D{5,}", top):
             numbers = all(re.fullmatch(r"[\d.,]+", cell) for cell in below)
-            signs += 1 if numbers else 2 * all(map(looks_like_date, below))
+            asks = top.endswith("?") and len(set(below)) * 4 < len(below)
+            signs += 2 * asks + (1 if numbers else 2 * all(map(looks_like_date, below)))
     return not row and signs > 1
 
 

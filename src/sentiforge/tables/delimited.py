@@ -190,32 +190,30 @@ def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) 
 def _refuse_swallowed_rows(table: Table, multiline: list[int], delimiter: str) -> None:
     """Two stray quotes make valid CSV of one long cell, whose lines are rows like the others.
 
-    One long cell that is plainly prose shows a writer that quotes, and so clears them all.
+    A few such lines may be chance, if other cells show a writer that quotes.
     """
-    if not multiline:
-        return
     known = cache(lambda at: _likeness(table.values[at]))
-    longest, example = 0, ""
+    suspects = []
     for row in multiline:
         cells = [column[row] for column in table.values]
         lines = [line.split(delimiter) for line in _LINE_END.split(delimiter.join(cells)) if line]
         if len(lines) < 2 or min(map(len, lines)) < len(cells):
-            return
+            continue
         long = next(at for at, cell in enumerate(cells) if _LINE_END.search(cell))
         before = [[line[at] for line in lines[1:] if known(at)(line[at])] for at in range(long)]
         ends = range(long + 1 - len(cells), 0)
         after = [[line[at] for line in lines[:-1] if known(at)(line[at])] for at in ends]
-        fitting = max(before + after, key=len, default=[])
-        if len(fitting) * 3 < len(lines):
-            return
-        example = example or fitting[0]
-        longest = max(longest, len(lines))
+        if len(fitting := max(before + after, key=len, default=[])) * 3 >= len(lines):
+            suspects.append((len(lines), table.lines[row], fitting[0]))
+    if not suspects:
+        return
+    count, line, example = max(suspects)
     short = (cell for column in table.values for cell in column if not _LINE_END.search(cell))
-    if longest > 5 or not any(delimiter in cell for cell in short):
+    if count > 5 or not (len(suspects) < len(multiline) or any(delimiter in x for x in short)):
         raise _QuoteError(
-            f"a quoted cell runs on over the row of {example[:100]}, {longest} rows in all",
+            f"a quoted cell runs on over the row of {example[:100]}, {count} rows in all",
             path=table.path,
-            line=table.lines[multiline[0]],
+            line=line,
             remedy=f"{_QUOTING}. If it is all one text, save the table as JSONL or xlsx",
         )
 

@@ -40,7 +40,8 @@ _UNSUPPORTED = {
     b"SQLite format 3": ("an SQLite database", _EXPORT),
 }
 _NO_TABLES = {
-    r"""([\w$. ]+[=(]|\)]}',?|for ?\(;;\);|while ?\(1\);)\s*(\[\s*)?\{\s*["\w]""": (
+    r"""(//.*+\s++)*+([\w$. ]+[=(]|export default|\)]}',?|for ?\(;;\);|while ?\(1\);)"""
+    r"""\s*(\[\s*)?\{\s*["\w]""": (
         "JSON behind a line of JavaScript",
         "Delete what stands before the first bracket and after the last",
     ),

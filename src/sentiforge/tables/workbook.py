@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import io
+import logging
 import re
 import warnings
 import zipfile
@@ -30,6 +31,8 @@ from sentiforge.tables.table import (
     empty,
     fold,
 )
+
+logger = logging.getLogger(__name__)
 
 _MAX_ROWS = 1_048_576
 _FORMAT_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
@@ -113,6 +116,8 @@ def _read_sheets(path: Path, data: bytes, sheets: list[_Sheet], expect: Sequence
         needed = [name for name in needed if count_expected([name], expect)]
     joined = [s for s in shown if {*map(fold, needed)} <= {*map(fold, s.names)}]
     joined = joined if best in joined else [best]
+    if len(sheets) > 1:
+        logger.info("%s: the rows are those of %s.", path, [s.cells.title for s in joined])
     columns: dict[tuple[str, int], tuple[str, list[Cell]]] = {}
     lines, titles = array("q"), []
     for sheet in joined:
