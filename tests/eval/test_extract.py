@@ -19,13 +19,14 @@ CASES = {
         ("yes", "No entry is neutral, so the answer is yes.", "Yes ✅", '{"answer": true}'),
         ("yes", "No, wait.\n\n**Final Answer**\nYes", "$\\boxed{\\text{Yes}}$", "ＹＥＳ"),
         ("yes", "Answer (yes or no): Yes\n\nYes", "Yes, and no other label is close."),
+        ("no", "Yes. Actually, no."),
         ("no", "No there are not.", "Based on the entries, no.", "<answer>No</answer>"),
         ("no", '{"reason": "Yes, at first sight", "answer": "no"}', "I counted them.\nNo"),
         ("no", "No. 12 entries are positive and 30 negative.", "No (12 against 30)"),
         ("yes", "Answer: Yes\nReason: the answer is clear.", "Yes\nEntry 1: no"),
         (None, "Entry 1: yes\nEntry 2: yes\nEntry 3"),
         (None, "No idea", "Yes and no", "yes/no", "Yes, no", "yes\nno", "No entries are sad."),
-        (None, "Answer: yes\nAnswer: no", "Yes. Actually, no.", "I can't say yes.", "Yes?"),
+        (None, "Answer: yes\nAnswer: no", "I can't say yes.", "Yes?"),
         (None, "No-one knows.", "It is true that some are.", "Answer yes or no.", "Maybe yes"),
         (None, '{"answer": "yes", "answer": "no"}', "Yes, if sarcasm counts; otherwise no."),
         (None, "Yes.\nFinal answer: unclear", "No answer", "The statement is not true."),
@@ -42,7 +43,7 @@ CASES = {
         ("1", "One.", "Only one entry is negative.", "1 of the 10 entries"),
         ("-3", "-3", "−3", "The answer is -3.", "minus three", "**-3**"),
         ("1000", "1e3", "1\u202f000", "$1{,}000$", "one thousand"),
-        ("1234", "1,234"),
+        ("1234", "1,234", "12. Wait, it is 1234."),
         ("1.234", "1.234"),
         ("121", "one hundred and twenty-one"),
         ("14", "Anger appears in 14 entries.", "Final answer: the final answer is \\boxed{14}"),
@@ -56,16 +57,16 @@ CASES = {
         (None, "No entries were provided.", "I cannot read 500 entries.", "Entry 7 is sad."),
         (None, "20 positive and 6 negative", "Positive = 20\nNegative = 6", "12\n13", "9" * 51),
         (None, '{"error": {"code": 429}}', "Looking at the 100 entries, I", "GPT-4", "2*7"),
-        (None, "Entries:\n3\n8\n40", "> 10", "12. Wait, it is 13.", "12:30", "2024-01-05"),
+        (None, "Entries:\n3\n8\n40", "> 10", "12:30", "2024-01-05"),
     ],
     "percentage": [
         ("35", "35 percentage points", "35% (7 of 20)", "7 of 20 entries, or 35%", "35.00%"),
         ("35", "35%\n7/20 = 0.35", "The percentage is 35.", "thirty-five percent", "٣٥٪"),
         ("35", "\\[ \\frac{7}{20} \\times 100 = 35\\% \\]", "35\nThat is below 40%."),
-        ("35", "60% - 25% = 35%", "7 entries are sad, which is 35% of the 20."),
+        ("35", "0.35 (35%)", "60% - 25% = 35%", "7 entries are sad, which is 35% of the 20."),
         ("0.35", "0.35", ".35%"),
         (None, "1/3", "30-40%", "7 out of 20", "There are 7 sad entries.", "<1%", "35% ± 2"),
-        (None, "60% positive and 25% negative", "12,345%", "0.35 (35%)", "between 30 and 40%"),
+        (None, "60% positive and 25% negative", "12,345%", "between 30 and 40%"),
     ],
     "label": [
         ("positive", "Positive, not negative.", "This is a positive review.", "- positive"),
@@ -95,12 +96,13 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("name", ["replies.jsonl", "replies_long.jsonl"])
+@pytest.mark.parametrize("name", ["replies.jsonl", "replies_long.jsonl", "replies_trends.jsonl"])
 def test_reference_replies(reference, name):
     for line in (reference / name).read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         cut = row.get("finish_reason") == "length"
-        parsed = extract(row["reply"], row["answer_type"], row.get("choices", ()), cut=cut)
+        kind, question = row["answer_type"], row.get("question", "")
+        parsed = extract(row["reply"], kind, row.get("choices", ()), cut=cut, question=question)
         assert parsed == row["parsed"], row
 
 

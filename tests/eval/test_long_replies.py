@@ -78,7 +78,8 @@ WORDY = {
     "month": [
         ("March 2024", "It peaked in March 2024.", "march 2024, ahead of April 2024"),
         ("March 2024", "April 2024. Wait, I misread, so the peak is March 2024."),
-        (None, "March 2023", "Some time before March 2024.", "March 2024 or April 2024", "March"),
+        (None, "March 2023", "Some time before March 2024.", "March 2024 or April 2024"),
+        ("March 2024", "March", "Peaked in March (46%), up from 28% in April 2024"),
     ],
     "move": [
         ("rose", "The share rose.", "It rose from 20% to 35%."),
@@ -146,6 +147,12 @@ def test_worked_long_replies(cases, cut):
         ("<|channel>thought\n", "<channel|>"),
         ("<unused94>thought\n", "<unused95>"),
         ("thought\n", "<channel|>"),
+        ("<seed:think>", "</seed:think>"),
+        ("◁think▷", "◁/think▷"),
+        ("<|begin_of_thought|>", "<|end_of_thought|>"),
+        ("<|START_THINKING|>", "<|END_THINKING|>"),
+        ("<scratchpad>", "</scratchpad>"),
+        ("Thinking...\n", "...done thinking.\n\n"),
     ],
 )
 def test_reasoning_is_never_the_answer(opening, closing):
@@ -153,6 +160,7 @@ def test_reasoning_is_never_the_answer(opening, closing):
         reasoning = f"{opening}We need care. Final answer: {rival}\n"
         assert read(reasoning + closing + reply, sort) == answer
         assert read(reasoning, sort) is None
+        assert read(reasoning.removeprefix(opening) + closing + reply, sort) == answer
 
 
 def test_a_made_up_next_question_is_not_answered():

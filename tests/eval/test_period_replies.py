@@ -7,7 +7,7 @@ from openpyxl import Workbook
 
 import sentiforge
 from sentiforge.core.periods import UNITS, day_of, periods_from
-from sentiforge.eval.extract import period_named
+from sentiforge.eval.extract import extract
 
 WEEKS = ["2024-06-24", "2024-07-01", "2024-07-08"]
 MONTHS = ["May 2024", "June 2024", "July 2024"]
@@ -26,14 +26,14 @@ MONTHS = ["May 2024", "June 2024", "July 2024"]
         ("6/7/2024", ["2024-06-07", "2024-07-06"], None),
         ("6/25/2024", WEEKS, None),
         ("6/24/2023", WEEKS, None),
-        ("June 24", WEEKS, None),
+        ("June 24", WEEKS, "2024-06-24"),
         ("5.24", MONTHS, None),
         ("not 6/24/2024", WEEKS, None),
         ("", WEEKS, None),
     ],
 )
 def test_a_respelled_period(reply, choices, expected):
-    assert period_named(reply, choices) == expected
+    assert extract(reply, "label", choices) == expected
 
 
 @given(
@@ -45,7 +45,7 @@ def test_a_respelled_period(reply, choices, expected):
 def test_no_spelling_reads_as_another_period(first, unit, place, spelling):
     periods = periods_from(first, unit, 12)
     reply = periods[place].first.strftime(spelling)
-    assert period_named(reply, [x.name for x in periods]) in (periods[place].name, None)
+    assert extract(reply, "label", [x.name for x in periods]) in (periods[place].name, None)
 
 
 def test_a_workbook_whose_periods_became_dates_scores_as_the_gold(tmp_path):

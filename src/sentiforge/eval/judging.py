@@ -36,7 +36,8 @@ class WithheldRubric(Rubric):
         return ""
 
     def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
-        parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
+        kind, question = item["answer_type"], item.get("question") or ""
+        parsed = extract(reply, kind, item["choices"], strict=strict, cut=cut, question=question)
         return Verdict("unparsed") if parsed is None else Verdict("answered", parsed)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sentiforge.core.errors import DataError
 from sentiforge.core.text import printable
-from sentiforge.eval.extract.decoration import without_reasoning
+from sentiforge.eval.extract.reasoning import is_reasoning, without_reasoning
 from sentiforge.eval.python_values import from_text
 from sentiforge.records import Row
 from sentiforge.tables import Cell, Table, as_text, read_table
@@ -195,8 +195,7 @@ def spent_on_thinking(message: dict[str, Any], text: str) -> bool:
     answer = without_reasoning(text)
     apart = message.get("reasoning") or message.get("reasoning_content")
     outweighed = isinstance(apart, str) and len(apart.strip()) >= len(answer)
-    reopened = "<think>" in text.rpartition("</think>")[2]
-    return not answer or outweighed or reopened or bool(_UNTAGGED_THINKING.match(answer))
+    return not answer or outweighed or is_reasoning(text) or bool(_UNTAGGED_THINKING.match(answer))
 
 
 def _listed(value: Any) -> list[Any]:

@@ -90,7 +90,8 @@ def read_fractions(system: Predictions, items: Iterable[Item], *, strict: bool) 
     for item in items:
         if item.get("answer_type") == "percentage" and (key := item["id"]) in system.replies:
             reply = system.replies[key]
-            share = extract(reply, "percentage", strict=strict, cut=key in system.cut)
+            cut, question = key in system.cut, item.get("question") or ""
+            share = extract(reply, "percentage", strict=strict, cut=cut, question=question)
             if isinstance(share, str):
                 if abs(float(share)) > 1 or "%" in reply or "percent" in reply.lower():
                     return system

@@ -65,7 +65,10 @@ class AggregationRubric(Rubric):
         return f"{item['dataset']}/{item['size']}"
 
     def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
-        return _judge(reply, item["answer_type"], item["answer"], item["size"], strict, cut)
+        # A lone word is read the same for any question, and so is cached for all of them.
+        question = item["question"] if len(reply.split(maxsplit=2)) > 1 else ""
+        kind = item["answer_type"]
+        return _judge(reply, kind, question, item["answer"], item["size"], strict, cut)
 
     def _count_percentage(self, item: Item, verdicts: Verdicts) -> tuple[float, float]:
         error = _error(item, verdicts[item["id"]], top=100)
@@ -91,9 +94,9 @@ def _headline(
 
 @lru_cache(maxsize=CACHED_REPLIES)
 def _judge(
-    reply: str, answer_type: str, answer: str, size: int, strict: bool, cut: bool
+    reply: str, answer_type: str, question: str, answer: str, size: int, strict: bool, cut: bool
 ) -> Verdict:
-    parsed = _extract(reply, answer_type, strict=strict, cut=cut)
+    parsed = _extract(reply, answer_type, strict=strict, cut=cut, question=question)
     if not isinstance(parsed, str):
         return Verdict("unparsed")
     if answer_type == "yes_no":

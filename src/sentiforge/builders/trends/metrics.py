@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sentiforge.core.metrics import ACCURACY, Metric, Rubric, Verdict, Verdicts, mean
-from sentiforge.eval.extract import extract, period_named
+from sentiforge.eval.extract import extract
 from sentiforge.records import Item, ScoreRow
 
 
@@ -62,9 +62,14 @@ class TrendsRubric(Rubric):
         return item["dataset"]
 
     def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
-        parsed = extract(reply, item["answer_type"], item["choices"], strict=strict, cut=cut)
-        if parsed is None and item["question_type"] == "peak" and not (strict or cut):
-            parsed = period_named(reply, item["choices"])
+        parsed = extract(
+            reply,
+            item["answer_type"],
+            item["choices"],
+            strict=strict,
+            cut=cut,
+            question=item["question"],
+        )
         if not isinstance(parsed, str):
             return Verdict("unparsed")
         if item["answer_type"] == "label":

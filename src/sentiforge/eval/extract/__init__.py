@@ -5,21 +5,19 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from sentiforge.core.errors import UsageError
-from sentiforge.core.periods import MONTHS, day_of
-from sentiforge.eval.extract import tuples, values
-from sentiforge.eval.extract.decoration import (
-    flatten,
-    unwrap,
-    without_quotations,
-    without_reasoning,
-)
-from sentiforge.eval.extract.prose import Finder, plain_number, read_prose
+from sentiforge.eval.extract import tuples
+from sentiforge.eval.extract.decoration import flatten, unwrap, without_quotations
+from sentiforge.eval.extract.prose import Prose, before_next_question
+from sentiforge.eval.extract.question import POLARITIES, read_question
+from sentiforge.eval.extract.reasoning import without_reasoning
+from sentiforge.eval.extract.values import mentions_in, plain_label, plain_number
 
 ANSWER_TYPES = ("yes_no", "number", "percentage", "label", "tuples")
 MAX_REPLY_LENGTH = 2**20
 
 # At the very end of a cut-off reply, these show that its last value was written in full.
 _CLOSING = re.compile(r"(?:\n *|[.!] +|[}>]|\w\*\*|```|[^\W\d][.!])\Z")
+_BOLD = re.compile(r"\*\*([^*\n]{1,60}+)\*\*(?!:)")
 
 
 def extract(
@@ -29,12 +27,14 @@ def extract(
     *,
     strict: bool = False,
     cut: bool = False,
+    question: str = "",
 ) -> str | list[list[str]] | None:
     """The answer that `reply` gives, or None if it gives none or several.
 
     Numbers come as plain decimal text, and labels as spelled in `choices`. Ranges are not checked.
     `strict` forgives only outer whitespace and a label's letter case.
     `cut` says that a token budget ended the reply, so only an answer finished by then counts.
+    `question` keeps its own dates, names and figures from being taken for the answer.
     """
     if answer_type not in ANSWER_TYPES:
         raise UsageError(
@@ -50,21 +50,32 @@ def extract(
 
     is_open = cut and not _CLOSING.search(reply[-20:])
     answer = _plain(text, answer_type, choices)
-    if answer is not None and is_open and _could_go_on(text, answer_type, choices):
-        return None
-    if answer is not None or strict:
-        return answer
-    if text.endswith(".") and (answer := _plain(text[:-1], answer_type, choices)) is not None:
-        is_list_number = cut and answer == "1" and answer_type != "label"
-        is_unfinished = is_open and _could_go_on(text, answer_type, choices)
-        return None if is_list_number or is_unfinished else answer
-    text = unwrap(text)
-    if answer := _plain(text, answer_type, choices):
-        return None if is_open and _could_go_on(text, answer_type, choices) else answer
-    text = flatten(without_quotations(text, choices))
-    if cut and not is_open:
+    if answer is None and not strict:
+        text = unwrap(text)
+        # Cut off, "1." may be the start of a list.
+        bare = text if cut and text == "1." else text.removesuffix(".")
+        answer = _plain(text, answer_type, choices) or _plain(bare, answer_type, choices)
+        if answer is None and not (cut and text == "1."):
+            return _read_prose(text, answer_type, tuple(choices), question, cut, is_open)
+    return None if is_open and _could_go_on(text, answer_type, choices) else answer
+
+
+def _read_prose(
+    reply: str, answer_type: str, choices: tuple[str, ...], question: str, cut: bool, is_open: bool
+) -> str | None:
+    text = flatten(without_quotations(reply, choices))
+    if own := before_next_question(text):
+        text, cut = own + "\n", True  # It may have run on from the middle of its working.
+    elif cut and not is_open:
         text += "\n"
-    return read_prose(text, _finder(answer_type, choices), cut=cut, is_label=answer_type == "label")
+    asked = read_question(question, answer_type, choices)
+    masked = asked.own.sub(lambda match: "_" * len(match[0]), text)
+    mentions = mentions_in(masked, answer_type, choices)
+    bold: set[str | None] = set()
+    for span in map(flatten, set(_BOLD.findall(reply))):
+        found = mentions_in(span, answer_type, choices)
+        bold |= {m.value for m in found if m.closed and span[m.end :] in ("", ".") and not m.start}
+    return Prose(text, mentions, asked, bold, cut).answer()
 
 
 def _could_go_on(text: str, answer_type: str, choices: Sequence[str]) -> bool:
@@ -81,22 +92,13 @@ def _plain(text: str, answer_type: str, choices: Sequence[str]) -> str | None:
         word = text.lower()
         return word if word in ("yes", "no") else None
     if answer_type == "label":
-        return values.plain_label(text, choices)
+        return plain_label(text, choices)
     return plain_number(text.removesuffix("%") if answer_type == "percentage" else text)
-
-
-def _finder(answer_type: str, choices: Sequence[str]) -> Finder:
-    if answer_type == "yes_no":
-        return values.find_yes_no
-    if answer_type == "label":
-        return values.label_finder(tuple(choices))
-    return values.find_percentages if answer_type == "percentage" else values.find_counts
 
 
 # Room for any float written out in full, as a numeric cell is.
 MAX_SCORE_LENGTH = 400
 
-_POLARITIES = ("negative", "neutral", "positive")
 _DIGIT = re.compile("[0-9]")
 _SIGNED = re.compile(r"[-+−]?(?:[0-9]++(?:[.,][0-9]++)?|[.,][0-9]++)(?:[eE][-+−]?[0-9]{1,4})?")
 
@@ -110,44 +112,10 @@ def extract_score(reply: str, *, strict: bool = False, cut: bool = False) -> Dec
     if number is not None or strict or len(reply) > MAX_REPLY_LENGTH:
         return number
     number = _signed_number(unwrap(reply).removesuffix(".").strip("*`\"'"))
-    return None if number is None or extract(reply, "label", _POLARITIES, cut=cut) else number
+    return None if number is None or extract(reply, "label", POLARITIES, cut=cut) else number
 
 
 def _signed_number(text: str) -> Decimal | None:
     if len(text) > MAX_SCORE_LENGTH or not _SIGNED.fullmatch(text):
         return None
     return Decimal(text.replace(",", ".").replace("−", "-"))
-
-
-LONGEST = 40
-_MIDNIGHT = re.compile(r"[ T](?:0?0:00(?::00)?|12:00(?::00)? AM)$")
-_SEPARATORS = re.compile(r"[-/., ]+")
-_MONTH_NUMBERS = {
-    spelling.lower(): number
-    for number, name in enumerate(MONTHS, start=1)
-    for spelling in (name, name[:3])
-}
-
-
-def period_named(reply: str, choices: Sequence[str]) -> str | None:
-    """The one choice that the whole reply can mean. `6/7/24` fits June 7 and July 6 alike."""
-    if len(reply) > LONGEST:
-        return None
-    parts = _SEPARATORS.split(_MIDNIGHT.sub("", reply.strip()).lower().removesuffix("."))
-    fitting = [choice for choice in choices if _fits(parts, choice)]
-    return fitting[0] if len(fitting) == 1 else None
-
-
-def _fits(parts: Sequence[str], choice: str) -> bool:
-    date = day_of(choice)
-    values = {"d": {date.day}, "m": {date.month}, "y": {date.year, date.year % 100}}
-    orders = ["dmy", "mdy", "ymd"]
-    if not choice[0].isdigit() and not all(map(str.isdecimal, parts)):
-        orders.append("my")
-
-    def is_field(part: str, field: str) -> bool:
-        if part.isdecimal():
-            return int(part) in values[field]
-        return field == "m" and _MONTH_NUMBERS.get(part) == date.month
-
-    return any(len(parts) == len(x) and all(map(is_field, parts, x)) for x in orders)

@@ -1,4 +1,4 @@
-"""Takes off what surrounds an answer: reasoning blocks, JSON, Markdown and LaTeX.
+"""Takes off what surrounds an answer: reasoning, JSON, Markdown and LaTeX.
 
 Every repeat in this package's patterns is bounded, or possessive behind a guard that lets it start
 only once in a run, so that time stays linear in the length of the reply.
@@ -9,19 +9,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-MAX_JSON_LENGTH = 100_000
-MAX_JSON_DEPTH = 3
+from sentiforge.eval.extract.reasoning import without_reasoning
 
-_REASONING_END = re.compile(
-    r"[<\[]/(?:think|thinking|thought|reasoning)[>\]]"
-    r"|assistantfinal|<\|channel\|>final<\|message\|>|<channel\|>|<unused95>",
-    re.I,
-)
-# A server that drops special tokens leaves only the channel's name, as in "analysisWe need".
-_REASONING_START = re.compile(
-    r"(?i:[<\[](?:think|thinking|thought|reasoning)[>\]])|<\|channel\|>analysis|<\|channel>thought"
-    r"|<unused94>|assistantanalysis|\A\s*+(?:analysis(?=[^\s.,:;_-])|thought\n)"
-)
 _QUOTATION = re.compile(r'"[^"\n]*+"|“[^“”\n]*+”')
 _CITES = re.compile(
     r"(?:\A|[(\n]|\. |\b(?:sentence|text|review|tweet|entry|phrase|words|says|such as|like):? )\Z",
@@ -64,6 +53,11 @@ _REWRITES = [
         (r"[^\S\n]++", " "),
         (r" ?\n\s*+", "\n"),
         (r"^ ?(?:#{1,6}|[-•]) ", ""),
+        (
+            r"(?<=[.!\n]) ?(?:(?:please )?(?:let me know|feel free)|(?:i )?hope (?:this|that)"
+            r"|would you like|if you (?:need|have|want|would))\b[^\n\d.!?]{0,120}+[.!?]?$",
+            "",
+        ),
         # The number of a list item that was cut off.
         (r"^(\d{1,4}[.)] [^\n]*+)\n\d{1,4}[.)]\s?\Z", r"\1"),
         # List numbers. A first line such as "14. They all ..." is an answer, unless a list follows.
@@ -72,49 +66,29 @@ _REWRITES = [
 ]
 
 
-def without_reasoning(reply: str) -> str:
-    """What follows the last reasoning block. One that is never closed holds no answer."""
-    after = _REASONING_END.split(reply)[-1]
-    return _REASONING_START.split(after, maxsplit=1)[0].strip()
-
-
 def unwrap(reply: str) -> str:
     """The reply without reasoning or code fences; of a JSON object, only its answer."""
     text = _FENCE.sub("\n", without_reasoning(reply)).strip()
     if not text.startswith("{"):
         return text
-    if len(text) > MAX_JSON_LENGTH:
-        return ""
     try:
         value = json.loads(text, object_pairs_hook=_answer_of)
     except RecursionError:
         return ""
     except ValueError:
         return text
-    for _ in range(MAX_JSON_DEPTH):
-        if isinstance(value, _Answer):
-            value = value.value
-    try:
-        return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    except (TypeError, RecursionError):
-        return ""
+    return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-class _Answer:
-    """Stands for a JSON object. Its value is the empty string if it has no single answer."""
-
-    def __init__(self, value: object) -> None:
-        self.value = "" if value is None else value
-
-
-def _answer_of(pairs: list[tuple[str, object]]) -> _Answer:
-    for keys in _ANSWER_KEYS:
-        if values := [value for key, value in pairs if key.lower() in keys]:
-            return _Answer(values[0] if values.count(values[0]) == len(values) else None)
-    pairs = [pair for pair in pairs if pair[0].lower() not in _REASON_KEYS]
-    if len(pairs) == 1 and pairs[0][0].lower() not in _OTHER_KEYS:
-        return _Answer(pairs[0][1])
-    return _Answer(None)
+def _answer_of(pairs: list[tuple[str, object]]) -> object:
+    """What a JSON object stands for: its one answer, or else the empty string."""
+    named = ([value for key, value in pairs if key.lower() in keys] for keys in _ANSWER_KEYS)
+    values = next(filter(None, named), None)
+    if values is None:
+        rest = [pair for pair in pairs if pair[0].lower() not in _REASON_KEYS]
+        values = [value for key, value in rest if len(rest) == 1 and key.lower() not in _OTHER_KEYS]
+    is_one = values and values[0] is not None and values.count(values[0]) == len(values)
+    return values[0] if is_one else ""
 
 
 def without_quotations(text: str, choices: Sequence[str]) -> str:

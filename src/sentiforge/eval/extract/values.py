@@ -1,22 +1,89 @@
-"""Finds counts, percentages, labels and yes or no in flattened text."""
+"""Finds the counts, percentages, labels and yes or no that flattened text mentions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from sentiforge.eval.extract.decoration import flatten
-from sentiforge.eval.extract.prose import (
-    MAX_NUMBER_LENGTH,
-    Finder,
-    Mention,
-    Weight,
-    candidates,
-    is_closed,
-    is_negated,
-    plain_number,
-    preceded_by,
+from sentiforge.eval.extract.periods import DATE, IS_PERIOD, periods_meant
+
+MAX_MENTIONS = 10_000
+MAX_NUMBER_LENGTH = 50
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    value: str | None  # None for what looks like an answer and is not one, such as a range
+    closed: bool  # its phrase ends with it: "no, ..." but not "no idea"
+    is_claim: bool = True  # if not, it only casts doubt on any other value
+    is_number: bool = False
+    bracketed: bool = False
+
+
+_PLAIN = re.compile(r"-?[0-9]++(?:\.[0-9]++)?")
+_CLOSER = re.compile(
+    r" ?(?:\Z|[\n,;:!()\]}—–…|]|\.(?!\w)|- |[\u2600-\u27bf\U0001f300-\U0001faff])"
+    r"| (?:because|since)\b"
 )
+_LIST_GAP = re.compile(
+    r" ?[,/|&-] ?|(?:[ ,;(—–]|\b(?:but|maybe|perhaps|possibly|the week of)\b){1,6}"
+    r"\b(?:or|and|to|also|maybe|perhaps|possibly|vs)\b(?: maybe| perhaps| possibly| the week of)? "
+)
+_GUESS = re.compile(r"\b(?:maybe|perhaps|possibly|might|could|either|if) [^,.;:!?\n]*+\Z")
+_BRACKET = re.compile(r"\([^()\n]*+\Z")
+# A value that is denied, supposed or only compared with is not given.
+_COMPARED = r"than|instead of|(?:up|down) from|compared|versus|ahead of|followed by"
+_NOT_GIVEN = re.compile(
+    r"(?:\b(?:not|no|never|neither|nor|hardly|without|far from|anything but|if|whether|unless"
+    rf"|above|below|behind|{_COMPARED})|n't) (?:(?!but |so )(?:[^,.;:!?\n—(]|\.\d))*+\Z"
+    r"|\b(?:non|not|anti|un)[ _-]\Z"
+)
+
+
+def preceded_by(pattern: re.Pattern[str], text: str, start: int, reach: int = 60) -> bool:
+    return pattern.search(text, max(0, start - reach), start) is not None
+
+
+def mentions_in(text: str, answer_type: str, choices: tuple[str, ...]) -> list[Mention]:
+    """None past the limit: a model stuck in a loop must not stall scoring."""
+    if answer_type == "label":
+        found = _labels(text, choices)
+    else:
+        found = _yes_no(text) if answer_type == "yes_no" else _numbers(text, answer_type)
+    mentions = list(islice(found, MAX_MENTIONS + 1))
+    if not mentions and answer_type == "number" and _NONE_AT_ALL.fullmatch(text):
+        return [] if _NOT_A_ZERO.search(text) else [Mention(0, len(text), "0", closed=True)]
+    if len(mentions) > MAX_MENTIONS:
+        return []
+    doubted = {m for m in mentions if text.startswith("?", m.end)}
+    doubted |= {m for m in mentions if preceded_by(_GUESS, text, m.start, reach=25)}
+    for first, second in pairwise(mentions):
+        if first.value != second.value and _LIST_GAP.fullmatch(text, first.end, second.start):
+            doubted |= {first, second}
+    return [
+        m._replace(
+            value=None if m in doubted else m.value, bracketed=preceded_by(_BRACKET, text, m.start)
+        )
+        for m in mentions
+    ]
+
+
+def _is_closed(text: str, end: int) -> bool:
+    return _CLOSER.match(text, end) is not None
+
+
+def plain_number(text: str) -> str | None:
+    """ASCII digits with an optional minus and decimal point, without idle zeros."""
+    if len(text) > MAX_NUMBER_LENGTH or not _PLAIN.fullmatch(text):
+        return None
+    whole, _, fraction = text.removeprefix("-").partition(".")
+    size = f"{int(whole)}.{fraction}".rstrip("0").removesuffix(".")
+    return f"-{size}" if text[0] == "-" and size != "0" else size
+
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -25,17 +92,11 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 
 
-def _number_words() -> dict[str, int]:
-    """English for 0 to 1,000, without hyphens or "and"."""
-    small = _SMALL.split()
-    names = small + [
-        f"{ten} {unit}".strip() for ten in _TENS.split() for unit in ["", *small[1:10]]
-    ]
-    names += [f"{unit} hundred {rest}".strip() for unit in small[1:10] for rest in ["", *names[1:]]]
-    return {name: value for value, name in enumerate([*names, "one thousand"])}
-
-
-_WORDS = _number_words()
+_UNDER_100 = _SMALL.split() + [
+    f"{ten} {unit}".strip() for ten in _TENS.split() for unit in ["", *_SMALL.split()[1:10]]
+]
+_HUNDREDS = [f"{x} hundred {y}".strip() for x in _UNDER_100[1:10] for y in ["", *_UNDER_100[1:]]]
+_WORDS = {name: value for value, name in enumerate([*_UNDER_100, *_HUNDREDS, "one thousand"])}
 _WORD = rf"(?:{'|'.join([*_SMALL.split(), *_TENS.split(), 'hundred', 'thousand'])})\b"
 _DIGITS = r"(?:\d++(?:[.,]\d++)*+|\.\d++)(?:e[-+]?\d++)?+"
 _PERCENT = r" ?(?:%(?: points?)?|(?:percentage points?|per ?cent|points?|pp)\b)"
@@ -52,31 +113,31 @@ _THOUSANDS = re.compile(r"[-+]?(?!0)\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,(?:\d{1,2}|\d{4,})")
 _DECIMAL = re.compile(r"[-+]?\d*\.?\d+(?:e[-+]?\d{1,2})?")
 
-_WORKING = re.compile(r"[ )]{0,3}[=≈]")
+# What follows a number that is a step of the working, the size of the sample or a list's number.
+_WORKING = re.compile(
+    r"[ )]{0,3}[=≈]| (?:(?:were|are) )?(?:given|provided)\b|[a-z _]{0,40}+(?:, |(?<= ))of which"
+    r"| (?:[a-z]{1,12} ){0,2}(?:minus|plus|[-+]) \d[\w %]{0,30}+="
+)
 _REFERENCE = re.compile(
-    r"(?:\b(?:entry|entries|tweets?|lines?|rows?|items?|step|question|code|status|the|these|those"
-    r"|(?<=\w )all|out of|among|first|last)|\bno\.|\Aof|[\n.] ?of) \Z"
+    r"(?:\b(?:entry|entries|tweets?|posts?|lines?|rows?|items?|step|question|code|status|the|these"
+    r"|those|(?<=\w )all|out of|among|first|last|labell?ed)|\bno\.|\Aof|[\n.] ?of) \Z"
 )
-_CARRYING = re.compile(r"\b(?:with|have|has|carry|carries) (?:[a-z]+ ){0,2}\Z")
-_LABELS = re.compile(r" (?:[a-z]{1,12} ){0,3}(?:label|emotion|topic)s?\b")
-_THRESHOLD = re.compile(
-    r"\b(?:with|having|(?:that|which|labels?|topics?|emotions?) (?:have|has|(?:appear|occur)s?"
-    r"(?: in)?)) (?:at least|at most|(?:more|fewer|less) than|over|under) \Z"
-)
-_BREAKDOWN = re.compile(rf" (?:such|matching|qualifying) {_THINGS} ?[:(—–][^.\n]*+\.?\Z")
-_OPERANDS_START = re.compile(r"\bdifference between (?:[\d.%]+ and )?\Z")
-_OPERANDS_END = re.compile(r"(?: and [\d.%]{1,9})? is \d")
-_GIVEN = re.compile(r" (?:(?:were|are) )?(?:given|provided)\b")
 _REFERENCE_GAP = re.compile(r",? (?:and |or )?|,")
 _BOUND = re.compile(
-    r"(?:\b(?:than|at least|at most|over|under|above|below|up to|between(?: \S+ and)?|negative)"
+    r"(?:\b(?:than|at least|at most|over|under|above|below|up to|between(?: \S+ and)?|negative|not)"
     r"|[<>≤≥]=?|\\[lg]eq?) ?\Z"
 )
 _INEXACT = re.compile(
-    r"[\w+?‰]|-\w|:\d| [¼-¾⅐-⅞]| (?:or (?:more|less|fewer)|and a half|point \w|hundred|thousand"
+    r"[\w+‰]|-\w|:\d| [¼-¾⅐-⅞]| (?:or (?:more|less|fewer)|and a half|point \w|hundred|thousand"
     r"|million|billion|dozen|half|third|quarter|fifth|tenth|in (?:\d|every)|per )"
 )
-_NAMED_SHARE = re.compile(r"(?:\b(?:percentage|percent|share)\b[^.\n]*(?: is|:)|[=≈]) ?\Z")
+_CONDITION = re.compile(
+    r"\b(?:(?:with|have|has) (?:exactly|at \w+|\w+ than)|(?:up|down) from|compared \w+) \Z"
+)
+_NAMED_SHARE = re.compile(
+    r"(?:\b(?:percentage|percent|share|answer)\b[^.\n]*(?: is|:)|\A|\n|[=≈](?! ?0\.)) ?\Z"
+)
+_FRACTION = re.compile(r"[=≈] 0\.|0\.\d+ \(")
 _NONE_AT_ALL = re.compile(
     r"(?:there (?:are|is|were) none|(?:there (?:are|is|were) )?(?:no|none of the) "
     rf"(?:[\w-]{{1,30}} ){{0,2}}{_THINGS}[\w ,'-]{{0,100}})\.?"
@@ -86,78 +147,31 @@ _NOT_A_ZERO = re.compile(
 )
 
 
-def find_counts(text: str) -> list[Mention]:
-    mentions = _find(text, is_percentage=False)
-    if not mentions and _NONE_AT_ALL.fullmatch(text) and not _NOT_A_ZERO.search(text):
-        return [Mention(0, len(text), "0", Weight.CLAIM, closed=True)]
-    return mentions[:1] if _is_total(text, mentions) else mentions
-
-
-def _is_total(text: str, mentions: list[Mention]) -> bool:
-    """As in "15 such entries: 9 angry and 6 sad"."""
-    if len(mentions) < 3 or not _BREAKDOWN.match(text, mentions[0].end):
-        return False
-    total, *parts = (Decimal(mention.value or "NaN") for mention in mentions)
-    return total == sum(parts)
-
-
-def find_percentages(text: str) -> list[Mention]:
-    return _find(text, is_percentage=True)
-
-
-def _find(text: str, is_percentage: bool) -> list[Mention]:
-    mentions = []
-    reference_end, threshold_end = None, 0
-    for match in candidates(_NUMBER, text):
+def _numbers(text: str, answer_type: str) -> Iterator[Mention]:
+    is_percentage, reference_end = answer_type == "percentage", 0
+    for match in _NUMBER.finditer(text):
         start, end = match.span()
-        if preceded_by(_THRESHOLD, text, start, reach=40):
-            threshold_end = end
+        closed = _is_closed(text, end)
+        if _WORKING.match(text, end) or preceded_by(_CONDITION, text, start, reach=20):
             continue
-        if _WORKING.match(text, end) or _restates_question(text, start, end):
-            continue
-        # "Entries 3, 8 and 40" and "of the 100" point at the data.
-        if not match["percent"] and (
-            preceded_by(_REFERENCE, text, start, reach=12)
-            or (reference_end and _continues_list(text, reference_end, start, end))
-        ):
+        in_percent = bool(match["percent"]) or "%" in match["more"]
+        # "Entries 3, 8 and 40" point at the data, unlike the 14 of "of the 50, 14 are".
+        gap = reference_end and _REFERENCE_GAP.fullmatch(text, reference_end, start)
+        is_next = gap and ("and" in gap[0] or closed or text.startswith(" and ", end))
+        if not in_percent and (is_next or preceded_by(_REFERENCE, text, start, reach=12)):
             reference_end = end
             continue
-        closed = is_closed(text, end)
-        in_percent = bool(match["percent"]) or "%" in match["more"]
-        value = None if match["more"] else _value(match, is_percentage)
-        weight = Weight.CLAIM
         if in_percent != is_percentage:
-            if in_percent or match["whole"]:
-                value, weight = None, Weight.ASIDE
-            elif not (closed and preceded_by(_NAMED_SHARE, text, start, reach=80)):
-                weight = Weight.ASIDE
-        elif match[0] == "one" and not closed:
-            weight = Weight.RIVAL if text.startswith(" of ", end) else Weight.ASIDE
-        if (
-            _INEXACT.match(text, end)
-            or preceded_by(_BOUND, text, start)
-            or is_negated(text, start, threshold_end)
-        ):
-            value = None
-        mentions.append(Mention(start, end, value, weight, closed))
-    return mentions
-
-
-def _restates_question(text: str, start: int, end: int) -> bool:
-    """As in "with exactly two labels" or "50 entries were given"."""
-    if _OPERANDS_END.match(text, end) and preceded_by(_OPERANDS_START, text, start, reach=40):
-        return True
-    if _LABELS.match(text, end) and preceded_by(_CARRYING, text, start):
-        return not text[start:end].endswith(("entries", "entry"))
-    return _GIVEN.match(text, end) is not None
-
-
-def _continues_list(text: str, previous_end: int, start: int, end: int) -> bool:
-    """True for the 8 of "entries 3, 8 and 40", but not the 14 of "of the 50, 14 are"."""
-    gap = _REFERENCE_GAP.fullmatch(text, previous_end, start)
-    return gap is not None and (
-        "and" in gap[0] or is_closed(text, end) or text.startswith(" and ", end)
-    )
+            is_bare = closed and not (in_percent or match["whole"] or match["more"])
+            is_bare = (
+                is_bare and match[0][-1].isdigit() and not _FRACTION.match(text, max(0, start - 2))
+            )
+            if not (is_bare and preceded_by(_NAMED_SHARE, text, start, 80)):
+                continue
+        is_vague = _INEXACT.match(text, end) or preceded_by(_BOUND, text, start, reach=20)
+        if closed or not (is_vague or (match[0] == "one" and not text.startswith(" of ", end))):
+            value = None if match["more"] or is_vague else _value(match, is_percentage)
+            yield Mention(start, end, value, closed, closed or match[0] != "one", is_number=True)
 
 
 def _value(match: re.Match[str], is_percentage: bool) -> str | None:
@@ -181,42 +195,39 @@ _MEANING = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 _NEW_CLAUSE = re.compile(r" (?:there|it|they|the|this|that|i|we|as|not|none)\b")
 _ALTERNATIVE = re.compile(r" ?[/?]| (?:or|and|nor)\b|,? (?:if|unless)\b")
 _NOTE_ON_AN_ENTRY = re.compile(r"\b(?:entry|tweet|line) #?\d+ ?[:-] ?\Z")
-_UNDECIDED = re.compile(r"\b(?:maybe|perhaps|possibly|either|or|and) \Z|/ ?\Z")
+
+
+def _yes_no(text: str) -> Iterator[Mention]:
+    for match in _YES_NO.finditer(text):
+        (start, end), word = match.span(), match[0]
+        is_alone = word == "yes" or _is_closed(text, end) or _NEW_CLAUSE.match(text, end)
+        if _ALTERNATIVE.match(text, end):
+            yield Mention(start, end, None, closed=False, is_claim=False)
+        elif is_alone and not any(
+            preceded_by(x, text, start) for x in (_NOT_GIVEN, _NOTE_ON_AN_ENTRY)
+        ):
+            # Inside a sentence, "true" may describe anything.
+            yield Mention(start, end, _MEANING[word], closed=True, is_claim=word in ("yes", "no"))
+
 
 _SEPARATOR = re.compile(r"(?<=[^ _-])[ _-]++(?=[^ _-])")
+_VERB_FORMS = {
+    "rose": "rose|ris(?:e[sn]?|ing)|increased|went up",
+    "fell": "(?:fell|fall(?:s|en|ing)?)(?! (?:within|under|short|in))"
+    "|decreased|declined|dropped|went down",
+    "held": "(?:held|hold(?:s|ing)?)(?: steady)?",
+}
+_TOO_LITTLE = re.compile(
+    r"[^\n]{0,80}?(?<!not )\b(?:under|within|below|less than) (?:the|5\b(?!%))"
+)
 _INTRODUCTION = re.compile(
-    r"\b(?:is|it's|are|as|be|seems|(?:assign|choose) the label|expresses|conveys|has|contains)"
+    r"\b(?:is|it's|are|was|as|be|seems|(?:assign|choose) the label|expresses|conveys|has|contains)"
     r" (?:an? )?(?:(?:\w{2,12}ly|very|somewhat) )?\Z"
 )
 _DEPENDENT = re.compile(
     r"(?:\b(?:(?<!week )(?<!month )of|or|and|from|less|lacks|after|before|until)|\/) ?\Z"
 )
-# A label may be a verb: "the share rose from 20% to 30%".
-_MEASURE = re.compile(r"(?:\A|\. )(?:it|the (?:\w+ )?(?:share|proportion)(?: of \w+ \w+)?) \Z")
-_BY_HOW_MUCH = re.compile(
-    r" (?:from [\d.]+%? to|by|at) (?:about )?"
-    r"[\d.]+(?:%| [a-z ]{0,12}points)?\.?\Z"
-)
 _LABEL_NOUN = re.compile(r" (?:sentiment|polarity|stance|tone|speech|language|stars?|overall)\b")
-
-
-def find_yes_no(text: str) -> list[Mention]:
-    mentions = []
-    for match in candidates(_YES_NO, text):
-        start, end = match.span()
-        if preceded_by(_NOTE_ON_AN_ENTRY, text, start):
-            continue
-        word = match[0]
-        stands_alone = (
-            word == "yes" or is_closed(text, end) or (word == "no" and _NEW_CLAUSE.match(text, end))
-        )
-        if _ALTERNATIVE.match(text, end) or (stands_alone and preceded_by(_UNDECIDED, text, start)):
-            mentions.append(Mention(start, end, None, Weight.RIVAL, closed=False))
-        elif stands_alone and not is_negated(text, start):
-            # Inside a sentence, "true" may describe anything.
-            weight = Weight.CLAIM if word in ("yes", "no") else Weight.RIVAL
-            mentions.append(Mention(start, end, _MEANING[word], weight, closed=True))
-    return mentions
 
 
 def plain_label(text: str, choices: Sequence[str]) -> str | None:
@@ -229,6 +240,8 @@ def plain_label(text: str, choices: Sequence[str]) -> str | None:
 
 def _spelling(choice: str) -> str:
     """A pattern in which spaces, hyphens and underscores are alike, as are "non" and "not"."""
+    if choice in _VERB_FORMS:
+        return _VERB_FORMS[choice]
     words = [re.escape(word) for word in _SEPARATOR.split(flatten(choice))]
     if len(words) > 1 and words[0] in ("non", "not"):
         words[0] = "no[nt]"
@@ -237,35 +250,33 @@ def _spelling(choice: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def label_finder(choices: tuple[str, ...]) -> Finder:
+def _spellings(choices: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, re.Pattern[str]]]:
+    if choices and all(map(IS_PERIOD.fullmatch, choices)):
+        return DATE, {}
     # Longest first, so that "very positive" is never read as "positive".
     ordered = sorted(set(choices), key=lambda choice: (-len(flatten(choice)), choice))
-    spellings = {choice: re.compile(_spelling(choice)) for choice in ordered if flatten(choice)}
-    any_label = "|".join(spelling.pattern for spelling in spellings.values()) or "(?!)"
-    pattern = re.compile(
-        rf"(?<![\w+-])(?<!\w')(?<!\d[.,])(?:{any_label})(?![\w+#%]|'\w|(?<=\d)[.,]\d)"
-    )
+    each = {choice: re.compile(_spelling(choice)) for choice in ordered if flatten(choice)}
+    label = "|".join(spelling.pattern for spelling in each.values()) or "(?!)"
+    return re.compile(
+        rf"(?<![\w+-])(?<!\w')(?<!\d[.,])(?:{label})(?![\w+#%]|'\w|(?<=\d)[.,]\d)"
+    ), each
 
-    def find(text: str) -> list[Mention]:
-        mentions = []
-        for match in candidates(pattern, text):
-            start, end = match.span()
-            if is_negated(text, start):
-                continue
-            meant = [choice for choice, regex in spellings.items() if regex.fullmatch(match[0])]
-            if noun := _LABEL_NOUN.match(text, end):
-                end = noun.end()
-            closed = is_closed(text, end)
-            # A label may be an everyday word, as in "none of these" or "free of hate".
-            is_claim = preceded_by(_INTRODUCTION, text, start) or (
-                closed and not preceded_by(_DEPENDENT, text, start)
-            )
-            if preceded_by(_MEASURE, text, start, reach=50) and _BY_HOW_MUCH.match(text, end):
-                is_claim = True
-            is_clear = len(meant) == 1 and not text.startswith(("?", " of ", "-"), end)
-            value = meant[0] if is_clear else None
-            weight = Weight.CLAIM if is_claim else Weight.RIVAL
-            mentions.append(Mention(start, end, value, weight, closed))
-        return mentions
 
-    return find
+def _labels(text: str, choices: tuple[str, ...]) -> Iterator[Mention]:
+    pattern, spellings = _spellings(choices)
+    for match in pattern.finditer(text):
+        start, end = match.span()
+        if preceded_by(_NOT_GIVEN, text, start):
+            continue
+        meant = [choice for choice, regex in spellings.items() if regex.fullmatch(match[0])]
+        meant = periods_meant(match, choices) if pattern is DATE else meant
+        end = noun.end() if (noun := _LABEL_NOUN.match(text, end)) else end
+        closed, is_verb = _is_closed(text, end), any(x in _VERB_FORMS for x in meant)
+        # A label may be an everyday word, as in "none of these" or "free of hate".
+        is_claim = preceded_by(_INTRODUCTION, text, start) or (
+            (closed or is_verb) and not preceded_by(_DEPENDENT, text, start)
+        )
+        is_clear = len(meant) == 1 and not text.startswith((" of ", "-"), end)
+        if meant in (["rose"], ["fell"]) and _TOO_LITTLE.match(text, end):
+            is_clear = False
+        yield Mention(start, end, meant[0] if is_clear else None, closed, is_claim)

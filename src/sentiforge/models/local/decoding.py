@@ -1,6 +1,7 @@
 """Picks a reply's tokens and reads them back as text. `Batcher` is the plain path."""
 
 import hashlib
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,18 +10,10 @@ import torch
 from transformers import LogitsProcessorList, StoppingCriteriaList
 
 from sentiforge.core.errors import DataError
+from sentiforge.eval.extract.reasoning import reasoning_length
 from sentiforge.models.base import Reply, Request
 from sentiforge.models.local.limits import Limits
 from sentiforge.models.options import RunOptions
-
-# What opens a model's reasoning, and what comes between that and the answer.
-REASONING_MARKS = (
-    ("<think>", "</think>"),
-    ("[THINK]", "[/THINK]"),
-    ("<|channel|>analysis", "<|channel|>final<|message|>"),
-    ("<|channel>thought", "<channel|>"),
-    ("<unused94>", "<unused95>"),
-)
 
 
 @dataclass(eq=False)
@@ -78,20 +71,16 @@ def decode_reply(job: Job, tokenizer: Any, template_tail: str) -> Reply:
     }
     finish = "stop" if job.ended else "length"
     tokens = job.output[:-1] if job.ended else job.output
-    for opening, closing in REASONING_MARKS:
-        raw = tokenizer.decode(tokens)
-        if not (raw.lstrip().startswith(opening) or template_tail.rstrip().endswith(opening)):
-            continue
-        spent = len(tokens)
-        if closing in raw:
-            spent = next(n for n in range(spent + 1) if closing in tokenizer.decode(tokens[:n]))
+    length = reasoning_length(tokenizer.decode(tokens), template_tail)
+    if length:
+        counts = range(len(tokens))
+        spent = bisect_left(counts, length, key=lambda n: len(tokenizer.decode(tokens[:n])))
         usage["reasoning_tokens"], tokens = spent, tokens[spent:]
         if not job.ended and not tokenizer.decode(tokens).strip():
             error = "Reasoning used up the output budget. Raise --max-tokens."
             return Reply(
                 job.request.id, outcome="failed", error=error, usage=usage, finish_reason=finish
             )
-        break
     text = tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
     return Reply(job.request.id, text, usage=usage, finish_reason=finish)
 
