@@ -1,5 +1,8 @@
 """Replies that are read with their question. All are model-written and model-labelled."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from sentiforge.eval.extract import extract
@@ -62,3 +65,14 @@ CASES = [
 def test_the_question_is_not_the_answer(asked, expected, reply):
     answer_type, choices, question = asked
     assert extract(reply, answer_type, choices, question=question) == expected
+
+
+def test_replies_by_a_model_that_never_saw_the_reader():
+    lines = Path(__file__).with_name("model_written_replies.jsonl").read_text(encoding="utf-8")
+    rows = [json.loads(line) for line in lines.splitlines()]
+    readings = [
+        (extract(x["reply"], x["answer_type"], x["choices"], question=x["question"]), x)
+        for x in rows
+    ]
+    assert [(got, row) for got, row in readings if got not in (None, row["expected"])] == []
+    assert sum(got is not None for got, _ in readings) >= 175

@@ -1,5 +1,6 @@
 """Macro-F1, NRMSE and RNRMSE as Shi et al. 2026 compute them, and the baselines to beat."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -28,6 +29,8 @@ PERCENTAGE_TOLERANCE = 0.5
 CACHED_REPLIES = 16_384
 
 _extract = lru_cache(maxsize=CACHED_REPLIES)(extract)
+# These read the same for any question, so one cached reading serves them all.
+_IS_PLAIN = re.compile(r"(?:Answer: |The answer is )?\S*+").fullmatch
 
 
 class AggregationRubric(Rubric):
@@ -65,9 +68,8 @@ class AggregationRubric(Rubric):
         return f"{item['dataset']}/{item['size']}"
 
     def judge(self, item: Item, reply: str, *, strict: bool, cut: bool = False) -> Verdict:
-        # A lone word is read the same for any question, and so is cached for all of them.
-        question = item["question"] if len(reply.split(maxsplit=2)) > 1 else ""
         kind = item["answer_type"]
+        question = "" if _IS_PLAIN(reply) else item["question"]
         return _judge(reply, kind, question, item["answer"], item["size"], strict, cut)
 
     def _count_percentage(self, item: Item, verdicts: Verdicts) -> tuple[float, float]:

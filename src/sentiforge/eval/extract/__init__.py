@@ -51,9 +51,10 @@ def extract(
     is_open = cut and not _CLOSING.search(reply[-20:])
     answer = _plain(text, answer_type, choices)
     if answer is None and not strict:
-        text = unwrap(text)
+        text = unwrap(text, is_figure=answer_type in ("number", "percentage"))
         # Cut off, "1." may be the start of a list.
         bare = text if cut and text == "1." else text.removesuffix(".")
+        bare = bare if cut else bare.removeprefix("The answer is ").removeprefix("Answer: ")
         answer = _plain(text, answer_type, choices) or _plain(bare, answer_type, choices)
         if answer is None and not (cut and text == "1."):
             return _read_prose(text, answer_type, tuple(choices), question, cut, is_open)
@@ -68,14 +69,16 @@ def _read_prose(
         text, cut = own + "\n", True  # It may have run on from the middle of its working.
     elif cut and not is_open:
         text += "\n"
+    if not (mentions := mentions_in(text, answer_type, choices)):
+        return None
     asked = read_question(question, answer_type, choices)
-    masked = asked.own.sub(lambda match: "_" * len(match[0]), text)
-    mentions = mentions_in(masked, answer_type, choices)
+    if (masked := asked.masked(text)) != text:
+        mentions = mentions_in(masked, answer_type, choices)
     bold: set[str | None] = set()
     for span in map(flatten, set(_BOLD.findall(reply))):
         found = mentions_in(span, answer_type, choices)
         bold |= {m.value for m in found if m.closed and span[m.end :] in ("", ".") and not m.start}
-    return Prose(text, mentions, asked, bold, cut).answer()
+    return Prose(text, mentions, asked, bold, cut).answer() if mentions else None
 
 
 def _could_go_on(text: str, answer_type: str, choices: Sequence[str]) -> bool:

@@ -8,6 +8,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 
 from sentiforge.eval.extract.reasoning import without_reasoning
 
@@ -22,8 +23,9 @@ _ANSWER_KEYS = (
     {"final_answer", "final answer", "finalanswer"},
     {"answer"},
     {"label", "prediction", "result", "tuples"},
-    {"sentiment", "polarity", "stance", "emotion", "count", "percentage", "percent", "value"},
+    {"sentiment", "polarity", "stance", "emotion", "value"},
 )
+_FIGURE_KEYS = {"difference", "count", "percentage", "percent", "share"}
 _REASON_KEYS = {"reasoning", "reason", "explanation", "rationale", "steps", "analysis", "thought"}
 _OTHER_KEYS = {"error", "errors", "code", "status", "status_code", "confidence", "score", "id"}
 
@@ -66,13 +68,13 @@ _REWRITES = [
 ]
 
 
-def unwrap(reply: str) -> str:
+def unwrap(reply: str, *, is_figure: bool = False) -> str:
     """The reply without reasoning or code fences; of a JSON object, only its answer."""
     text = _FENCE.sub("\n", without_reasoning(reply)).strip()
     if not text.startswith("{"):
         return text
     try:
-        value = json.loads(text, object_pairs_hook=_answer_of)
+        value = json.loads(text, object_pairs_hook=partial(_answer_of, is_figure))
     except RecursionError:
         return ""
     except ValueError:
@@ -80,9 +82,10 @@ def unwrap(reply: str) -> str:
     return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _answer_of(pairs: list[tuple[str, object]]) -> object:
+def _answer_of(is_figure: bool, pairs: list[tuple[str, object]]) -> object:
     """What a JSON object stands for: its one answer, or else the empty string."""
-    named = ([value for key, value in pairs if key.lower() in keys] for keys in _ANSWER_KEYS)
+    ranks = (*_ANSWER_KEYS[:2], _FIGURE_KEYS if is_figure else set(), *_ANSWER_KEYS[2:])
+    named = ([value for key, value in pairs if key.lower() in keys] for keys in ranks)
     values = next(filter(None, named), None)
     if values is None:
         rest = [pair for pair in pairs if pair[0].lower() not in _REASON_KEYS]

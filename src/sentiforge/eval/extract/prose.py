@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sentiforge.eval.extract.question import Question, stems_of
-from sentiforge.eval.extract.values import Mention, preceded_by
+from sentiforge.eval.extract.values import Mention, plain_number, preceded_by
 
 Answers = set[str | None]
 
 _LINK = r"(?: ?[:=]| (?:is|would be|should be|must be)\b:?|\n| [-–—] )\s?"
-FINAL_MARKER = re.compile(rf"\bfinal[ _](?:answer|label|count|result|verdict){_LINK}", re.I)
+FINAL_MARKER = re.compile(rf"\bfinal[ _](?:answer|label|count|result){_LINK}|\bcorrected:", re.I)
+MARKER = re.compile(rf"\bfinal[ _](?:answer|label|count|result){_LINK}|\bcorrected:", re.I)
 MARKER = re.compile(
     rf"(?<!if the )(?<!whether the )\banswer(?: to (?:the|this|your) question)?{_LINK}"
-    r"|^(?:overall )?(?:label|prediction|output|sentiment|stance|emotion|verdict|conclusion"
-    r"|classification) ?:\s?|^a:\s?(?![^\n]{0,200}+\nb:)",
+    r"|(?:^|(?<=\. ))(?:overall )?(?:label|prediction|output|sentiment|stance|emotion"
+    r"|verdict|conclusion|classification) ?:\s?|^a:\s?(?![^\n]{0,200}+\nb:)",
     re.I | re.M,
 )
 REFUSAL = re.compile(
@@ -32,10 +33,11 @@ _NEXT_QUESTION = re.compile(
 _PLEASANTRY = re.compile(r"(?:sure|certainly|okay|ok|of course)[.!,]?", re.I)
 _PREFACE = re.compile(
     r"(?:[ \n(\[{~≈:]|(?:about|approximately|approx\.|around|roughly|exactly|definitely|the"
+    r"|(?:most )?likely|probably"
     r"|week (?:of|starting|beginning)) ){0,8}"
 )
 _SENTENCE_END = re.compile(r"\n|[.!?](?: |\n|\Z)")
-_CLAUSE_END = re.compile(r"[.,;!?](?: |\Z)|\n| (?:while|whereas|but|and) ")
+_CLAUSE_END = re.compile(r"[.,;!?](?: |\Z)|\n| (?:while|whereas|but|and|before) ")
 _CORRECTION = re.compile(
     r"(?:^|[.,!—–…-] ?|\bbut )(?:actually|wait|correction|i meant?|on second thought)\b", re.M
 )
@@ -49,7 +51,8 @@ _CONCLUSION = re.compile(
     r"|in (?:conclusion|summary)|(?:the |absolute |an? )*(?:difference|gap|result)|giving"
     r"|(?:which|that|this) (?:makes|means|gives|counts as)|making"
     r"|(?P<total>(?:in |for a |the )?total|(?:al)?together|combined))\b"
-    r"|(?:[\d)%] ?| [-+] [^=\n]{1,40}+)[=≈→]|, an? (?:gap|difference) of",
+    r"|(?:[\d)%] ?| [-+] [^=\n]{1,40}+)[=≈→]|, an? (?:gap|difference) of"
+    r"|\b(?:since|because) [^,\n]{1,80}+,(?= it | the )",
     re.M,
 )
 _GIVEN = re.compile(
@@ -61,7 +64,7 @@ _VERDICT = re.compile(
     rf"(?:(?:^|[.,] )(?:the|this|its) (?:overall |main |dominant |primary |author's )?"
     rf"(?:sentiment|stance|emotion|polarity|{_TEXT})(?: (?:of|in|expressed in) \w+ {_TEXT})?"
     rf" (?:is|expresses|conveys)|\bi(?: would|'d| will)? (?:(?:classify|label|rate) (?:it|this"
-    rf"|\w+ {_TEXT}) as|(?:assign|choose) (?:it )?the label|go with|say)):? (?:an? )?(?:\w+ly )?\Z",
+    rf"|\w+ {_TEXT}) as|(?:assign|choose) (?:it )?the label|say)):? (?:an? )?(?:\w+ly )?\Z",
     re.M,
 )
 _TURN = re.compile(r"\b(?:but|however|yet|overall|ultimately|equally|also|then)\b")
@@ -90,8 +93,6 @@ class Prose:
     cut: bool
 
     def answer(self) -> str | None:
-        if not self.mentions:
-            return None
         corrections = list(_CORRECTION.finditer(self.text, self.mentions[0].end))
         since = corrections[-1].end() if corrections else 0
         if final := self._marked(FINAL_MARKER, since):
@@ -197,12 +198,12 @@ class Prose:
         if not cues or not last.is_claim:
             return set()
         cue, last = cues[-1], outside[-1]
-        is_subject = last.is_number and text.startswith((" are ", " is "), last.end)
+        is_subject = text.startswith((" are ", " is "), last.end)
         if self.question.opposite.search(text, cue.end(), end) or is_subject:
             return set()
         # A total may be the size of the sample.
         terms = [m for m in self._within(0, cue.start()) if m.value != last.value]
-        is_asked = "total" not in cue[0] or self.question.is_sum
+        is_asked = "total" not in cue[0] or re.search(" or |total|combined", self.question.text)
         if cue["total"] and terms and not (len(terms) == 2 and _adds_up(terms, last) and is_asked):
             return {None}
         return self._sole(cue.end(), end, brackets=False)
@@ -233,5 +234,5 @@ class Prose:
 
 
 def _adds_up(terms: list[Mention], total: Mention) -> bool:
-    *parts, whole = (float(m.value or "nan") if m.is_number else 0 for m in [*terms, total])
-    return total.is_number and abs(sum(parts) - whole) < 1e-9
+    *parts, whole = (float(plain_number(m.value or "") or "nan") for m in [*terms, total])
+    return abs(sum(parts) - whole) < 1e-9

@@ -20,7 +20,6 @@ class Mention(NamedTuple):
     value: str | None  # None for what looks like an answer and is not one, such as a range
     closed: bool  # its phrase ends with it: "no, ..." but not "no idea"
     is_claim: bool = True  # if not, it only casts doubt on any other value
-    is_number: bool = False
     bracketed: bool = False
 
 
@@ -36,11 +35,11 @@ _LIST_GAP = re.compile(
 _GUESS = re.compile(r"\b(?:maybe|perhaps|possibly|might|could|either|if) [^,.;:!?\n]*+\Z")
 _BRACKET = re.compile(r"\([^()\n]*+\Z")
 # A value that is denied, supposed or only compared with is not given.
-_COMPARED = r"than|instead of|(?:up|down) from|compared|versus|ahead of|followed by"
 _NOT_GIVEN = re.compile(
     r"(?:\b(?:not|no|never|neither|nor|hardly|without|far from|anything but|if|whether|unless"
-    rf"|above|below|behind|{_COMPARED})|n't) (?:(?!but |so )(?:[^,.;:!?\n—(]|\.\d))*+\Z"
-    r"|\b(?:non|not|anti|un)[ _-]\Z"
+    r"|although|despite|above|below|behind|than|instead of|(?:up|down) from|compared|versus"
+    r"|ahead of|followed by)|n't) (?:(?!but |so )(?:[^,.;:!?\n—(]|\.\d))*+\Z"
+    r"|\b(?:non|not|anti|un|over)[ _-]\Z"
 )
 
 
@@ -56,7 +55,7 @@ def mentions_in(text: str, answer_type: str, choices: tuple[str, ...]) -> list[M
         found = _yes_no(text) if answer_type == "yes_no" else _numbers(text, answer_type)
     mentions = list(islice(found, MAX_MENTIONS + 1))
     if not mentions and answer_type == "number" and _NONE_AT_ALL.fullmatch(text):
-        return [] if _NOT_A_ZERO.search(text) else [Mention(0, len(text), "0", closed=True)]
+        return [Mention(0, len(text), "0", closed=True)]
     if len(mentions) > MAX_MENTIONS:
         return []
     doubted = {m for m in mentions if text.startswith("?", m.end)}
@@ -70,10 +69,6 @@ def mentions_in(text: str, answer_type: str, choices: tuple[str, ...]) -> list[M
         )
         for m in mentions
     ]
-
-
-def _is_closed(text: str, end: int) -> bool:
-    return _CLOSER.match(text, end) is not None
 
 
 def plain_number(text: str) -> str | None:
@@ -132,18 +127,17 @@ _INEXACT = re.compile(
     r"|million|billion|dozen|half|third|quarter|fifth|tenth|in (?:\d|every)|per )"
 )
 _CONDITION = re.compile(
-    r"\b(?:(?:with|have|has) (?:exactly|at \w+|\w+ than)|(?:up|down) from|compared \w+) \Z"
+    r"\b(?:(?:with|have|has) (?:exactly|at \w+|\w+ than)|(?:up|down) from|compared \w+|off by)"
+    r"(?: about)? \Z|± ?\Z"
 )
 _NAMED_SHARE = re.compile(
     r"(?:\b(?:percentage|percent|share|answer)\b[^.\n]*(?: is|:)|\A|\n|[=≈](?! ?0\.)) ?\Z"
 )
 _FRACTION = re.compile(r"[=≈] 0\.|0\.\d+ \(")
 _NONE_AT_ALL = re.compile(
+    r"(?!.*\b(?:provided|given|attached|included|shown|available|but|except|other|apart|labels)\b)"
     r"(?:there (?:are|is|were) none|(?:there (?:are|is|were) )?(?:no|none of the) "
     rf"(?:[\w-]{{1,30}} ){{0,2}}{_THINGS}[\w ,'-]{{0,100}})\.?"
-)
-_NOT_A_ZERO = re.compile(
-    r"\b(?:provided|given|attached|included|shown|available|but|except|other|apart|labels)\b"
 )
 
 
@@ -151,8 +145,8 @@ def _numbers(text: str, answer_type: str) -> Iterator[Mention]:
     is_percentage, reference_end = answer_type == "percentage", 0
     for match in _NUMBER.finditer(text):
         start, end = match.span()
-        closed = _is_closed(text, end)
-        if _WORKING.match(text, end) or preceded_by(_CONDITION, text, start, reach=20):
+        closed = bool(_CLOSER.match(text, end))
+        if _WORKING.match(text, end) or preceded_by(_CONDITION, text, start, reach=25):
             continue
         in_percent = bool(match["percent"]) or "%" in match["more"]
         # "Entries 3, 8 and 40" point at the data, unlike the 14 of "of the 50, 14 are".
@@ -171,7 +165,7 @@ def _numbers(text: str, answer_type: str) -> Iterator[Mention]:
         is_vague = _INEXACT.match(text, end) or preceded_by(_BOUND, text, start, reach=20)
         if closed or not (is_vague or (match[0] == "one" and not text.startswith(" of ", end))):
             value = None if match["more"] or is_vague else _value(match, is_percentage)
-            yield Mention(start, end, value, closed, closed or match[0] != "one", is_number=True)
+            yield Mention(start, end, value, closed, closed or match[0] != "one")
 
 
 def _value(match: re.Match[str], is_percentage: bool) -> str | None:
@@ -200,7 +194,7 @@ _NOTE_ON_AN_ENTRY = re.compile(r"\b(?:entry|tweet|line) #?\d+ ?[:-] ?\Z")
 def _yes_no(text: str) -> Iterator[Mention]:
     for match in _YES_NO.finditer(text):
         (start, end), word = match.span(), match[0]
-        is_alone = word == "yes" or _is_closed(text, end) or _NEW_CLAUSE.match(text, end)
+        is_alone = word == "yes" or _CLOSER.match(text, end) or _NEW_CLAUSE.match(text, end)
         if _ALTERNATIVE.match(text, end):
             yield Mention(start, end, None, closed=False, is_claim=False)
         elif is_alone and not any(
@@ -221,8 +215,9 @@ _TOO_LITTLE = re.compile(
     r"[^\n]{0,80}?(?<!not )\b(?:under|within|below|less than) (?:the|5\b(?!%))"
 )
 _INTRODUCTION = re.compile(
-    r"\b(?:is|it's|are|was|as|be|seems|(?:assign|choose) the label|expresses|conveys|has|contains)"
-    r" (?:an? )?(?:(?:\w{2,12}ly|very|somewhat) )?\Z"
+    r"\b(?:is|it's|are|was|as|be|seems|(?:assign|choose) the label|expresses|conveys|has|contains"
+    r"|go with)"
+    r" (?:an? |in )?(?:(?:\w{2,12}ly|very|somewhat) )?\Z"
 )
 _DEPENDENT = re.compile(
     r"(?:\b(?:(?<!week )(?<!month )of|or|and|from|less|lacks|after|before|until)|\/) ?\Z"
@@ -266,17 +261,18 @@ def _labels(text: str, choices: tuple[str, ...]) -> Iterator[Mention]:
     pattern, spellings = _spellings(choices)
     for match in pattern.finditer(text):
         start, end = match.span()
-        if preceded_by(_NOT_GIVEN, text, start):
+        if preceded_by(_NOT_GIVEN, text, start) or text.startswith("none of ", start):
             continue
         meant = [choice for choice, regex in spellings.items() if regex.fullmatch(match[0])]
         meant = periods_meant(match, choices) if pattern is DATE else meant
         end = noun.end() if (noun := _LABEL_NOUN.match(text, end)) else end
-        closed, is_verb = _is_closed(text, end), any(x in _VERB_FORMS for x in meant)
+        closed, is_verb = bool(_CLOSER.match(text, end)), any(x in _VERB_FORMS for x in meant)
         # A label may be an everyday word, as in "none of these" or "free of hate".
         is_claim = preceded_by(_INTRODUCTION, text, start) or (
             (closed or is_verb) and not preceded_by(_DEPENDENT, text, start)
         )
-        is_clear = len(meant) == 1 and not text.startswith((" of ", "-"), end)
-        if meant in (["rose"], ["fell"]) and _TOO_LITTLE.match(text, end):
-            is_clear = False
-        yield Mention(start, end, meant[0] if is_clear else None, closed, is_claim)
+        is_clear = len(meant) == 1 and not text.startswith("-", end)
+        is_slight = is_verb and meant != ["held"] and _TOO_LITTLE.match(text, end)
+        yield Mention(
+            start, end, meant[0] if is_clear and not is_slight else None, closed, is_claim
+        )
