@@ -8,6 +8,7 @@ import pytest
 from sentiforge.eval.extract import extract
 
 COUNT = ("number", [], 'How many "neutral" posts are there in the week of 2024-06-24?')
+ALL = ("number", [], 'How many entries are labelled "negative"?')
 ONE = ("number", [], "How many entries have exactly one label?")
 BEHIND = ("number", [], 'How many entries is "positive" behind the most common label?')
 SUM = ("number", [], 'How many entries are labelled "positive" or "neutral"?')
@@ -29,6 +30,13 @@ CASES = [
     (COUNT, "12", "I count 12 neutral posts, 20 positive and 8 negative.\n\n**12**"),
     (COUNT, None, "There are 12 neutral posts, or 13 if the last one counts."),
     (COUNT, None, "There are 20 positive posts."),
+    (ALL, None, "In the first half 6 are negative. In the second half I see 8."),
+    (ALL, None, "12 are negative. Including 2 borderline cases brings it to 14."),
+    (ALL, "12", "**50** entries were reviewed, and 12 are negative.\n\nAnswer: 12"),
+    (ALL, None, "**50** entries were reviewed, and 12 are negative."),
+    (MOVE, "held", "It increased slightly (+2 points), so effectively unchanged."),
+    (MOVE, None, "It dropped 1 point, basically flat."),
+    (LOWEST, None, "Ashford, at 44%, is well above Birch."),
     (ONE, "31", "31 entries have exactly one label."),
     (BEHIND, None, "There are 10 positive entries and 25 negative ones."),
     (BEHIND, "15", "Negative leads with 25 and positive has 10, so positive is 15 entries behind."),
@@ -75,4 +83,4 @@ def test_replies_by_a_model_that_never_saw_the_reader():
         for x in rows
     ]
     assert [(got, row) for got, row in readings if got not in (None, row["expected"])] == []
-    assert sum(got is not None for got, _ in readings) >= 175
+    assert sum(got is not None for got, _ in readings) >= 173

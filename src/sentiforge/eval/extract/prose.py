@@ -107,7 +107,9 @@ class Prose:
         answers = self._concluded() | self._restated()
         if self._refuses(0, len(self.text)) and not answers:
             return None
-        bold = self.bold & {m.value for m in self.mentions} if len(self.bold) == 1 else set()
+        # In the middle of the working, bold may only mark a step.
+        places = (self._sole(*next(self._spans(_SENTENCE_END))), {self.mentions[-1].value})
+        bold = self.bold if len(self.bold) == 1 and self.bold in places else set()
         if answers := answers | bold or self._verdict():
             return only(answers)
         is_aside = self.question.opposite.search(self.text, *next(self._spans(_CLAUSE_END)))
@@ -145,7 +147,7 @@ class Prose:
         return None if self.cut and not _FINISHED.match(self.text, mention.end) else mention.value
 
     def _stands_alone(self, mention: Mention) -> bool:
-        before = self.text.endswith(("\n", ". ", "! "), 0, mention.start) or not mention.start
+        before = self.text.endswith(("\n", ". ", "! ", "? "), 0, mention.start) or not mention.start
         return before and mention.closed and self.text[mention.end : mention.end + 1] in "\n.!"
 
     def _marked(self, marker: re.Pattern[str], since: int = 0) -> Answers:
@@ -217,6 +219,8 @@ class Prose:
                 continue
             if asked.stems and asked.stems <= stems_of(words):
                 answers |= self._sole(start, end, brackets=False)
+            elif asked.stems and answers:
+                answers |= {m.value for m in self._within(start, end)}  # The working goes on.
             elif asked.extreme.search(words):
                 answers |= {m.value for m in self._within(start, end)}
         return answers if len(answers - {None}) == 1 == len(answers) or not asked.stems else set()

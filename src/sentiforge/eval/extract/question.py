@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sentiforge.eval.extract.decoration import flatten
 from sentiforge.eval.extract.periods import DAY, IN_DIGITS, IS_PERIOD, MONTH
 
-HIGH = r"highest|its high|largest|greatest|peak(?:ed|s)?|maximum|top"
+HIGH = r"highest|its high|largest|greatest|peak(?:ed|s)?|maximum"
 LOW = r"lowest|its low|smallest|minimum"
 POLARITIES = ("negative", "neutral", "positive")
 _OTHERS = ("rest", "remaining", "remainder", "other", "others", "not")

@@ -25,6 +25,7 @@ class Mention(NamedTuple):
 
 _PLAIN = re.compile(r"-?[0-9]++(?:\.[0-9]++)?")
 _CLOSER = re.compile(
+    r"(?!, (?:at|with) [^,\n]{1,40}+, (?:is|was|ha[sd]) )"
     r" ?(?:\Z|[\n,;:!()\]}—–…|]|\.(?!\w)|- |[\u2600-\u27bf\U0001f300-\U0001faff])"
     r"| (?:because|since)\b"
 )
@@ -209,7 +210,7 @@ _VERB_FORMS = {
     "rose": "rose|ris(?:e[sn]?|ing)|increased|went up",
     "fell": "(?:fell|fall(?:s|en|ing)?)(?! (?:within|under|short|in))"
     "|decreased|declined|dropped|went down",
-    "held": "(?:held|hold(?:s|ing)?)(?: steady)?",
+    "held": "(?:held|hold(?:s|ing)?)(?: steady)?|unchanged|flat|stable",
 }
 _TOO_LITTLE = re.compile(
     r"[^\n]{0,80}?(?<!not )\b(?:under|within|below|less than) (?:the|5\b(?!%))"
