@@ -83,4 +83,4 @@ def test_replies_by_a_model_that_never_saw_the_reader():
         for x in rows
     ]
     assert [(got, row) for got, row in readings if got not in (None, row["expected"])] == []
-    assert sum(got is not None for got, _ in readings) >= 173
+    assert sum(got is not None for got, _ in readings) >= 174

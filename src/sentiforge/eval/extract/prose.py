@@ -36,7 +36,7 @@ _PREFACE = re.compile(
     r"|(?:most )?likely|probably"
     r"|week (?:of|starting|beginning)) ){0,8}"
 )
-_SENTENCE_END = re.compile(r"\n|[.!?](?: |\n|\Z)")
+_SENTENCE_END = re.compile(r"\n|(?<!\bvs)[.!?](?: |\n|\Z)")
 _CLAUSE_END = re.compile(r"[.,;!?](?: |\Z)|\n| (?:while|whereas|but|and|before) ")
 _CORRECTION = re.compile(
     r"(?:^|[.,!—–…-] ?|\bbut )(?:actually|wait|correction|i meant?|on second thought)\b", re.M

@@ -86,8 +86,6 @@ _SMALL = (
     "fifteen sixteen seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-
-
 _UNDER_100 = _SMALL.split() + [
     f"{ten} {unit}".strip() for ten in _TENS.split() for unit in ["", *_SMALL.split()[1:10]]
 ]
@@ -109,7 +107,7 @@ _THOUSANDS = re.compile(r"[-+]?(?!0)\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,(?:\d{1,2}|\d{4,})")
 _DECIMAL = re.compile(r"[-+]?\d*\.?\d+(?:e[-+]?\d{1,2})?")
 
-# What follows a number that is a step of the working, the size of the sample or a list's number.
+# What follows a number that is a step of the working or the size of the sample.
 _WORKING = re.compile(
     r"[ )]{0,3}[=≈]| (?:(?:were|are) )?(?:given|provided)\b|[a-z _]{0,40}+(?:, |(?<= ))of which"
     r"| (?:[a-z]{1,12} ){0,2}(?:minus|plus|[-+]) \d[\w %]{0,30}+="
@@ -132,9 +130,8 @@ _CONDITION = re.compile(
     r"(?: about)? \Z|± ?\Z"
 )
 _NAMED_SHARE = re.compile(
-    r"(?:\b(?:percentage|percent|share|answer)\b[^.\n]*(?: is|:)|\A|\n|[=≈](?! ?0\.)) ?\Z"
+    r"(?:\b(?:percent\w*|share|answer)\b[^.\n]*(?: is|:)|\A|\n|(?:100\)?|- [\d.]+) [=≈]) ?\Z"
 )
-_FRACTION = re.compile(r"[=≈] 0\.|0\.\d+ \(")
 _NONE_AT_ALL = re.compile(
     r"(?!.*\b(?:provided|given|attached|included|shown|available|but|except|other|apart|labels)\b)"
     r"(?:there (?:are|is|were) none|(?:there (?:are|is|were) )?(?:no|none of the) "
@@ -157,11 +154,9 @@ def _numbers(text: str, answer_type: str) -> Iterator[Mention]:
             reference_end = end
             continue
         if in_percent != is_percentage:
-            is_bare = closed and not (in_percent or match["whole"] or match["more"])
-            is_bare = (
-                is_bare and match[0][-1].isdigit() and not _FRACTION.match(text, max(0, start - 2))
-            )
-            if not (is_bare and preceded_by(_NAMED_SHARE, text, start, 80)):
+            # Without its %, a share must be set out as one, and not as "0.35 (35%)".
+            is_bare = closed and match[0] == match["digits"] and not text.startswith(" (", end)
+            if not (is_bare and preceded_by(_NAMED_SHARE, text, start, reach=80)):
                 continue
         is_vague = _INEXACT.match(text, end) or preceded_by(_BOUND, text, start, reach=20)
         if closed or not (is_vague or (match[0] == "one" and not text.startswith(" of ", end))):
@@ -189,7 +184,7 @@ _MEANING = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 # These words cannot follow the "no" of "no idea" or "no entries".
 _NEW_CLAUSE = re.compile(r" (?:there|it|they|the|this|that|i|we|as|not|none)\b")
 _ALTERNATIVE = re.compile(r" ?[/?]| (?:or|and|nor)\b|,? (?:if|unless)\b")
-_NOTE_ON_AN_ENTRY = re.compile(r"\b(?:entry|tweet|line) #?\d+ ?[:-] ?\Z")
+_NO_ANSWER = re.compile(_NOT_GIVEN.pattern + r"|\b(?:entry|tweet|line) #?\d+ ?[:-] ?\Z")
 
 
 def _yes_no(text: str) -> Iterator[Mention]:
@@ -198,9 +193,7 @@ def _yes_no(text: str) -> Iterator[Mention]:
         is_alone = word == "yes" or _CLOSER.match(text, end) or _NEW_CLAUSE.match(text, end)
         if _ALTERNATIVE.match(text, end):
             yield Mention(start, end, None, closed=False, is_claim=False)
-        elif is_alone and not any(
-            preceded_by(x, text, start) for x in (_NOT_GIVEN, _NOTE_ON_AN_ENTRY)
-        ):
+        elif is_alone and not preceded_by(_NO_ANSWER, text, start):
             # Inside a sentence, "true" may describe anything.
             yield Mention(start, end, _MEANING[word], closed=True, is_claim=word in ("yes", "no"))
 
@@ -253,9 +246,8 @@ def _spellings(choices: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, re.
     ordered = sorted(set(choices), key=lambda choice: (-len(flatten(choice)), choice))
     each = {choice: re.compile(_spelling(choice)) for choice in ordered if flatten(choice)}
     label = "|".join(spelling.pattern for spelling in each.values()) or "(?!)"
-    return re.compile(
-        rf"(?<![\w+-])(?<!\w')(?<!\d[.,])(?:{label})(?![\w+#%]|'\w|(?<=\d)[.,]\d)"
-    ), each
+    whole = rf"(?<![\w+-])(?<!\w')(?<!\d[.,])(?:{label})(?![\w+#%]|'\w|(?<=\d)[.,]\d)"
+    return re.compile(whole), each
 
 
 def _labels(text: str, choices: tuple[str, ...]) -> Iterator[Mention]:
@@ -272,8 +264,6 @@ def _labels(text: str, choices: tuple[str, ...]) -> Iterator[Mention]:
         is_claim = preceded_by(_INTRODUCTION, text, start) or (
             (closed or is_verb) and not preceded_by(_DEPENDENT, text, start)
         )
-        is_clear = len(meant) == 1 and not text.startswith("-", end)
         is_slight = is_verb and meant != ["held"] and _TOO_LITTLE.match(text, end)
-        yield Mention(
-            start, end, meant[0] if is_clear and not is_slight else None, closed, is_claim
-        )
+        is_clear = len(meant) == 1 and not (is_slight or text.startswith("-", end))
+        yield Mention(start, end, meant[0] if is_clear else None, closed, is_claim)
