@@ -1,0 +1,1 @@
+"""A user's table and tools in, a verdict out."""
