@@ -23,6 +23,7 @@ Grid = dict[int, int]
 HEADROOM = 2
 """Texts reserved for each entry. A sample that took them all would have the pool's shares."""
 FEWEST_SAMPLES = 3
+AMPLE_ROWS = 100_000
 
 
 def too_small(problem: str, options: SampleOptions) -> UsageError:
@@ -45,6 +46,12 @@ def choose_disjoint(options: SampleOptions) -> tuple[bool, Row]:
     usual = isinstance(options.seed, str) or options.corpus is not None
     chosen = usual if options.disjoint is None else options.disjoint
     return chosen, {"disjoint": chosen} if chosen or usual else {}
+
+
+def ample_part(rows: Sequence[T], wanted: Grid, seed: int | str) -> Sequence[T]:
+    """All the rows, or a random part of a pool so large that dealing it would double a build."""
+    ample = max(AMPLE_ROWS, 10 * _entries(wanted))
+    return rows if len(rows) <= 2 * ample else Draws(seed, "part").sample(rows, ample)
 
 
 def share_out(

@@ -61,7 +61,8 @@ def plan_overlapping(corpus: Corpus, sizes: list[int], varied: bool) -> SamplePl
 def plan_disjoint(
     corpora: Sequence[Corpus], wanted: disjoint.Grid, varied: bool, options: SampleOptions
 ) -> Iterator[SamplePlan]:
-    pools = {c.name: [(text_key(e.text), e) for e in c.pool.entries] for c in corpora}
+    parts = {c.name: disjoint.ample_part(c.pool.entries, wanted, options.seed) for c in corpora}
+    pools = {name: [(text_key(e.text), e) for e in part] for name, part in parts.items()}
     shares = disjoint.share_out(pools, options.seed)
     headroom = disjoint.HEADROOM if varied else 1
     for corpus in corpora:
