@@ -1,22 +1,17 @@
 """Confusion matrices, against scikit-learn's."""
 
 import html
-import json
 import re
-import shutil
 from collections import Counter
 
 import pytest
-from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
-from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.metrics import confusion_matrix
 
 import sentiforge
 from sentiforge import report
 from sentiforge.eval import baselines
 from sentiforge.eval.predictions import Predictions
 from sentiforge.reports import confusion
-
-SMALL = {"size": [10]}
 
 
 def page_of(release, files, folder, **options):
@@ -109,84 +104,9 @@ def test_a_private_release_has_matrices_only_with_examples(tmp_path):
 def test_a_page_without_examples_draws_no_gold(tmp_path):
     release = sentiforge.build("trends", tmp_path, demo=True, sizes=[100], seed="random")
     sentiforge.run(release, "baseline:gold", tmp_path / "gold.jsonl")
-    keys = ('id="over_time"', 'id="confusion"', 'id="entry_confusion"')
+    keys = ('id="over_time"', 'id="confusion"')
     shown = page_of(release, tmp_path / "gold.jsonl", tmp_path, examples=True)
     assert all(key in shown for key in keys)
     hidden = page_of(release, tmp_path / "gold.jsonl", tmp_path, figures=tmp_path / "figures")
     assert not any(key in hidden for key in keys)
     assert not list(tmp_path.glob("figures/*over-time*"))
-
-
-def labels_for(text, label_set, several):
-    """What the counted system says of a text. None is unreadable."""
-    if len(text) % 7 == 0:
-        return None
-    return [
-        label_set[(len(text) + x) % len(label_set)] for x in range(1 + several * (len(text) % 2))
-    ]
-
-
-@pytest.fixture(scope="module")
-def counted(small_release, tmp_path_factory):
-    """A run that labelled the entries of the smallest samples."""
-
-    def chat(prompt):
-        text = re.findall("^Text: (.*)$", prompt, re.M)[-1]
-        label_set = re.findall(r'^\* "(\w+)"', prompt, re.M)
-        return ", ".join(labels_for(text, label_set, "JSON list" in prompt) or ["?"])
-
-    path = tmp_path_factory.mktemp("runs") / "tool.jsonl"
-    sentiforge.run(small_release, chat, path, per_entry=True, where=SMALL)
-    return path
-
-
-def test_each_distinct_entry_of_the_counted_samples_counts_once(small_release, counted, tmp_path):
-    found = matrices(page_of(small_release, {"named": counted}, tmp_path), "entry_confusion")
-    about = small_release.manifest["datasets"]
-    for matrix, (dataset, facts) in zip(found, about.items(), strict=True):
-        gold = {
-            (x["text"], x["target"]): x["labels"]
-            for x in small_release.entries
-            if x["sample_id"].startswith(f"{dataset}-10-")
-        }
-        several = facts["family"] == "multi_label"
-        given = [labels_for(text, facts["label_set"], several) for text, _ in gold]
-        if not several:
-            assert_matches(
-                matrix, [x[0] for x in gold.values()], [(x or ["invalid"])[0] for x in given]
-            )
-            continue
-        usable = [pair for pair in zip(gold.values(), given, strict=True) if pair[1]]
-        binary = MultiLabelBinarizer(classes=facts["label_set"]).fit_transform
-        tables = multilabel_confusion_matrix(*map(binary, zip(*usable, strict=True))).tolist()
-        assert matrix[1] == {
-            label: [tp, fn, fp, tn, given.count(None)]
-            for label, ((tn, fp), (fn, tp)) in zip(facts["label_set"], tables, strict=True)
-        }
-
-
-def changed(lines, **fields):
-    return [json.dumps(json.loads(line) | fields) for line in lines]
-
-
-@pytest.mark.parametrize(
-    ("damage", "told"),
-    [
-        (lambda lines: None, "its .entries file is missing"),
-        (lambda lines: lines[:-2], "tool.jsonl.entries lacks 2 of the"),
-        (lambda lines: [*lines[:3], "a secret", *lines[3:]], "another run or build (line 4)"),
-        (lambda lines: changed(lines, run="0" * 12), "another run or build (line 1)"),
-        (lambda lines: changed(lines, prediction=["a secret"]), "damaged"),
-        (lambda lines: changed(lines, id=["a secret"]), "damaged"),
-        (lambda lines: changed(lines, prediction="positive"), "do not count up to the run's"),
-    ],
-)
-def test_a_bad_side_file_is_named_and_not_counted(small_release, counted, tmp_path, damage, told):
-    file = shutil.copy(counted, tmp_path)
-    if lines := damage(counted.with_suffix(".jsonl.entries").read_text().splitlines()):
-        (tmp_path / "tool.jsonl.entries").write_text("\n".join(lines) + "\n")
-    where = SMALL | {"dataset": "demo-aspects", "question_type": "count"}
-    page = page_of(small_release, file, tmp_path, where=where)
-    text = section(page, "entry_confusion")
-    assert told in text
-    assert not any(x in text for x in ("<table", "secret", str(tmp_path)))

@@ -78,7 +78,7 @@ def test_one_system_has_no_lead_and_equal_ones_share_it(negation, core):
     alone = said(negation, replying(negation, "a"))
     assert "a is the only system here. It has 100% of answers right." in alone
     assert "a clearly beats the best guess" in alone
-    assert "makes no mistake" in alone
+    assert "audit" not in alone
     assert "lead" not in alone
     tied = said(negation, wrong_on(negation, "a", core[:9]), wrong_on(negation, "b", core[9:18]))
     assert "a and b share the best score of the 2 systems" in tied
@@ -137,7 +137,7 @@ def test_headlines_that_disagree_name_each_leader(small_release):
     assert "judge has the best score: 1.000 out of 1 on yes/no questions." in text
     assert "counter has the best score: an error on counts of 0% of the sample." in text
     assert "judge and counter share the best score: an error on percentages" in text
-    assert "Beside someone who reads every text and gets 90% right (reader/90), it is" in text
+    assert "who reads every text and gets 90% right (reader/90) on yes/no" in text
 
 
 def test_a_reference_reader_cannot_be_told_from_itself(trends):
@@ -231,6 +231,10 @@ def test_every_output_says_why_shared_texts_get_no_verdict(own_feeds, trends):
     assert sentiforge.compare(own_feeds, systems).findings()[-1].startswith(caveat)
     assert caveat in sentiforge.pivot(sentiforge.score(own_feeds, systems)).format("markdown")
     assert caveat not in said(trends, replying(trends, "right"))
+
+
+def test_a_report_on_a_users_corpus_points_to_audit(own_feeds):
+    assert "for these texts, run sentiforge audit" in said(own_feeds, replying(own_feeds, "a"))
 
 
 def test_each_leader_is_set_against_guessing(small_release):

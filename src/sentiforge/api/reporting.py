@@ -74,6 +74,7 @@ def report(
         results,
         layout,
         opening=opening(results, decide(evaluation, list(systems), needs)),
+        own_corpus="corpus" in release.manifest.get("options", {}),
         sections=sections,
         broken=[(printable(str(why.path)), _reason(why, path, examples)) for path, why in broken],
         failures=sample_failures(results, layout.failures) if examples else None,

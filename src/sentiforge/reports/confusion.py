@@ -1,35 +1,20 @@
 """Confusion matrices: a row for each gold label, and a column for each reply."""
 
-import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from sentiforge.core.errors import DataError
 from sentiforge.core.text import printable
 from sentiforge.eval.label_map import labels_of
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.systems import entries_file, unused_name
-from sentiforge.models.counting import EntryLabels, Labelled, counts_entries
-from sentiforge.records import Item, Row
+from sentiforge.eval.systems import unused_name
+from sentiforge.records import Item
 from sentiforge.reports.parts import Cell, Column, Fold, Grid, Section, shade
 from sentiforge.reports.results import Results
-
-log = logging.getLogger(__name__)
 
 MAX_LABELS = 30
 MAX_CELLS = 3000
 """In a section. Past it, only the leading systems get matrices."""
 MIN_SYSTEMS, MAX_SYSTEMS = 3, 24
-MAX_COUNTING_SYSTEMS = 8
-"""Each has a file with a row for every entry."""
 INVALID = "invalid"
-_OUTCOMES = {
-    (True, True): "found",
-    (True, False): "missed",
-    (False, True): "wrongly given",
-    (False, False): "rightly left out",
-}
 
 
 def matrix(title: str, counts: Counter[tuple[str, str | None]], labels: Sequence[str]) -> Grid:
@@ -42,34 +27,8 @@ def matrix(title: str, counts: Counter[tuple[str, str | None]], labels: Sequence
     return Grid(title, [Column(name) for name in columns], rows, corner="Gold")
 
 
-def _label_by_label(
-    title: str,
-    counts: Counter[tuple[frozenset[str], frozenset[str] | None]],
-    labels: Sequence[str],
-) -> Grid:
-    """Where a text has any number of labels, each label's two-by-two matrix is one row."""
-    invalid = sum(n for (_, given), n in counts.items() if given is None)
-    rows = {}
-    for label in labels:
-        found: Counter[tuple[bool, bool]] = Counter()
-        for (gold, given), n in counts.items():
-            if given is not None:
-                found[label in gold, label in given] += n
-        rows[label] = _cells([*(found[key] for key in _OUTCOMES), invalid])
-    return Grid(title, [Column(x) for x in (*_OUTCOMES.values(), INVALID)], rows, corner="Label")
-
-
 def _cells(line: Sequence[int]) -> list[Cell]:
     return [Cell(f"{n:,}", n, shade=shade(n / (sum(line) or 1))) for n in line]
-
-
-def _too_many_labels(name: str, count: int) -> str:
-    return f"{printable(name)} has {count:,} labels, and a matrix shows at most {MAX_LABELS}."
-
-
-def _only_leading(shown: int, of: int) -> list[str]:
-    remark = f"These are the {shown} leading systems of {of:,}. Report on fewer to see the others."
-    return [remark] * (shown < of)
 
 
 def confusion_section(
@@ -88,11 +47,17 @@ def confusion_section(
         return Section()
     shown = {name: x for name, x in label_sets.items() if len(x) <= MAX_LABELS}
     remarks = [
-        _too_many_labels(name, len(x)) for name, x in label_sets.items() if name not in shown
+        f"{printable(name)} has {len(x):,} labels, and a matrix shows at most {MAX_LABELS}."
+        for name, x in label_sets.items()
+        if name not in shown
     ]
     room = MAX_CELLS // (sum(len(x) * (len(x) + 1) for x in shown.values()) or 1)
     systems = list(results.submissions)[: min(max(room, MIN_SYSTEMS), MAX_SYSTEMS)]
-    remarks += _only_leading(len(systems), len(results.submissions))
+    if len(systems) < (count := len(results.submissions)):
+        remarks.append(
+            f"These are the {len(systems)} leading systems of {count:,}. "
+            "Report on fewer to see the others."
+        )
     grids = {
         name: [matrix(x, _counts(results, x, groups[name]), shown[name]) for x in systems]
         for name in shown
@@ -108,52 +73,3 @@ def _counts(
     verdicts = results.scores.verdicts[system]
     replies = ((item["answer"], verdicts[item["id"]].parsed) for item in items)
     return Counter((gold, reply if isinstance(reply, str) else None) for gold, reply in replies)
-
-
-def entry_section(results: Results) -> Section:
-    """For systems that classify, then count: the labels they gave to entries."""
-    release = results.release
-    counting = [x for x in results.submissions.values() if counts_entries(x)]
-    if not counting or not release.declaration.has_entries:
-        return Section()
-    reader = EntryLabels(release, results.items)
-    about = release.manifest["datasets"]
-    grids: dict[str, list[Grid]] = {}
-    remarks = _only_leading(MAX_COUNTING_SYSTEMS, len(counting))
-    for system in counting[:MAX_COUNTING_SYSTEMS]:
-        try:
-            labelled = reader.read(_side_file(system), system)
-        except DataError as error:
-            log.warning("%r gets no matrix of its entry labels: %s", system.system, error)
-            remarks.append(_remark(system, error))
-            continue
-        for dataset, entries in labelled.items():
-            if (count := len(about[dataset]["label_set"])) > MAX_LABELS:
-                remarks.append(_too_many_labels(dataset, count))
-            else:
-                grids.setdefault(dataset, []).append(
-                    _entry_matrix(system.system, entries, about[dataset])
-                )
-    folds = [Fold(printable(dataset), grids[dataset]) for dataset in about if dataset in grids]
-    return Section(folds=folds, remarks=list(dict.fromkeys(remarks)))
-
-
-def _side_file(system: Predictions) -> Path:
-    if system.path is None or not entries_file(system.path).exists():
-        raise DataError("its .entries file is missing", remedy="Keep it beside the run's file")
-    return entries_file(system.path)
-
-
-def _remark(system: Predictions, error: DataError) -> str:
-    file = f"{printable(Path(error.path).name)} " if error.path else ""
-    line = f" (line {error.line:,})" if error.line else ""
-    return f"No matrix for {system.system}: {file}{error.problem}{line}."
-
-
-def _entry_matrix(system: str, entries: Sequence[Labelled], about: Row) -> Grid:
-    title = f"{system} ({len(entries):,} entries)"
-    if about["family"] == "multi_label":
-        sets = ((frozenset(x), None if given is None else frozenset(given)) for x, given in entries)
-        return _label_by_label(title, Counter(sets), about["label_set"])
-    pairs = Counter((gold[0], given[0] if given else None) for gold, given in entries)
-    return matrix(title, pairs, about["label_set"])

@@ -29,7 +29,7 @@ class FailureColumns(_Declared):
 
 
 class SectionLayout(_Declared):
-    kind: Literal["heat", "lines", "spread", "series", "confusion", "entries"]
+    kind: Literal["heat", "lines", "spread", "series", "confusion"]
     """Each is a function of `sections.py`."""
     title: str
     note: str = ""

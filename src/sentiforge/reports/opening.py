@@ -27,36 +27,26 @@ class Lead(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """How a system stands to guessing, or to one reader."""
+    """How a system stands to guessing, to a reader or to a shortcut, on some metrics."""
 
     name: str
-    gaps: dict[Gap, list[Metric]]
+    gap: Gap
+    metrics: list[Metric]
     score: str = ""
     """The reference's own, where there is one metric."""
-
-
-class Shortcut(NamedTuple):
-    score: str
-    gap: Gap
-
-
-class TopSystem(NamedTuple):
-    """The first system in the table that has any usable reply."""
-
-    system: str
-    guessing: dict[str, Reference]
-    """By system: this one, and any other that leads on some metric."""
-    shortcut: Shortcut | None
-    readers: list[Reference]
-    flawless: bool
-    unusable: str
-    """The share of items without a usable reply, if any."""
 
 
 class Opening(NamedTuple):
     metrics: list[Metric]
     leads: list[Lead]
-    top: TopSystem | None
+    top: str | None
+    """The first system in the table that has any usable reply."""
+    guessing: dict[str, list[Reference]]
+    """For `top`, and any other system that leads on some metric."""
+    references: list[Reference]
+    """Where `top` stands to the shortcut and the readers."""
+    unusable: str
+    """The share of items to which `top` has no usable reply, if any."""
     silent: list[str]
     """Systems without one usable reply."""
     incomplete: list[str]
@@ -70,10 +60,14 @@ def opening(results: Results, decision: Decision | None = None) -> Opening:
     systems = [x for x in results.submissions if x not in silent]
     metrics = [x for x in results.headlines if any(results.row(name, x.name) for name in systems)]
     leads = _leads(results, metrics, systems)
+    top = systems[0] if metrics else None
+    valid = _share(results, top, VALID_RATE) if top else 1
     return Opening(
         metrics,
         leads,
-        _top_system(results, metrics, systems[0], leads) if metrics else None,
+        top,
+        *(_against_baselines(results, metrics, top, leads) if top else ({}, [])),
+        percent(1 - valid) if valid < 1 else "",
         silent,
         [x for x in systems if _share(results, x, COVERAGE) < 1],
         decision_part(decision) if decision else None,
@@ -135,57 +129,48 @@ def _leads(results: Results, metrics: Sequence[Metric], systems: Sequence[str]) 
     return list(leads.values())
 
 
-def _top_system(
-    results: Results, metrics: Sequence[Metric], system: str, leads: Sequence[Lead]
-) -> TopSystem:
-    evaluation, declaration = results.evaluation, results.release.declaration
+def _against_baselines(
+    results: Results, metrics: Sequence[Metric], top: str, leads: Sequence[Lead]
+) -> tuple[dict[str, list[Reference]], list[Reference]]:
+    kinds = results.release.declaration.baselines
     # A baseline that leaves some items out has no score.
     scored = [name for name in results.baselines if results.row(name, metrics[0].name)]
-    readers = [x for x in scored if isinstance(declaration.baselines[x.split()[0]], Reader)]
+    readers = [x for x in scored if isinstance(kinds[x.split()[0]], Reader)]
     guessers = [name for name in scored if name not in readers]
     floors = {x: name for x in metrics for name in list(_best(results, x, guessers))[:1]}
-    led = {x.systems[0]: x.metrics for x in leads if system not in x.systems}
+    led = {top: metrics} | {x.systems[0]: x.metrics for x in leads if top not in x.systems}
     guessing = {
-        name: _reference(results, name, against)
-        for name, led_on in {system: metrics, **led}.items()
-        if (against := {x: floors[x] for x in led_on if x in floors})
+        name: _references(results, name, {x: floors[x] for x in led_on if x in floors})
+        for name, led_on in led.items()
     }
-    valid = _share(results, system, VALID_RATE)
-    verdicts = [evaluation.verdicts[system][item["id"]] for item in results.items]
-    return TopSystem(
-        system,
-        guessing,
-        _shortcut(results, metrics[0], system),
-        [_reference(results, system, dict.fromkeys(metrics, name)) for name in readers],
-        all(verdict.correct and not verdict.error for verdict in verdicts),
-        percent(1 - valid) if valid < 1 else "",
-    )
+    references = _shortcut(results, metrics[0], top)
+    for reader in readers:
+        references += _references(results, top, dict.fromkeys(metrics, reader))
+    return guessing, references
 
 
-def _reference(results: Results, system: str, baselines: Mapping[Metric, str]) -> Reference:
+def _references(results: Results, system: str, baselines: Mapping[Metric, str]) -> list[Reference]:
     """Each verdict is that of `compare` on the system and the baseline alone."""
-    names = list(dict.fromkeys(baselines.values()))
-    rows = {name: comparison_of(results.evaluation, [system, name]).rows for name in names}
-    gaps: dict[Gap, list[Metric]] = {}
+    rows = {x: comparison_of(results.evaluation, [system, x]).rows for x in {*baselines.values()}}
+    found: dict[Gap, Reference] = {}
     for metric, name in baselines.items():
-        row = next(row for row in rows[name] if row["metric"] == metric.name)
-        gaps.setdefault(_gap(row, system), []).append(metric)
-    metric, *further = baselines
-    score = "" if further else _in_words(metric, _share(results, names[0], metric))
-    return Reference(", ".join(name.split()[0] for name in names), gaps, score)
+        gap = _gap(next(row for row in rows[name] if row["metric"] == metric.name), system)
+        score = _in_words(metric, _share(results, name, metric)) if len(baselines) == 1 else ""
+        found.setdefault(gap, Reference(name.split()[0], gap, [], score)).metrics.append(metric)
+    return list(found.values())
 
 
-def _shortcut(results: Results, metric: Metric, system: str) -> Shortcut | None:
+def _shortcut(results: Results, metric: Metric, system: str) -> list[Reference]:
     """Its score is known only over the whole release, so the system's interval decides."""
     evaluation, row = results.evaluation, results.row(system, metric.name)
     score = max(results.release.manifest.get("shortcuts", {}).values(), default=None)
-    if score is None or row is None or evaluation.filters or evaluation.is_partial:
-        return None
-    if row["low"] is None or row["high"] is None:
-        return Shortcut(_in_words(metric, score), "untested")
+    if score is None or evaluation.filters or evaluation.is_partial:
+        return []
+    if row is None or row["low"] is None or row["high"] is None:
+        return []
     best, worst = sorted(metric.loss(end - score) for end in (row["low"], row["high"]))
+    verdicts = evaluation.verdicts[system]
+    if worst >= 0 and any(verdicts[x["id"]].outcome == "missing" for x in results.items):
+        return []
     gap: Gap = "ahead" if worst < 0 else "behind" if best > 0 else "close"
-    lacks_rows = any(
-        evaluation.verdicts[system][x["id"]].outcome == "missing" for x in results.items
-    )
-    return Shortcut(_in_words(metric, score), "uneven" if lacks_rows and worst >= 0 else gap)
+    return [Reference("shortcut", gap, [metric], _in_words(metric, score))]

@@ -9,7 +9,7 @@ from sentiforge.core.release import grouped
 from sentiforge.eval.systems import unused_name
 from sentiforge.records import Item, Row
 from sentiforge.reports.charts import COLOURS, GREY, TRUTH, Chart, Panel, Style, system_styles
-from sentiforge.reports.confusion import confusion_section, entry_section
+from sentiforge.reports.confusion import confusion_section
 from sentiforge.reports.layout import Layout, SectionLayout
 from sentiforge.reports.parts import (
     UNANSWERED,
@@ -46,8 +46,6 @@ def sections_of(
                 section = _series(results, asked, styles)
             case "confusion" if counts_gold:
                 section = _confusion(results, asked)
-            case "entries" if counts_gold:
-                section = entry_section(results)
             case _:
                 continue
         section = section._replace(grids=[x for x in section.grids if x.columns])

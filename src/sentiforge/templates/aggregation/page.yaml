@@ -41,7 +41,3 @@ sections:
     where: {answer_type: yes_no}
     title: Yes or no
     note: A confusion matrix of the yes/no questions, with data sets and sizes pooled. Rows are the gold and columns the reply. Invalid is no usable reply, a missing one included.
-  entry_confusion:
-    kind: entries
-    title: Entry labels
-    note: How each system that classifies, then counts labelled the entries. Rows are the gold and columns its label; invalid is no usable reply. Each distinct entry counts once. Where an entry can have several labels, each label has a row of its own counts.

@@ -8,7 +8,7 @@ leaderboard:
   metrics: [error_points]
   baselines: [prior, skim, reader/90, human]
   note: >-
-    Prior reads nothing but knows the other feeds, so it is the floor unless dates are real. Skim has the right labels of 30 posts, and
+    Prior is the floor: it reads nothing, but knows each label's usual share. Skim has the right labels of 30 posts, and
     reader/90 of 90% of them. If the source has one person's labels, human counts those.
 chart_baselines: [prior, skim, reader/90, human]
 failures: {topic: question_type, text: question}
@@ -59,7 +59,3 @@ sections:
     where: {question_type: change}
     title: Rose, fell or held
     note: A confusion matrix of the change questions, with data sets and sizes pooled. Rows are the gold and columns the reply. Invalid is no usable reply, a missing one included.
-  entry_confusion:
-    kind: entries
-    title: Entry labels
-    note: How each system that classifies, then counts labelled the posts. Rows are the gold and columns its label; invalid is no usable reply. Each distinct post counts once.
