@@ -119,6 +119,33 @@ class DifferenceRow(TypedDict):
     coverage_differs: bool
 
 
+class AuditRow(TypedDict):
+    """One figure of a tool on a user's table. `n` counts the rows that it rests on."""
+
+    system: str
+    by: str
+    group: str
+    label: str | None
+    metric: str
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+
+
+class PairRow(TypedDict):
+    """`system` minus `other`. `better` names one of them only if the gap is real."""
+
+    system: str
+    other: str
+    metric: str
+    value: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    better: str | None
+
+
 class DetailRow(TypedDict):
     system: str
     id: str

@@ -1,0 +1,136 @@
+"""Each label's share of all rows, from a tool's answers and a random draw of labelled rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentiforge.audit.data import NONE, AuditData
+from sentiforge.audit.uncertainty import Cells, Figures, Flags, Integers
+from sentiforge.core.metrics import Floats, ratio
+
+UNEVEN = 0.01
+"""Below this p, some periods or segments were labelled more densely than others."""
+NOT_RANDOM = 0.001
+PRIOR = 1 / 3
+"""The hits, and the misses, that a rate has before any row is seen."""
+
+
+class RandomDraw(NamedTuple):
+    """Whether the tools answer alike on the labelled rows and on the others."""
+
+    passes: bool
+    p: float
+
+
+def strata_of(data: AuditData) -> Integers:
+    """Sets of rows that had one chance of a label: all rows, unless the counts show otherwise."""
+    from scipy.special import chdtrc
+
+    labelled = data.labels.codes != NONE
+    strata: Integers = np.zeros(len(labelled), np.intp)
+    for column in data.groups.values():
+        chance, group = chance_of(labelled, strata), column.codes + 1
+        surplus, variance = (np.bincount(group, x) for x in (labelled - chance, _noise(chance)))
+        terms = surplus[variance > 0] ** 2 / variance[variance > 0]
+        if len(terms) > 1 and chdtrc(len(terms) - 1, terms.sum()) < UNEVEN:
+            strata = np.unique(strata * len(surplus) + group, return_inverse=True)[1]
+    return strata
+
+
+def chance_of(labelled: Flags, strata: Integers) -> Floats:
+    """For each row, the share of its stratum that is labelled."""
+    return (np.bincount(strata, labelled) / np.bincount(strata))[strata]
+
+
+def _noise(chance: Floats) -> Floats:
+    return chance * (1 - chance)
+
+
+def random_draw(data: AuditData, chance: Floats) -> RandomDraw:
+    """Test whether any answer of any tool is too common, or too rare, in the labelled rows."""
+    from scipy.special import ndtr
+
+    surplus, noise = (data.labels.codes != NONE) - chance, _noise(chance)
+    if not noise.any():
+        return RandomDraw(True, 1.0)
+    scores = []
+    for answers in data.answers.values():
+        cells = Cells(answers + 1, data.texts.codes, (len(data.labels.names) + 1,))
+        gap, by_row = np.abs(cells.total(surplus)), cells.total(noise)
+        # Where the copies of a text were labelled together, the counts vary more.
+        own = by_row + np.maximum(cells.squares(surplus) - cells.total(surplus**2), 0)
+        share = by_row / by_row.sum()
+        variance = (1 - share) ** 2 * own + share**2 * (own.sum() - own)
+        # Bernstein's term, as the count of a rare answer has a longer tail than the normal.
+        scores += np.nan_to_num(ratio(gap, np.sqrt(variance + gap / 3)))[by_row > 0].tolist()
+    p = min(1.0, float(2 * ndtr(-max(scores)) * len(scores))) if scores else 1.0
+    return RandomDraw(p >= NOT_RANDOM, float(f"{p:.6g}"))
+
+
+def corrected_shares(
+    texts: Integers,
+    truth: Integers,
+    answers: Integers,
+    chance: Floats,
+    group: Integers,
+    shape: tuple[int, int],
+) -> Figures:
+    """Split each group by the tool's answer. A part's labelled rows speak for its other rows."""
+    groups, labels = shape
+    labelled, group = truth != NONE, group.astype(np.int64)
+    known = np.bincount((group * labels + truth)[labelled], minlength=groups * labels)
+    known = known.reshape(shape)
+    n = known.sum(axis=1, keepdims=True).astype(float)
+    rows = np.where(n > 0, np.bincount(group, minlength=groups)[:, None], np.nan)
+    if labelled.all() or not labelled.any():
+        return Figures(known / rows, known / rows, known / rows, n)
+
+    # No labelled row speaks for a stratum without labels, so its rows are parts of their own.
+    kinds, part = np.unique(2 * answers + (chance == 0), return_inverse=True)
+    answer = kinds // 2
+    parts = Cells(group * len(kinds) + part, texts, (groups, len(kinds)))
+    weight = np.where(labelled, ratio(1 - chance, chance), 0)
+    weights, unknown = parts.total(weight), parts.total(~labelled)
+    stands_for = weight * np.nan_to_num(ratio(unknown, weights)).ravel()[parts.cell] - ~labelled
+    effect = np.fmax(ratio(parts.squares(stands_for), parts.total(stands_for**2)), 1)
+    seen = np.nan_to_num(ratio(weights**2, parts.total(weight**2))) / effect
+    size = seen + 2 * PRIOR
+    scale = unknown * np.minimum((unknown + effect * size) / (size + 1), unknown)
+
+    cell, label, weight = parts.cell[labelled], truth[labelled], weight[labelled]
+    usual = _usual_labels(answers[labelled], label, labels)[answer + 1]
+    count, mean, variance = np.zeros((3, *shape))
+    for at in range(labels):
+        hits = np.bincount(cell[label == at], weight[label == at], weights.size)
+        rate = np.where(weights > 0, ratio(hits.reshape(weights.shape), weights), usual[:, at])
+        # The other answers share one prior, or many labels would each be lifted by many priors.
+        prior = np.where(answer == at, PRIOR, min(PRIOR, 1 / len(set(answer))))
+        likely = (rate * seen + prior) / size
+        count[:, at] = (unknown * rate).sum(axis=1)
+        mean[:, at] = (unknown * likely).sum(axis=1)
+        variance[:, at] = (scale * likely * (1 - likely)).sum(axis=1)
+    low, high = _count_between(mean, variance, unknown.sum(axis=1, keepdims=True))
+    value, low, high = ((known + x) / rows for x in (count, low, high))
+    return Figures(value, np.minimum(low, value), np.maximum(high, value), n)
+
+
+def _usual_labels(answers: Integers, truth: Integers, labels: int) -> Floats:
+    """For `NONE` and each answer, the labels' shares in all groups. Unchecked answers stand."""
+    counts = np.zeros((labels + 1, labels))
+    np.add.at(counts, (answers + 1, truth), 1)
+    unchecked = np.vstack([counts.sum(axis=0), np.eye(labels)])
+    counts = np.where(counts.any(axis=1, keepdims=True), counts, unchecked)
+    return ratio(counts, counts.sum(axis=1, keepdims=True))
+
+
+def _count_between(mean: Floats, variance: Floats, most: Floats) -> tuple[Floats, Floats]:
+    """The middle 95% of a beta distribution from 0 to `most`, widened to whole rows."""
+    from scipy.special import betaincinv
+
+    share = ratio(mean, most)
+    size = np.maximum(ratio(mean * (most - mean), variance) - 1, 2 * PRIOR)
+    low, high = (
+        np.nan_to_num(most * betaincinv(share * size, (1 - share) * size, tail))
+        for tail in (0.025, 0.975)
+    )
+    return np.floor(low), np.ceil(high)
