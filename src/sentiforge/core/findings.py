@@ -1,0 +1,79 @@
+"""What an audit finds beyond its metrics. `audit/` fills these in, and `reports/` words them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+MIN_ROWS = 20
+"""A smaller period is not judged."""
+MIN_CHANGE = 5
+"""A smaller change of a true share, in points, is not judged."""
+MAX_MISREAD, MAX_CHARACTERS = 1000, 400
+
+
+class Miss(NamedTuple):
+    label: str
+    missed: int
+    rows: int
+    answer: str | None
+    """What the tool most often says instead. None is no usable answer."""
+
+
+class WorstPeriod(NamedTuple):
+    """Shares are percentages of its labelled `rows`."""
+
+    period: str
+    label: str
+    shown: float
+    true: float
+    rows: int
+
+
+class ToolFindings(NamedTuple):
+    misses: Sequence[Miss]
+    """The label that it misses most often comes first."""
+    unanswered: int
+    worst: WorstPeriod | None
+    wrong_directions: int
+
+
+class Repeat(NamedTuple):
+    """A misread text whose copies move the share of `answer`, in percent, in one period."""
+
+    text: str | None
+    copies: int
+    period: str | None
+    tool: str
+    label: str
+    answer: str
+    shown: float
+    if_right: float
+    reverses: str | None
+    """A label whose share the tool puts at one extreme of the periods, and truth at the other."""
+
+
+class Misread(NamedTuple):
+    tool: str
+    label: str
+    answer: str | None
+    text: str
+    copies: int
+
+
+class Size(NamedTuple):
+    rows: int
+    labelled: int
+
+
+class Findings(NamedTuple):
+    size: Size
+    labels: Sequence[str]
+    """The one to watch comes first: negative, or else the rarest."""
+    groups: Mapping[str, Mapping[str, Size]]
+    """By `period` and `segment`, every group in order."""
+    tools: Mapping[str, ToolFindings]
+    changes: int
+    """How often the first label's true share clearly moves from one period to the next."""
+    repeats: Sequence[Repeat]
+    misread: Sequence[Misread]
+    misread_counts: Mapping[tuple[str, str, str | None], int]
+    """By tool, label and answer, the number of distinct texts."""
