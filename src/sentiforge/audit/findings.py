@@ -132,7 +132,9 @@ def _harmful_copies(data: AuditData, periods: Coded, true: Array) -> Iterator[tu
     for tool, answers in data.answers.items():
         wrong = (truth != NONE) & (answers[rows] != NONE) & (answers[rows] != truth)
         at = rows[wrong]
-        keys = np.ravel_multi_index((texts[at], periods.codes[at], truth[wrong], answers[at]), shape)
+        keys = np.ravel_multi_index(
+            (texts[at], periods.codes[at], truth[wrong], answers[at]), shape
+        )
         keys, copies = np.unique(keys, return_counts=True)
         cells = np.column_stack([*np.unravel_index(keys, shape), copies])
         harmful = (copies >= MIN_COPIES) & (100 * copies >= MIN_SHIFT * sizes[cells[:, 1]])
@@ -157,7 +159,7 @@ def _harmful_copies(data: AuditData, periods: Coded, true: Array) -> Iterator[tu
 
 
 def _with_copies_labels(texts: Codes, labels: Codes, count: int) -> Array:
-    """An unlabelled row takes the label that all labelled copies of its text have, if they agree."""
+    """An unlabelled row takes the label of its text's labelled copies, if they agree."""
     known, size = labels != NONE, texts.max(initial=0) + 1
     low, high = np.full(size, count, labels.dtype), np.full(size, NONE, labels.dtype)
     np.minimum.at(low, texts[known], labels[known])
@@ -178,7 +180,7 @@ def _reversed(shown: Array, true: Array) -> Array:
 
 
 def _misread(data: AuditData) -> tuple[list[Misread], dict[tuple[str, str, str | None], int]]:
-    """Each kind of mistake gives a text in turn, the most repeated first, until the page is full."""
+    """Each kind of mistake gives a text in turn, the most repeated first, up to the limit."""
     truth, names, count = data.labels.codes, data.labels.names, len(data.texts.names) + 1
     kinds: dict[tuple[str, str, str | None], tuple[Array, Array]] = {}
     for tool, answers in data.answers.items():
