@@ -202,7 +202,10 @@ def _scores(audit: Audited) -> Part:
         verdict = "level" if better is None else "beats" if better == tool else "loses"
         cells = [_cell(audit.row(tool, metric, None), ".3f") for metric in METRICS]
         rows[tool] = [*cells, Cell(verdicts[verdict])]
-    floor = [Cell(f"{audit.floor_accuracy:.3f}"), Cell(""), Cell("the floor")]
+    # The commonest label's F1 is 2a / (1 + a), and that of every other true label is 0.
+    accuracy, true = audit.floor_accuracy, [x for x in audit.true_shares if x["by"] == "all"]
+    f1 = 2 * accuracy / (1 + accuracy) / sum(bool(x["value"]) for x in true)
+    floor = [Cell(f"{accuracy:.3f}"), Cell(f"{f1:.3f}"), Cell("the floor")]
     rows[_say("floor", label=audit.floor_label)] = floor
     grid = Grid("", [*map(Column, METRICS.values()), Column("Against the floor")], rows, "Tool")
     pairs = [x for x in audit.pairs if x["metric"] in METRICS]

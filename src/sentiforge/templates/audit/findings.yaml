@@ -23,7 +23,7 @@ unanswered: "Rows without a usable answer: {rows:,}."
 floor: Always {label}
 floor_verdicts: {beats: better, loses: worse, level: no clear gap}
 scores_note: >-
-  Over the labelled rows, with 95% intervals in brackets. The floor is the accuracy of always
+  Over the labelled rows, with 95% intervals in brackets. The floor is the score of always
   answering {label}, the commonest label.
 gap: "{better} is really ahead of {worse} in {gaps}."
 gap_size: "{metric} (by {size:.3f})"
