@@ -8,6 +8,7 @@ from sentiforge.core.errors import DataError, SentiforgeError, UsageError
 from sentiforge.core.release import PENDING, Benchmark, Release, register
 
 if TYPE_CHECKING:
+    from sentiforge.api.auditing import Audit, audit
     from sentiforge.api.building import amend, build, import_benchmark
     from sentiforge.api.diffing import diff
     from sentiforge.api.exporting import export
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from sentiforge.reports.summary import Summary
 
 __all__ = [
+    "Audit",
     "Benchmark",
     "Comparison",
     "DataError",
@@ -46,6 +48,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "amend",
+    "audit",
     "build",
     "compare",
     "diff",
@@ -67,6 +70,7 @@ __all__ = [
 
 # Imported on first use, so that `--help` loads no heavy library.
 _HOMES = {
+    "api.auditing": ("Audit", "audit"),
     "api.publishing": ("Publication", "publish"),
     "artifacts.reading": ("open_release", "validate"),
     "api.building": ("amend", "build", "import_benchmark"),
@@ -93,6 +97,10 @@ def _register_ours() -> None:
 
 
 PENDING.append(_register_ours)
+
+# The first import of the folder `audit` would hide the function of that name, so it is done here.
+import_module(f"{__name__}.audit")
+globals().pop("audit", None)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,7 @@
 """A user's rows and each tool's answers, as integer codes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,3 +27,5 @@ class AuditData:
     """By tool, a place in `labels.names` for each row."""
     groups: Mapping[str, Coded]
     """Any of `period`, with every period from the first to the last in order, and `segment`."""
+    outside: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
+    """By tool, where `NONE` stands for a clear answer that is no label here, such as neutral."""

@@ -14,6 +14,7 @@ from sentiforge.core import __version__
 from sentiforge.core.errors import SentiforgeError, UsageError
 
 COMMANDS = {
+    "audit": "Say which tool to trust on your own table, and what the true shares are.",
     "build": "Build benchmarks, validate them, and write each as a release folder.",
     "run": "Run a model over a release, write its replies as they come, and print its score.",
     "score": "Score prediction files against a release, with 95% intervals.",
@@ -65,9 +66,9 @@ def _handler(name: str) -> Callable[..., None]:
         from sentiforge.cli import building
 
         return building.build if name == "build" else building.import_benchmark
-    from sentiforge.cli import publishing, releases, running, scoring
+    from sentiforge.cli import auditing, publishing, releases, running, scoring
 
-    modules = (publishing, releases, running, scoring)
+    modules = (auditing, publishing, releases, running, scoring)
     handler: Callable[..., None] = next(getattr(x, name) for x in modules if hasattr(x, name))
     return handler
 

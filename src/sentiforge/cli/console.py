@@ -14,6 +14,7 @@ from sentiforge.core.release import Progress
 from sentiforge.core.text import printable
 
 if TYPE_CHECKING:
+    from sentiforge.audit.decision import AuditDecision
     from sentiforge.eval.requirements import Decision
     from sentiforge.eval.scoring import Scores
 
@@ -49,7 +50,7 @@ def print_headline(scores: "Scores") -> None:
     typer.echo(headline(scores))
 
 
-def exit_with(decision: "Decision") -> None:
+def exit_with(decision: "Decision | AuditDecision") -> None:
     """So that a script can act on `--require`."""
     raise typer.Exit(EXIT_CODES[decision.outcome])
 

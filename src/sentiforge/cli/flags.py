@@ -16,12 +16,13 @@ from sentiforge.core.release import benchmarks
 Handler = Callable[..., None]
 
 
-def with_flags(*models: type[Options]) -> Callable[[Handler], Handler]:
+def with_flags(*models: type[Options], without: Sequence[str] = ()) -> Callable[[Handler], Handler]:
     """Give a command that ends in `**options` a flag for each field.
 
     It gets those that were given, as typed, for the model's `read` to check.
     """
     fields = {name: field for each in models for name, field in each.model_fields.items()}
+    fields = {name: field for name, field in fields.items() if name not in without}
 
     def decorate(command: Handler) -> Handler:
         @wraps(command)

@@ -193,7 +193,7 @@ def as_corpus(
     schema = LabelSchema(
         family,
         tuple(sorted(counts)),
-        _sentence(options.description),
+        as_sentence(options.description),
         targets=_top_targets(pool),
     )
     corpus = Corpus(_slug(loaded.stem), schema, pool, "The corpus's owner")
@@ -238,7 +238,7 @@ def _top_targets(pool: Pool) -> tuple[str, ...]:
     return tuple(sorted(counts, key=lambda name: (-counts[name], name))[:_ASKED_TARGETS])
 
 
-def _sentence(description: str | None) -> str:
+def as_sentence(description: str | None) -> str:
     """A phrase such as `support tickets` is completed; a sentence is kept."""
     words = tidy(description or "") or "texts from one collection"
     if words.endswith((".", "!", "?", "。")) and not words[0].islower():

@@ -187,7 +187,11 @@ def read_labels(table: Table, columns: Sequence[str], options: CorpusOptions) ->
         return _name_labels(table, *_flag_columns(table, columns), True, options.label_map)
     cells = table.text(columns[0])
     parts, several = _split_cells(table, columns[0], cells, separator)
-    labels = _name_labels(table, cells, parts, several, options.label_map)
+    label_map = options.label_map
+    if options.shares_label_map:
+        held = {name_key(part) for found in parts.values() for part in found or ()}
+        label_map = {old: new for old, new in label_map.items() if name_key(old) in held}
+    labels = _name_labels(table, cells, parts, several, label_map)
     if not several or any(len(found) > 1 for found in set(labels.rows) if found):
         return labels
     # Labelling tools write lists even for one label a row, and `[]` for a row not yet seen.

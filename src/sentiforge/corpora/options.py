@@ -1,6 +1,6 @@
 """The options that say how to read a user's corpus."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from sentiforge.core.options import Flag, Options, Pairs, Texts
 
@@ -14,6 +14,9 @@ class EncodingOptions(Options):
 
 
 class CorpusOptions(EncodingOptions):
+    shares_label_map: ClassVar[bool] = False
+    """Whether `label_map` also renames tools' answers, and so has names that no label has."""
+
     # A path, a DataFrame or a `datasets.Dataset`.
     corpus: Annotated[
         Any,

@@ -47,7 +47,7 @@ class Requirement(NamedTuple):
 
 def read_requirements(evaluation: Evaluation, require: Required) -> list[Requirement]:
     found: dict[str, Requirement] = {}
-    for name, sign, value in _split(require):
+    for name, sign, value in split_requirements(require):
         if evaluation.release.withheld:
             raise UsageError(
                 "this release's answers are withheld, so it cannot check a requirement",
@@ -63,7 +63,8 @@ def read_requirements(evaluation: Evaluation, require: Required) -> list[Require
         parts: dict[str | None, Sequence[int]] = {None: places}
         if metric.cancels_over:
             parts = dict(groups_of(evaluation.items, places, [metric.cancels_over]))
-        requirement = Requirement(metric, _bound(metric, value), parts)
+        bound = read_bound(metric.name, value, _direction(metric), is_rate=metric.kind == "rate")
+        requirement = Requirement(metric, bound, parts)
         if found.setdefault(metric.name, requirement).bound != requirement.bound:
             raise UsageError(f"--require gives {metric.name} two values", remedy="Keep one")
     return list(found.values())
@@ -75,7 +76,7 @@ def _direction(metric: Metric) -> str:
     return "at most" if metric.lower_is_better else "at least"
 
 
-def _split(require: Required) -> Iterator[tuple[str, str, str]]:
+def split_requirements(require: Required) -> Iterator[tuple[str, str, str]]:
     if isinstance(require, Mapping):
         yield from ((str(name), "=", str(value).strip()) for name, value in require.items())
         return
@@ -90,18 +91,18 @@ def _split(require: Required) -> Iterator[tuple[str, str, str]]:
             yield found[1].strip(), found[2], found[3].strip()
 
 
-def _bound(metric: Metric, text: str) -> float:
-    name, found = metric.name, _NUMBER.fullmatch(text)
+def read_bound(name: str, text: str, direction: str, *, is_rate: bool) -> float:
+    found = _NUMBER.fullmatch(text)
     if not found or not 0 <= float(found[1]) < math.inf:
         raise UsageError(
             f"--require {name} takes a number of 0 or more, not {text!r}",
-            remedy=f"{name}=VALUE means {_direction(metric)} that value",
+            remedy=f"{name}=VALUE means {direction} that value",
         )
-    if found[2] and metric.kind != "rate":
+    if found[2] and not is_rate:
         raise UsageError(f"{name} is not a percentage", remedy=f"Leave the % out of {name}={text}")
     hundredth = float(Decimal(found[1]) / 100)
     bound = hundredth if found[2] else abs(float(found[1]))
-    if metric.kind == "rate" and bound > 1:
+    if is_rate and bound > 1:
         raise UsageError(
             f"{name} lies between 0 and 1, so it cannot be {text}",
             remedy=f"Write {name}={hundredth:.12g} or {name}={text}%"

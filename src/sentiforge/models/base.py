@@ -48,10 +48,13 @@ def with_system(system: str | None, prompt: str) -> str:
     return f"{system}\n\n{prompt}" if system else prompt
 
 
+_ITEM_COLUMNS = ("id", "context", "query", "answer_type", "choices")
+ENTRY_COLUMNS = (*_ITEM_COLUMNS, "dataset", "text", "target")
+
+
 def public_columns(release: Release, per_entry: bool) -> tuple[str, ...]:
     """What a user's template or function may see. Not `cluster`, which can share an answer."""
-    more = ("dataset", "text", "target") if per_entry else release.declaration.columns("public")
-    return ("id", "context", "query", "answer_type", "choices", *more)
+    return ENTRY_COLUMNS if per_entry else (*_ITEM_COLUMNS, *release.declaration.columns("public"))
 
 
 def public_view(item: Mapping[str, Any], columns: Sequence[str]) -> Row:

@@ -41,7 +41,7 @@ class EntryCounter:
             if name := datasets.get(entry["sample_id"]):
                 key = f"entry-{digest(name, entry['text'], entry['target'])[:16]}"
                 if key not in distinct:
-                    distinct[key] = _entry_item(key, entry, name, about[name], contexts[name])
+                    distinct[key] = entry_item(key, entry, name, about[name], contexts[name])
                 self._samples.setdefault(entry["sample_id"], []).append((entry, key))
         self.entry_items = list(distinct.values())
 
@@ -107,7 +107,7 @@ def with_polarities(
     return read_scores(system, items, settings.get("threshold", ()), LabelMap(None)).replies
 
 
-def _entry_item(key: str, entry: EntryRow, dataset: str, about: Row, context: str) -> Item:
+def entry_item(key: str, entry: EntryRow, dataset: str, about: Row, context: str) -> Item:
     target = "" if entry["target"] is None else f"Target: {entry['target']}\n"
     several, gold = about["family"] == "multi_label", entry.get("labels")
     return {

@@ -46,21 +46,24 @@ class RunPlan:
         # Retries go last, so that items which always fail cannot keep a run from the others.
         left = sorted(unfinished(self.asked, written), key=lambda x: x["id"] in written)
         requests = [
-            Request(x["id"], x["context"], x["query"], self._budget(x), x, keeps_score, system)
+            Request(
+                x["id"], x["context"], x["query"], budget(x, self.options), x, keeps_score, system
+            )
             for x in left
         ]
         return self.template.apply(requests) if self.template else requests
 
-    def _budget(self, item: Item) -> int:
-        if self.options.max_tokens:
-            return self.options.max_tokens
-        if self.options.reasoning_effort not in (None, "none"):
-            return REASONING_TOKENS
-        reasons = not self.counter and item.get("prompt_style") == "explain"
-        if reasons or item["answer_type"] in ("tuples", "labels"):
-            return LONG_ANSWER_TOKENS
-        # A user's label can be long, and a token can be as short as a byte.
-        return max([SHORT_ANSWER_TOKENS, *(len(label.encode()) + 4 for label in item["choices"])])
+
+def budget(item: Item, options: RunOptions) -> int:
+    """The most tokens that a reply may take."""
+    if options.max_tokens:
+        return options.max_tokens
+    if options.reasoning_effort not in (None, "none"):
+        return REASONING_TOKENS
+    if item.get("prompt_style") == "explain" or item["answer_type"] in ("tuples", "labels"):
+        return LONG_ANSWER_TOKENS
+    # A user's label can be long, and a token can be as short as a byte.
+    return max([SHORT_ANSWER_TOKENS, *(len(label.encode()) + 4 for label in item["choices"])])
 
 
 def unfinished(items: Sequence[Item], written: Mapping[str, ReplyRow]) -> list[Item]:

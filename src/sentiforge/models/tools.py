@@ -14,6 +14,8 @@ from sentiforge.models.base import Model, Reply, Request
 from sentiforge.models.options import RunOptions
 from sentiforge.records import Item
 
+NO_SCORE = "The tool gave no score (NA) for this text"
+
 
 class NoAnswer(Exception):
     """One text has no usable output."""
@@ -41,7 +43,7 @@ def as_choice(label: str, item: Mapping[str, Any]) -> str:
 
 def write_score(score: float | None, request: Request) -> str:
     if score is None or not math.isfinite(score):
-        raise NoAnswer("The tool gave no score (NA) for this text")
+        raise NoAnswer(NO_SCORE)
     if request.keeps_score or not is_polar(request.item):
         return format(Decimal(repr(float(score))), "f")
     return as_choice(polarity(score, SIGNED), request.item)

@@ -22,6 +22,7 @@ from sentiforge.eval.label_map import LabelMap
 from sentiforge.eval.python_values import plain
 from sentiforge.eval.responses import UnclearReplyError, dig, read_cell
 from sentiforge.models.base import (
+    ENTRY_COLUMNS,
     PROMPT_OPTIONS,
     ChatFunction,
     Model,
@@ -137,6 +138,7 @@ _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 class ChatModel(Model):
     takes = PROMPT_OPTIONS
+    _columns: Sequence[str] = ENTRY_COLUMNS
 
     def __init__(
         self, name: str, options: RunOptions, function: ChatFunction | None = None

@@ -1,0 +1,155 @@
+"""Asks a model about each distinct text, and keeps its replies as they arrive."""
+
+import json
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from sentiforge.audit.options import AuditOptions
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.options import flag
+from sentiforge.core.release import Progress
+from sentiforge.core.seeding import digest
+from sentiforge.core.text import one_line
+from sentiforge.models import load_model
+from sentiforge.models.base import ENTRY_COLUMNS, Model, Request
+from sentiforge.models.counting import entry_item
+from sentiforge.models.options import RunOptions
+from sentiforge.models.plan import budget
+from sentiforge.models.prompt_template import PromptTemplate
+from sentiforge.models.run_file import open_run_file
+from sentiforge.models.tools import NO_SCORE
+from sentiforge.records import Item, ReplyRow, Row
+from sentiforge.templates import render
+
+log = logging.getLogger(__name__)
+
+MAX_TEXTS = 500_000
+"""Distinct texts for a model, whose requests and replies are all in memory."""
+MOST_FAILED = 0.01
+"""A larger share of failed texts would say more about the setup than about the tool."""
+
+
+class Tool(NamedTuple):
+    spec: str
+    model: Model
+    options: RunOptions
+    """Only those that it heeds."""
+
+
+def load_tools(specs: Iterable[str], run: RunOptions, options: AuditOptions) -> dict[str, Tool]:
+    """The specs that are models. Each run option goes to those that take it."""
+    tools, unheeded = {}, set(run.model_fields_set)
+    for spec in (spec for spec in specs if not spec.startswith("column:")):
+        model: Any = load_model(spec, run)
+        own = {name: getattr(run, name) for name in run.model_fields_set if name in model.takes}
+        unheeded -= own.keys()
+        if spec.startswith("classifier:"):  # It adds up the chances of classes with one name.
+            names = {str(name).casefold() for name in model.checkpoint.config.id2label.values()}
+            own["label_map"] = {k: v for k, v in options.label_map.items() if k.casefold() in names}
+        heeded = RunOptions().replace(**own)
+        tools[spec] = Tool(spec, load_model(spec, heeded), heeded)
+    if unheeded:
+        problem = f"{flag(min(unheeded))} applies to none of these tools"
+        raise UsageError(problem, remedy="Leave it out")
+    return tools
+
+
+def items_for(
+    subjects: Sequence[tuple[str, str | None]], labels: Sequence[str], description: str
+) -> list[Item]:
+    """An id depends on the text and target alone, so any table finds the replies to its texts."""
+    if len(subjects) > MAX_TEXTS:
+        raise DataError(
+            f"the table has {len(subjects):,} distinct texts, and a model takes {MAX_TEXTS:,}",
+            remedy="Use a random sample of the rows, or put the tool's answers in a column",
+        )
+    about = {"family": "single_label", "label_set": labels, "description": description}
+    context = render("entry_context.j2", about={**about, "meanings": {}})
+    items = []
+    for text, target in subjects:
+        key = f"text-{digest(text, target)[:32]}"
+        item = entry_item(key, {"text": one_line(text), "target": target}, "table", about, context)
+        item["text"] = text  # Only a prompt needs it on one line.
+        items.append(item)
+    return items
+
+
+def ask(tool: Tool, items: list[Item], folder: Path | None, progress: Progress) -> list[ReplyRow]:
+    """A row for each item. Only those that are not kept yet go to the model."""
+    spec, model, options = tool
+    settings, template = {**model.settings(), "model": spec}, None
+    tokens = budget(items[0], options)
+    if not model.reads_text:
+        if options.prompt_template:
+            template = PromptTemplate(options.prompt_template, ENTRY_COLUMNS, items[0])
+        prompt = [items[0]["context"], options.system, template and template.text]
+        settings |= {"prompt": digest(prompt), "max_tokens": tokens}
+    with ExitStack() as stack:
+        path = _kept_in(folder, settings)
+        file = stack.enter_context(open_run_file(path, settings)) if path else None
+        rows = file.rows if file else {}
+        # Retries go last, so that texts which always fail cannot keep a call from the others.
+        left = [x for x in items if x["id"] not in rows or _has_failed(rows[x["id"]])]
+        left.sort(key=lambda item: item["id"] in rows)
+        if path:
+            counts = f"{len(items) - len(left):,}", f"{len(items):,}"
+            log.info("%s: %s of %s replies are already kept in %s", spec, *counts, path)
+        system = options.system or None
+        requests = [
+            Request(x["id"], x["context"], x["query"], tokens, x, True, system) for x in left
+        ]
+        for row in _replies(tool, template.apply(requests) if template else requests, progress):
+            if file:
+                file.append(row)
+            rows[row["id"]] = row
+    found = [rows[item["id"]] for item in items]
+    _check_failures(spec, found)
+    return found
+
+
+def _replies(tool: Tool, requests: Sequence[Request], progress: Progress) -> Iterator[ReplyRow]:
+    if not requests:
+        return
+    progress(step := f"Labelling with {tool.spec}", 0, len(requests))
+    with closing(tool.model.answer(requests)) as replies:
+        for done, reply in enumerate(replies, 1):
+            yield cast(
+                ReplyRow, {k: v for k, v in reply._asdict().items() if v or k == "prediction"}
+            )
+            progress(step, done, len(requests))
+
+
+def _kept_in(folder: Path | None, settings: Row) -> Path | None:
+    """Named by all that can change a reply, so other settings never find these replies."""
+    kind = settings["model"].partition(":")[0]
+    if kind == "lexicon":  # As quick to ask again.
+        return None
+    if kind in ("python", "chat") and "source" not in settings:
+        log.warning(
+            "%s is in no file that would show an edit: no reply is kept.", settings["model"]
+        )
+        return None
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    name = f"{kind}-{digest(json.dumps(settings, sort_keys=True))[:16]}.jsonl"
+    return (folder or cache / "sentiforge/replies").expanduser() / name
+
+
+def _has_failed(row: ReplyRow) -> bool:
+    """A tool that has no score, or a provider that filters a text, has given its answer."""
+    declined = row.get("error") == NO_SCORE or row.get("finish_reason") == "content_filter"
+    return row["outcome"] == "failed" and not declined
+
+
+def _check_failures(spec: str, rows: Sequence[ReplyRow]) -> None:
+    if not (errors := Counter(row["error"] for row in rows if _has_failed(row))):
+        return
+    [(error, _)] = errors.most_common(1)
+    problem = f"{spec} failed on {errors.total():,} of {len(rows):,} texts: {error.rstrip('.')}"
+    if errors.total() > max(1, MOST_FAILED * len(rows)):
+        raise DataError(problem, remedy="The same command retries them")
+    log.warning("%s. They count as wrong, and the same command retries them.", problem)

@@ -1,0 +1,74 @@
+"""The options of an audit: how to read the table, and what each tool gets."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+
+from sentiforge.core.errors import UsageError
+from sentiforge.core.options import Flag, Pairs, given_options, values_of
+from sentiforge.corpora.options import DatedCorpusOptions
+from sentiforge.eval.options import SelectionOptions, ThresholdOptions
+from sentiforge.models import KINDS
+from sentiforge.models.options import PriceOptions, RunOptions
+
+MAX_TOOLS = 20
+TOOL_KINDS = ("column", *(kind for kind in KINDS if kind != "baseline"))
+NOT_TAKEN = (
+    *("corpus", "per_entry", *SelectionOptions.model_fields),
+    *(*ThresholdOptions.model_fields, *PriceOptions.model_fields),
+)
+"""The options of `build` and `run` that an audit has in another form, or has no use for."""
+
+Thresholds = Mapping[str, Any] | Sequence[str] | str | None
+"""`{"column:p": 0.5}`, or `"column:p=0.5"` as on the command line."""
+
+
+class AuditOptions(DatedCorpusOptions):
+    shares_label_map: ClassVar[bool] = True
+
+    label_map: Annotated[
+        Pairs, Flag("Rename the table's labels and the tools' answers.", "0=negative,1=positive")
+    ] = {}
+    period: Annotated[
+        Literal["day", "week", "month"] | None,
+        Flag("day, week or month. Default: to suit the dates.", "UNIT"),
+    ] = None
+    replies: Annotated[
+        Path | None,
+        Flag("Where models' replies are kept. Default: ~/.cache/sentiforge/replies.", "DIR"),
+    ] = None
+
+
+def read_options(table: object, options: Mapping[str, Any]) -> tuple[AuditOptions, RunOptions]:
+    known = [x for x in AuditOptions.model_fields | RunOptions.model_fields if x not in NOT_TAKEN]
+    given = given_options(options, known)
+    own = {name: given.pop(name) for name in AuditOptions.model_fields if name in given}
+    if "period" in own and not own.get("date"):
+        raise UsageError("--period needs --date", remedy="Name the column of dates")
+    return AuditOptions.read(own).replace(corpus=table), RunOptions.read(given)
+
+
+def read_tools(tools: Sequence[str] | str, thresholds: Thresholds) -> dict[str, list[float]]:
+    """Each tool's threshold, which is empty unless one is given."""
+    specs = values_of(tools)
+    if not 1 <= len(specs) <= MAX_TOOLS:
+        remedy = "Give --tool once for each, as in --tool lexicon:vader --tool column:NAME"
+        raise UsageError(f"an audit takes 1 to {MAX_TOOLS} tools, not {len(specs)}", remedy=remedy)
+    for spec in specs:
+        kind, _, name = spec.partition(":") if isinstance(spec, str) else ("", "", "")
+        if kind not in TOOL_KINDS or not name:
+            remedy = f"Start it with one of: {', '.join(f'{x}:' for x in TOOL_KINDS)}"
+            raise UsageError(f"--tool takes KIND:NAME, not {spec!r}", remedy=remedy)
+    found: dict[str, list[float]] = {spec: [] for spec in specs}
+    pairs = (str(text).rpartition("=")[::2] for text in values_of(thresholds))
+    for spec, value in thresholds.items() if isinstance(thresholds, Mapping) else pairs:
+        bounds = ThresholdOptions.read({"threshold": value}).bounds if spec in found else []
+        if not bounds:
+            raise UsageError(
+                f"--threshold takes a tool's SPEC=X or SPEC=LOW,HIGH, not '{spec}={value}'",
+                remedy=f"Name the tool as --tool does, as in --threshold {specs[0]}=0.5",
+            )
+        if found[spec] not in ([], bounds):
+            raise UsageError(f"--threshold gives {spec} two values", remedy="Keep one")
+        found[spec] = bounds
+    return found

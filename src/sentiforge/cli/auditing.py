@@ -1,0 +1,62 @@
+"""The command that audits tools on a user's table."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+import sentiforge
+from sentiforge.audit.options import NOT_TAKEN, AuditOptions
+from sentiforge.cli.console import exit_with, print_notes, progress_bar
+from sentiforge.cli.flags import with_flags
+from sentiforge.core.errors import SentiforgeError
+from sentiforge.models.options import RunOptions
+
+
+@with_flags(RunOptions, AuditOptions, without=NOT_TAKEN)
+def audit(
+    table: Annotated[
+        str,
+        typer.Argument(metavar="TABLE", help="Your texts. Some rows, or all, have a label."),
+    ],
+    tool: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SPEC", help="A model as in run, or column:NAME. Repeat it."),
+    ] = None,
+    threshold: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SPEC=X|SPEC=LOW,HIGH",
+            help="A tool's scores above X are positive. LOW to HIGH is neutral.",
+        ),
+    ] = None,
+    require: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="METRIC=VALUE",
+            help="A need, such as bias_points=5 or recall:negative=0.8. It sets the exit code.",
+        ),
+    ] = None,
+    style: Annotated[
+        Literal["table", "json", "csv", "markdown"],
+        typer.Option("--format", help="How to print the results."),
+    ] = "table",
+    **options: Any,
+) -> None:
+    from sentiforge.reports.rendering import DATA_FORMATS, render_rows
+
+    try:
+        with progress_bar() as progress:
+            found = sentiforge.audit(
+                table,
+                tools=tool or (),
+                thresholds=threshold,
+                require=require,
+                progress=progress,
+                **options,
+            )
+    except KeyboardInterrupt:
+        raise SentiforgeError("stopped", remedy="The same command goes on") from None
+    typer.echo(render_rows(found.rows, style) if style in DATA_FORMATS else str(found.decision))
+    print_notes([str(found.decision)], style)
+    if found.decision.needs:
+        exit_with(found.decision)
