@@ -10,6 +10,8 @@ from sentiforge.core.metrics import Floats, ratio
 
 UNEVEN = 0.01
 """Below this p, some periods or segments were labelled more densely than others."""
+PLENTY = 30
+"""With this many labels in each, weighting them apart costs so little that it needs no test."""
 NOT_RANDOM = 0.001
 PRIOR = 1 / 3
 """The hits, and the misses, that a rate has before any row is seen."""
@@ -23,7 +25,7 @@ class RandomDraw(NamedTuple):
 
 
 def strata_of(data: AuditData) -> Integers:
-    """Sets of rows that had one chance of a label: all rows, unless the counts show otherwise."""
+    """Sets of rows that had one chance of a label. Sparse, evenly labelled groups share one."""
     from scipy.special import chdtrc
 
     labelled = data.labels.codes != NONE
@@ -32,8 +34,10 @@ def strata_of(data: AuditData) -> Integers:
         chance, group = chance_of(labelled, strata), column.codes + 1
         surplus, variance = (np.bincount(group, x) for x in (labelled - chance, _noise(chance)))
         terms = surplus[variance > 0] ** 2 / variance[variance > 0]
-        if len(terms) > 1 and chdtrc(len(terms) - 1, terms.sum()) < UNEVEN:
-            strata = np.unique(strata * len(surplus) + group, return_inverse=True)[1]
+        uneven = len(terms) > 1 and chdtrc(len(terms) - 1, terms.sum()) < UNEVEN
+        finer = np.unique(strata * len(surplus) + group, return_inverse=True)[1]
+        if uneven or np.bincount(finer, labelled).min() >= PLENTY:
+            strata = finer
     return strata
 
 
