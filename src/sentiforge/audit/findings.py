@@ -1,5 +1,6 @@
 """Where each tool goes wrong: what it misses, in which period, and on which texts."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
@@ -192,10 +193,12 @@ def _misread(data: AuditData) -> tuple[list[Misread], dict[tuple[str, str, str |
         for code, texts, times in zip(codes.tolist(), *parts, strict=True):
             label, answer = divmod(code, len(names) + 1)
             kinds[tool, names[label], [None, *names][answer]] = texts, times
+    sizes = np.array([len(texts) for texts, _ in kinds.values()])
+    depth = bisect_left(range(MAX_MISREAD), MAX_MISREAD, key=lambda x: np.minimum(sizes, x).sum())
     turns = []
     for place, (key, (texts, times)) in enumerate(kinds.items()):
         # Shuffled among equals, so that the file's first rows are not all that is shown.
-        order = np.argsort(np.random.default_rng(0).random(len(times)) - times)[:MAX_MISREAD]
+        order = np.argsort(np.random.default_rng(0).random(len(times)) - times)[:depth]
         turns += [(turn, place, key, texts[at], times[at]) for turn, at in enumerate(order)]
     shown = [
         Misread(*key, _text(data, text), int(times))

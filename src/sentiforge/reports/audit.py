@@ -15,7 +15,15 @@ from sentiforge.core.findings import (
     Size,
 )
 from sentiforge.core.text import escape_markdown, printable
-from sentiforge.reports.charts import TRUTH, Chart, Panel, svg_source, swatch_source, system_styles
+from sentiforge.reports.charts import (
+    GREY,
+    TRUTH,
+    Chart,
+    Panel,
+    svg_source,
+    swatch_source,
+    system_styles,
+)
 from sentiforge.reports.html import render_html
 from sentiforge.reports.parts import Cell, Column, Fold, Grid, shade
 from sentiforge.reports.rendering import Format, render_tables
@@ -24,7 +32,7 @@ from sentiforge.templates import load_yaml
 
 Rows = Sequence[Mapping[str, Any]]
 METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro-F1"}
-PAGE_GROUPS, TERMINAL_GROUPS = 120, 15
+PAGE_GROUPS, TERMINAL_GROUPS = 400, 20
 """The most periods or segments in a table."""
 MAX_LABELS = 8
 """Only so many labels get tables and charts by period and segment."""
@@ -35,7 +43,7 @@ DARKEST_ERROR = 40
 class Audited:
     name: str
     """Of the data."""
-    decision: str
+    decision: Sequence[str]
     findings: Findings
     rows: Rows
     true_shares: Rows
@@ -69,6 +77,13 @@ class Audited:
     def corrects(self) -> bool:
         return self.random_draw and not self.exact
 
+    @property
+    def telling(self) -> int:
+        """How many labels say something of their own: one of two only mirrors the other."""
+        found = self.findings
+        mirrored = len(found.labels) == 2 and not any(x.unanswered for x in found.tools.values())
+        return 1 if mirrored else len(found.labels)
+
 
 class Line(NamedTuple):
     """A finding, perhaps about a tool whose name starts it, and perhaps with a user's text."""
@@ -92,7 +107,7 @@ def audit_text(audit: Audited, style: Format = "table", width: int | None = None
     """What follows the decision, in a terminal or in Markdown."""
     escape = escape_markdown if style == "markdown" else printable
     blocks = []
-    for part in _parts(audit, TERMINAL_GROUPS):
+    for part in _parts(audit, page=False):
         title = _words()["titles"][part.key]
         blocks.append(f"## {title}" if style == "markdown" else title.upper())
         lines = (" ".join(filter(None, (*x[:2], x.quote and f'"{x.quote}"'))) for x in part.lines)
@@ -114,7 +129,7 @@ def audit_page(audit: Audited) -> str:
         audit=audit,
         words=_words(),
         size=_say("all_labelled" if audit.exact else "size", **found.size._asdict()),
-        parts=list(_parts(audit, PAGE_GROUPS)),
+        parts=list(_parts(audit, page=True)),
         menus=list(zip(("tool", "label", "answer"), menus, strict=True)),
         counts=[[*map(list.index, menus, key), n] for key, n in kinds.items()],
         max_misread=MAX_MISREAD,
@@ -137,10 +152,12 @@ def _text_table(grid: Grid) -> TextTable:
         TableRow([name], [TableCell(f"{x.text} {x.note}".strip()) for x in cells])
         for name, cells in grid.rows.items()
     ]
-    return TextTable([grid.corner], [f"{x.title} {x.note}".strip() for x in grid.columns], rows)
+    above = [x.title * bool(x.note) for x in grid.columns]
+    columns = [x.note or x.title for x in grid.columns]
+    return TextTable([grid.corner], columns, rows, above if any(above) else ())
 
 
-def _parts(audit: Audited, most: int) -> Iterator[Part]:
+def _parts(audit: Audited, *, page: bool) -> Iterator[Part]:
     found = audit.findings
     lines = [Line(tool, " ".join(_habits(audit, tool))) for tool in found.tools]
     yield Part("tools", lines + [Line("", _say("not_random"))] * (not audit.random_draw))
@@ -148,7 +165,7 @@ def _parts(audit: Audited, most: int) -> Iterator[Part]:
     yield _whole_file(audit)
     for by, groups in found.groups.items():
         if len(groups) > 1:
-            yield _breakdown(audit, by, most)
+            yield _breakdown(audit, by, page)
     if lines := list(_trouble(found)):
         note = _say("changes_note", points=MIN_CHANGE, rows=MIN_ROWS)
         yield Part("trouble", lines, remarks=[note] * bool(found.changes))
@@ -162,7 +179,8 @@ def _habits(audit: Audited, tool: str) -> Iterator[str]:
     for at, miss in enumerate(own.misses):
         if not at or miss.label == audit.findings.labels[0]:
             yield "It " * bool(at) + _missed(miss)
-    rows = [x for label in audit.findings.labels if (x := audit.row(tool, "bias_points", label))]
+    labels = audit.findings.labels[: audit.telling]
+    rows = [x for label in labels if (x := audit.row(tool, "bias_points", label))]
     clear = [x for x in rows if x["low"] is not None and x["low"] * x["high"] > 0]
     clear.sort(key=lambda x: -round(abs(x["value"]), 9))
     errors = [
@@ -212,8 +230,8 @@ def _scores(audit: Audited) -> Part:
     real: dict[tuple[str, str], list[str]] = {}
     for x in filter(lambda x: x["better"], pairs):
         worse = x["other"] if x["better"] == x["system"] else x["system"]
-        gap = _say("gap_size", metric=METRICS[x["metric"]].lower(), size=abs(x["value"]))
-        real.setdefault((x["better"], worse), []).append(gap.replace("f1", "F1"))
+        gap = _say("gap_size", metric=METRICS[x["metric"]], size=abs(x["value"]))
+        real.setdefault((x["better"], worse), []).append(gap[0].lower() + gap[1:])
     gaps = [_say("gap", better=a, worse=b, gaps=" and ".join(x)) for (a, b), x in real.items()]
     if not all(x["better"] for x in pairs):
         gaps.append(_say("other_gaps" if real else "no_gap"))
@@ -250,22 +268,24 @@ def _whole_file(audit: Audited) -> Part:
     return Part("all", grids=[grid], remarks=[_share_note(audit)])
 
 
-def _breakdown(audit: Audited, by: str, most: int) -> Part:
+def _breakdown(audit: Audited, by: str, page: bool) -> Part:
+    most = PAGE_GROUPS if page else TERMINAL_GROUPS
     found, groups = audit.findings, audit.findings.groups[by]
     kept = list(groups)[-most:]
     if by == "segment":
         kept = sorted(groups, key=lambda x: -groups[x].rows)[:most]
     sizes, labels = {x: groups[x] for x in kept}, found.labels[:MAX_LABELS]
     cut = [_words()["cut"][by].format(shown=most, total=len(groups))] * (len(groups) > most)
+    if len(found.labels) > MAX_LABELS:
+        cut.append(_words()["cut"]["label"].format(shown=MAX_LABELS, total=len(found.labels)))
     shares = [_share_grid(audit, label, by, sizes) for label in labels]
     if by == "period":
-        # One of two labels mirrors the other.
-        charts = [_chart(audit, label) for label in labels[: 1 if len(labels) == 2 else None]]
+        charts = [_chart(audit, label) for label in labels[: audit.telling]] if page else []
         return Part(by, [], shares[:1], cut, _folds(shares[1:]), charts)
     errors = [_error_grid(audit, label, sizes) for label in labels]
-    first = 1 if audit.corrects else 0
-    grids = [*errors, *shares[:first]]
-    return Part(by, [], grids, [_say("errors_note"), *cut], _folds(shares[first:]))
+    grids = [*errors[: audit.telling], *shares[: audit.corrects]]
+    folds = _folds([*errors[audit.telling :], *shares[audit.corrects :]])
+    return Part(by, [], grids, [_say("errors_note"), *cut], folds)
 
 
 def _folds(grids: Sequence[Grid]) -> list[Fold]:
@@ -313,7 +333,7 @@ def _chart(audit: Audited, label: str) -> Chart:
     elif audit.corrects:
         best = max(tools, key=lambda x: _cell(audit.row(x, "accuracy", None), "f").value or 0)
         lines[name := _say("corrected_line", tool=best)] = best, "corrected_share"
-        styles = {name: {**TRUTH, "color": "#8c949e", "linewidth": 3}, **styles}
+        styles = {name: {**TRUTH, "color": GREY, "linewidth": 3}, **styles}
     rows = [
         {"system": name, "metric": "share", "group": period, "value": row["value"]}
         | ({"low": row["low"], "high": row["high"]} if metric == "corrected_share" else {})

@@ -78,7 +78,7 @@ def frame_of(headings: Sequence[str], groups: Sequence[str], body: list[list[str
 def wrap(text: str, room: float, width: Callable[[str], float]) -> list[str]:
     """Lines that end after a space or a separator where they can."""
     lines = [""]
-    for word in re.findall(r".[^ ,_/=-]*[ ,_/=-]*", text):
+    for word in re.findall(r".[^ ,:_/=-]*[ ,:_/=-]*", text):
         for piece in [word] if width(word.rstrip()) <= room else word:
             if lines[-1] and width(lines[-1] + piece.rstrip()) > room:
                 lines.append("")

@@ -8,7 +8,7 @@ titles:
 size: "{rows:,} rows, {labelled:,} of them labelled"
 all_labelled: "{rows:,} labelled rows"
 
-misses: "misses {amount} the {label} texts ({missed:,} of {rows:,}), mostly {instead}."
+misses: "misses {amount} the {label} texts ({missed:,} of {rows:,}), most often {instead}."
 amounts: {all: all of, most: over half of, some: "{share} of"}
 instead: reading them as {answer}
 unusable: giving no usable answer
@@ -25,7 +25,7 @@ floor_verdicts: {beats: better, loses: worse, level: no clear gap}
 scores_note: >-
   Over the labelled rows, with 95% intervals in brackets. The floor is the score of always
   answering {label}, the commonest label.
-gap: "{better} is really ahead of {worse} in {gaps}."
+gap: "A real gap: {better} is ahead of {worse} in {gaps}."
 gap_size: "{metric} (by {size:.3f})"
 no_gap: No gap between the tools is large enough to tell from chance.
 other_gaps: The other gaps between tools could be chance.
@@ -47,6 +47,7 @@ error_title: Error in the share of {label}, in points
 corrected_line: Corrected share with its 95% interval (from {tool})
 true_line: True share
 cut:
+  label: Only {shown:,} of the {total:,} labels are broken down. `--format csv` gives them all.
   period: The tables show the last {shown:,} of {total:,} periods. `--format csv` gives them all.
   segment: The tables show the largest {shown:,} of {total:,} segments. `--format csv` gives them all.
 
@@ -57,7 +58,7 @@ directions: >-
   gets the direction wrong in {wrong:,} of {changes:,} clear changes in the share of {label}.
 changes_note: >-
   A clear change is one of {points} points or more between neighbouring periods, and more than chance
-  would give. Periods with under {rows} labelled rows are passed over.
+  would give. A tool that shows no change gets it wrong. Periods with under {rows} labelled rows are passed over.
 repeat: >-
   reads one {label} text, repeated {copies:,} times{when}, as {answer}. That lifts its share of
   {answer} from {if_right:.1f}% to {shown:.1f}%.
