@@ -41,6 +41,11 @@ def test_every_example_works(cli, sources, tmp_path):
     pytest.importorskip("vaderSentiment", reason="needs the lexicon extra")
     printed = {}
     env = {"SENTIFORGE_SOURCES": str(sources), "HF_HUB_OFFLINE": "1"}
+    posts = (
+        f"Post {n} is good,positive,positive\nPost {n} is bad,negative,negative\n"
+        for n in range(50)
+    )
+    (tmp_path / "posts.csv").write_text("body,mood,vendor\n" + "".join(posts))
     for name, line in examples():
         if name == "amend":
             correct_one_label(tmp_path)

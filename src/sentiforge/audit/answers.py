@@ -42,11 +42,13 @@ class AnswerReader:
         if unknown := [answer for answer in answers if _key(answer) not in self._codes]:
             pairs = ",".join(f"{answer[:40]}=LABEL" for answer in unknown[:5])
             theirs = ",".join(f"{label}=ANSWER" for label in self._labels[:5])
+            if list(self._labels) == ["0", "1"] and unknown == ["negative", "positive"]:
+                theirs = "0=negative,1=positive"
             raise UsageError(
                 f"{self._spec} answers {listed(unknown)}, but the table's labels are "
                 f"{listed(self._labels)}",
-                remedy=f"Match them with --label-map {shlex.quote(pairs)}, or rename the table's "
-                f"with --label-map {shlex.quote(theirs)}. An answer mapped to nothing is wrong",
+                remedy=f"Rename the labels, as in --label-map {shlex.quote(theirs)}, or the "
+                f"answers, as in {shlex.quote(pairs)}. An answer mapped to nothing counts as wrong",
             )
 
     def read(self, values: Sequence[str]) -> Codes:
