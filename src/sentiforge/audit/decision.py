@@ -151,12 +151,13 @@ class _Judge:
         lead, low, high = gap["value"] or 0, gap["low"] or 0, gap["high"] or 0
         if gap["better"] == tool:
             return Check("meets", lead)
-        # A lead of under half the interval's reach is what guessing often gets.
-        if 2 * lead <= max(lead - low, 0) or high < USEFUL_LEAD * (
-            1 - self.estimates.floor.accuracy
-        ):
+        # A lead of under half the interval's reach is what guessing often gets. But a guesser's
+        # recalls add up to 1, so a tool that is clearly above that may only lack labels.
+        reads = sum(row["low"] or 0 for row in self.rows[tool]["recall"]) > 1
+        guesses = 2 * lead <= max(lead - low, 0) and not reads
+        if guesses or high < USEFUL_LEAD * (1 - self.estimates.floor.accuracy):
             return Check("short", lead)
-        return Check("undecided", lead, growth=((lead - low) / lead) ** 2)
+        return Check("undecided", lead, growth=((lead - low) / lead) ** 2 if lead else math.inf)
 
     def check(self, tool: str, need: Need) -> Check:
         rows = [x for x in self.rows[tool].get(need.metric, ()) if need.label in (None, x["label"])]

@@ -1,0 +1,24 @@
+"""Few labels leave a good tool undecided, but a guesser falls short."""
+
+import pandas as pd
+import pytest
+
+import sentiforge
+
+
+def table(found, false_alarms):
+    """21 negative rows of 300, so the commonest label is right on 279."""
+    truth = ["negative"] * 21 + ["positive"] * 279
+    flagged = [n < found or 21 <= n < 21 + false_alarms for n in range(300)]
+    answers = ["negative" if x else "positive" for x in flagged]
+    return pd.DataFrame({"text": [f"t{n}" for n in range(300)], "label": truth, "tool": answers})
+
+
+@pytest.mark.parametrize(
+    ("found", "false_alarms", "outcome"),
+    [(21, 0, "meets"), (21, 18, "undecided"), (21, 21, "undecided"), (1, 1, "short")],
+)
+def test_a_small_lead_over_the_floor(found, false_alarms, outcome):
+    options = {"text": "text", "label": "label", "require": {"recall:positive": 0.8}}
+    audit = sentiforge.audit(table(found, false_alarms), tools=["column:tool"], **options)
+    assert audit.decision.outcome == outcome
