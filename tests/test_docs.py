@@ -59,8 +59,8 @@ def test_a_fresh_install_runs_the_readme_and_then_the_tour_elsewhere(tmp_path):
     assert all(x in table for x in (r"\toprule", r"\textbf", "vader", "textblob", "afinn"))
     assert all(x in table for x in ("6,072 core items", "Floor of this release: accuracy 0.577"))
     assert list(elsewhere.glob("figures/*.pdf"))
-    opening = (elsewhere / "decision.html").read_text("utf-8").partition('id="leaderboard"')[0]
-    assert re.search(r"careful\b.* best", opening)
+    page = (elsewhere / "decision.html").read_text("utf-8")
+    assert "column:vendor gets shares within 5 points" in page
     ranked = json.loads((elsewhere / "site/results.json").read_text("utf-8"))
     assert "mine" in {row["system"] for row in ranked}
     assert "Reads nothing." in (elsewhere / "site/index.html").read_text("utf-8")

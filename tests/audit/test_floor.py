@@ -22,3 +22,10 @@ def test_a_small_lead_over_the_floor(found, false_alarms, outcome):
     options = {"text": "text", "label": "label", "require": {"recall:positive": 0.8}}
     audit = sentiforge.audit(table(found, false_alarms), tools=["column:tool"], **options)
     assert audit.decision.outcome == outcome
+
+
+def test_no_more_labels_are_asked_for_than_the_table_has_rows():
+    labelled = table(21, 18)
+    rows = pd.concat([labelled, labelled.assign(text=labelled.text + "!", label=None)])
+    audit = sentiforge.audit(rows, text="text", label="label", tools=["column:tool"])
+    assert "more rows than the 300 that are still unlabelled" in str(audit.decision)

@@ -188,7 +188,7 @@ class _Judge:
             if tied := [tool for tool in tied if tool in groups["meets"]]:
                 yield f"Its lead over {_joined(tied)} could be chance."
         if best in more:
-            yield _what_next(more[best])
+            yield self.what_next(more[best])
         checks = {x: self.check(x, CLOSE_SHARES) for x in groups["meets"] or self.tools}
         near = best if checks[best].verdict == "meets" else _nearest(checks)
         if checks[near].verdict == "short":
@@ -216,7 +216,7 @@ class _Judge:
                 yield f"It is not yet shown to beat {self.guess}."
             unsettled = [x for x in self.checks[tool].values() if x.verdict == "undecided"]
             yield from (f"It {self.figure(check)}." for check in unsettled)
-            yield _what_next(more[tool]) if all(x.row for x in unsettled) else _RANDOM
+            yield self.what_next(more[tool]) if all(x.row for x in unsettled) else _RANDOM
         else:
             yield from self.shortfall(wanted)
 
@@ -241,6 +241,14 @@ class _Judge:
             yield f"{self.none('is', 'is not', 'It')} shown to beat {self.guess}."
         elif guessers:
             yield f"{_joined(guessers)} cannot be shown to beat {self.guess}."
+
+    def what_next(self, more: int | None) -> str:
+        if more is None:
+            return "That is too near the line for more labels to settle."
+        rows = self.rows[self.tools[0]]
+        if 0 < (left := rows["share"][0]["n"] - rows["accuracy"][0]["n"]) < more:
+            return f"To settle it may take more rows than the {left:,} that are still unlabelled."
+        return f"Label about {more:,} more rows, drawn at random, to settle it."
 
     @property
     def guess(self) -> str:
@@ -318,12 +326,6 @@ def _more_rows(labelled: int, growth: float) -> int | None:
     more = math.ceil(labelled * max(growth - 1, 0.1))
     step: int = 10 ** max(len(str(more)) - 2, 1)
     return -(-more // step) * step
-
-
-def _what_next(more: int | None) -> str:
-    if more is None:
-        return "That is too near the line for more labels to settle."
-    return f"Label about {more:,} more rows, drawn at random, to settle it."
 
 
 def _percent(share: float) -> str:

@@ -110,7 +110,8 @@ class Labelling:
             (NONE, "no usable answer"),
         ):
             if count := np.count_nonzero(codes == code):
-                log.info("%s gives %s rows %s, which counts as wrong.", spec, f"{count:,}", what)
+                rows = f"{count:,} row{'s' * (count != 1)}"
+                log.info("%s gives %s %s, which counts as wrong.", spec, rows, what)
         return codes
 
 
