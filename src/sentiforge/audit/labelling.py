@@ -109,7 +109,7 @@ class Labelling:
             (OUTSIDE, "neutral, or another answer that is no label here"),
             (NONE, "no usable answer"),
         ):
-            if count := np.count_nonzero(codes == code):
+            if count := int(np.count_nonzero(codes == code)):
                 rows = f"{count:,} row{'s' * (count != 1)}"
                 log.info("%s gives %s %s, which counts as wrong.", spec, rows, what)
         return codes
