@@ -328,3 +328,24 @@ def test_a_program_gets_each_target(tmp_path):
     frame = table([1, 0], about=["food", "staff"]).assign(text="Good food, rude staff")
     found = audit(frame, f"cmd:'{sys.executable}' '{script}'", target="about", label_map=POLAR)
     assert figure(found, "accuracy")["value"] == 1
+
+
+@pytest.mark.slow
+def test_a_classifier_takes_only_its_own_names_from_the_label_map(tmp_path):
+    transformers = pytest.importorskip("transformers")
+    sizes = {"hidden_size": 4, "num_attention_heads": 1, "num_hidden_layers": 1}
+    network = transformers.BertForSequenceClassification(
+        transformers.BertConfig(vocab_size=5, **sizes)
+    )
+    network.classifier.weight.data.zero_()
+    network.classifier.bias.data[0] = 1  # It always gives LABEL_0.
+    network.save_pretrained(tmp_path)
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    transformers.BertTokenizer(vocab={x: at for at, x in enumerate(words)}).save_pretrained(
+        tmp_path
+    )
+    frame, spec = table([0, 1, 1, 1]), f"classifier:{tmp_path}"
+    with pytest.raises(UsageError, match="--label-map LABEL_0=NAME"):
+        audit(frame, spec, label_map=POLAR)
+    found = audit(frame, spec, label_map={**POLAR, "LABEL_0": "positive", "LABEL_1": "negative"})
+    assert figure(found, "accuracy")["value"] == 0.75

@@ -99,6 +99,8 @@ def ask(tool: Tool, items: list[Item], folder: Path | None, progress: Progress) 
         if path:
             counts = f"{len(items) - len(left):,}", f"{len(items):,}"
             log.info("%s: %s of %s replies are already kept in %s", spec, *counts, path)
+            if rows and "source" in settings:
+                log.info("Delete that file if the tool's data or weights have changed.")
         system = options.system or None
         requests = [
             Request(x["id"], x["context"], x["query"], tokens, x, True, system) for x in left

@@ -171,7 +171,8 @@ class _Judge:
         best = (groups["meets"] or groups["undecided"] or self.tools)[0]
         if not groups["meets"]:
             yield f"{self.none('is', 'is not', best)} shown to beat {self.guess}."
-            yield f"{self.closest(best, 'best')} is {self.record(best)}."
+            subject = f"The strongest, {best}," if self.tools[1:] else "It"
+            yield f"{subject} is {self.record(best)}."
         elif len(self.tools) == 1:
             yield f"{best} beats {self.guess}."
             yield f"It is {self.record(best)}."
@@ -189,15 +190,22 @@ class _Judge:
                 yield f"Its lead over {_joined(tied)} could be chance."
         if best in more:
             yield self.what_next(more[best])
-        checks = {x: self.check(x, CLOSE_SHARES) for x in groups["meets"] or self.tools}
-        near = best if checks[best].verdict == "meets" else _nearest(checks)
+        if groups["meets"]:
+            yield from self.on_shares(groups["meets"])
+        elif (check := self.check(best, CLOSE_SHARES)).verdict == "short":
+            yield f"Its share {self.figure(check)}."
+
+    def on_shares(self, able: Sequence[str]) -> Iterator[str]:
+        """Only of tools that beat the floor, since a guesser's shares can be right by luck."""
+        checks = {tool: self.check(tool, CLOSE_SHARES) for tool in able}
+        near = able[0] if checks[able[0]].verdict == "meets" else _nearest(checks)
         if checks[near].verdict == "short":
-            among = " that beat guessing" * (len(checks) < len(self.tools))
+            among = " that beat guessing" * (len(able) < len(self.tools))
             yield f"{self.none('gets', 'does not get', 'It', among)} {CLOSE_SHARES}."
             yield f"{self.closest(near)} {self.figure(checks[near])}."
-        elif groups["meets"] and checks[near].verdict == "meets":
+        elif checks[near].verdict == "meets":
             yield f"{near} gets {CLOSE_SHARES}."
-        elif groups["meets"]:
+        else:
             yield f"{near} may get {CLOSE_SHARES}: it {self.figure(checks[near])}."
 
     def on_needs(

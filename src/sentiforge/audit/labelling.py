@@ -106,7 +106,7 @@ class Labelling:
                 remedy=f"It has to give one of {listed(self.labels.names)}, or a score",
             )
         for code, what in (
-            (OUTSIDE, "neutral, or another answer that is no label here"),
+            (OUTSIDE, "an answer that the table has no label for, such as neutral"),
             (NONE, "no usable answer"),
         ):
             if count := int(np.count_nonzero(codes == code)):
