@@ -2,16 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sentiforge.audit.data import AuditData
 from sentiforge.audit.decision import AuditDecision, decide, read_needs
 from sentiforge.audit.estimates import Estimates, estimate
+from sentiforge.audit.findings import find
 from sentiforge.audit.labelling import Labelling
 from sentiforge.audit.options import Thresholds, read_options, read_tools
 from sentiforge.core.release import Progress, as_frame, no_progress
+from sentiforge.core.writing import Output
 from sentiforge.eval.requirements import Required
 from sentiforge.records import AuditRow, PairRow
+from sentiforge.reports.audit import Audited, audit_page, audit_text
+from sentiforge.reports.html import require_html, write_html
+from sentiforge.reports.rendering import Format
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -22,6 +29,8 @@ class Audit:
     decision: AuditDecision
     estimates: Estimates = field(repr=False)
     data: AuditData = field(repr=False)
+    name: str = field(repr=False)
+    examples: bool = field(repr=False)
 
     @property
     def rows(self) -> list[AuditRow]:
@@ -35,6 +44,25 @@ class Audit:
         """The `rows`."""
         return as_frame(self.rows)
 
+    def to_text(self, style: Format = "table", width: int | None = None) -> str:
+        """What the command prints, as `table` or `markdown`."""
+        return audit_text(self._audited, style, width)
+
+    @cached_property
+    def _audited(self) -> Audited:
+        return Audited(
+            name=self.name,
+            decision=self.decision.sentences,
+            findings=find(self.data, examples=self.examples),
+            rows=self.rows,
+            true_shares=self.estimates.true_shares,
+            pairs=self.pairs,
+            against_floor=self.estimates.against_floor,
+            floor_label=self.estimates.floor.label,
+            floor_accuracy=self.estimates.floor.accuracy,
+            random_draw=self.estimates.random_draw.passes,
+        )
+
 
 def audit(
     table: Any,
@@ -42,13 +70,27 @@ def audit(
     tools: Sequence[str] | str = (),
     thresholds: Thresholds = None,
     require: Required = None,
+    out: str | Path | None = None,
+    examples: bool = True,
     progress: Progress = no_progress,
     **options: Any,
 ) -> Audit:
-    """`table` is a file, a Hub id or a DataFrame, and `options` are the command's flags."""
+    """`table` is a file, a Hub id or a DataFrame, and `options` are the command's flags.
+
+    `out` is a page to write. Without `examples`, neither it nor `to_text` holds any of the texts.
+    """
+    output = None
+    if out is not None:
+        require_html(Path(out), "report")
+        inputs = [Path(table)] if isinstance(table, str | Path) else []
+        output = Output(Path(out), "audit", inputs)
+        output.check_file()
     labelling = Labelling(read_tools(tools, thresholds), *read_options(table, options))
     needs = read_needs(require, labelling.labels.names)
-    data = labelling.data(progress)
+    data, name = labelling.data(progress), labelling.name
     del labelling  # It holds every cell of the table.
     estimates = estimate(data)
-    return Audit(decide(estimates, needs), estimates, data)
+    found = Audit(decide(estimates, needs), estimates, data, name, examples)
+    if output:
+        write_html(output, audit_page(found._audited))
+    return found

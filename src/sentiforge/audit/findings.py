@@ -41,12 +41,13 @@ def find(data: AuditData, *, examples: bool = True) -> Findings:
     before, after, moves = _changes(true[:, watched], sizes)
     tools = {}
     for tool, answers in data.answers.items():
-        said = Coded(names, answers)
+        said, given = Coded(names, answers), _given(data, tool)
         shown, hits = _counts(periods, said, labelled), _counts(periods, said, answers == truth)
         share = shown[:, watched] / np.maximum(sizes, 1)
         tools[tool] = ToolFindings(
-            _misses(data.labels, answers),
-            int((answers == NONE).sum()),
+            _misses(data.labels, given),
+            int((given.codes == NONE).sum()),
+            int((given.codes == len(names)).sum()),
             _worst_period(data, true, shown, hits),
             int((np.sign(share[after] - share[before]) != moves).sum()),
         )
@@ -59,6 +60,14 @@ def find(data: AuditData, *, examples: bool = True) -> Findings:
         _repeats(data, periods, true, examples),
         *(_misread(data) if examples else ([], {})),
     )
+
+
+def _given(data: AuditData, tool: str) -> Coded:
+    """A tool's answers, with one more name for those that are none of the labels."""
+    names = data.labels.names
+    other = "neutral or other" if len(names) == 2 else "none of the labels"
+    codes = np.where(data.outside.get(tool, False), len(names), data.answers[tool])
+    return Coded([*names, other], codes)
 
 
 def _counts(down: Coded, across: Coded, rows: Array) -> Array:
@@ -78,12 +87,12 @@ def _sizes(groups: Coded, labelled: Array) -> dict[str, Size]:
     return dict(zip(groups.names, map(Size, rows.tolist(), known.tolist()), strict=True))
 
 
-def _misses(labels: Coded, answers: Codes) -> list[Miss]:
-    names, rows = labels.names, _totals(labels)
+def _misses(labels: Coded, given: Coded) -> list[Miss]:
+    names, answers, rows = given.names, given.codes, _totals(labels)
     wrong = _counts(labels, Coded(["", *names], answers + 1), answers != labels.codes)
     misses = [
         Miss(name, int(wrong[at].sum()), int(rows[at]), [None, *names][wrong[at].argmax()])
-        for at, name in enumerate(names)
+        for at, name in enumerate(labels.names)
         if wrong[at].any()
     ]
     return sorted(misses, key=lambda miss: -miss.missed / miss.rows)
@@ -129,8 +138,10 @@ def _harmful_copies(data: AuditData, periods: Coded, true: Array) -> Iterator[tu
     often = np.append(_totals(data.texts) >= MIN_COPIES, False)
     rows = np.flatnonzero(often[texts] & (periods.codes != NONE))
     truth = _with_copies_labels(texts[rows], data.labels.codes[rows], len(names))
-    shape = len(data.texts.names), len(sizes), len(names), len(names)
-    for tool, answers in data.answers.items():
+    shape = len(data.texts.names), len(sizes), len(names), len(names) + 1
+    for tool in data.answers:
+        given = _given(data, tool)
+        answers = given.codes
         wrong = (truth != NONE) & (answers[rows] != NONE) & (answers[rows] != truth)
         at = rows[wrong]
         keys = np.ravel_multi_index(
@@ -139,8 +150,8 @@ def _harmful_copies(data: AuditData, periods: Coded, true: Array) -> Iterator[tu
         keys, copies = np.unique(keys, return_counts=True)
         cells = np.column_stack([*np.unravel_index(keys, shape), copies])
         harmful = (copies >= MIN_COPIES) & (100 * copies >= MIN_SHIFT * sizes[cells[:, 1]])
-        shown = _counts(periods, Coded(names, answers), answers != NONE)
-        reversed_ = _reversed(shown / np.maximum(sizes, 1)[:, None], true)
+        shown = _counts(periods, given, answers != NONE)
+        reversed_ = _reversed(shown / np.maximum(sizes, 1)[:, None], np.pad(true, [(0, 0), (0, 1)]))
         for text, period, label, answer, count in cells[harmful].tolist():
             said, size = int(shown[period, answer]), int(sizes[period])
             # Only an extreme in the direction that this text pushes is its doing.
@@ -151,7 +162,7 @@ def _harmful_copies(data: AuditData, periods: Coded, true: Array) -> Iterator[tu
                 period=periods.names[period] or None,
                 tool=tool,
                 label=names[label],
-                answer=names[answer],
+                answer=given.names[answer],
                 shown=100 * said / size,
                 if_right=100 * (said - count) / size,
                 reverses=names[pushed[0]] if pushed else None,
@@ -184,15 +195,16 @@ def _misread(data: AuditData) -> tuple[list[Misread], dict[tuple[str, str, str |
     """Each kind of mistake gives a text in turn, the most repeated first, up to the limit."""
     truth, names, count = data.labels.codes, data.labels.names, len(data.texts.names) + 1
     kinds: dict[tuple[str, str, str | None], tuple[Array, Array]] = {}
-    for tool, answers in data.answers.items():
-        wrong = (truth != NONE) & (answers != truth)
-        kind = truth[wrong].astype(np.int64) * (len(names) + 1) + answers[wrong] + 1
+    for tool in data.answers:
+        given = _given(data, tool)
+        wrong, said = (truth != NONE) & (given.codes != truth), [None, *given.names]
+        kind = truth[wrong].astype(np.int64) * len(said) + given.codes[wrong] + 1
         keys, copies = np.unique(kind * count + data.texts.codes[wrong] + 1, return_counts=True)
         codes, starts = np.unique(keys // count, return_index=True)
         parts = (np.split(each, starts)[1:] for each in (keys % count - 1, copies))
         for code, texts, times in zip(codes.tolist(), *parts, strict=True):
-            label, answer = divmod(code, len(names) + 1)
-            kinds[tool, names[label], [None, *names][answer]] = texts, times
+            label, answer = divmod(code, len(said))
+            kinds[tool, names[label], said[answer]] = texts, times
     sizes = np.array([len(texts) for texts, _ in kinds.values()])
     depth = bisect_left(range(MAX_MISREAD), MAX_MISREAD, key=lambda x: np.minimum(sizes, x).sum())
     turns = []

@@ -39,6 +39,7 @@ class Labelling:
         self._options, self._tools = options, load_tools(thresholds, run, options)
         columns = {f"--tool {x}": x.partition(":")[2] for x in thresholds if x not in self._tools}
         self._rows = rows = read_rows(options, columns)
+        self.name = rows.loaded.name
         self.labels, self._groups = _labels(rows), _groups(rows, options.period)
         _report(rows, self.labels, self._groups)
         groups = 1 + sum(len(each.names) for each in self._groups.values())

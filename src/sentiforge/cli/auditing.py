@@ -1,12 +1,13 @@
 """The command that audits tools on a user's table."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 import sentiforge
 from sentiforge.audit.options import NOT_TAKEN, AuditOptions
-from sentiforge.cli.console import exit_with, print_notes, progress_bar
+from sentiforge.cli.console import exit_with, print_notes, progress_bar, width_for
 from sentiforge.cli.flags import with_flags
 from sentiforge.core.errors import SentiforgeError
 from sentiforge.models.options import RunOptions
@@ -36,6 +37,13 @@ def audit(
             help="A need, such as bias_points=5 or recall:negative=0.8. It sets the exit code.",
         ),
     ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write the results as a page.")
+    ] = None,
+    examples: Annotated[
+        bool,
+        typer.Option(help="Show misread and repeated texts. Default: yes.", show_default=False),
+    ] = True,
     style: Annotated[
         Literal["table", "json", "csv", "markdown"],
         typer.Option("--format", help="How to print the results."),
@@ -51,12 +59,17 @@ def audit(
                 tools=tool or (),
                 thresholds=threshold,
                 require=require,
+                out=out,
+                examples=examples,
                 progress=progress,
                 **options,
             )
     except KeyboardInterrupt:
         raise SentiforgeError("stopped", remedy="The same command goes on") from None
-    typer.echo(render_rows(found.rows, style) if style in DATA_FORMATS else str(found.decision))
+    if style in DATA_FORMATS:
+        typer.echo(render_rows(found.rows, style))
+    else:
+        typer.echo(found.to_text(style, width_for(style)))
     print_notes([str(found.decision)], style)
     if found.decision.needs:
         exit_with(found.decision)

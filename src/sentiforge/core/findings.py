@@ -32,6 +32,8 @@ class ToolFindings(NamedTuple):
     misses: Sequence[Miss]
     """The label that it misses most often comes first."""
     unanswered: int
+    outside: int
+    """Rows with a clear answer that is none of the labels, such as neutral."""
     worst: WorstPeriod | None
     wrong_directions: int
 

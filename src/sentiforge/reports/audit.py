@@ -80,9 +80,8 @@ class Audited:
     @property
     def telling(self) -> int:
         """How many labels say something of their own: one of two only mirrors the other."""
-        found = self.findings
-        mirrored = len(found.labels) == 2 and not any(x.unanswered for x in found.tools.values())
-        return 1 if mirrored else len(found.labels)
+        count, tools = len(self.findings.labels), self.findings.tools.values()
+        return 1 if count == 2 and not any(x.unanswered or x.outside for x in tools) else count
 
 
 class Line(NamedTuple):
@@ -104,9 +103,9 @@ class Part(NamedTuple):
 
 
 def audit_text(audit: Audited, style: Format = "table", width: int | None = None) -> str:
-    """What follows the decision, in a terminal or in Markdown."""
+    """For a terminal, or as Markdown."""
     escape = escape_markdown if style == "markdown" else printable
-    blocks = []
+    blocks = [escape(" ".join(audit.decision))]
     for part in _parts(audit, page=False):
         title = _words()["titles"][part.key]
         blocks.append(f"## {title}" if style == "markdown" else title.upper())
@@ -189,8 +188,9 @@ def _habits(audit: Audited, tool: str) -> Iterator[str]:
     ]
     if own.misses:
         yield _say("leans", errors=" and of ".join(errors)) if errors else _say("level")
-    if own.unanswered:
-        yield _say("unanswered", rows=own.unanswered)
+    for key, count in (("outside", own.outside), ("unanswered", own.unanswered)):
+        if count:
+            yield _say(key, rows=count)
 
 
 def _missed(miss: Miss) -> str:

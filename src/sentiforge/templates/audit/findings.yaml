@@ -18,6 +18,7 @@ leans: It puts the share of {errors}.
 too_high: "{label} {points:.1f} points too high"
 too_low: "{label} {points:.1f} points too low"
 level: None of its shares is clearly too high or too low.
+outside: "Rows that it puts outside your labels, such as neutral: {rows:,}."
 unanswered: "Rows without a usable answer: {rows:,}."
 
 floor: Always {label}
