@@ -25,7 +25,7 @@ floor: Always {label}
 floor_verdicts: {beats: better, loses: worse, level: no clear gap}
 scores_note: >-
   Over the labelled rows, with 95% intervals in brackets. The floor is the score of always
-  answering {label}, the commonest label.
+  answering {label}, the commonest label, and tools are tested against its accuracy.
 gap: "A real gap: {better} is ahead of {worse} in {gaps}."
 gap_size: "{metric} (by {size:.3f})"
 no_gap: No gap between the tools is large enough to tell from chance.
