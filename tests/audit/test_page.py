@@ -73,6 +73,14 @@ def test_unlabelled_rows_get_corrected_shares_unless_the_draw_is_not_random(post
     assert not re.search("  corrected", text)
 
 
+def test_a_neutral_answer_among_two_labels_is_told_from_no_answer(posts):
+    harsh = posts.harsh.mask(posts.text == VIRAL, "neutral").mask(posts.index < 7, "")
+    text = said(posts.assign(harsh=harsh))
+    assert "(150 of 820), most often reading them as neutral or other." in text
+    assert "such as neutral: 150. Rows without a usable answer: 7." in text
+    assert "lifts its share of neutral or other from 0.0% to 42.9%" in text
+
+
 def test_what_does_not_apply_is_left_out(posts, tmp_path):
     page, frame = tmp_path / "a.html", posts.assign(same=posts.label)
     sentiforge.audit(frame, tools="column:same", text="text", label="label", out=page)

@@ -174,9 +174,9 @@ def _habits(audit: Audited, tool: str) -> Iterator[str]:
     own = audit.findings.tools[tool]
     if not own.misses:
         yield _say("flawless")
-    # Beside its worst label, the one to watch, lest a rare label hide it.
+    # Beside its worst label, the one to watch if a quarter is missed, lest a rare label hide it.
     for at, miss in enumerate(own.misses):
-        if not at or miss.label == audit.findings.labels[0]:
+        if not at or (miss.label == audit.findings.labels[0] and 4 * miss.missed >= miss.rows):
             yield "It " * bool(at) + _missed(miss)
     labels = audit.findings.labels[: audit.telling]
     rows = [x for label in labels if (x := audit.row(tool, "bias_points", label))]
@@ -326,14 +326,15 @@ def _error_grid(audit: Audited, label: str, sizes: Mapping[str, Size]) -> Grid:
 def _chart(audit: Audited, label: str) -> Chart:
     tools, periods = list(audit.findings.tools), list(audit.findings.groups["period"])
     styles = system_styles(tools)
+    truth = {**TRUTH, "marker": "o"}  # Or a period between two empty ones would not show.
     lines: dict[str, tuple[str | None, str]] = {tool: (tool, "share") for tool in tools}
     if audit.exact:
         lines[name := _say("true_line")] = None, "share"
-        styles = {name: TRUTH, **styles}
+        styles = {name: truth, **styles}
     elif audit.corrects:
         best = max(tools, key=lambda x: _cell(audit.row(x, "accuracy", None), "f").value or 0)
         lines[name := _say("corrected_line", tool=best)] = best, "corrected_share"
-        styles = {name: {**TRUTH, "color": GREY, "linewidth": 3}, **styles}
+        styles = {name: {**truth, "color": GREY, "linewidth": 3}, **styles}
     rows = [
         {"system": name, "metric": "share", "group": period, "value": row["value"]}
         | ({"low": row["low"], "high": row["high"]} if metric == "corrected_share" else {})
