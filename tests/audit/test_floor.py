@@ -29,3 +29,11 @@ def test_no_more_labels_are_asked_for_than_the_table_has_rows():
     rows = pd.concat([labelled, labelled.assign(text=labelled.text + "!", label=None)])
     audit = sentiforge.audit(rows, text="text", label="label", tools=["column:tool"])
     assert "more rows than the 300 that are still unlabelled" in str(audit.decision)
+
+
+def test_the_decision_says_when_the_labelled_rows_were_picked():
+    labelled = table(21, 0)
+    rest = labelled.assign(text=labelled.text + "!", label=None, tool="negative")
+    rows = pd.concat([labelled, rest])
+    audit = sentiforge.audit(rows, text="text", label="label", tools=["column:tool"])
+    assert "no random draw" in str(audit.decision)

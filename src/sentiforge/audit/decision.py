@@ -142,6 +142,8 @@ class _Judge:
                 more[tool] = _more_rows(self.rows[tool]["accuracy"][0]["n"], growth)
         said = self.on_needs(groups, more) if self.needs else self.advice(groups, more)
         sentences = list(map(printable, said))
+        if not self.estimates.random_draw.passes and _RANDOM not in sentences:
+            sentences.append("The labelled rows are no random draw, so this may not hold for all.")
         return AuditDecision(
             groups["meets"], groups["undecided"], groups["short"], self.needs, more, sentences
         )
