@@ -68,30 +68,34 @@ def write_corpus(path, counts):
 
 def test_the_remedy_for_a_typo_works_as_printed(cli, tmp_path):
     counts = {"Positive": 40, "can't say": 30, "postive": 2, "can't sya": 1}
+    counts |= {"good, cheap": 40, "good, chep": 2}
     corpus = write_corpus(tmp_path / "mine.jsonl", counts)
     build = ("build", "aggregation", "--corpus", str(corpus), "--sizes", "10")
-    warning = cli(*build, cwd=tmp_path).stderr
+    warning = cli(*build, cwd=tmp_path, code=1).stderr
     assert "'postive' (2) for 'Positive' (40)" in warning
-    remedy = shlex.split(re.search("--label-map .*", warning)[0])
+    remedy = shlex.split(re.search("(--label-map .*) to merge", warning)[1])
     assert "typos" not in cli(*build, *remedy, cwd=tmp_path).stderr
     built = sentiforge.open_release(tmp_path / "artifacts/aggregation")
-    assert built.manifest["datasets"]["mine"]["labels"] == {"Positive": 42, "can't say": 31}
+    assert built.manifest["datasets"]["mine"]["labels"] == {
+        "Positive": 42,
+        "can't say": 31,
+        "good, cheap": 42,
+    }
     assert built.entries[0]["text"].endswith("&amp;")
 
 
 @pytest.mark.parametrize(
-    ("counts", "said"),
+    "counts",
     [
-        ({"relevant": 40, "irrelevant": 2}, None),
-        ({"level 1": 40, "level 2": 2}, None),
-        ({"effect": 20, "affect": 20}, None),
-        ({"joy": 40, "jyo": 2}, "--label-map joy=joy,jyo=joy"),
-        ({"good, cheap": 40, "good, chep": 2}, "correct the file"),
+        {"relevant": 40, "irrelevant": 2},
+        {"level 1": 40, "level 2": 2},
+        {"effect": 20, "affect": 20},
     ],
 )
-def test_only_rare_near_spellings_count_as_typos(tmp_path, caplog, counts, said):
-    sentiforge.build("sentieval", tmp_path, corpus=write_corpus(tmp_path / "mine.jsonl", counts))
-    assert said in caplog.text if said else "typos" not in caplog.text
+def test_only_rare_near_spellings_count_as_typos(tmp_path, counts):
+    corpus = write_corpus(tmp_path / "mine.jsonl", counts)
+    built = sentiforge.build("sentieval", tmp_path, corpus=corpus)
+    assert set(built.items[0]["choices"]) == set(counts)
 
 
 def test_entries_carry_their_sources_labels(real_release, sources):

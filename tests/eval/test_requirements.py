@@ -34,7 +34,7 @@ def system(name, right_per_cluster, cost=None):
 
 def shares():
     shared = {"dataset": "d", "question_type": "share", "answer_type": "percentage", "size": 100}
-    shared |= {"answer": "50", "choices": [], "tolerance": 5}
+    shared |= {"answer": "50", "choices": [], "tolerance": 5, "question": "What share?"}
     items = [{"id": str(n), "cluster": str(n), "label": "ab"[n // 20], **shared} for n in range(40)]
     return Release({"benchmark": "trends", "fingerprint": "f" * 64}, items)
 

@@ -19,6 +19,7 @@ def item(answer_type, answer, dataset="a", size=10, sample=1):
         "sample": sample,
         "cluster": f"{dataset}/{size}/{sample}",
         "context": "Some entries.",
+        "question": "How is it?",
     }
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
+from itertools import chain
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -40,7 +41,11 @@ def read_pairs(pairs: Any) -> Any:
     if isinstance(pairs, Mapping):
         return {str(old): "" if new is None else str(new) for old, new in pairs.items()}
     names: dict[str, str] = {}
-    for pair in split_commas(pairs):
+    # In a lone pair, a comma is part of a name.
+    split = (
+        [x.strip(",")] if str(x).count("=") == 1 else split_commas(x) for x in values_of(pairs)
+    )
+    for pair in chain.from_iterable(split):
         old, equals, new = map(str.strip, str(pair).partition("="))
         if not (old and equals) or names.setdefault(old, new) != new:
             raise ValueError(f"cannot use {pair!r}. Name each value once, as in 1=bad,5=good")

@@ -110,13 +110,14 @@ def _refuse_typos(
         f"{rare!r} ({rows[rare]:,}) for {common!r} ({rows[common]:,})"
         for rare, common in meant.items()
     )
-    pairs = ",".join(f"{rare}={common}" for rare, common in meant.items())
-    kept = ",".join(f"{rare}={rare}" for rare in meant)
+    merge, keep = (
+        " ".join(f"--label-map {shlex.quote(f'{old}={new}')}" for old, new in pairs.items())
+        for pairs in (meant, {rare: rare for rare in meant})
+    )
     raise DataError(
         f"has likely typos among its labels: {found}",
         path=table.path,
-        remedy=f"Correct them, or pass --label-map {shlex.quote(pairs)} to merge them, or "
-        f"--label-map {shlex.quote(kept)} to keep them",
+        remedy=f"Correct them, or pass {merge} to merge them, or {keep} to keep them",
     )
 
 
