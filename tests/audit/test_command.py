@@ -144,6 +144,7 @@ def test_a_column_is_read_as_labels_or_scores(labels, answers, options, accuracy
         ([0.1, 0.9], {}, "none below 0.*--threshold column:tool=X"),
         ([0, 1], {}, "--threshold .*--label-map"),
         (["NEG", "POS"], {}, "'NEG', 'POS'.*'negative', 'positive'.*--label-map"),
+        ([0.9, "(0.5)"], {"thresholds": "column:tool=0"}, r"line 2: .*'\(0.5\)' is no number"),
         ([None, None], {}, "no usable answer"),
         (TWO, {"thresholds": "0.5"}, "SPEC=X"),
         (TWO, {"thresholds": {"column:other": 0.5}}, "as --tool does"),
@@ -159,6 +160,12 @@ def test_a_column_is_read_as_labels_or_scores(labels, answers, options, accuracy
 def test_what_is_unclear_is_refused_with_its_remedy(answers, options, message):
     with pytest.raises((UsageError, DataError), match=message):
         audit(table(TWO, tool=answers), **options)
+
+
+def test_rows_of_units_and_totals_are_no_posts(tmp_path):
+    path = tmp_path / "posts.csv"
+    path.write_text("text,label,tool\n,,-\nBad,negative,-0.5\nGood,positive,0.8\nTotal,,0.3\n")
+    assert figure(audit(path), "share", "positive")["n"] == 2
 
 
 def test_limits_and_several_labels_are_refused():

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentiforge.audit.data import NONE, Codes
-from sentiforge.core.errors import UsageError
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.corpora.labels import gaps_among, listed, name_key
 from sentiforge.eval.extract import extract, extract_score
 from sentiforge.eval.extract.question import POLARITIES
@@ -19,6 +19,13 @@ log = logging.getLogger(__name__)
 
 OUTSIDE = -2
 """An answer that is none of the labels, such as neutral where there are two. It is wrong."""
+
+
+class NotAScoreError(DataError):
+    def __init__(self, spec: str, value: str) -> None:
+        self.value = value
+        problem = f"{spec} gives scores, but {listed([value])} is no number"
+        super().__init__(problem, remedy="Write it as in -0.25, or leave it blank")
 
 
 class AnswerReader:
@@ -68,6 +75,9 @@ class AnswerReader:
         codes = np.full(len(values), NONE, np.int32)
         gaps = gaps_among(values[at] for at in named)
         named = [at for at in named if _key(values[at]) in self._codes or values[at] not in gaps]
+        stray = next((at for at in named if _key(values[at]) not in self._codes), None)
+        if stray is not None and (self._threshold or len(scored) > len(named)):
+            raise NotAScoreError(self._spec, values[stray])
         self.require_known(values[at] for at in named)
         codes[named] = [self._codes[_key(values[at])] for at in named]
         if scored:
@@ -95,7 +105,8 @@ class AnswerReader:
             threshold = SIGNED
             log.info("%s has signed scores, so above 0 is positive and 0 is neutral.", self._spec)
         above_low = scores >= threshold[0] if len(threshold) == 2 else scores > threshold[0]
-        return self._polarities(threshold)[above_low.astype(int) + (scores > threshold[-1])]
+        steps: NDArray[np.int_] = above_low.astype(int) + (scores > threshold[-1])
+        return self._polarities(threshold)[steps]
 
     def _polarities(self, threshold: Sequence[float]) -> Codes:
         self.require_known(POLARITIES[::2])
@@ -115,5 +126,5 @@ def _number(text: str) -> float:
     try:
         return float(text)
     except ValueError:
-        score = extract_score(text, strict=True)
+        score = extract_score(name_key(text), strict=True)
         return math.nan if score is None else float(score)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sentiforge.audit.answers import OUTSIDE, AnswerReader
+from sentiforge.audit.answers import OUTSIDE, AnswerReader, NotAScoreError
 from sentiforge.audit.asking import Tool, ask, items_for, load_tools
 from sentiforge.audit.data import NONE, AuditData, Coded, Codes
 from sentiforge.audit.options import AuditOptions
@@ -76,8 +76,7 @@ class Labelling:
         rows, answers = self._rows, {}
         # Columns first, so that a fault in one shows before anything is paid for.
         for spec in (spec for spec in self._readers if spec not in self._tools):
-            cells, codes = _distinct(rows.loaded.table.text(rows.columns.others[f"--tool {spec}"]))
-            answers[spec] = self._checked(spec, self._readers[spec].read(cells)[codes])
+            answers[spec] = self._checked(spec, self._column(spec))
         if self._tools:
             subjects, codes = _distinct(list(zip(rows.texts, rows.targets, strict=True)))
             items = items_for(subjects, self.labels.names, as_sentence(self._options.description))
@@ -90,6 +89,15 @@ class Labelling:
             self._groups,
             outside={spec: codes == OUTSIDE for spec, codes in answers.items()},
         )
+
+    def _column(self, spec: str) -> Codes:
+        table = self._rows.loaded.table
+        cells = table.text(self._rows.columns.others[f"--tool {spec}"])
+        values, codes = _distinct(cells)
+        try:
+            return self._readers[spec].read(values)[codes]
+        except NotAScoreError as error:
+            raise table.error(cells.index(error.value), error.problem, str(error.remedy)) from None
 
     def _answers(self, tool: Tool, items: list[Item], progress: Progress) -> Codes:
         rows, reader = ask(tool, items, self._options.replies, progress), self._readers[tool.spec]

@@ -12,7 +12,7 @@ from sentiforge.corpora.exports import with_agreed, without_rejected
 from sentiforge.corpora.labels import Labels, read_labels, read_names
 from sentiforge.corpora.loading import LoadedTable, load_table
 from sentiforge.corpora.options import CorpusOptions, DatedCorpusOptions
-from sentiforge.corpora.surplus import first_copies, take, without_more_header
+from sentiforge.corpora.surplus import first_copies, take, without_more_header, without_total
 from sentiforge.tables import Table
 from sentiforge.tables.dates import read_dates
 from sentiforge.tables.table import GAPS, fold
@@ -25,8 +25,8 @@ MAX_SEGMENTS = 200
 class CorpusRows:
     """Each sequence has one value for each row of `loaded.table`, in the file's order.
 
-    Only rows exported twice are dropped. None is a blank cell, however it is spelled, or a column
-    that was not asked for. A blank text is empty or white space.
+    Only totals and rows exported twice are dropped. None is a blank cell, however it is spelled, or
+    a column that was not asked for. A blank text is empty or white space.
     """
 
     loaded: LoadedTable
@@ -70,6 +70,7 @@ def read_rows(options: CorpusOptions, others: Mapping[str, str] | None = None) -
     others = {flag: name for flag, name in asked.items() if name}
     loaded = load_table(options, expected_names(options, others))
     table, columns = find_columns(without_more_header(loaded.table), options, others)
+    table = without_total(table, columns.labels)
     positions = first_copies(table, [columns.text, *columns.labels])
     if exported_twice := len(table) - len(positions):
         table = take(table, positions)

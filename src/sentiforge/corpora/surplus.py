@@ -1,4 +1,4 @@
-"""Rows that are no posts of their own: more lines of header, and rows exported twice."""
+"""Rows that are no posts of their own: more lines of header, totals, and rows exported twice."""
 
 import logging
 import re
@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sentiforge.tables import Table, as_text
 from sentiforge.tables.dates import looks_like_date
-from sentiforge.tables.table import GAPS, fold
+from sentiforge.tables.table import GAPS, MARKS, fold
 
 log = logging.getLogger(__name__)
 
@@ -16,6 +16,7 @@ _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid|url|permalink))|.*[a-z]I[dD
 _ID = re.compile(r"[\w#-]*\d[\w-]*")
 _SECOND = re.compile(r".*(:\d\d:|T\d{4})(?!00)\d\d.*|1\d{8}[1-9](\d{3}|\.\d+)?|1\d{9}(?!000)\d{3}")
 _UNSET = re.compile(r"\W*|0000-00-00|-1|none|.*00:00:00.*")
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?")
 _PROBED = 200
 
 
@@ -43,6 +44,8 @@ def _is_header(columns: list[list[str]], row: int) -> bool:
     """It has a question above labels, or words above dates or numbers, and no cell recurs."""
     if any(_SURVEY_CELL.fullmatch(cells[row]) for cells in columns):
         return True
+    if not row and all(fold(cells[0]) in GAPS | MARKS for cells in columns):  # No units apply.
+        return True
     signs = 0
     for cells in columns:
         top, below = cells[row], [cell for cell in cells[row + 1 :] if fold(cell) not in GAPS]
@@ -53,6 +56,16 @@ def _is_header(columns: list[list[str]], row: int) -> bool:
             asks = top.endswith("?") and len(set(below)) * 4 < len(below)
             signs += 2 * asks + (1 if numbers else 2 * all(map(looks_like_date, below)))
     return not row and signs > 1
+
+
+def without_total(table: Table, labels: Sequence[str]) -> Table:
+    """A spreadsheet's last row can add up its columns. It starts with "Total", and has no label."""
+    filled = (cell for cells in table.values if (cell := fold(as_text(cells[-1]))))
+    labelled = any(as_text(table.column(name)[-1]).strip() for name in labels)
+    if len(table) < 2 or labelled or not _TOTAL.fullmatch(next(filled, "")):
+        return table
+    log.info("The last row holds totals, and is skipped.")
+    return take(table, range(len(table) - 1))
 
 
 def first_copies(table: Table, content: Sequence[str | None]) -> Sequence[int]:
