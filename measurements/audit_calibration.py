@@ -96,8 +96,10 @@ def quapy(truth, answers, unlabelled, labels):
 
     rng, shares = np.random.default_rng(0), []
     raw = np.bincount(unlabelled, minlength=labels) / len(unlabelled)
-    for rows in rng.integers(len(truth), size=(RESAMPLES, len(truth))):
-        rates = ACC.getPteCondEstim(np.arange(labels), truth[rows], answers[rows])
+    pairs = np.bincount(answers * labels + truth, minlength=labels**2) / len(truth)
+    for table in rng.multinomial(len(truth), pairs, RESAMPLES).reshape(-1, labels, labels):
+        # The rates of ACC.getPteCondEstim, which is too slow to call on every resample.
+        rates = np.where(table.any(axis=0), table / table.sum(axis=0), np.eye(labels))
         counts = rng.multinomial(len(unlabelled), raw) / len(unlabelled)
         shares.append(ACC.solve_adjustment(rates, counts, method="inversion", solver="exact-cc"))
     shares = normalize_prevalence(np.array(shares), method="clip")

@@ -105,8 +105,9 @@ def corrected_shares(
     usual = _usual_labels(answers[labelled], label, labels)[answer + 1]
     count, mean, variance = np.zeros((3, *shape))
     for at in range(labels):
-        hits = np.bincount(cell[label == at], weight[label == at], weights.size)
-        rate = np.where(weights > 0, ratio(hits.reshape(weights.shape), weights), usual[:, at])
+        own = label == at
+        hits = np.bincount(cell[own], weight[own], weights.size).reshape(parts.shape).astype(float)
+        rate = np.where(weights > 0, ratio(hits, weights), usual[:, at])
         # The other answers share one prior, or many labels would each be lifted by many priors.
         prior = np.where(answer == at, PRIOR, min(PRIOR, 1 / len(set(answer))))
         likely = (rate * seen + prior) / size
