@@ -303,27 +303,29 @@ def test_failed_requests_give_no_figures_but_a_filtered_text_is_an_answer():
             audit(table([0, 1]), "openai:m", base_url=server.url)
 
 
-def test_an_edited_tool_is_asked_again_but_a_new_threshold_asks_nothing(tmp_path, monkeypatch):
+def test_an_edited_or_retrained_tool_gets_none_of_its_old_replies(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     source = """from pathlib import Path
 def score(texts):
-    Path("asked").touch()
-    return [0.7 if "WORD" in text else 0 for text in texts]
+    return [float(Path("weight").read_text()) * ("WORD" in text) for text in texts]
 def chat(prompt):
     return "positive" if "is positive" in prompt else "No idea"
 """
 
     def accuracy(threshold):
-        (asked := tmp_path / "asked").unlink(missing_ok=True)
         spec = "python:audited_tool:score"
-        found = audit(table(TWO * 2), spec, thresholds={spec: threshold})
-        return figure(found, "accuracy")["value"], asked.exists()
+        return figure(audit(table(TWO * 2), spec, thresholds={spec: threshold}), "accuracy")[
+            "value"
+        ]
 
+    (tmp_path / "weight").write_text("0.7")
     (tmp_path / "audited_tool.py").write_text(source.replace("WORD", "positive"))
-    assert [accuracy(0.5), accuracy(0.8)] == [(1, True), (0.5, False)]
+    assert [accuracy(0.5), accuracy(0.8)] == [1, 0.5]
+    (tmp_path / "weight").write_text("0.9")
+    assert accuracy(0.8) == 1
     (tmp_path / "audited_tool.py").write_text(source.replace("WORD", "is negative"))
-    assert accuracy(0.5) == (0, True)
+    assert accuracy(0.5) == 0
     assert figure(audit(table(TWO * 2), "chat:audited_tool:chat"), "accuracy")["value"] == 0.5
 
 

@@ -11,7 +11,6 @@ from typing import Any, cast
 
 from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Progress, Release, no_progress
-from sentiforge.eval.label_map import key_of
 from sentiforge.eval.spend import Prices, Spend, labelling_totals, sent_usage, total_spend
 from sentiforge.eval.systems import entries_file
 from sentiforge.models.base import ChatFunction, Reply, TokenCounts
@@ -25,11 +24,10 @@ from sentiforge.models.run_file import (
     open_run_file,
     read_run_file,
 )
+from sentiforge.models.source_hash import answers_as_before
 from sentiforge.records import ReplyRow
 
 log = logging.getLogger(__name__)
-
-REPLIES_CHECKED = 50
 
 
 @dataclass(frozen=True)
@@ -129,15 +127,8 @@ def estimate_run(
 
 def _check_same_tool(plan: RunPlan, file: RunFile, path: Path) -> None:
     """Where a file has no hash of its tool, a spread of its replies must come out the same."""
-    stored = {key: x["prediction"] for key, x in file.rows.items() if x["outcome"] == "answered"}
-    requests = [request for request in plan.requests({}) if request.id in stored]
-    with closing(plan.model.answer(requests[:: len(requests) // REPLIES_CHECKED + 1])) as replies:
-        for reply in replies:
-            old, new = key_of(str(stored[reply.id])), key_of(str(reply.prediction))
-            # A network's scores vary a little with the batch.
-            is_near = isinstance(old, float) and isinstance(new, float) and abs(old - new) < 1e-3
-            if old != new and not is_near:
-                raise edited_tool_error(path if path.stat().st_size else file.path)
+    if not answers_as_before(plan.model, plan.requests({}), file.rows):
+        raise edited_tool_error(path if path.stat().st_size else file.path)
 
 
 def _ask(plan: RunPlan, file: RunFile, step: str, progress: Progress) -> None:

@@ -21,7 +21,8 @@ from sentiforge.models.counting import entry_item
 from sentiforge.models.options import RunOptions
 from sentiforge.models.plan import budget
 from sentiforge.models.prompt_template import PromptTemplate
-from sentiforge.models.run_file import open_run_file
+from sentiforge.models.run_file import open_run_file, read_run_file
+from sentiforge.models.source_hash import answers_as_before
 from sentiforge.models.tools import NO_SCORE
 from sentiforge.records import Item, ReplyRow, Row
 from sentiforge.templates import render
@@ -89,26 +90,33 @@ def ask(tool: Tool, items: list[Item], folder: Path | None, progress: Progress) 
             template = PromptTemplate(options.prompt_template, ENTRY_COLUMNS, items[0])
         prompt = [items[0]["context"], options.system, template and template.text]
         settings |= {"prompt": digest(prompt), "max_tokens": tokens}
+    system = options.system or None
+    requests = [Request(x["id"], x["context"], x["query"], tokens, x, True, system) for x in items]
+    path = _kept_in(folder, settings)
+    # A program's weights or data can change unseen, but hardly between a stop and its resuming.
+    finished = (
+        path.with_suffix(".done") if path and model.reads_text and "source" in settings else None
+    )
+    if path and finished and finished.exists():
+        if not answers_as_before(model, requests, read_run_file(path, settings)):
+            log.info("%s no longer gives the replies that were kept, so it starts again.", spec)
+            path.unlink()
+        finished.unlink()
     with ExitStack() as stack:
-        path = _kept_in(folder, settings)
         file = stack.enter_context(open_run_file(path, settings)) if path else None
         rows = file.rows if file else {}
         # Retries go last, so that texts which always fail cannot keep a call from the others.
-        left = [x for x in items if x["id"] not in rows or _has_failed(rows[x["id"]])]
-        left.sort(key=lambda item: item["id"] in rows)
+        left = [x for x in requests if x.id not in rows or _has_failed(rows[x.id])]
+        left.sort(key=lambda request: request.id in rows)
         if path:
             counts = f"{len(items) - len(left):,}", f"{len(items):,}"
             log.info("%s: %s of %s replies are already kept in %s", spec, *counts, path)
-            if rows and "source" in settings:
-                log.info("Delete that file if the tool's data or weights have changed.")
-        system = options.system or None
-        requests = [
-            Request(x["id"], x["context"], x["query"], tokens, x, True, system) for x in left
-        ]
-        for row in _replies(tool, template.apply(requests) if template else requests, progress):
+        for row in _replies(tool, template.apply(left) if template else left, progress):
             if file:
                 file.append(row)
             rows[row["id"]] = row
+    if finished:
+        finished.touch()
     found = [rows[item["id"]] for item in items]
     _check_failures(spec, found)
     return found

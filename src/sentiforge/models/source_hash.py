@@ -2,9 +2,15 @@
 
 import ast
 import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
+
+from sentiforge.eval.label_map import key_of
+from sentiforge.models.base import Model, Request
+from sentiforge.records import ReplyRow
+
+REPLIES_CHECKED = 50
 
 from sentiforge.core.seeding import digest
 
@@ -43,3 +49,19 @@ def source_hash(files: Iterable[Path], *texts: str) -> str:
         with path.open("rb") as file:
             parts.append(hashlib.file_digest(file, "sha256").hexdigest())
     return digest(sorted(parts))[:12] if parts else ""
+
+
+def answers_as_before(
+    model: Model, requests: Sequence[Request], rows: Mapping[str, ReplyRow]
+) -> bool:
+    """Whether a spread of the stored replies comes out the same, for what no hash can show."""
+    stored = {key: x["prediction"] for key, x in rows.items() if x["outcome"] == "answered"}
+    requests = [request for request in requests if request.id in stored]
+    with closing(model.answer(requests[:: len(requests) // REPLIES_CHECKED + 1])) as replies:
+        for reply in replies:
+            old, new = key_of(str(stored[reply.id])), key_of(str(reply.prediction))
+            # A network's scores vary a little with the batch.
+            is_near = isinstance(old, float) and isinstance(new, float) and abs(old - new) < 1e-3
+            if old != new and not is_near:
+                return False
+    return True
