@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from sentiforge.core.seeding import digest
 from sentiforge.eval.label_map import key_of
 from sentiforge.models.base import Model, Request
 from sentiforge.records import ReplyRow
 
 REPLIES_CHECKED = 50
-
-from sentiforge.core.seeding import digest
-
 _STANDARD_LIBRARY = Path(ast.__file__).parent
 
 
