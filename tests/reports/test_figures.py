@@ -217,7 +217,7 @@ def test_bars_span_their_intervals_side_by_side_and_a_score_without_one_is_hollo
 )
 def test_one_pdf_holds_every_label(tmp_path, kind, groups, metrics, shown):
     chart = chart_of(kind, groups, [("a", x, 0.5, 0.4, 0.6) for x in groups], metrics)
-    (tmp_path / "a.pdf").write_bytes(pdf_bytes(chart, {"a": "a"}))
+    (tmp_path / "a.pdf").write_bytes(pdf_bytes([chart]))
     text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"], encoding="utf-8")
     assert [x for x in shown if x not in "".join(text.split())] == []
 

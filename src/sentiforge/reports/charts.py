@@ -6,7 +6,7 @@ import math
 import textwrap
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle
@@ -25,8 +25,7 @@ Style = dict[str, Any]
 
 CREATOR = "Sentiforge figures"
 COLUMN_INCHES, MAX_AXES_INCHES = 3.3, 6.3
-MAX_TICKS = 12
-SHORT_LABEL, MAX_LABEL, LINE_LETTERS = 18, 28, 48
+MAX_LABEL, LINE_LETTERS = 28, 48
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#222222", "#cc79a7", "#6a3d9a", "#b87d00", "#3d9bd1")
 GREY, RULE, BAND = "#8c949e", "#e1e4e8", "#f4f5f7"
 TRUTH: Style = {"color": "#c4cad2", "linewidth": 5, "solid_capstyle": "round", "zorder": 2}
@@ -71,7 +70,7 @@ class Chart:
     group_label: str = ""
     subtitle: str = ""
     name: str = ""
-    """What its files are named after."""
+    """That of its figure's files. Charts of one name share a figure."""
 
     @property
     def systems(self) -> list[str]:
@@ -113,10 +112,14 @@ def short_labels(names: Iterable[str]) -> dict[str, str]:
 
 def svg_source(chart: Chart) -> str:
     """For an `img`, in which nothing can run. It has no legend: see `swatch_source`."""
-    with _figure(3.9 * len(chart.panels), 2.9, 8.5) as figure, warnings.catch_warnings():
+    wide = len(chart.panels)
+    with _figure(3.9 * wide, 2.9, 8.5) as figure, warnings.catch_warnings():
         # The browser sets the text, and has fonts that matplotlib lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        _draw(figure, chart, {x: printable(x) for x in chart.systems}, printable)
+        heading = (x for y in (chart.title, chart.subtitle) for x in _wrapped(printable(y), wide))
+        figure.suptitle("\n".join(heading), x=0.01, ha="left", fontsize="medium")
+        labels = {x: printable(x) for x in chart.systems}
+        _draw(figure, [[(chart, x) for x in chart.panels]], labels, wide)
         return _data_url(figure)
 
 
@@ -129,64 +132,90 @@ def swatch_source(style: Style) -> str:
         return _data_url(figure)
 
 
-def pdf_bytes(chart: Chart, labels: Mapping[str, str], notes: Sequence[str] = ()) -> bytes:
-    """One column wide, or two for several panels. `labels` names each system that is drawn."""
+def pdf_bytes(
+    charts: Sequence[Chart], notes: Sequence[str] = (), labels: Mapping[str, str] | None = None
+) -> bytes:
+    """All their panels above one legend: one column wide, or two if there are several.
+
+    The title is left to the paper's caption. Charts whose titles differ head their panels.
+    """
     from matplotlib.lines import Line2D
 
-    wide = min(len(chart.panels), 2)
-    keyed = [] if chart.kind == "ranking" else chart.systems
-    columns = wide * (2 if all(len(labels[x]) <= SHORT_LABEL for x in keyed) else 1)
+    panels = [(chart, panel) for chart in charts for panel in chart.panels]
+    across = 2 if len(panels) == 4 else 3
+    grid = [panels[at : at + across] for at in range(0, len(panels), across)]
+    labels = labels or short_labels(dict.fromkeys(x for each in charts for x in each.systems))
+    keyed = {
+        x: each.styles[x] | ({"linestyle": ""} if each.kind == "dots" else {})
+        for each in charts
+        for x in each.systems
+        if each.kind != "ranking"
+    }
+    wide = min(len(panels), 2)
+    columns = wide * LINE_LETTERS // (max((len(labels[x]) for x in keyed), default=0) + 7) or 1
+    notes = [*dict.fromkeys(each.subtitle for each in charts), *notes]
     lines = [x for note in notes for x in _wrapped(_in_font(note), wide)]
-    foot = 0.14 * (math.ceil(len(keyed) / columns) + len(lines))
-    with _figure(COLUMN_INCHES * wide, _axes_inches(chart) + 0.75 + foot, 7) as figure:
-        line: Style = {"linestyle": ""} if chart.kind == "dots" else {}
+    height = sum(min(_inches(row), MAX_AXES_INCHES / len(grid)) + 0.4 for row in grid)
+    height += 0.14 * (1 + math.ceil(len(keyed) / columns) + len(lines))
+    with _figure(COLUMN_INCHES * wide, height, 7) as figure:
         figure.legend(
-            [Line2D([], [], **chart.styles[x] | line) for x in keyed],
+            [Line2D([], [], **style) for style in keyed.values()],
             [labels[x] for x in keyed],
             title="\n".join(lines),
             loc="outside lower left",
             alignment="left",
             ncols=columns,
             frameon=False,
-            handlelength=3 if chart.kind == "lines" else 1,
+            handlelength=3,
             columnspacing=1,
             labelspacing=0.3,
         )
-        _draw(figure, chart, labels, _in_font)
+        _draw(figure, grid, labels, wide)
         return _saved(figure, "pdf", Creator=CREATOR, Producer=None, CreationDate=None)
 
 
-def _axes_inches(chart: Chart) -> float:
-    if chart.kind == "lines":
-        return 2.0
-    if chart.kind == "ranking":
-        return 0.16 * max(len(chart.systems), 2)
-    roomy = 0.06 * (len(chart.systems) + 1) * len(chart.groups)
-    return max(min(roomy, MAX_AXES_INCHES), 0.14 * len(chart.groups))
+def _inches(row: Sequence[tuple[Chart, Panel]]) -> float:
+    """The height that these panels would like."""
+    return max(
+        2.0
+        if x.kind == "lines"
+        else 0.16 * len(x.systems)
+        if x.kind == "ranking"
+        else max(0.06 * (len(x.systems) + 1), 0.14) * len(x.groups)
+        for x, _ in row
+    )
 
 
 def _draw(
-    figure: "Figure", chart: Chart, labels: Mapping[str, str], legible: Callable[[str], str]
+    figure: "Figure",
+    grid: Sequence[Sequence[tuple[Chart, Panel]]],
+    labels: Mapping[str, str],
+    wide: int,
 ) -> None:
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    count, across = len(chart.panels), chart.kind == "lines"
-    heading = [x for text in (chart.title, chart.subtitle) for x in _wrapped(legible(text), count)]
-    figure.suptitle("\n".join(heading), x=0.01, ha="left", fontsize="medium")
-    ticks = [labels[x] for x in chart.systems]
-    if chart.kind != "ranking":
-        ticks = list(group_labels(chart).values())
-    all_axes = figure.subplots(1, count, sharey=not across, squeeze=False)[0]
-    for axes, panel in zip(all_axes, chart.panels, strict=True):
-        _draw_rows(axes, chart, panel)
-        _draw_scale(axes, panel, across)
-        if across:
-            _draw_groups_across(axes, ticks, chart.group_label)
-        else:
-            _draw_groups_down(axes, ticks)
+    places = figure.add_gridspec(len(grid), len(grid[0]), height_ratios=[*map(_inches, grid)])
+    titled = len({chart.title for row in grid for chart, _ in row}) > 1
+    letters = LINE_LETTERS * wide // len(grid[0])
+    for down, row in enumerate(grid):
+        before: list[str] = []
+        for at, (chart, panel) in enumerate(row):
+            axes = figure.add_subplot(places[down, at])
+            ticks = [labels[x] for x in chart.systems]
+            if chart.kind != "ranking":
+                ticks = list(group_labels(chart).values())
+            title = textwrap.fill(_in_font(chart.title), letters, max_lines=2, placeholder=" …")
+            axes.set_title(title * titled, loc="left", fontsize="medium")
+            _draw_rows(axes, chart, panel)
+            _draw_scale(axes, panel, chart.kind == "lines")
+            if chart.kind == "lines":
+                _draw_groups_across(axes, ticks, chart.group_label, letters)
+            else:
+                _draw_groups_down(axes, ticks if ticks != before else [""] * len(ticks))
+                before = ticks
     ConstrainedLayoutEngine().execute(figure)
     # The solver's last digits vary between runs, and would reach the file.
-    for axes in all_axes:
+    for axes in figure.axes:
         axes.set_position([round(x, 4) for x in axes.get_position().bounds])
 
 
@@ -237,10 +266,10 @@ def _draw_scale(axes: "Axes", panel: Panel, across: bool) -> None:
     axes.grid(axis=side, color=RULE, linewidth=0.6)
 
 
-def _draw_groups_across(axes: "Axes", labels: Sequence[str], title: str) -> None:
-    ticks = range(0, len(labels), math.ceil(len(labels) / MAX_TICKS))
+def _draw_groups_across(axes: "Axes", labels: Sequence[str], title: str, letters: int) -> None:
+    ticks = range(0, len(labels), math.ceil(len(labels) / (letters // 4)))
     axes.set_xticks(ticks, [labels[x] for x in ticks])
-    if len(ticks) * (max(map(len, labels)) + 1) > LINE_LETTERS:
+    if len(ticks) * (max(map(len, labels)) + 1) > letters:
         for label in axes.get_xticklabels():
             label.set(rotation=35, ha="right", rotation_mode="anchor")
     for column in range(1, len(labels), 2):

@@ -63,7 +63,7 @@ def _files(charts: Sequence[Chart], results: Results) -> Iterator[tuple[str, byt
         left_out |= dict.fromkeys(_left_out(chart, results))
         incomplete = _incomplete(chart)
         marked = {x: label + f" {DAGGER}" * (x in incomplete) for x, label in labels.items()}
-        yield f"{stem}.pdf", pdf_bytes(chart, marked, list(_notes(chart, results)))
+        yield f"{stem}.pdf", pdf_bytes([chart], list(_notes(chart, results)), marked)
         table = csv_table(list(_rows(chart, labels, results.scores.signature)))
         yield f"{stem}.csv", f"{table}\n".encode(errors="replace")
     if shortened:

@@ -23,7 +23,7 @@ class TableRow(NamedTuple):
     names: Sequence[str]
     cells: Sequence[TableCell] = ()
     group: str = ""
-    """A heading that it shares with its neighbours."""
+    """A heading above it and its neighbours of the same group, in every format."""
     apart: bool = False
     """Whether it is set off from the systems, as a floor is."""
 
