@@ -358,3 +358,18 @@ def test_a_classifier_takes_only_its_own_names_from_the_label_map(tmp_path):
         audit(frame, spec, label_map=POLAR)
     found = audit(frame, spec, label_map={**POLAR, "LABEL_0": "positive", "LABEL_1": "negative"})
     assert figure(found, "accuracy")["value"] == 0.75
+
+
+def test_rows_that_the_label_map_leaves_out_are_in_no_share():
+    frame = table([1, 1, 3, 3, 5, 5, 5, 5], tool=["negative"] * 4 + ["positive"] * 4)
+    found = audit(frame, "column:tool", label_map={1: "negative", 3: "", 5: "positive"})
+    shares = {x["label"]: x["value"] for x in found.rows if x["metric"] == "share"}
+    assert shares == pytest.approx({"negative": 100 / 3, "positive": 200 / 3})
+
+
+def test_labels_that_were_picked_out_meet_no_need():
+    answers = ["negative", "positive"] * 200 + ["positive"] * 3000
+    frame = table(answers[:400] + [None] * 3000, tool=answers)
+    decision = audit(frame, "column:tool", require={"accuracy": 0.8}).decision
+    assert decision.outcome == "undecided"
+    assert "drawn at random" in str(decision)

@@ -134,15 +134,18 @@ class _Judge:
     def decision(self) -> AuditDecision:
         groups: dict[Outcome, list[str]] = {verdict: [] for verdict in BEST_FIRST}
         more = {}
+        # Rows that were picked out vouch for no others.
+        is_picked = not self.estimates.random_draw.passes
+        doubt = [Check("undecided", 0)] if is_picked and self.needs else []
         for tool in self.tools:
-            checks = [self.floor[tool], *self.checks[tool].values()]
+            checks = [self.floor[tool], *self.checks[tool].values(), *doubt]
             groups[verdict := _worst(checks).verdict].append(tool)
             if verdict == "undecided":
                 growth = max(x.growth for x in checks if x.verdict == "undecided")
                 more[tool] = _more_rows(self.rows[tool]["accuracy"][0]["n"], growth)
         said = self.on_needs(groups, more) if self.needs else self.advice(groups, more)
         sentences = list(map(printable, said))
-        if not self.estimates.random_draw.passes and _RANDOM not in sentences:
+        if is_picked:
             sentences.append("The labelled rows are no random draw, so this may not hold for all.")
         return AuditDecision(
             groups["meets"], groups["undecided"], groups["short"], self.needs, more, sentences
@@ -226,7 +229,8 @@ class _Judge:
                 yield f"It is not yet shown to beat {self.guess}."
             unsettled = [x for x in self.checks[tool].values() if x.verdict == "undecided"]
             yield from (f"It {self.figure(check)}." for check in unsettled)
-            yield self.what_next(more[tool]) if all(x.row for x in unsettled) else _RANDOM
+            is_fair = self.estimates.random_draw.passes and all(x.row for x in unsettled)
+            yield self.what_next(more[tool]) if is_fair else _RANDOM
         else:
             yield from self.shortfall(wanted)
 

@@ -153,6 +153,8 @@ class Labels(NamedTuple):
     rows: list[tuple[str, ...] | None]
     """None is a row that nobody labelled, and `()` one to which no label applies."""
     several: bool
+    unwanted: Collection[int] = ()
+    """The rows that have a label, which --label-map maps to nothing."""
 
 
 def _is_blank(value: str) -> bool:
@@ -196,7 +198,7 @@ def read_labels(table: Table, columns: Sequence[str], options: CorpusOptions) ->
     if not several or any(len(found) > 1 for found in set(labels.rows) if found):
         return labels
     # Labelling tools write lists even for one label a row, and `[]` for a row not yet seen.
-    return Labels([found or None for found in labels.rows], False)
+    return Labels([found or None for found in labels.rows], False, labels.unwanted)
 
 
 def _name_labels(
@@ -262,7 +264,9 @@ def _name_labels(
         labels = tuple(sorted({spelling[part] for part in found or ()} - {""}))
         unjudged = found is None or (found and gaps.issuperset(found))
         final[cell] = labels or (() if several and not unjudged else None)
-    return Labels([final[cell] for cell in cells], several)
+    unwanted = {cell for cell, x in parts.items() if not final[cell] and set(x or ()) - gaps}
+    rows = {row for row, cell in enumerate(cells) if cell in unwanted} if unwanted else ()
+    return Labels([final[cell] for cell in cells], several, rows)
 
 
 def _joined(values: Collection[str]) -> tuple[str, str] | None:

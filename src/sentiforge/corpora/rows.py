@@ -1,6 +1,7 @@
 """Every row of a user's table: its text, labels, target, day and segment."""
 
 import gc
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from sentiforge.corpora.surplus import first_copies, take, without_more_header, 
 from sentiforge.tables import Table
 from sentiforge.tables.dates import read_dates
 from sentiforge.tables.table import GAPS, fold
+
+log = logging.getLogger(__name__)
 
 MAX_TEXT_LENGTH = 100_000
 MAX_SEGMENTS = 200
@@ -75,6 +78,12 @@ def read_rows(options: CorpusOptions, others: Mapping[str, str] | None = None) -
     if exported_twice := len(table) - len(positions):
         table = take(table, positions)
     labels, rejected = _read_labels(table, columns, options)
+    if options.shares_label_map and labels.unwanted:
+        # As unlabelled rows, they would count towards the shares of the other labels.
+        log.info("Rows that --label-map leaves out: %s.", f"{len(labels.unwanted):,}")
+        kept = [row for row in range(len(table)) if row not in labels.unwanted]
+        table, positions = take(table, kept), [positions[row] for row in kept]
+        labels = Labels([labels.rows[row] for row in kept], labels.several)
     target, day, segment = columns.target, *map(columns.others.get, ("--date", "--segment"))
     if dated is options and not day:
         point_out_dates(table, columns)
