@@ -85,6 +85,8 @@ def ask(tool: Tool, items: list[Item], folder: Path | None, progress: Progress) 
     spec, model, options = tool
     settings, template = {**model.settings(), "model": spec}, None
     tokens = budget(items[0], options)
+    if model.reads_choices:
+        settings["choices"] = items[0]["choices"]
     if not model.reads_text:
         if options.prompt_template:
             template = PromptTemplate(options.prompt_template, ENTRY_COLUMNS, items[0])

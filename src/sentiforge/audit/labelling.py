@@ -64,9 +64,12 @@ class Labelling:
                     "gives classes, not scores" if threshold else "gives several labels a text"
                 )
                 raise UsageError(f"{tool.spec} {problem}", remedy="Leave out --threshold, or it")
-            self._readers[tool.spec].require_known(model.labels)
+            self._readers[tool.spec].require_known([] if model.reads_choices else model.labels)
         explained = tool.options.system or tool.options.prompt_template or self._options.description
-        if not (model.reads_text or explained or any(map(str.isalpha, "".join(self.labels.names)))):
+        named = model.reads_text or explained or any(map(str.isalpha, "".join(self.labels.names)))
+        if model.reads_choices:
+            named = model.can_answer({"answer_type": "label", "choices": self.labels.names})
+        if not named:
             raise UsageError(
                 f"{tool.spec} cannot know what the labels {listed(self.labels.names)} mean",
                 remedy="Name them, as in --label-map 0=negative,1=positive",

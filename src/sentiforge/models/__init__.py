@@ -20,9 +20,9 @@ def load_model(spec: str, options: RunOptions) -> Model:
             return LocalModel(name, options)
         case "classifier":
             _require_local_extra(kind)
-            from sentiforge.models.classifier import Classifier
+            from sentiforge.models.classifier import load_classifier
 
-            return Classifier(name, options)
+            return load_classifier(name, options)
         case "openai":
             from sentiforge.models.api import ApiModel
 

@@ -119,6 +119,8 @@ class Model(ABC):
 
     reads_text = False
     """Whether this is a tool, which labels a text, and not a language model."""
+    reads_choices = False
+    """Whether a tool picks among an item's choices, having no labels of its own."""
     takes: Sequence[str] = ()
     """The options that it heeds. A run refuses any other."""
 

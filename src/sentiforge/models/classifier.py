@@ -1,11 +1,12 @@
-"""`classifier:NAME_OR_PATH`: a transformers text classifier."""
+"""`classifier:NAME_OR_PATH`: a transformers text classifier, or an entailment model."""
 
 import json
 import logging
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain, compress, islice
 from typing import Any
 
 import torch
@@ -17,6 +18,7 @@ from sentiforge.models.local.checkpoint import Checkpoint
 from sentiforge.models.options import RunOptions
 from sentiforge.models.tools import NoAnswer, Tool, TooLong, as_choice, folded, is_polarity
 from sentiforge.records import Item, Row
+from sentiforge.templates import load_yaml
 
 
 class ClassifierCheckpoint(Checkpoint):
@@ -26,7 +28,9 @@ class ClassifierCheckpoint(Checkpoint):
 
     @cached_property
     def network(self) -> Any:
-        return self._weights(transformers.AutoModelForSequenceClassification, "classifies")
+        network = self._weights(transformers.AutoModelForSequenceClassification, "classifies")
+        network.config.use_cache = False  # A decoder, such as BART's, would keep every key.
+        return network
 
     @cached_property
     def limit(self) -> int:
@@ -41,31 +45,32 @@ class ClassifierCheckpoint(Checkpoint):
                 limits.append(module.num_embeddings - unused)
         return int(min(limits))
 
-    def encode(self, text: str) -> Any:
+    def encode(self, text: str, hypothesis: str | None = None) -> Any:
         # A text that spells out "[SEP]" stays text.
-        return self.tokenizer(text, truncation=False, verbose=False, split_special_tokens=True)
-
-    def classify(self, encoded: list[Any]) -> list[list[float]]:
-        """Each label's probability, for each text."""
-        if not encoded:
-            return []
-        pad = self.tokenizer.pad_token_id
-        if len(encoded) > 1 and (pad is None or pad != getattr(self.config, "pad_token_id", None)):
-            return [self.classify([one])[0] for one in encoded]
-        batch = self.tokenizer.pad(
-            encoded, padding=len(encoded) > 1, padding_side="right", return_tensors="pt"
+        return self.tokenizer(
+            text, hypothesis, truncation=False, verbose=False, split_special_tokens=True
         )
-        with torch.inference_mode():
-            logits = self.network(**batch.to(self.network.device)).logits.float()
-        chances: list[list[float]] = (
-            logits.sigmoid() if self.multi_label else logits.softmax(-1)
-        ).tolist()
-        return chances
+
+    def logits(self, encoded: list[Any], batch_size: int) -> Iterator[torch.Tensor]:
+        """A row for each encoded text."""
+        pad = self.tokenizer.pad_token_id
+        size = 1 if pad is None or pad != getattr(self.config, "pad_token_id", None) else batch_size
+        for start in range(0, len(encoded), size):
+            batch = self.tokenizer.pad(
+                encoded[start : start + size],
+                padding=size > 1,
+                padding_side="right",
+                return_tensors="pt",
+            )
+            with torch.inference_mode():
+                logits = self.network(**batch.to(self.network.device)).logits
+            yield from logits.float().cpu()
 
 
 log = logging.getLogger(__name__)
 
 OPAQUE = re.compile(r"label_(\d+)", re.IGNORECASE)
+ENTAILS = "entail"
 
 
 class Classifier(Tool):
@@ -113,15 +118,28 @@ class Classifier(Tool):
         return super().batches(sorted(requests, key=lambda request: -len(request.item["text"])))
 
     def read(self, requests: Sequence[Request]) -> list[Any]:
-        labels, limit = self.labels, self.checkpoint.limit
-        encoded = [self.checkpoint.encode(request.item["text"]) for request in requests]
-        fitting = {i: one for i, one in enumerate(encoded) if len(one["input_ids"]) <= limit}
-        rows = dict(zip(fitting, self.checkpoint.classify(list(fitting.values())), strict=True))
-        too_long = TooLong(f"The text is longer than the classifier's {limit} tokens")
+        limit = self.checkpoint.limit
+        encoded = [self.passes(request.item) for request in requests]
+        fit = [all(len(one["input_ids"]) <= limit for one in passes) for passes in encoded]
+        rows = self.checkpoint.logits(
+            list(chain.from_iterable(compress(encoded, fit))),
+            self.options.batch_size or self.batch_size,
+        )
         return [
-            list(zip(labels, rows[i], strict=True)) if i in rows else too_long
-            for i in range(len(requests))
+            self.chances(torch.stack(list(islice(rows, len(passes)))), request.item)
+            if fits
+            else TooLong(f"The text is longer than the classifier's {limit} tokens")
+            for request, passes, fits in zip(requests, encoded, fit, strict=True)
         ]
+
+    def passes(self, item: Mapping[str, Any]) -> list[Any]:
+        """What the network reads for one item."""
+        return [self.checkpoint.encode(item["text"])]
+
+    def chances(self, logits: torch.Tensor, item: Mapping[str, Any]) -> list[tuple[str, float]]:
+        """Each label's probability, from a row of logits for each pass."""
+        chances = logits[0].sigmoid() if self.checkpoint.multi_label else logits[0].softmax(-1)
+        return list(zip(self.labels, chances.tolist(), strict=True))
 
     def write(self, output: Sequence[tuple[str, float]], request: Request) -> str:
         chances: dict[str, float] = {}
@@ -134,6 +152,57 @@ class Classifier(Tool):
         if request.item.get("answer_type") == "labels":
             return json.dumps([label for label, chance in chances.items() if chance > 0.5])
         return max(chances, key=chances.__getitem__)
+
+
+class ZeroShot(Classifier):
+    """An entailment model, which weighs a hypothesis for each of an item's choices."""
+
+    reads_choices = True
+
+    @cached_property
+    def verdicts(self) -> tuple[int, int]:
+        """The outputs that say that a hypothesis is true, and that it is false."""
+        labels = dict(enumerate(label.casefold() for label in self.labels))
+        true = [at for at, label in labels.items() if label.startswith(ENTAILS)]
+        false = [at for at, label in labels.items() if at not in true and label != "neutral"]
+        if (len(true), len(false)) != (1, 1):
+            raise UsageError(
+                f"{self.name} has the labels {', '.join(self.labels)}",
+                remedy="With --label-map, name them entailment, contradiction and, if any, neutral",
+            )
+        return true[0], false[0]
+
+    def can_answer(self, item: Item) -> bool:
+        # Class ids say nothing that a text could entail.
+        names = OPAQUE.sub("", " ".join(item.get("choices") or ()))
+        return item.get("answer_type") in ("label", "labels") and any(map(str.isalpha, names))
+
+    def settings(self) -> Row:
+        wording = load_yaml("hypotheses.yaml")
+        return {**super().settings(), "verdicts": list(self.verdicts), "hypotheses": wording}
+
+    def passes(self, item: Mapping[str, Any]) -> list[Any]:
+        asked = hypotheses(item["choices"], item.get("target"))
+        return [self.checkpoint.encode(item["text"], hypothesis) for hypothesis in asked]
+
+    def chances(self, logits: torch.Tensor, item: Mapping[str, Any]) -> list[tuple[str, float]]:
+        true, false = (logits[:, at] for at in self.verdicts)
+        chances = (true - false).sigmoid() if item["answer_type"] == "labels" else true.softmax(0)
+        return list(zip(item["choices"], chances.tolist(), strict=True))
+
+
+def load_classifier(name: str, options: RunOptions) -> Classifier:
+    plain = Classifier(name, options)
+    names = [*plain.checkpoint.config.id2label.values(), *options.label_map.values()]
+    entails = any(label.startswith(ENTAILS) for label in folded(names))
+    return ZeroShot(name, options) if entails else plain
+
+
+def hypotheses(choices: Sequence[str], target: str | None) -> list[str]:
+    *kinds, other = load_yaml("hypotheses.yaml").values()
+    kind = next((x for x in kinds if folded(choices) <= x["labels"].keys()), other)
+    words = (kind["labels"].get(x.casefold(), x.replace("_", " ")) for x in choices)
+    return [kind["targeted" if target else "plain"].format(label=x, target=target) for x in words]
 
 
 def map_labels(names: Sequence[str], label_map: Mapping[str, str]) -> list[str]:
