@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sentiforge.api.reporting import report
     from sentiforge.api.running import RunEstimate, RunSummary, estimate_run, run
     from sentiforge.api.scoring import compare, score
+    from sentiforge.api.study import Study, study
     from sentiforge.api.submitting import Submission, submit
     from sentiforge.api.summary import summary
     from sentiforge.artifacts.reading import open_release, validate
@@ -43,6 +44,7 @@ __all__ = [
     "Scores",
     "SentiforgeError",
     "Spend",
+    "Study",
     "Submission",
     "Summary",
     "UsageError",
@@ -63,6 +65,7 @@ __all__ = [
     "report",
     "run",
     "score",
+    "study",
     "submit",
     "summary",
     "validate",
@@ -86,6 +89,7 @@ _HOMES = {
     "reports.pivot": ("Pivot", "pivot"),
     "reports.summary": ("Summary",),
     "api.summary": ("summary",),
+    "api.study": ("Study", "study"),
     "api.submitting": ("Submission", "submit"),
     "api.leaderboard": ("leaderboard",),
     "api.reporting": ("report",),

@@ -46,6 +46,8 @@ def test_every_example_works(cli, sources, tmp_path):
         for n in range(50)
     )
     (tmp_path / "posts.csv").write_text("body,mood,vendor\n" + "".join(posts))
+    design = "releases: {negation: artifacts/negation}\nsystems: {VADER: lexicon:vader}\nlimit: 50"
+    (tmp_path / "study.yaml").write_text(design)
     for name, line in examples():
         if name == "amend":
             correct_one_label(tmp_path)

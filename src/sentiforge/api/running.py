@@ -74,9 +74,12 @@ def run(
 
     Prices are for a million tokens. They apply to the whole file, which keeps them.
     """
-    plan = plan_run(release, model, RunOptions.read(options))
+    return run_plan(plan_run(release, model, RunOptions.read(options)), out, progress)
+
+
+def run_plan(plan: RunPlan, out: str | Path, progress: Progress) -> RunSummary:
     path, share = _checked_output(out, plan.release), None
-    prices = _prices(plan.options)
+    prices = prices_of(plan.options)
     with ExitStack() as files:
         file = asked = files.enter_context(open_run_file(path, plan.settings))
         if plan.counter:
@@ -92,7 +95,7 @@ def run(
             file.set_threshold(threshold)
         for each in (file, asked):
             each.set_prices(prices or file.prices or asked.prices)
-            each.select({"where": plan.options.where, "limit": plan.options.limit})
+            each.select(plan.selection)
         _ask(plan, asked, "Labelling entries" if plan.counter else "Running", progress)
         if plan.counter:
             share = _count(plan, plan.counter, asked, file, progress)
@@ -114,7 +117,10 @@ def estimate_run(
     **options: Any,
 ) -> RunEstimate:
     """What `run` would send, without sending or writing anything."""
-    plan = plan_run(release, model, RunOptions.read(options))
+    return estimate_plan(plan_run(release, model, RunOptions.read(options)), out)
+
+
+def estimate_plan(plan: RunPlan, out: str | Path | None) -> RunEstimate:
     if out and plan.counter:
         out = None if has_orphan_entries(Path(out)) else entries_file(out)
     requests = plan.requests(read_run_file(Path(out), plan.settings) if out else {})
@@ -122,7 +128,7 @@ def estimate_run(
     too_long = set(tokens.too_long or ())
     budget = sum(request.max_tokens for request in requests if request.id not in too_long)
     written = len(plan.asked) - len(requests)
-    return RunEstimate(len(requests), written, tokens, budget, _prices(plan.options))
+    return RunEstimate(len(requests), written, tokens, budget, prices_of(plan.options))
 
 
 def _check_same_tool(plan: RunPlan, file: RunFile, path: Path) -> None:
@@ -172,7 +178,7 @@ def _timed_rows(
         progress(step, done, total)
 
 
-def _prices(options: RunOptions) -> Prices | None:
+def prices_of(options: RunOptions) -> Prices | None:
     fresh, output, cached = options.input_price, options.output_price, options.cached_price
     if fresh is not None and output is not None:
         return Prices(fresh, output, fresh if cached is None else cached)

@@ -17,6 +17,7 @@ COMMANDS = {
     "audit": "Say which tool to trust on your own table, and what the true shares are.",
     "build": "Build benchmarks, validate them, and write each as a release folder.",
     "run": "Run a model over a release, write its replies as they come, and print its score.",
+    "study": "Run a whole experiment from one file, and write its tables, figures and page.",
     "score": "Score prediction files against a release, with 95% intervals.",
     "compare": "Say which gaps between systems are real, with paired intervals and p-values.",
     "report": "Write a leaderboard as one HTML page that works offline.",
@@ -66,9 +67,9 @@ def _handler(name: str) -> Callable[..., None]:
         from sentiforge.cli import building
 
         return building.build if name == "build" else building.import_benchmark
-    from sentiforge.cli import auditing, publishing, releases, running, scoring
+    from sentiforge.cli import auditing, publishing, releases, running, scoring, study
 
-    modules = (auditing, publishing, releases, running, scoring)
+    modules = (auditing, publishing, releases, running, scoring, study)
     handler: Callable[..., None] = next(getattr(x, name) for x in modules if hasattr(x, name))
     return handler
 

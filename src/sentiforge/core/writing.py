@@ -10,9 +10,9 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
 
@@ -68,6 +68,33 @@ class Output:
             place = self.path.resolve()
             with locked(place.parent / RECORD):
                 self._record(place.parent, _read_record(place.parent), {place.name: place})
+
+    def write_files(self, files: Mapping[str, bytes]) -> None:
+        """Into a folder that holds other things too. Of this kind, only these files remain."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with locked(self.path / RECORD):
+            self.check_files(files)
+            record = _read_record(self.path)
+            # First the old go and then the record changes, so a stop leaves no file unvouched for.
+            for name, path in files_in(self.path).items():
+                if name in record and path.is_file() and record[name] == (self.kind, _sha256(path)):
+                    path.unlink()
+            record = {name: x for name, x in record.items() if x[0] != self.kind}
+            record |= {x: (self.kind, hashlib.sha256(files[x]).hexdigest()) for x in files}
+            with write_whole(self.path / RECORD) as file:
+                json.dump(record, file, indent=2)
+            for name, content in files.items():
+                with write_whole(self.path / name) as file:
+                    file.buffer.write(content)
+
+    def check_files(self, names: Iterable[str]) -> None:
+        """Refuse before the work what `write_files` would refuse after it."""
+        if self.path.exists() and not self.path.is_dir():
+            raise DataError("is a file, not a folder", path=self.path, remedy=_REMEDY)
+        paths = {name: self.path / name for name in names}
+        for path in paths.values():
+            replace(self, path=path)._check_place()
+        self._check_unchanged(self.path, {name: x for name, x in paths.items() if x.exists()})
 
     def check_file(self) -> None:
         """Refuse before the work what `file` would refuse after it."""

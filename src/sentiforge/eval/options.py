@@ -12,6 +12,13 @@ class SelectionOptions(Options):
     limit: Annotated[int | None, Flag("Keep only a seeded spread of N items.", "N")] = None
 
 
+class RecordedSelection(SelectionOptions):
+    """What one sitting of a run asked for."""
+
+    ids: list[str] = []
+    """The items themselves, where `where` and `limit` select others too."""
+
+
 class FileOptions(Options):
     encoding: Annotated[str | None, Flag("The files' code page, such as cp1251.", "NAME")] = None
     id_field: Annotated[str | None, Flag("Where each row has its id.", "JMESPATH")] = None

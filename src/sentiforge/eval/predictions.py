@@ -11,7 +11,7 @@ from pathlib import Path
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release, benchmarks
 from sentiforge.eval.fields import expected_columns, with_fields
-from sentiforge.eval.options import FileOptions, SelectionOptions
+from sentiforge.eval.options import FileOptions, RecordedSelection
 from sentiforge.eval.responses import UnclearReplyError, end_of, read_cell, read_rows
 from sentiforge.eval.spend import Spend, read_record
 from sentiforge.records import Row
@@ -69,7 +69,7 @@ class Predictions:
     spend: Spend = field(default=Spend(), repr=False, compare=False)
     path: Path | None = field(default=None, repr=False, compare=False)
     """The one file that it was read from, if any."""
-    selections: Sequence[SelectionOptions] = field(default=(), repr=False, compare=False)
+    selections: Sequence[RecordedSelection] = field(default=(), repr=False, compare=False)
     """What each sitting of a run asked for. Without any, it is the whole release."""
 
 
@@ -142,13 +142,13 @@ def from_table(table: Table, release: Release) -> Predictions:
     )
 
 
-def _selections(table: Table) -> Iterator[SelectionOptions]:
+def _selections(table: Table) -> Iterator[RecordedSelection]:
     """Another program's column of that name is no record of ours."""
     for cell in filter(None, table.column("selection") if table.find("selection") else ()):
         with suppress(UsageError, ValueError, RecursionError):
             record = json.loads(cell) if isinstance(cell, str) else cell
             if isinstance(record, dict):
-                yield SelectionOptions.read(record)
+                yield RecordedSelection.read(record)
 
 
 def _reply_rows(table: Table, release: Release) -> Iterator[_ReplyRow]:

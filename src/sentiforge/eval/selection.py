@@ -10,7 +10,7 @@ from sentiforge.artifacts.withholding import withhold
 from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Release, filters_of, package_file
 from sentiforge.core.seeding import digest
-from sentiforge.eval.options import SelectionOptions
+from sentiforge.eval.options import RecordedSelection, SelectionOptions
 from sentiforge.eval.predictions import Predictions
 from sentiforge.records import Item
 from sentiforge.templates import load_yaml
@@ -82,8 +82,11 @@ def _asked(release: Release, run: Predictions) -> set[str]:
     return held if any(own.limit == count for own in run.selections) else _ids(release.items)
 
 
-def _readings(release: Release, own: SelectionOptions) -> Iterator[set[str]]:
+def _readings(release: Release, own: RecordedSelection) -> Iterator[set[str]]:
     """A withheld copy lacks some of the columns that a limit spreads over, so it picks others."""
+    if own.ids:
+        yield set(own.ids)
+        return
     with suppress(UsageError):
         yield _ids(release.select(own.where, own.limit))
         if own.limit:

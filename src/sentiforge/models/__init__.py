@@ -7,6 +7,7 @@ from sentiforge.models.base import Model
 from sentiforge.models.options import RunOptions
 
 KINDS = ("hf", "openai", "chat", "lexicon", "r", "classifier", "python", "cmd", "baseline")
+LANGUAGE_MODELS = KINDS[:3]
 
 
 def load_model(spec: str, options: RunOptions) -> Model:

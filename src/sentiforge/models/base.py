@@ -2,7 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import copy
 from functools import lru_cache
 from types import MappingProxyType
@@ -112,6 +114,24 @@ def estimate_counts(requests: Sequence[Request], window: int | None, added: int 
         with_reuse += rest if request.context in seen else shared + rest
         seen.add(request.context)
     return TokenCounts(prompt, with_reuse, None if window is None else too_long, exact=False)
+
+
+KEPT_WEIGHTS: ContextVar[dict[object, Any]] = ContextVar("kept_weights")
+
+
+@contextmanager
+def keeping_weights() -> Iterator[None]:
+    """The runs in this block load a local model once. Its memory is freed at the end."""
+    kept: dict[object, Any] = {}
+    token = KEPT_WEIGHTS.set(kept)
+    try:
+        yield
+    finally:
+        KEPT_WEIGHTS.reset(token)
+        if kept:
+            from sentiforge.models.local.limits import forget
+
+            forget(kept)
 
 
 class Model(ABC):

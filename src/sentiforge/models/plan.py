@@ -8,7 +8,7 @@ from pathlib import Path
 from sentiforge.artifacts.reading import open_release
 from sentiforge.core.errors import UsageError
 from sentiforge.core.options import flag
-from sentiforge.core.release import Release
+from sentiforge.core.release import Release, filters_of
 from sentiforge.eval.options import SelectionOptions
 from sentiforge.models import load_model
 from sentiforge.models.base import ChatFunction, Model, Request, public_columns
@@ -23,6 +23,12 @@ SHORT_ANSWER_TOKENS = 20
 LONG_ANSWER_TOKENS = 256
 REASONING_TOKENS = 8_192
 
+Suits = Callable[[Item], bool]
+
+
+class UnsuitedError(UsageError):
+    """A model cannot give the labels that the items need."""
+
 
 @dataclass(frozen=True)
 class RunPlan:
@@ -34,6 +40,8 @@ class RunPlan:
     counter: EntryCounter | None
     """Set where the model labels entries, and the items are answered by counting."""
     template: PromptTemplate | None
+    selection: Row
+    """What the run's file records of its items."""
 
     @property
     def asked(self) -> Sequence[Item]:
@@ -71,17 +79,27 @@ def unfinished(items: Sequence[Item], written: Mapping[str, ReplyRow]) -> list[I
 
 
 def plan_run(
-    release: str | Path | Release, named: str | ChatFunction, options: RunOptions
+    release: str | Path | Release,
+    named: str | ChatFunction,
+    options: RunOptions,
+    *,
+    skips_unsuited: bool = False,
 ) -> RunPlan:
+    """With `skips_unsuited`, it keeps those of the selected items that the model can take."""
     spec, model = _load(named, options)
-    _refuse_unheeded(options, spec, model)
+    refuse_unheeded(options, spec, model)
     release = open_release(release, entries=False)
     counts = _counts_entries(release, spec, model, options)
-    items = release.select(options.where, options.limit)
-    counter = _prepare_counting(release, items, spec, model) if counts else None
-    if counter is None:
-        model.prepare(release)
-        _refuse_unsuited(spec, release, items, model.can_answer)
+    selected = release.select(options.where, options.limit)
+    suits = _prepare_counting(release, spec, model) if counts else _prepare(release, model)
+    items = list(filter(suits, selected))
+    selection: Row = {"where": options.where, "limit": options.limit}
+    if len(items) < len(selected):
+        filters = _filters_for(release, suits)
+        if not (items and skips_unsuited):
+            raise _unsuited(spec, release, selected, len(selected) - len(items), filters)
+        selection = _narrowed(release, options, filters or {}, items)
+    counter = EntryCounter(release, items) if counts else None
     # Withheld, amended or neither, one build has one set of prompts. But baselines see the gold.
     build = release.manifest.get("private_fingerprint", release.fingerprint)
     if release.ancestors and not spec.startswith("baseline:"):
@@ -101,7 +119,7 @@ def plan_run(
         example = (counter.entry_items if counter else release.items)[0]
         template = PromptTemplate(options.prompt_template, public_columns(release, counts), example)
         settings["prompt_template"] = template.text
-    return RunPlan(release, items, model, options, settings, counter, template)
+    return RunPlan(release, items, model, options, settings, counter, template, selection)
 
 
 def _counts_entries(release: Release, spec: str, model: Model, options: RunOptions) -> bool:
@@ -115,11 +133,14 @@ def _counts_entries(release: Release, spec: str, model: Model, options: RunOptio
     return model.reads_text or options.per_entry or checks_counting
 
 
-def _prepare_counting(
-    release: Release, items: Sequence[Item], spec: str, model: Model
-) -> EntryCounter:
+def _prepare(release: Release, model: Model) -> Suits:
+    model.prepare(release)
+    return model.can_answer
+
+
+def _prepare_counting(release: Release, spec: str, model: Model) -> Suits:
     if not any(item["sql"] for item in release.items):
-        raise UsageError(
+        raise UnsuitedError(
             f"{spec} labels entries to count them, but no question here has the sql for that",
             remedy="Use the release that `sentiforge import --recompute` writes",
         )
@@ -127,8 +148,7 @@ def _prepare_counting(
     model.prepare(replace(release, items=entry_items))
     kinds = {item["dataset"]: item for item in entry_items}
     suits = {name: model.can_answer(entry_item) for name, entry_item in kinds.items()}
-    _refuse_unsuited(spec, release, items, lambda x: bool(x["sql"]) and suits[x["dataset"]])
-    return EntryCounter(release, items)
+    return lambda item: bool(item["sql"]) and suits[item["dataset"]]
 
 
 def _load(named: str | ChatFunction, options: RunOptions) -> tuple[str, Model]:
@@ -142,7 +162,7 @@ def _load(named: str | ChatFunction, options: RunOptions) -> tuple[str, Model]:
     return f"chat:{name}", ChatModel(name, options, named)
 
 
-def _refuse_unheeded(options: RunOptions, spec: str, model: Model) -> None:
+def refuse_unheeded(options: RunOptions, spec: str, model: Model) -> None:
     usual = RunOptions()
     for name in RunOptions.model_fields:
         changed = getattr(options, name) != getattr(usual, name)
@@ -151,23 +171,37 @@ def _refuse_unheeded(options: RunOptions, spec: str, model: Model) -> None:
             raise UsageError(problem, remedy="Leave it out")
 
 
-def _refuse_unsuited(
-    spec: str, release: Release, items: Sequence[Item], suits: Callable[[Item], bool]
-) -> None:
-    if not (unsuited := sum(not suits(item) for item in items)):
-        return
-    suited = [item for item in release.items if suits(item)]
-    filters = []
+def _filters_for(release: Release, suits: Suits) -> dict[str, list[str]] | None:
+    """The narrowest filters that keep all that suits a model. None if nothing does."""
+    if not (suited := list(filter(suits, release.items))):
+        return None
+    filters = {}
     for column in filter(release.shows, release.declaration.columns("filter")):
         values = dict.fromkeys(value_of(item, column) for item in suited)
         if len(values) < len({value_of(item, column) for item in release.items}):
-            filters.append(f"--where {shlex.quote(f'{column}=' + ','.join(values))}")
-    raise UsageError(
-        f"{spec} cannot give the labels that {unsuited:,} of the {len(items):,} items need"
+            filters[column] = list(values)
+    return filters
+
+
+def _narrowed(release: Release, options: RunOptions, filters: Row, items: Sequence[Item]) -> Row:
+    """A limit would pick others from the filtered items, so then it takes ids to name these."""
+    where = filters_of({**filters, **options.where})
+    selection = {"where": where, "limit": options.limit}
+    ids = [item["id"] for item in items]
+    is_exact = ids == [item["id"] for item in release.select(where, options.limit)]
+    return selection if is_exact else {**selection, "ids": ids}
+
+
+def _unsuited(
+    spec: str, release: Release, items: Sequence[Item], count: int, filters: Row | None
+) -> UnsuitedError:
+    flags = (shlex.quote(f"{x}=" + ",".join(values)) for x, values in (filters or {}).items())
+    return UnsuitedError(
+        f"{spec} cannot give the labels that {count:,} of the {len(items):,} items need"
         + ", or they have no sql"
         * (release.declaration.has_entries and not all(x["sql"] for x in items)),
-        remedy=f"It can run with {' '.join(filters)}"
-        if suited
+        remedy=f"It can run with {' '.join(f'--where {x}' for x in flags)}"
+        if filters is not None
         else "No item of this release suits it. Choose another model, or rename labels with "
         "--label-map: a classifier's when you run it, your corpus's when you build",
     )

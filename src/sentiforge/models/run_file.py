@@ -49,7 +49,7 @@ class RunFile:
             self._once["selection"] = selection
 
     def append(self, row: ReplyRow) -> None:
-        row = {**_priced(self._labelled(row), self.prices), "run": _run_id(self.settings)}
+        row = {**_priced(self._labelled(row), self.prices), "run": run_id(self.settings)}
         row, self._once = cast(ReplyRow, {**row, **self._once}), {}
         if not self.rows:
             row["settings"] = self.settings
@@ -80,7 +80,7 @@ class RunFile:
     def set_source(self, source: str) -> None:
         """For a file from before a tool's source was recorded."""
         self.settings = {**self.settings, "source": source}
-        self._rewrite([{**row, "run": _run_id(self.settings)} for row in self.attempts])
+        self._rewrite([{**row, "run": run_id(self.settings)} for row in self.attempts])
 
     def _labelled(self, row: ReplyRow) -> ReplyRow:
         if "tool_output" not in row or "threshold" not in self.settings:
@@ -134,6 +134,10 @@ def has_orphan_entries(path: Path) -> bool:
     return not path.exists() and "selection" in _first_row(entries_file(path))
 
 
+def stored_threshold(path: Path) -> Any:
+    return dig(_first_row(path), "settings", "threshold")
+
+
 def _first_row(path: Path) -> Row:
     """Empty for a file that is not a run's, which `_read_attempts` reports."""
     with suppress(OSError, ValueError, RecursionError, TypeError), path.open("rb") as file:
@@ -153,7 +157,7 @@ def _latest(attempts: list[ReplyRow]) -> dict[str, ReplyRow]:
 def _read_attempts(path: Path, settings: Row) -> tuple[list[ReplyRow], int]:
     """The rows, and the length of the file without a torn last line."""
     rows: list[ReplyRow] = []
-    whole, run, edited = 0, _run_id(settings), False
+    whole, run, edited = 0, run_id(settings), False
     if not path.exists():
         return rows, whole
     with path.open("rb") as file:
@@ -228,7 +232,7 @@ def _same_folder(old_spec: str, spec: str) -> bool:
     )
 
 
-def _run_id(settings: Row) -> str:
+def run_id(settings: Row) -> str:
     hashed = {name: value for name, value in settings.items() if name != "threshold"}
     return digest(json.dumps(hashed, sort_keys=True))[:12]
 

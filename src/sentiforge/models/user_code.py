@@ -9,7 +9,7 @@ import shutil
 import sys
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from functools import cached_property, partial, reduce
 from importlib import import_module, invalidate_caches
 from importlib.util import find_spec
@@ -72,6 +72,38 @@ def _importing(kind: str, name: str) -> Iterator[None]:
             f"Cannot load {kind}:{name}: {describe(error)}",
             remedy="Name a function of a module that is installed or in the working directory",
         ) from error
+
+
+@contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    """Paths and modules are found in `folder`, whatever another folder has by the same names."""
+    before, search_path = Path.cwd(), list(sys.path)
+    if folder.samefile(before):
+        yield
+        return
+    names = {path.name.removesuffix(".py") for path in folder.iterdir()}
+    hidden = _pop_modules(before, names.__contains__)
+    known = set(sys.modules)
+    sys.path[:] = [x for x in search_path if x != str(before)]
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        _pop_modules(folder.resolve(), lambda top: top not in known)
+        sys.modules.update(hidden)
+        sys.path[:] = search_path
+
+
+def _pop_modules(folder: Path, wanted: Callable[[str], bool]) -> dict[str, Any]:
+    """Take out those that were imported from the top of this folder."""
+    taken = {}
+    for name, module in list(sys.modules.items()):
+        top, file = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
+        start = os.path.join(folder, top)  # noqa: PTH118
+        is_here = str(file).startswith((f"{start}.", f"{start}{os.sep}"))
+        if is_here and top != "sentiforge" and wanted(top):
+            taken[name] = sys.modules.pop(name)
+    return taken
 
 
 def _module_files(kind: str, name: str) -> set[Path]:

@@ -14,7 +14,8 @@ import torch
 import transformers
 
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.models.local.limits import is_out_of_memory
+from sentiforge.models.base import KEPT_WEIGHTS
+from sentiforge.models.local.limits import forget, is_out_of_memory
 from sentiforge.models.options import RunOptions
 
 log = logging.getLogger(__name__)
@@ -105,6 +106,15 @@ class Checkpoint:
         return network
 
     def _weights(self, loader: Any, purpose: str) -> Any:
+        kept, options = KEPT_WEIGHTS.get({}), self.options
+        how = self.device, self.dtype, options.quantize, options.trust_remote_code
+        key = loader, self.name, options.revision, how
+        if key not in kept:
+            forget(kept)
+            kept[key] = self._load_weights(loader, purpose)
+        return kept[key]
+
+    def _load_weights(self, loader: Any, purpose: str) -> Any:
         network, report = self._read(
             loader,
             dtype=self.dtype,

@@ -145,6 +145,13 @@ def is_out_of_memory(error: Exception) -> bool:
     return typed or bool(NO_MEMORY.search(str(error)))
 
 
+def forget(networks: dict[object, Any]) -> None:
+    if networks:
+        networks.clear()
+        gc.collect()  # a network refers to itself
+        release_memory()
+
+
 def release_memory() -> None:
     if torch.cuda.is_available():
         gc.collect()

@@ -1,0 +1,305 @@
+"""`study`: builds, runs and scores all that one file names.
+
+Each release and run is stored under a hash of all that can change it. So a second call finds its
+work done, and an edit starts new files beside the old ones.
+"""
+
+import logging
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sentiforge.api.building import build, import_benchmark
+from sentiforge.api.running import RunEstimate, estimate_plan, run_plan
+from sentiforge.api.study_file import Build, Files, Model, StudyFile, as_keys, read_study
+from sentiforge.artifacts.layout import MANIFEST
+from sentiforge.artifacts.reading import open_release
+from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.core.release import Progress, Release, as_frame, grouped, no_progress
+from sentiforge.core.seeding import digest
+from sentiforge.core.text import printable
+from sentiforge.core.writing import Output, files_in, write_whole
+from sentiforge.eval.baselines import has_baseline
+from sentiforge.eval.options import RecordedSelection, SelectionOptions
+from sentiforge.eval.predictions import Predictions, read_predictions
+from sentiforge.eval.selection import select
+from sentiforge.eval.systems import entries_file, load_systems
+from sentiforge.models.base import keeping_weights
+from sentiforge.models.plan import RunPlan, UnsuitedError, plan_run
+from sentiforge.models.run_file import run_id, stored_threshold
+from sentiforge.models.source_hash import source_hash
+from sentiforge.models.tools import describe
+from sentiforge.models.user_code import working_in
+from sentiforge.records import Row, name_of, value_of
+from sentiforge.reports.study import StudyRun, present
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+log = logging.getLogger(__name__)
+
+NAME_LENGTH = 40
+
+
+class Cell(NamedTuple):
+    """A system on a release, under a prompt."""
+
+    release: str
+    system: str
+    prompt: str | None
+
+    def __str__(self) -> str:
+        prompt = "" if self.prompt is None else f", {self.prompt}"
+        return printable(f"{self.system} on {self.release}{prompt}")
+
+
+@dataclass(frozen=True)
+class Study:
+    """A dry run has only `estimates` and `failures`."""
+
+    rows: list[Row] = field(default_factory=list, repr=False)
+    """Those of `results.json`."""
+    text: str = field(default="", repr=False)
+    failures: dict[Cell, str] = field(default_factory=dict)
+    estimates: dict[Cell, RunEstimate | None] = field(default_factory=dict, repr=False)
+    """For each run of a model. None where it can take no item."""
+
+    def to_pandas(self) -> "DataFrame":
+        return as_frame(self.rows)
+
+
+def study(
+    file: str | Path,
+    out: str | Path | None = None,
+    *,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+) -> Study:
+    """Do what the folder `out` still lacks, and write its tables, figures, page and results.
+
+    A system that fails is in `failures`, and stops no other. A dry run sends nothing, and builds
+    in a temporary folder. The file's folder is the working directory while the study runs.
+    """
+    if out is None and not dry_run:
+        raise UsageError("a study needs a folder to write", remedy="Add --out DIR")
+    path, mirror = Path(file).absolute(), os.environ.get("SENTIFORGE_SOURCES")
+    if not path.is_file():
+        raise DataError("is no file", path=file, remedy="Name a study's YAML file")
+    sources = Path(mirror).absolute() if mirror else None
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory())) if dry_run else None
+        folder = Path(out or scratch or "").absolute()
+        stack.enter_context(working_in(path.parent))
+        design = read_study(path, Path(file), sources)
+        output = Output(folder, "study", inputs=[path])
+        output.check_files(["results.json", "index.html"])
+        releases = {x: _release(design, x, folder, scratch, progress) for x in design.releases}
+        work = _Work(design, releases, folder / "runs", dry_run, progress)
+        runs = work.all_runs()
+    failures = {Cell(x.release, x.system, x.prompt): x.failure for x in runs if x.failure}
+    if dry_run:
+        return Study(failures=failures, estimates=work.estimates)
+    progress("Scoring", 0, 1)
+    shown = present(design.title, releases, runs, design.limit)
+    output.write_files(shown.files)
+    return Study(shown.rows, shown.text, failures)
+
+
+def _release(
+    design: StudyFile, name: str, folder: Path, scratch: Path | None, progress: Progress
+) -> Release:
+    source = design.releases[name]
+    with design.at(("releases", name), SentiforgeError):
+        if isinstance(source, str):
+            # Its entries may be read after the working directory has changed back.
+            here = Path(source).absolute()
+            return open_release(here if here.exists() else source, entries=False)
+        place = Path("releases", _build_key(source))
+        for manifest in (folder / place).glob(f"[!.]*/{MANIFEST}"):
+            return open_release(manifest.parent, entries=False)
+        log.info("Building %s.", printable(name))
+        make = import_benchmark if source.benchmark.imports_into else build
+        out = (scratch or folder) / place
+        return make(source.benchmark.name, out, progress=progress, **source.options)
+
+
+def _build_key(source: Build) -> str:
+    options = source.benchmark.options.read(source.options).model_dump(exclude_defaults=True)
+    if source.options.get("seed") == "random":
+        options["seed"] = "random"  # It is drawn once, and the release then keeps it.
+    for name, value in options.items():
+        path = Path(value).expanduser() if name == "corpus" else value
+        if name == "sources":  # Hashing a mirror would take longer than most builds.
+            options[name] = {x: file.stat().st_size for x, file in _files(path).items()}
+        elif isinstance(path, Path) and path.exists():
+            options[name] = {x: source_hash([file]) for x, file in _files(path).items()}
+    return digest(source.benchmark.name, options)[:12]
+
+
+def _files(path: Path) -> dict[str, Path]:
+    found = files_in(path) if path.is_dir() else {path.name: path}
+    return {name: file for name, file in found.items() if file.is_file()}
+
+
+@dataclass
+class _Work:
+    design: StudyFile
+    releases: Mapping[str, Release]
+    folder: Path
+    dry_run: bool
+    progress: Progress
+    estimates: dict[Cell, RunEstimate | None] = field(default_factory=dict)
+
+    def all_runs(self) -> list[StudyRun]:
+        """In the file's order, though the systems that share a model run together."""
+        cells, selections = [], {}
+        for name, system in self.design.systems.items():
+            source = system.source
+            spec, prompts = source if isinstance(source, Model) else ("", [None])
+            selections[name] = self._selections(name)
+            for release in self.releases:
+                cells += [{"spec": spec, "cell": Cell(release, name, x)} for x in prompts]
+        done = {}
+        for same_model in grouped(cells, "spec").values():
+            with keeping_weights():
+                for cell in (each["cell"] for each in same_model):
+                    done[cell] = self._attempt(cell, selections[cell.system].get(cell.release))
+        return [done[each["cell"]] for each in cells]
+
+    def _selections(self, name: str) -> dict[str, SelectionOptions]:
+        """By release. A filter applies where its column is, and may leave a release nothing."""
+        system = self.design.systems[name]
+        wanted, found = system.selection.where, {}
+        unmet = {f"{column}={x}": None for column in wanted for x in wanted[column]}
+        for key, release in self.releases.items():
+            where = {}
+            for column in filter(release.shows, wanted):
+                held = {name_of(value_of(item, column)) for item in release.items}
+                where[column] = [x for x in wanted[column] if x in held]
+                for value in where[column]:
+                    unmet.pop(f"{column}={value}", None)
+            if any(_matches(item, where) for item in release.items):
+                found[key] = system.selection.replace(where=where)
+        for term in unmet:
+            raise self.design.error(("systems", name, "where"), f"no item has {term:.200}")
+        spec = system.source.spec if isinstance(system.source, Model) else ""
+        if (baseline := spec.removeprefix("baseline:")) != spec:
+            # If no release has it, the name is wrong, and its runs say so.
+            return {x: found[x] for x in found if has_baseline(self.releases[x], baseline)} or found
+        return found
+
+    def _attempt(self, cell: Cell, selection: SelectionOptions | None) -> StudyRun:
+        system = self.design.systems[cell.system]
+        run = StudyRun(cell.release, cell.system, system.group, cell.prompt)
+        try:
+            if isinstance(system.source, Files):
+                return self._read(run, system.source, selection) if selection else run
+            if not (selection and (plan := self._plan(cell, system.source, selection))):
+                self.estimates[cell] = None
+                return run
+            run = self._run(cell, run, plan)
+        except Exception as error:  # A model's own code can raise anything.
+            log.debug("%s failed.", cell, exc_info=True)
+            problem = str(error) if isinstance(error, SentiforgeError) else describe(error)
+            run = run._replace(
+                failure=as_keys(problem).replace(f"{self.folder.parent}{os.sep}", "")
+            )
+        if run.failure and not self.dry_run:
+            log.warning("%s: %s", cell, printable(run.failure))
+        return run
+
+    def _read(self, run: StudyRun, files: Files, selection: SelectionOptions) -> StudyRun:
+        if run.release not in files.paths:
+            return run
+        release = self.releases[run.release]
+        named = {run.system: files.paths[run.release]}
+        read = load_systems(named, release, files.options).systems[run.system]
+        asked = {item["id"] for item in select(release, SelectionOptions(), [read]).items}
+        selected = release.select(selection.where, selection.limit)
+        if not (ids := [item["id"] for item in selected if item["id"] in asked]):
+            raise DataError("has none of the study's items", path=read.path, remedy="Raise limit")
+        record = {**selection.model_dump(), "ids": ids if len(ids) < len(selected) else []}
+        return run._replace(predictions=_only(read, ids, record), options=files.options)
+
+    def _plan(self, cell: Cell, model: Model, selection: SelectionOptions) -> RunPlan | None:
+        release, options = self.releases[cell.release], model.options[cell.prompt]
+        per_entry = options.per_entry and release.declaration.has_entries
+        options = options.replace(**selection.model_dump(), per_entry=per_entry)
+        try:
+            return plan_run(release, model.spec, options, skips_unsuited=True)
+        except UnsuitedError:
+            return None
+
+    def _run(self, cell: Cell, run: StudyRun, plan: RunPlan) -> StudyRun:
+        path = self._path(cell, plan)
+        earlier = None if path.exists() else self._same_replies(plan)
+        if self.dry_run:
+            self.estimates[cell] = estimate_plan(plan, earlier or path)
+            return run
+        if earlier and plan.counter:
+            _copy(entries_file(earlier), entries_file(path))
+            path.touch()
+        elif earlier:
+            _copy(earlier, path)
+
+        def progress(step: str, done: int, total: int) -> None:
+            if step != "Counting":
+                self.progress(str(cell), done, total)
+
+        summary = run_plan(plan, path, progress)
+        if failed := summary.outcomes["failed"]:
+            [(cause, _)] = summary.errors.most_common(1)
+            run = run._replace(failure=f"{failed:,} of {len(plan.items):,} items failed: {cause}")
+        if failed == len(plan.items):
+            return run
+        read = replace(read_predictions(path, plan.release), system=cell.system)
+        return run._replace(predictions=_only(read, [x["id"] for x in plan.items], plan.selection))
+
+    def _path(self, cell: Cell, plan: RunPlan) -> Path:
+        """The hashes keep apart names that differ only in case or in what a file name drops."""
+        name = _file_name(f"{cell.system} {cell.prompt or ''}")
+        own = digest(*cell, plan.options.bounds)[:8]
+        return (
+            self.folder / _file_name(cell.release) / f"{name}-{own}-{run_id(plan.settings)}.jsonl"
+        )
+
+    def _same_replies(self, plan: RunPlan) -> Path | None:
+        """The fullest run of these settings under another name or threshold."""
+        sizes = {}
+        for path in sorted(self.folder.glob(f"*/*-{run_id(plan.settings)}.jsonl")):
+            asked = entries_file(path) if plan.counter else path
+            # A threshold can be replaced, but not taken off.
+            if asked.is_file() and (plan.options.bounds or not stored_threshold(asked)):
+                sizes[path] = asked.stat().st_size
+        return max(sizes, key=sizes.__getitem__, default=None)
+
+
+def _matches(item: Any, where: Mapping[str, list[str]]) -> bool:
+    return all(name_of(item[column]) in values for column, values in where.items())
+
+
+def _only(read: Predictions, ids: list[str], selection: Row) -> Predictions:
+    """A file may hold more, from an earlier limit, which must not change a score."""
+    return replace(
+        read,
+        replies={key: read.replies[key] for key in ids if key in read.replies},
+        outcomes={key: read.outcomes[key] for key in ids if key in read.outcomes},
+        selections=[RecordedSelection.read(selection)],
+    )
+
+
+def _file_name(name: str) -> str:
+    plain = re.sub(r"[^a-z0-9]+", "-", name.lower())[:NAME_LENGTH].strip("-")
+    # Windows keeps these for devices.
+    return f"x{plain}" if re.fullmatch(r"|con|prn|aux|nul|(com|lpt)\d", plain) else plain
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as old, write_whole(target) as new:
+        shutil.copyfileobj(old, new.buffer)
