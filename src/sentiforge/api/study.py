@@ -30,7 +30,7 @@ from sentiforge.eval.options import RecordedSelection, SelectionOptions
 from sentiforge.eval.predictions import Predictions, read_predictions
 from sentiforge.eval.selection import select
 from sentiforge.eval.systems import entries_file, load_systems
-from sentiforge.models.base import keeping_weights
+from sentiforge.models import keeping_weights
 from sentiforge.models.plan import RunPlan, UnsuitedError, plan_run
 from sentiforge.models.run_file import run_id, stored_threshold
 from sentiforge.models.source_hash import source_hash

@@ -1,9 +1,12 @@
 """Prompts in, replies out. A new back end is a `Model`, and a case in `load_model`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
+from typing import Any
 
 from sentiforge.core.errors import UsageError
-from sentiforge.models.base import Model
+from sentiforge.models.base import KEPT_WEIGHTS, Model
 from sentiforge.models.options import RunOptions
 
 KINDS = ("hf", "openai", "chat", "lexicon", "r", "classifier", "python", "cmd", "baseline")
@@ -48,6 +51,21 @@ def load_model(spec: str, options: RunOptions) -> Model:
         f"--model takes KIND:NAME, not {spec!r}",
         remedy=f"Start it with one of: {', '.join(f'{known}:' for known in KINDS)}",
     )
+
+
+@contextmanager
+def keeping_weights() -> Iterator[None]:
+    """The runs in this block load a local model once. Its memory is freed at the end."""
+    kept: dict[object, Any] = {}
+    token = KEPT_WEIGHTS.set(kept)
+    try:
+        yield
+    finally:
+        KEPT_WEIGHTS.reset(token)
+        if kept:
+            from sentiforge.models.local.limits import forget
+
+            forget(kept)
 
 
 def _require_local_extra(kind: str) -> None:

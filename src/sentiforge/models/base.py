@@ -2,8 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextvars import ContextVar
 from copy import copy
 from functools import lru_cache
@@ -117,21 +116,7 @@ def estimate_counts(requests: Sequence[Request], window: int | None, added: int 
 
 
 KEPT_WEIGHTS: ContextVar[dict[object, Any]] = ContextVar("kept_weights")
-
-
-@contextmanager
-def keeping_weights() -> Iterator[None]:
-    """The runs in this block load a local model once. Its memory is freed at the end."""
-    kept: dict[object, Any] = {}
-    token = KEPT_WEIGHTS.set(kept)
-    try:
-        yield
-    finally:
-        KEPT_WEIGHTS.reset(token)
-        if kept:
-            from sentiforge.models.local.limits import forget
-
-            forget(kept)
+"""Where runs share a local model, its network by how it was loaded."""
 
 
 class Model(ABC):
