@@ -92,7 +92,7 @@ def test_a_bias_is_required_of_every_label(cli, tmp_path):
     command += "--require", "bias_points=2"
     text = cli(*command, code=4).stdout
     assert "Every label must meet" in text
-    assert "bias_points on " in text
+    assert "Bias points on " in text
     latex = cli(*command, "--format", "latex", code=4).stdout
     assert r"within $\pm$2" in latex
     compile_latex(latex, tmp_path)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
-from helpers import contents, read_csv, write_replies
+from helpers import contents, noisy, read_csv, write_replies
 
 import sentiforge
 from sentiforge import report
@@ -169,11 +169,21 @@ def test_the_command_titles_a_filtered_report_by_its_selection(small_release, cl
     (chart,) = re.findall(r'base64,([^"]+)" alt="Selected items: Macro-F1', page)
     assert b"Only answer_type=yes_no; dataset=demo-topics" in base64.b64decode(chart)
     assert "All items" not in page
-    by_size = read_csv(tmp_path / "figs" / "aggregation-macro-f1-by-size.csv")
+    by_size = read_csv(tmp_path / "figs" / "aggregation-scores-by-size.csv")
     assert [(x["panel"], x["group"], x["value"]) for x in by_size if x["system"] == "gold"] == [
         ("Selected items", "10", "1.0"),
         ("Selected items", "50", "1.0"),
     ]
+
+
+@needs_poppler
+@pytest.mark.slow
+def test_a_breakdown_is_one_figure_with_a_panel_for_each_metric(small_release, tmp_path):
+    runs = [noisy(small_release, f"model-{x}", 0.7) for x in range(7)]
+    report(small_release, runs, tmp_path / "a.html", figures=tmp_path)
+    assert len(list(tmp_path.glob("*.pdf"))) <= 5
+    words = [word for word, *_ in words_of(tmp_path / "aggregation-scores-by-size.pdf")]
+    assert [words.count(x) for x in ("Macro-F1", "NRMSE", "RNRMSE", "model-0")] == [1] * 4
 
 
 def chart_of(kind, groups, rows, metrics=("accuracy",)):

@@ -49,10 +49,32 @@ def test_a_terminal_gets_a_line_for_each_group_without_loading_pandas(small_rele
 
 
 @needs_tex
-def test_scores_as_latex_go_inside_a_float_of_the_users(cli, small_release, run, tmp_path):
-    text = cli("score", small_release.path, run, "--format", "latex").stdout
-    assert r"=50\%\_a, b & 0." in text
-    compile_latex(f"\\begin{{table}}\\hsize=900pt\n{text}\\end{{table}}", tmp_path)
+@pytest.mark.parametrize("layout", ["10pt", "12pt,twocolumn"])
+def test_latex_fits_the_page_whatever_the_table(cli, small_release, run, tmp_path, layout):
+    options = "--where", "answer_type=yes_no", "--format", "latex"
+    other = write_replies(tmp_path / "other.jsonl", noisy(small_release, "b", 0.6).replies)
+    texts = [
+        cli("score", small_release.path, run, "--by", "family,size", *options).stdout,
+        cli("compare", small_release.path, run, other, *options).stdout,
+    ]
+    for text in texts:
+        (caption,) = re.findall(r"\\caption\{(.*)\}", text)
+        assert caption.endswith(r"items of aggregation, where answer type is yes\_no.")
+        assert caption.count(".") == 2
+        assert "Macro-F1" in text
+        assert r"macro\_f1" not in text
+    cell = TableCell("-10.888", "(-12.888 to -10.888)", "best", "Few.")
+    for systems, columns in [(2, 1), (7, 4), (40, 9)]:
+        rows = [
+            TableRow([f"{'Model-WM_' * (x % 9)}{x}"], [cell] * columns, f"Open weights {x // 6}")
+            for x in range(systems)
+        ]
+        above = [f"Family {x // 2}" for x in range(columns)]
+        table = TextTable(["system"], ["A heading of some length"] * columns, rows, above)
+        texts.append(render_tables([table], "latex", caption="Short.", notes=["A note."] * 40))
+        assert texts[-1].count(r"\textbf") == systems * columns
+    assert r"\begin{table}" in texts[2]
+    compile_latex("\n\\clearpage\n".join(texts), tmp_path, layout)
 
 
 @pytest.mark.parametrize(
@@ -104,8 +126,8 @@ def test_markdown_renders_any_name_as_itself(name):
 
 def test_latex_escapes_names():
     assert (
-        r"{[}a\_b{]} 5\% \& \textbackslash{}x\{\$\} & 0.812 (0.790--0.835) & "
-        r"0.250 (0.200--0.312) & -- \\"
+        r"{[}a\_b{]} 5\% \& \textbackslash{}x\{\$\} & 0.812 \ci{(.790--.835)} & "
+        r"0.250 \ci{(.200--.312)} & -- \\"
     ) in render_tables([table_of("[a_b] 5% & \\x{$}")], "latex").splitlines()
 
 

@@ -43,7 +43,7 @@ def report(
 
     A file that cannot be read is listed with its reason. Without `examples`, the page holds no
     text, reply or gold answer. By default it has examples unless the release's seed is secret.
-    `figures` is a folder for each chart as a PDF, with its numbers as CSV. `require` is as in
+    `figures` is a folder for the charts as PDFs, with their numbers as CSV. `require` is as in
     `compare`.
     """
     release, out = open_release(release, entries=False), Path(out)

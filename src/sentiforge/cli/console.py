@@ -40,7 +40,10 @@ def print_scores(scores: "Scores", style: Style, cost: bool = False) -> None:
         notes += scores.remarks
     notes += selection_notes(scores, floors=full)
     spend = scores.spend if cost else None
-    typer.echo(format_scores(scores.rows, style, width=width_for(style), spend=spend, notes=notes))
+    width = width_for(style)
+    typer.echo(
+        format_scores(scores.rows, style, width=width, spend=spend, notes=notes, scores=scores)
+    )
     print_notes(notes, style)
 
 

@@ -59,6 +59,7 @@ class Comparison:
     decision: Decision | None = None
     """Which systems meet `require`, if it was given."""
     reuse_notes: Sequence[str] = field(default=(), repr=False)
+    evaluation: Evaluation | None = field(default=None, repr=False, compare=False)
 
     def to_pandas(self) -> "DataFrame":
         """The `rows`: one for each metric and pair of systems."""
@@ -147,6 +148,7 @@ def comparison_of(evaluation: Evaluation, names: Sequence[str]) -> Comparison:
         metrics={metric.name: metric for metric in metrics},
         spend={name: evaluation.systems[name].spend for name in names},
         settings={name: evaluation.systems[name].settings for name in names},
+        evaluation=evaluation,
     )
 
 

@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from sentiforge.core.release import grouped
 from sentiforge.core.seeding import digest
 from sentiforge.core.text import printable
+from sentiforge.reports.table import plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,13 +25,14 @@ Style = dict[str, Any]
 """Keywords of matplotlib's `plot`."""
 
 CREATOR = "Sentiforge figures"
-COLUMN_INCHES, MAX_AXES_INCHES = 3.3, 6.3
+COLUMN_INCHES, PAGE_INCHES = 3.3, 7.0
 MAX_LABEL, LINE_LETTERS = 28, 48
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#222222", "#cc79a7", "#6a3d9a", "#b87d00", "#3d9bd1")
 GREY, RULE, BAND = "#8c949e", "#e1e4e8", "#f4f5f7"
 TRUTH: Style = {"color": "#c4cad2", "linewidth": 5, "solid_capstyle": "round", "zorder": 2}
 _DASHES = ((), (5, 1.5), (1, 1), (5, 1.5, 1, 1.5), (2.5, 1.5), (9, 2), (4, 1, 1, 1, 1, 1), (1, 2.5))
 _BASELINE_DASHES = ((1, 2), (4, 2.5), (6, 2, 1, 2), (11, 3))
+_SIGNS = ("Bars: 95% cluster-bootstrap intervals.", "Hollow: too few clusters for an interval.")
 _SETTINGS = {
     "svg.hashsalt": "sentiforge",
     "svg.fonttype": "none",
@@ -77,6 +79,10 @@ class Chart:
         """Those that have both a style and a row."""
         scored = {row["system"] for row in self.rows}
         return [name for name in self.styles if name in scored]
+
+    @property
+    def drawn(self) -> list[Mapping[str, Any]]:
+        return [x for x in self.rows if x["system"] in self.styles and x["value"] is not None]
 
 
 def system_styles(systems: Sequence[str], baselines: Collection[str] = ()) -> dict[str, Style]:
@@ -153,10 +159,13 @@ def pdf_bytes(
     }
     wide = min(len(panels), 2)
     columns = wide * LINE_LETTERS // (max((len(labels[x]) for x in keyed), default=0) + 7) or 1
-    notes = [*dict.fromkeys(each.subtitle for each in charts), *notes]
-    lines = [x for note in notes for x in _wrapped(_in_font(note), wide)]
-    height = sum(min(_inches(row), MAX_AXES_INCHES / len(grid)) + 0.4 for row in grid)
-    height += 0.14 * (1 + math.ceil(len(keyed) / columns) + len(lines))
+    hollow = {x["low"] is None for each in charts for x in each.drawn if "low" in x}
+    notes = [*(x.subtitle for x in charts), *(_SIGNS[x] for x in sorted(hollow)), *notes]
+    lines = [x for note in dict.fromkeys(notes) for x in _wrapped(_in_font(note), wide)]
+    rest = 0.4 * len(grid) + 0.14 * (1 + math.ceil(len(keyed) / columns) + len(lines))
+    # Labels never overlap, even if that takes more than a page.
+    least = sum(max(_inches(row, roomy=False), 0.7) for row in grid)
+    height = rest + max(min(sum(map(_inches, grid)), PAGE_INCHES - rest), least)
     with _figure(COLUMN_INCHES * wide, height, 7) as figure:
         figure.legend(
             [Line2D([], [], **style) for style in keyed.values()],
@@ -174,16 +183,14 @@ def pdf_bytes(
         return _saved(figure, "pdf", Creator=CREATOR, Producer=None, CreationDate=None)
 
 
-def _inches(row: Sequence[tuple[Chart, Panel]]) -> float:
-    """The height that these panels would like."""
-    return max(
-        2.0
-        if x.kind == "lines"
-        else 0.16 * len(x.systems)
-        if x.kind == "ranking"
-        else max(0.06 * (len(x.systems) + 1), 0.14) * len(x.groups)
-        for x, _ in row
-    )
+def _inches(row: Sequence[tuple[Chart, Panel]], roomy: bool = True) -> float:
+    """The height that these panels would like, or need."""
+    heights = [0.3]
+    for chart, _ in row:
+        dots = max(0.06 * (len(chart.systems) + 1) * roomy, 0.14) * len(chart.groups)
+        by_kind = {"lines": 1.8 * roomy, "ranking": 0.15 * len(chart.systems), "dots": dots}
+        heights.append(by_kind[chart.kind])
+    return max(heights)
 
 
 def _draw(
@@ -220,11 +227,11 @@ def _draw(
 
 
 def group_labels(chart: Chart) -> dict[str, str]:
-    return {group: x.replace("_", " ") for group, x in short_labels(chart.groups).items()}
+    return {group: plain(x) for group, x in short_labels(chart.groups).items()}
 
 
 def _draw_rows(axes: "Axes", chart: Chart, panel: Panel) -> None:
-    rows = [x for x in chart.rows if x["metric"] == panel.metric and x["value"] is not None]
+    rows = [x for x in chart.drawn if x["metric"] == panel.metric]
     by_system, systems, across = grouped(rows, "system"), chart.systems, chart.kind == "lines"
     # Systems with intervals stand side by side, so that no bar is hidden.
     step = min(0.12, 0.7 / (len(systems) or 1)) * any("low" in row for row in rows)
@@ -269,7 +276,8 @@ def _draw_scale(axes: "Axes", panel: Panel, across: bool) -> None:
 def _draw_groups_across(axes: "Axes", labels: Sequence[str], title: str, letters: int) -> None:
     ticks = range(0, len(labels), math.ceil(len(labels) / (letters // 4)))
     axes.set_xticks(ticks, [labels[x] for x in ticks])
-    if len(ticks) * (max(map(len, labels)) + 1) > letters:
+    neighbours = max((len(x + y) / 2 for x, y in pairwise(labels)), default=0)
+    if len(ticks) * (neighbours + 1) > letters:
         for label in axes.get_xticklabels():
             label.set(rotation=35, ha="right", rotation_mode="anchor")
     for column in range(1, len(labels), 2):

@@ -63,8 +63,12 @@ def format_decided(
     text = format_comparison(comparison, style, width=width, cost=cost)
     if not decision:
         return text
+    titles = {need.metric.name: need.metric.title for need in decision.needs}
     lines = [
-        TableRow([x["system"], x["metric"] + _on(x), x["need"], x["verdict"]], [_cell(x)])
+        TableRow(
+            [x["system"], titles.get(x["metric"], x["metric"]) + _on(x), x["need"], x["verdict"]],
+            [_cell(x)],
+        )
         for x in decision.rows
     ]
     table = TextTable(["system", "metric", "need", "verdict"], ["value"], lines)

@@ -1,8 +1,7 @@
-"""`report --figures`: each chart as a PDF for a paper, with its numbers as CSV."""
+"""`report --figures`: PDFs for a paper, each with its numbers as CSV."""
 
 import logging
 import re
-import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +17,8 @@ log = logging.getLogger(__name__)
 
 COLUMNS = ("system", "by", "group", "metric", "value", "low", "high", "n", "coverage")
 DAGGER = "†"
-MAX_STEM = 80
+MAX_PANELS = 15
+"""As many as fit a page."""
 
 
 def write_figures(
@@ -48,63 +48,46 @@ def write_figures(
 
 
 def _files(charts: Sequence[Chart], results: Results) -> Iterator[tuple[str, bytes]]:
-    taken: set[str] = set()
-    shortened: dict[str, str] = {}
-    left_out: dict[str, None] = {}
-    for chart in charts:
-        stem = first = _stem(f"{results.release.benchmark} {chart.name}")
-        number = 1
-        while stem in taken:
-            number += 1
-            stem = f"{first}-{number}"
-        taken.add(stem)
-        labels = short_labels(chart.systems)
-        shortened |= {name: label for name, label in labels.items() if label != name}
-        left_out |= dict.fromkeys(_left_out(chart, results))
-        incomplete = _incomplete(chart)
-        marked = {x: label + f" {DAGGER}" * (x in incomplete) for x, label in labels.items()}
-        yield f"{stem}.pdf", pdf_bytes([chart], list(_notes(chart, results)), marked)
-        table = csv_table(list(_rows(chart, labels, results.scores.signature)))
-        yield f"{stem}.csv", f"{table}\n".encode(errors="replace")
-    if shortened:
+    labels = short_labels(dict.fromkeys(x for chart in charts for x in chart.systems))
+    for name in dict.fromkeys(chart.name for chart in charts):
+        panels = [chart for chart in charts if chart.name == name]
+        for number, at in enumerate(range(0, len(panels), MAX_PANELS), start=1):
+            own = panels[at : at + MAX_PANELS]
+            words = f"{results.release.benchmark} {name}" + f" {number}" * (number > 1)
+            stem = "-".join(re.findall("[a-z0-9]+", words.lower()))
+            marked = labels | {x: f"{labels[x]} {DAGGER}" for x in _incomplete(own)}
+            yield f"{stem}.pdf", pdf_bytes(own, list(_notes(own, results)), marked)
+            rows = [x for chart in own for x in _rows(chart, labels, results.scores.signature)]
+            yield f"{stem}.csv", f"{csv_table(rows)}\n".encode(errors="replace")
+    if shortened := [label for name, label in labels.items() if label != name]:
         log.warning(
             "Names that are too long, or have letters that the font lacks, are shortened in the "
             "figures, such as %r. Each CSV has both forms. Rename a file to rename its system.",
-            next(iter(shortened.values())),
+            shortened[0],
         )
-    if left_out:
+    if left_out := _left_out(charts, results):
         log.warning("Some figures have no room for %s. The CSVs have all.", ", ".join(left_out))
 
 
-def _left_out(chart: Chart, results: Results) -> list[str]:
-    scored = {row["system"] for row in chart.rows}
-    return [x for x in results.submissions if x in scored and x not in chart.styles]
+def _left_out(charts: Sequence[Chart], results: Results) -> list[str]:
+    undrawn = {x["system"] for each in charts for x in each.rows if x["system"] not in each.styles}
+    return [x for x in results.submissions if x in undrawn]
 
 
-def _incomplete(chart: Chart) -> set[str]:
+def _incomplete(charts: Sequence[Chart]) -> set[str]:
     """The drawn systems with a point that rests in part on missing replies."""
-    return {x["system"] for x in chart.rows if x.get("coverage", 1) < 1} & chart.styles.keys()
+    return {x["system"] for each in charts for x in each.drawn if x.get("coverage", 1) < 1}
 
 
-def _notes(chart: Chart, results: Results) -> Iterator[str]:
+def _notes(charts: Sequence[Chart], results: Results) -> Iterator[str]:
     yield from stand_in_notes(results.release, results.evaluation.items)
-    drawn = [row for row in chart.rows if row["system"] in chart.styles and "low" in row]
-    if any(row["low"] is not None for row in drawn):
-        yield "Bars: 95% cluster-bootstrap intervals."
-    if any(row["low"] is None for row in drawn):
-        yield "Hollow: too few clusters for an interval."
-    if _incomplete(chart):
+    if _incomplete(charts):
         yield f"{DAGGER} Has no reply to some of these items."
-    if silent := [x for x in results.submissions if x in chart.styles and x not in chart.systems]:
-        yield f"No usable reply: {', '.join(silent)}."
-    if more := len(_left_out(chart, results)):
+    silent = charts[0].styles.keys() - {x for each in charts for x in each.systems}
+    if names := [x for x in results.submissions if x in silent]:
+        yield f"No usable reply: {', '.join(names)}."
+    if more := len(_left_out(charts, results)):
         yield f"Not drawn: {more:,} lower-ranked system{'s' * (more > 1)}."
-
-
-def _stem(name: str) -> str:
-    """Safe on any file system, and in LaTeX's \\includegraphics."""
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return "-".join(re.findall("[a-z0-9]+", plain.lower()))[:MAX_STEM].rstrip("-")
 
 
 def _rows(chart: Chart, labels: Mapping[str, str], signature: str) -> Iterator[dict[str, object]]:
@@ -113,7 +96,7 @@ def _rows(chart: Chart, labels: Mapping[str, str], signature: str) -> Iterator[d
         yield {
             **{column: row.get(column) for column in COLUMNS},
             "panel": chart.title,
-            "system_drawn_as": labels.get(row["system"], ""),
+            "system_drawn_as": labels[row["system"]] if row["system"] in chart.styles else "",
             "group_drawn_as": groups.get(row["group"], ""),
             "signature": signature,
         }

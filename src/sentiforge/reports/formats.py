@@ -1,19 +1,20 @@
 """Scores and comparisons as tables, in each format."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sentiforge.core.metrics import FILE_CHECKS, VALID_RATE, Metric
 from sentiforge.core.release import grouped
 from sentiforge.core.text import printable
 from sentiforge.eval.baselines import floor_sentence
-from sentiforge.eval.comparing import Comparison, is_ranked
+from sentiforge.eval.comparing import Comparison, is_ranked, listed
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import Scores
 from sentiforge.eval.spend import Spend
 from sentiforge.records import DifferenceRow, ScoreRow
 from sentiforge.reports.costs import COST_LEGEND, cost_table, method_notes, with_spend
 from sentiforge.reports.rendering import DATA_FORMATS, Format, render_rows, render_tables
-from sentiforge.reports.table import TableCell, TableRow, TextTable
+from sentiforge.reports.table import TableCell, TableRow, TextTable, plain
 
 GAP_LEGEND = (
     "Difference: system minus other, with a 95% paired cluster-bootstrap interval.",
@@ -42,13 +43,25 @@ def percent(share: float) -> str:
 
 
 def metric_heading(metric: Metric, style: str) -> str:
-    """With the way that is better. A terminal gets the name that options take."""
+    """With the way that is better, which a terminal gets in words."""
     words, arrow = "", " ↑" * is_ranked(metric)
     if arrow and metric.kind == "signed":
         words, arrow = " (nearest 0 is best)", " →0"
     elif arrow and metric.lower_is_better:
         words, arrow = " (lower is better)", " ↓"
-    return metric.name + words if style == "table" else metric.title + arrow
+    return metric.title + (words if style == "table" else arrow)
+
+
+def caption_of(subject: str, parts: Iterable[tuple[str, Evaluation]]) -> str:
+    """What the scores are, then any filter. Each evaluation comes with its release's name."""
+    covered = []
+    for name, each in parts:
+        filters = each.selection.filters.items()
+        terms = [f"{plain(x)} is {listed(own, 'or')}" for x, own in filters]
+        if each.is_partial:
+            count = f"{len(each.items):,} of the {len(each.release.items):,} items of {name}"
+            covered.append(count + f", where {' and '.join(terms)}" * bool(terms))
+    return f"{subject}." + f" They cover {'; '.join(covered)}." * bool(covered)
 
 
 def method_of_ties(family: str) -> str:
@@ -89,25 +102,36 @@ def format_scores(
     width: int | None = None,
     spend: Mapping[str, Spend] | None = None,
     notes: Sequence[str] = (),
+    scores: Scores | None = None,
 ) -> str:
-    """`spend` adds columns to `json` and `csv`, and a table to the others, which show `notes`."""
+    """`spend` adds columns to `json` and `csv`, and a table to the others, which show `notes`.
+
+    The `scores` that the rows are from give the metrics' titles, and LaTeX's caption.
+    """
     if style in DATA_FORMATS:
         return render_rows(with_spend(rows, spend) if spend else rows, style)
-    tables = list(_score_tables(rows))
+    titles = {x.name: x.title for x in scores.metrics.values()} if scores else {}
+    tables = list(_score_tables(rows, lambda name: titles.get(name, name)))
+    caption = _caption("Scores", scores.evaluations if scores else (), style)
     if spend:
         tables, notes = [*tables, cost_table(spend)], [COST_LEGEND, *notes]
     sources = [f"Signature: {signature}" for signature in grouped(rows, "signature")]
-    return render_tables(tables, style, notes=notes, sources=sources, width=width)
+    return render_tables(tables, style, caption=caption, notes=notes, sources=sources, width=width)
 
 
-def _score_tables(rows: Sequence[ScoreRow]) -> Iterator[TextTable]:
+def _caption(subject: str, evaluations: Sequence[Evaluation], style: Format) -> str:
+    parts = [(each.release.benchmark, each) for each in evaluations]
+    return caption_of(f"{subject} on {parts[0][0]}", parts) if parts and style == "latex" else ""
+
+
+def _score_tables(rows: Sequence[ScoreRow], title: Callable[[str], str]) -> Iterator[TextTable]:
     """For each breakdown, a line for each group and system, and a column for each metric."""
     several = len({row["system"] for row in rows}) > 1
     for by, own in grouped(rows, "by").items():
-        shown = slice(by == "all", 1 + (several or by == "all"))
-        labels = [by, "system"][shown]
+        kept = slice(by == "all", 1 + (several or by == "all"))
+        labels = [plain(by), "system"][kept]
         lines = {
-            (group, system)[shown]: {row["metric"]: _cell(row) for row in found}
+            (group, system): {row["metric"]: _cell(row) for row in found}
             for group, in_group in grouped(own, "group").items()
             for system, found in grouped(in_group, "system").items()
         }
@@ -115,11 +139,16 @@ def _score_tables(rows: Sequence[ScoreRow]) -> Iterator[TextTable]:
         if len(metrics) < len(grouped(own, "metric")):
             # Metrics that differ from group to group would be columns of dashes.
             metrics = [name for name in metrics if all(name in line for line in lines.values())]
-        body = [TableRow(x, [lines[x].get(name, TableCell()) for name in metrics]) for x in lines]
-        yield TextTable(labels, metrics, body)
+        body = [
+            TableRow(
+                [plain(x[0]), x[1]][kept], [lines[x].get(name, TableCell()) for name in metrics]
+            )
+            for x in lines
+        ]
+        yield TextTable(labels, [*map(title, metrics)], body)
         if others := [
-            TableRow([*names, name], [cell])
-            for names, line in lines.items()
+            TableRow([*[plain(group), system][kept], title(name)], [cell])
+            for (group, system), line in lines.items()
             for name, cell in line.items()
             if name not in metrics
         ]:
@@ -142,13 +171,13 @@ def format_comparison(
     if comparison.rows and style == "latex":
         notes.insert(0, method_of_ties("over all pairs of systems and metrics"))
     elif comparison.rows:
-        gaps = [_gap_row(row) for row in comparison.rows]
+        gaps = [_gap_row(row, comparison.metrics[row["metric"]]) for row in comparison.rows]
         tables.append(TextTable(["metric", "system", "other"], ["difference", "p"], gaps))
         notes = [*GAP_LEGEND, *comparison.findings()]
     return render_tables(
         [*tables, *[cost_table(comparison.spend)] * cost],
         style,
-        caption="Headline scores." if style == "latex" else "",
+        caption=_caption("Headline scores", [*filter(None, [comparison.evaluation])], style),
         notes=[*notes, *method_notes(comparison.settings), *[COST_LEGEND] * cost],
         sources=[f"Signature: {comparison.signature}"],
         width=width,
@@ -172,9 +201,9 @@ def _leaders_table(comparison: Comparison, style: Format) -> TextTable:
     )
 
 
-def _gap_row(row: DifferenceRow) -> TableRow:
+def _gap_row(row: DifferenceRow, metric: Metric) -> TableRow:
     gap, p = TableCell() if row["value"] is None else TableCell(f"{row['value']:+.3f}"), TableCell()
     if row["p"] is not None:
         gap = gap._replace(interval=f"({row['low']:+.3f} to {row['high']:+.3f})")
         p = TableCell("<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}")
-    return TableRow([row["metric"], row["system"], row["other"]], [gap, p])
+    return TableRow([metric.title, row["system"], row["other"]], [gap, p])

@@ -1,29 +1,38 @@
-"""Tables that fit the page of a paper, with no package but booktabs. Lengths are in points."""
+"""Tables that fit the page of a paper, with no package but booktabs. Lengths are in points.
 
+Type is never shrunk. What does not fit goes on below: columns in a further table, and rows
+in a further float.
+"""
+
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from sentiforge.core.text import printable
 from sentiforge.reports.markup import escape_latex
-from sentiforge.reports.table import TableCell, TableRow, TextTable, frame_of, wrap
+from sentiforge.reports.table import TableCell, TextTable, cuts, wrap
 
-TEXT_WIDTH = 345
-"""That of the class `article`, which is as narrow as any in common use."""
+TEXT_WIDTH, COLUMN_WIDTH = 345, 215
+"""As narrow as any in common use, for a page and for one of two columns."""
 LINES_IN_FLOAT = 52
 FLOATS_AT_ONCE = 12
 """LaTeX stops with an error when too many wait for a page."""
-GAP, WIDEST_GAP = 5, 12
-NAME_WIDTHS = (150, 110, 80, 60)
-"""Names wrap at the first of these that needs the fewest tables."""
-HEADING_WIDTH = 68
+GAP, HEADING_WIDTH = 5, 64
 # Fixed sizes, so that the planned widths hold in a paper of any type size.
 _SETUP = (
     r"\centering\fontsize{8}{9.5}\selectfont"
-    r"\def\ci#1{{\fontsize{6}{7}\selectfont#1}}"
+    r"\def\ci#1{{\fontsize{7}{8}\selectfont#1}}"
     r"\def\lines#1#2#3{\begin{tabular}[#1]{@{}#2@{}}#3\end{tabular}}"
 )
+
+
+class _Box(NamedTuple):
+    tex: str
+    width: float
+    lines: float
 
 
 def as_latex(
@@ -34,165 +43,141 @@ def as_latex(
     sources: Sequence[str],
     width: int | None,
 ) -> str:
-    needs = "Needs booktabs."
-    if caption:
-        width = width or TEXT_WIDTH
-        needs += f" Laid out for text that is {width}pt wide, or wider."
-        text = "\n\n".join(_floats(tables, marks, caption, " ".join(notes), width))
-    else:
-        text = "\n\n".join(_FittedTable(each, marks).tabular() for each in tables)
-        sources = [*notes, *sources]
+    width, below = width or TEXT_WIDTH, " ".join(notes)
+    # A caption's type is half as large again, both ways.
+    prose = 2.25 * _points(caption) + _points(below)
+    room = max(LINES_IN_FLOAT - 3 - prose / width, LINES_IN_FLOAT / 3)
+    parts = [part for table in tables for part in _fitted(table, marks, width, room)]
+    fits_column = sum(x.lines for x in parts) + prose / COLUMN_WIDTH < LINES_IN_FLOAT - 3
+    kind = "table" if fits_column and all(x.width <= COLUMN_WIDTH for x in parts) else "table*"
+    lines = []
+    for number, cut in enumerate(cuts([part.lines for part in parts], room)):
+        title = rf"\caption{{{_prose(caption)}}}"
+        if number:
+            title = r"\addtocounter{table}{-1}\caption[]{Continued.}"
+        lines += [
+            *[r"\clearpage"] * (number > 0 and number % FLOATS_AT_ONCE == 0),
+            rf"\begin{{{kind}}}[tp]",
+            _SETUP,
+            *[title + r"\smallskip"] * bool(caption),
+            "\n\\par\\medskip\n".join(part.tex for part in parts[cut]),
+            *[rf"\par\smallskip{{\raggedright {_prose(below)}\par}}"] * (cut.stop == len(parts)),
+            rf"\end{{{kind}}}",
+        ]
+    text = "\n".join(lines)
+    needs = f"Needs booktabs. Laid out for text that is {width}pt wide, or wider."
     if not all(x.isascii() or unicodedata.name(x, "").startswith("LATIN") for x in set(text)):
         needs += " Some names are not in Latin letters: use XeLaTeX or LuaLaTeX, and a font."
     return "".join(f"% {printable(each)}\n" for each in (needs, *sources)) + text
 
 
-def _floats(
-    tables: Sequence[TextTable], marks: Mapping[str, str], caption: str, notes: str, width: int
-) -> Iterator[str]:
-    # A caption's type is half as large again, both ways.
-    taken = 3 + (2.25 * _points(caption) + _points(notes)) / width
-    room = max(LINES_IN_FLOAT - taken, LINES_IN_FLOAT / 3)
-    floats: list[list[_FittedTable]] = [[]]
-    for each in (x for y in tables for part in _narrow(y, marks, width) for x in part.pages(room)):
-        if floats[-1] and sum(x.height() for x in (*floats[-1], each)) > room:
-            floats.append([])
-        floats[-1].append(each)
-    for number, own in enumerate(floats):
-        lines = [
-            *[r"\clearpage"] * (number > 0 and number % FLOATS_AT_ONCE == 0),
-            r"\begin{table*}[tp]",
-            _SETUP,
-            "\n\\par\\medskip\n".join(each.spacing(width) + each.tabular() for each in own),
-            *[rf"\par\smallskip{{\raggedright {_prose(notes)}\par}}"] * (not number),
-            rf"\caption{{{'Continued.' if number else _prose(caption)}}}",
-            r"\end{table*}",
-        ]
-        yield "\n".join(lines)
+def _fitted(table: TextTable, marks: Mapping[str, str], width: int, room: float) -> Iterator[_Box]:
+    """Short of width, intervals go under values, and names wrap as far as that saves a table."""
+
+    def split(names: float) -> list[TextTable]:
+        widths, labels = _widths(_grid(table, marks, names)), len(table.labels)
+        spare = width + GAP - sum(widths[:labels])
+        return (
+            table.split(widths[labels:], spare) if max(widths[labels:], default=0) <= spare else []
+        )
+
+    choices = {names: split(names) for names in (math.inf, *(width / x for x in (2, 3, 4, 6)))}
+    names = min(filter(choices.get, choices), key=lambda x: len(choices[x]), default=width / 6)
+    for part in choices[names] or table.split([1] * len(table.columns), 1):
+        above, heads, *body = _grid(part, marks, names)
+        # A page's first row repeats its group's heading.
+        starts = [False, *(x.group != y.group for x, y in pairwise(part.rows))]
+        heights = [_height(x) + 2 * start for x, start in zip(body, starts, strict=False)]
+        for cut in cuts(heights, room - 5 - _height(above) - _height(heads)):
+            yield _tabular(part._replace(rows=part.rows[cut]), [above, heads, *body[cut]], width)
 
 
-def _narrow(table: TextTable, marks: Mapping[str, str], width: int) -> list["_FittedTable"]:
-    """Short of width, intervals go under values, then names wrap, then columns go on below."""
-    choices = []
-    for stacked, names in [(False, NAME_WIDTHS[0]), *((True, each) for each in NAME_WIDTHS)]:
-        labels, columns = _FittedTable(table, marks, names, stacked).widths()
-        parts = table.split(columns, width - labels)
-        fault = (labels + max(columns, default=0) > width, len(parts))
-        choices.append((fault, [_FittedTable(part, marks, names, stacked) for part in parts]))
-    return min(choices, key=lambda each: each[0])[1]
+def _grid(table: TextTable, marks: Mapping[str, str], names: float) -> list[list[_Box]]:
+    """The columns' groups, the headings, and then the rows."""
+    heading = HEADING_WIDTH if (stacked := names < math.inf) else math.inf
+    groups = [""] * len(table.labels) + list(table.column_groups or [""] * len(table.columns))
+    return [
+        [_text(x, heading, "bc") for x in groups],
+        [_text(x, names, "bl") for x in table.labels]
+        + [_text(x, heading, "bc") for x in table.columns],
+        *(
+            [_text(x, names, "tl", italic=row.apart) for x in row.names]
+            + [_cell(x, marks, stacked) for x in row.cells]
+            for row in table.rows
+        ),
+    ]
 
 
-class _FittedTable:
-    """A table with its text broken into lines. Without `name_width`, it is left as it is."""
+def _tabular(table: TextTable, grid: list[list[_Box]], page: int) -> _Box:
+    def line(boxes: Sequence[_Box]) -> str:
+        return " & ".join(box.tex for box in boxes) + r" \\"
 
-    def __init__(
-        self, table: TextTable, marks: Mapping[str, str], name_width: int = 0, stacked: bool = False
-    ) -> None:
-        self.table, self.marks, self.name_width, self.stacked = table, marks, name_width, stacked
+    (above, heads, *body), width = grid, sum(_widths(grid)) - GAP
+    sides = "l" * len(table.labels) + "c" * len(table.columns)
+    # Spare room goes between the columns.
+    spare = (COLUMN_WIDTH if width <= COLUMN_WIDTH else page) - width
+    gap = GAP + min(max(spare, 0) / len(sides), GAP)
+    tex = [rf"\tabcolsep={gap / 2:.1f}pt\begin{{tabular}}{{@{{}}{sides}@{{}}}}", r"\toprule"]
+    height: float = sum(map(_height, grid))
+    if any(table.column_groups):
+        spans, rules, last = [], "", 0
+        for box, own in groupby(above):
+            first, last = last + 1, last + len(list(own))
+            spans.append(_span(last - first + 1, "c", box))
+            rules += rf"\cmidrule(lr){{{first}-{last}}}" * bool(box.tex)
+        tex += [line(spans), rules]
+    tex.append(line(heads))
+    before = None
+    for row, boxes in zip(table.rows, body, strict=True):
+        if (row.group, row.apart) != before:
+            heading = _text(row.group, max(width, HEADING_WIDTH), "tl", italic=True)
+            tex += [r"\midrule", *[line([_span(len(sides), "l", heading)])] * bool(row.group)]
+            height += 0.6 + heading.lines
+        tex.append(line(boxes))
+        before = row.group, row.apart
+    return _Box("\n".join([*tex, r"\bottomrule", r"\end{tabular}"]), width, height + 2.4)
 
-    def widths(self) -> tuple[float, list[float]]:
-        """Of all the names together, and of each column."""
-        table, labels = self.table, 0.0
-        for names in zip(table.labels, *(row.names for row in table.lines()), strict=True):
-            labels += GAP + max(_points(line) for name in names for line in self._name(name))
-        columns = []
-        for at, column in enumerate(table.columns):
-            titles = (column, *table.column_groups[at : at + 1])
-            headings = (_points(line) for each in titles for line in self._heading(each))
-            cells = (self._cell_width(row.cells[at]) for row in table.rows)
-            columns.append(GAP + max([*headings, *cells]))
-        return labels, columns
 
-    def height(self, rows: Sequence[TableRow] | None = None) -> float:
-        """In lines, rules included."""
-        table = self.table._replace(rows=rows or self.table.rows)
-        headings = [*map(self._name, table.labels), *map(self._heading, table.columns)]
-        groups = max((len(self._heading(x)) + 1 for x in table.column_groups), default=0)
-        return 2.5 + groups + max(map(len, headings)) + sum(map(self._row_height, table.lines()))
+def _span(columns: int, side: str, box: _Box) -> _Box:
+    return box._replace(tex=rf"\multicolumn{{{columns}}}{{@{{}}{side}@{{}}}}{{{box.tex}}}")
 
-    def pages(self, room: float) -> Iterator["_FittedTable"]:
-        """Cut between groups of rows where that is enough, and else between rows."""
-        pages: list[list[TableRow]] = [[]]
-        for _, own in groupby(self.table.rows, key=lambda row: row.group):
-            group = list(own)
-            for rows in [group] if self.height(group) <= room else ([row] for row in group):
-                if pages[-1] and self.height(pages[-1] + rows) > room:
-                    pages.append([])
-                pages[-1] += rows
-        for rows in pages:
-            yield _FittedTable(
-                self.table._replace(rows=rows), self.marks, self.name_width, self.stacked
-            )
 
-    def spacing(self, width: int) -> str:
-        """Spare room goes between the columns."""
-        labels, columns = self.widths()
-        spare = (width - labels - sum(columns)) / (len(self.table.labels) + len(columns))
-        return f"\\setlength{{\\tabcolsep}}{{{min(GAP + max(spare, 0), WIDEST_GAP) / 2:.1f}pt}}\n"
+def _widths(grid: Sequence[Sequence[_Box]]) -> list[float]:
+    return [GAP + max(box.width for box in column) for column in zip(*grid, strict=True)]
 
-    def tabular(self) -> str:
-        table, body = self.table, []
-        for at, row in enumerate(table.lines()):
-            form = r"\textit{%s}" if row.apart else "%s"
-            first, *names = (form % _stack(self._name(name), "tl") for name in row.names)
-            rule = "\\midrule\n" * (row.apart and at > 0)
-            body.append([rule + first, *names, *map(self._cell, row.cells)])
-        headings = [_stack(self._name(label), "bl") for label in table.labels]
-        headings += (_stack(self._heading(column), "bc") for column in table.columns)
-        groups = [_stack(self._heading(group), "bc") for group in table.column_groups]
-        if groups:
-            headings[0] = _rules_under(groups, len(table.labels)) + headings[0]
-        sides = "@{}" + "l" * len(table.labels) + "c" * len(table.columns) + "@{}"
-        styler = frame_of(headings, groups, body).style.hide()
-        return styler.to_latex(column_format=sides, hrules=True, multicol_align="c").rstrip()
 
-    def _name(self, text: str) -> list[str]:
-        return wrap(printable(text), self.name_width or float("inf"), _points)
+def _height(row: Sequence[_Box]) -> float:
+    return max(box.lines for box in row)
 
-    def _heading(self, text: str) -> list[str]:
-        return wrap(printable(text), HEADING_WIDTH if self.stacked else float("inf"), _points)
 
-    def _row_height(self, row: TableRow) -> float:
-        intervals = self.stacked and any(cell.interval for cell in row.cells)
-        return max(1 + intervals, *(len(self._name(name)) for name in row.names)) + 0.6 * row.apart
+def _text(text: str, room: float, place: str, *, italic: bool = False) -> _Box:
+    lines = wrap(printable(text), room, _points)
+    tex = r"\\".join(map(escape_latex, lines))
+    tex = rf"\lines {place}{{{tex}}}" if lines[1:] else tex
+    tex = rf"\textit{{{tex}}}" if italic else tex
+    return _Box(tex, max(map(_points, lines)), len(lines) * bool(text))
 
-    def _cell_width(self, cell: TableCell) -> float:
-        value = _points(cell.text) + 4 * bool(cell.note)
-        interval = 0.72 * _points(_without_zeros(cell.interval))
-        return max(value, interval) if self.stacked else value + 3 + interval
 
-    def _cell(self, cell: TableCell) -> str:
-        value = rf"\textbf{{{_number(cell.text)}}}" if cell.standing else _number(cell.text)
-        if cell.note:
-            value += rf"\textsuperscript{{{escape_latex(self.marks[cell.note])}}}"
-        if not (cell.interval and self.name_width):
-            return f"{value} {_number(cell.interval)}".rstrip()
-        interval = rf"\ci{{{_number(_without_zeros(cell.interval))}}}"
-        return rf"\lines tc{{{value}\\[-1pt]{interval}}}" if self.stacked else f"{value} {interval}"
+def _cell(cell: TableCell, marks: Mapping[str, str], stacked: bool) -> _Box:
+    tex = rf"\textbf{{{_number(cell.text)}}}" if cell.standing else _number(cell.text)
+    if cell.note:
+        tex += rf"\textsuperscript{{{escape_latex(marks[cell.note])}}}"
+    width = _points(cell.text.replace("-", "+")) + 0.5 + 4 * bool(cell.note)
+    if not cell.interval:
+        return _Box(tex, width, 1)
+    # The intervals set most columns' width, so they lose their leading zeros.
+    short = re.sub(r"\b0\.", ".", cell.interval)
+    interval, extent = rf"\ci{{{_number(short)}}}", 0.86 * _points(short.replace("-", "+"))
+    if stacked:
+        return _Box(rf"\lines tc{{{tex}\\[-1pt]{interval}}}", max(width, extent), 2)
+    return _Box(f"{tex} {interval}", width + 3 + extent, 1)
 
 
 def _points(text: str) -> float:
     """At least the width of this text in 8-point type."""
     capitals, wide = re.findall("[A-Z#+=<>w]", text), re.findall("[MWm%&@]|[^ -~]", text)
-    return 4.7 * len(text) + 2.3 * len(capitals) + 2.5 * len(wide)
-
-
-def _stack(lines: Sequence[str], place: str) -> str:
-    text = r"\\".join(map(escape_latex, lines))
-    return rf"\lines {place}{{{text}}}" if lines[1:] else text
-
-
-def _rules_under(groups: Sequence[str], start: int) -> str:
-    rules = ""
-    for _, own in groupby(groups):
-        first, start = start + 1, start + len(list(own))
-        rules += rf"\cmidrule(lr){{{first}-{start}}}"
-    return rules + "\n"
-
-
-def _without_zeros(interval: str) -> str:
-    """The intervals set most columns' width."""
-    return re.sub(r"\b0\.", ".", interval)
+    narrow = re.findall("[fijlrt .,:;()-]", text)
+    return 4.7 * len(text) - 1.4 * len(narrow) + 2.3 * len(capitals) + 2.5 * len(wide)
 
 
 def _number(text: str) -> str:
@@ -202,5 +187,5 @@ def _number(text: str) -> str:
 
 def _prose(text: str) -> str:
     """TeX finds no place to break a long name, so it is given some."""
-    pieces = re.findall(r".*?(?:[^ ]{20}(?=[^ ]{8})|$)", printable(text))
+    pieces = re.findall(r".*?(?:[^ -]{20}(?=[^ -]{8})|$)", printable(text))
     return r"\hfil\penalty0\hfilneg{}".join(map(escape_latex, filter(None, pieces)))

@@ -13,10 +13,10 @@ from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import Scores, breakdown_groups, scores_of
 from sentiforge.eval.spend import Spend
 from sentiforge.reports.costs import COST_LEGEND, cost_table, method_notes, with_spend
-from sentiforge.reports.formats import method_of_ties, metric_heading
+from sentiforge.reports.formats import caption_of, method_of_ties, metric_heading
 from sentiforge.reports.rendering import DATA_FORMATS, Format, render_rows, render_tables
 from sentiforge.reports.standings import caveats, shortfalls, some, standing_cell, wide_line
-from sentiforge.reports.table import TableRow, TextTable
+from sentiforge.reports.table import TableRow, TextTable, plain
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -59,20 +59,20 @@ class Pivot:
         if style in DATA_FORMATS:
             rows: Sequence[Any] = self.rows if style == "json" else self._wide()
             return render_rows(with_spend(rows, spend) if cost else rows, style)
-        by = f" by {some(self._breakdowns())}" if self._breakdowns() else ""
-        caption = f"Scores on {evaluation.release.benchmark}{by}."
-        if len(scope := evaluation.scope()) < len(evaluation.items):
-            caption += (
-                f" Overall scores cover its {len(scope):,} {evaluation.rubric.scope_name} items."
-            )
+        name, by = evaluation.release.benchmark, plain(",".join(self._breakdowns()))
+        subject = f"Scores on {name}" + (f" by {some(by.split(', '))}" if by else "")
         notes = [method_of_ties(self._family)] if any(row["standing"] for row in self.rows) else []
+        if len(scope := evaluation.scope()) < len(evaluation.items):
+            notes.append(
+                f"Overall scores cover the {len(scope):,} {evaluation.rubric.scope_name} items."
+            )
         notes += [*self.notes, *[COST_LEGEND] * cost]
         if any(metric.name in self._rankings for metric in evaluation.rubric.headlines):
             notes.append(floor_sentence(evaluation))
         return render_tables(
             [*self._tables(style, intervals), *[cost_table(spend)] * cost],
             style,
-            caption=caption,
+            caption=caption_of(subject, [(name, evaluation)]),
             notes=notes,
             sources=[f"Signature: {self._scores.signature}"],
             width=width,
@@ -94,18 +94,18 @@ class Pivot:
         breakdowns = self._breakdowns()
         for by in breakdowns:
             # The metrics that have the same groups share a table.
-            alike: dict[tuple[str, ...], list[tuple[str, list[Ranking]]]] = {}
+            alike: dict[tuple[tuple[str, str], ...], list[tuple[str, list[Ranking]]]] = {}
             for own in self._rankings.values():
                 found = [x for x in own if x.rows[0]["by"] in (by, "all")]
                 if any(x.rows[0]["by"] == by for x in found):
-                    columns = tuple(_column(x, len(breakdowns) > 1) for x in found)
+                    columns = tuple(_heading(x, len(breakdowns) > 1) for x in found)
                     title = metric_heading(own[0].metric, style)
                     alike.setdefault(columns, []).append((title, found))
             for columns, blocks in alike.items():
-                if blocks[1:]:
-                    yield TextTable([""], columns, [x for y, own in blocks for x in rows(own, y)])
-                else:
-                    yield TextTable([blocks[0][0]], columns, rows(blocks[0][1]))
+                above, under = zip(*columns, strict=True)
+                body = [x for title, own in blocks for x in rows(own, title * bool(blocks[1:]))]
+                corner = "" if blocks[1:] else blocks[0][0]
+                yield TextTable([corner], under, body, above if any(above) else ())
         # What no breakdown has would be tables of one column, so there the metrics go across.
         if whole := [own[0] for own in self._rankings.values() if own[0].rows[0]["by"] == "all"]:
             yield TextTable(
@@ -153,7 +153,9 @@ def pivot(scores: Scores, *, metrics: str | Iterable[str] = ()) -> Pivot:
     if not (by_metric := {name: own for name, own in by_metric.items() if own}):
         raise UsageError("no selected item counts towards these metrics", remedy="Choose others")
     found = [each for own in by_metric.values() for each in own]
-    places = [(_column(x, len(by) > 1) if by else x.metric.name, x) for x in found]
+    places = [
+        (" ".join(_heading(x, len(by) > 1)).strip() if by else x.metric.title, x) for x in found
+    ]
     return Pivot(
         [row for each in found for row in each.rows],
         [
@@ -193,11 +195,21 @@ def _family(evaluation: Evaluation, shown: Sequence[str], grouped: bool) -> str:
     return f"{family}, for each metric apart" if len(shown) > 1 else family
 
 
+def _heading(ranking: Ranking, several: bool) -> tuple[str, str]:
+    """A column's heading for readers, after the one above it."""
+    by, group = ranking.rows[0]["by"], ranking.rows[0]["group"]
+    if "," in by and group.count(",") == by.count(","):
+        outer, _, group = group.partition(",")
+        return plain(outer), plain(group)
+    unclear = by != "all" and (several or group in ("all", ""))
+    return plain(by) * unclear, plain(group)
+
+
 def _column(ranking: Ranking, several: bool) -> str:
     return _name(ranking.rows[0]["by"], ranking.rows[0]["group"], several)
 
 
 def _name(by: str, group: str, several: bool) -> str:
-    """A group's heading. It names the breakdown too where it could be taken for another column."""
+    """A group's column in a CSV, with its breakdown where it could be taken for another."""
     unclear = several or group in _OWN_COLUMNS or ":" in group or "=" in group or not group
     return f"{by}={group}" if unclear and by != "all" else group

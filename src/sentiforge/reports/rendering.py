@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import chain, product
 from string import ascii_lowercase
 from typing import Any, Literal
 
@@ -18,7 +19,7 @@ from sentiforge.core.errors import UsageError
 from sentiforge.core.text import escape_markdown, printable
 from sentiforge.reports.latex import as_latex
 from sentiforge.reports.markup import csv_table
-from sentiforge.reports.table import TableCell, TextTable, frame_of, wrap
+from sentiforge.reports.table import TableCell, TextTable, wrap
 
 Format = Literal["table", "json", "csv", "markdown", "latex"]
 Marks = Mapping[str, str]
@@ -50,7 +51,7 @@ def render_tables(
 ) -> str:
     """The tables, then the caption, a legend of the signs that they use, `notes` and `sources`.
 
-    LaTeX leaves `sources` to comments, and makes floats only if there is a caption.
+    LaTeX leaves `sources` to comments.
     `width` is a terminal's in letters, or a paper's in points. `bold` allows escape codes.
     """
     marks, notes = _marks(tables, style), [*filter(None, [legend(tables, style)]), *notes]
@@ -73,16 +74,17 @@ def legend(tables: Sequence[TextTable], style: str) -> str:
         "In brackets: 95% cluster-bootstrap intervals.": any(x.interval for x in cells),
         f"{leaders} not significantly worse.": any(x.standing for x in cells),
         **{f"{mark}: {note}": True for note, mark in _marks(tables, style).items()},
-        f"{NO_ANSWER}: no usable reply.": any(x.text == NO_ANSWER for x in cells),
-        "A dash: no value.": any(x.text == "-" for x in cells),
+        f"{NO_ANSWER}: no usable reply.": TableCell(NO_ANSWER) in cells,
+        "A dash: no value.": TableCell() in cells,
     }
     return " ".join(sentence for sentence, used in sentences.items() if used)
 
 
 def _marks(tables: Sequence[TextTable], style: str) -> Marks:
     notes = dict.fromkeys(x.note for y in tables for row in y.rows for x in row.cells if x.note)
-    signs = ("!" if style == "table" else "†‡§") + ascii_lowercase
-    return {note: signs[at] for at, note in enumerate(notes)}
+    pairs = map("".join, product(ascii_lowercase, repeat=2))
+    signs = chain("!" if style == "table" else "†‡§", ascii_lowercase, pairs)
+    return dict(zip(notes, signs, strict=False))
 
 
 def _terminal(table: TextTable, marks: Marks, width: int, bold: bool) -> str:
@@ -127,7 +129,9 @@ def _markdown(table: TextTable, marks: Marks) -> str:
         value = f"{stars}{escape_markdown(cell.text)}{stars}{marks.get(cell.note, '')}"
         return f"{value} {cell.interval}".strip()
 
-    grouped = [f"{x}: {y}" for x, y in zip(table.column_groups, table.columns, strict=False)]
+    grouped = [
+        ": ".join(filter(None, x)) for x in zip(table.column_groups, table.columns, strict=False)
+    ]
     grid = [[*map(escape_markdown, (*table.labels, *(grouped or table.columns)))]]
     for row in table.lines():
         names = (f"*{x}*" if row.apart and x else x for x in map(escape_markdown, row.names))
@@ -156,6 +160,8 @@ def _draw(grid: list[list[Text]], bold: bool, **frame: Any) -> str:
 
 def as_html(table: TextTable) -> str:
     """A `<table>` without styles. `legend([table], "html")` explains its signs."""
+    import pandas as pd
+
     marks = _marks([table], "html")
 
     def escape(text: str) -> str:
@@ -173,7 +179,9 @@ def as_html(table: TextTable) -> str:
         + [text(cell) for cell in row.cells]
         for row in table.lines()
     ]
-    headings = [*map(escape, (*table.labels, *table.columns))]
-    frame = frame_of(headings, [*map(escape, table.column_groups)], body)
+    headings = [[*map(escape, (*table.labels, *table.columns))]]
+    if any(table.column_groups):
+        headings.insert(0, [*[""] * len(table.labels), *map(escape, table.column_groups)])
+    frame = pd.DataFrame(body, columns=headings if headings[1:] else headings[0])
     # Styler's own <style> would break a page's policy.
     return frame.style.hide().to_html(exclude_styles=True)

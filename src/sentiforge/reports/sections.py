@@ -1,5 +1,6 @@
 """The kinds of section that a `page.yaml` can ask for, and the charts of their scores."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -55,9 +56,8 @@ def sections_of(
 
 
 def paper_charts(results: Results, sections: Iterable[Section]) -> list[Chart]:
-    rankings = [_ranking(results, metric) for metric in results.headlines]
     others = [chart for each in sections for chart in (*each.charts, *each.figures)]
-    return [chart for chart in (*rankings, *others) if chart.systems]
+    return [chart for chart in (*_rankings(results), *others) if chart.systems]
 
 
 def _heat(results: Results, asked: SectionLayout, styles: Mapping[str, Style]) -> Section:
@@ -69,19 +69,20 @@ def _heat(results: Results, asked: SectionLayout, styles: Mapping[str, Style]) -
             grids[0]._replace(title=_pooled_title(results)),
             _heat_map(results, asked, asked.nested, metrics, f"By {_spaced(asked.within)}"),
         ]
+    groups = [_groups(results, asked.by, metric) for metric in metrics]
     figures = [
         _score_chart(
             results,
             metric,
             asked.by,
-            {group: group for group in groups},
+            {group: group for group in own},
             kind="dots",
-            name=f"{metric.name} by {asked.by}",
-            title=f"{results.release.benchmark}: {metric.title} by {_spaced(asked.by)}",
+            name=_figure_name(metrics, asked.by),
+            title=_pooled_title(results),
             styles=styles,
         )
-        for metric in metrics
-        if asked.figure and len(groups := _groups(results, asked.by, metric)) > 1
+        for metric, own in zip(metrics, groups, strict=True)
+        if asked.figure and any(each[1:] for each in groups)
     ]
     return Section(grids, figures=figures)
 
@@ -106,7 +107,7 @@ def _lines(results: Results, asked: SectionLayout, styles: Mapping[str, Style]) 
                 by,
                 groups,
                 kind="lines",
-                name=f"{metric.name} by {asked.by} {prefix}",
+                name=_figure_name(metrics, by),
                 title=title,
                 styles=styles,
                 group_label=asked.axis,
@@ -165,7 +166,7 @@ def _series(results: Results, asked: SectionLayout, styles: Mapping[str, Style])
         ]
         return Chart(
             kind="lines",
-            name=f"share over time {dataset} {label}",
+            name="share over time",
             title=f"{dataset}: {label}, a sample of {size:,}",
             subtitle=_selection(results),
             rows=rows,
@@ -190,23 +191,34 @@ def _confusion(results: Results, asked: SectionLayout) -> Section:
     return confusion_section(results, groups, asked.labels)
 
 
-def _ranking(results: Results, metric: Metric) -> Chart:
-    """The leading systems among the baselines, best first."""
-    rows = {x: row for x in results.ranking if (row := results.row(x, metric.name))}
-    order = sorted(rows, key=lambda x: (metric.loss(value(rows[x])), x))
+def _rankings(results: Results) -> list[Chart]:
+    """The leading systems among the baselines, in the order of the first headline."""
+
+    def losses(system: str) -> list[float]:
+        rows = ((x, results.row(system, x.name)) for x in results.headlines)
+        return [metric.loss(value(row)) if row else math.inf for metric, row in rows]
+
+    order = sorted(sorted(results.ranking), key=losses)
     styles: dict[str, Style] = {x: {"color": GREY, "marker": "x"} for x in results.baselines}
     for system in [x for x in order if x in results.submissions][:MAX_RANKED]:
         styles[system] = {"color": COLOURS[0], "marker": "o"}
-    return _score_chart(
-        results,
-        metric,
-        "all",
-        {"all": "all"},
-        kind="ranking",
-        name=metric.name,
-        title=f"{results.release.benchmark}: {metric.title}",
-        styles={x: styles[x] for x in order if x in styles},
-    )
+    return [
+        _score_chart(
+            results,
+            metric,
+            "all",
+            {"all": "all"},
+            kind="ranking",
+            name=_figure_name(results.headlines),
+            title=_pooled_title(results),
+            styles={x: styles[x] for x in order if x in styles},
+        )
+        for metric in results.headlines
+    ]
+
+
+def _figure_name(metrics: Sequence[Metric], by: str = "") -> str:
+    return (metrics[0].name if len(metrics) == 1 else "scores") + f" by {by}" * bool(by)
 
 
 def _score_chart(

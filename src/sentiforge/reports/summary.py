@@ -15,7 +15,7 @@ from sentiforge.eval.comparing import Ranking, StandingRow, listed, rank_systems
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import breakdown_groups
 from sentiforge.reports.costs import method_notes
-from sentiforge.reports.formats import method_of_ties, metric_heading, score_cell
+from sentiforge.reports.formats import caption_of, method_of_ties, metric_heading, score_cell
 from sentiforge.reports.html import render_html, require_html, write_html
 from sentiforge.reports.rendering import (
     DATA_FORMATS,
@@ -31,8 +31,9 @@ from sentiforge.reports.table import TableRow, TextTable
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-TITLE = (
-    "Headline scores. The benchmarks measure different things, so there is no overall score. "
+TITLE = "Headline scores on each benchmark"
+MEANING = (
+    "The benchmarks measure different things, so there is no overall score. "
     "A floor is what a blind guess or a shortcut scores."
 )
 TIES = method_of_ties("within each benchmark over all pairs of systems and its headline metrics")
@@ -101,7 +102,7 @@ class Summary:
         return render_tables(
             [self._table(style, intervals)],
             style,
-            caption=TITLE,
+            caption=self._caption(),
             notes=self._table_notes(),
             sources=sources,
             width=width,
@@ -115,7 +116,7 @@ class Summary:
         page = render_html(
             "report/summary.html.j2",
             ("page.css", "summary.css"),
-            title=TITLE,
+            title=self._caption(),
             table=as_html(table),
             notes=[legend([table], "html"), *self._table_notes(), *self.file_notes],
             parts=self._parts,
@@ -125,8 +126,13 @@ class Summary:
         )
         return write_html(Output(out, PAGE, self._inputs), page)
 
+    def _caption(self) -> str:
+        return caption_of(TITLE, ((part.label, part.evaluation) for part in self._parts))
+
     def _table_notes(self) -> list[str]:
-        return [*[TIES] * any(row["standing"] for row in self.rows), *self.notes]
+        in_caption = set(_filter_notes(self._parts))
+        notes = (note for note in self.notes if note not in in_caption)
+        return [*[TIES] * any(row["standing"] for row in self.rows), MEANING, *notes]
 
     def _table(self, style: str, intervals: bool) -> TextTable:
         found = [(part, each) for part in self._parts for each in part.headlines]
@@ -180,9 +186,17 @@ def _is_unbeaten(part: BenchmarkScores, ranking: Ranking) -> bool:
     return whole and floor is not None and all(loss(value) >= loss(floor) for value in values)
 
 
-def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
+def _filter_notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
     if limit := parts[0].evaluation.options.limit:
         yield f"At most {limit:,} questions of each benchmark count."
+    for part in parts:
+        if filters := part.evaluation.options.where:
+            kept = " and ".join(f"{x} is {listed(own, 'or')}" for x, own in filters.items())
+            yield f"On {part.label}, items count only where {kept}."
+
+
+def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
+    yield from _filter_notes(parts)
     if split := [x for x, own in Counter(x.benchmark for x in parts).items() if own > 1]:
         yield f"On {some(split)}, columns with different selections are not comparable."
     yield from shortfalls(
@@ -194,9 +208,6 @@ def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
     yield from caveats((part.label, each) for part in parts for each in part.headlines)
     for part in parts:
         yield from (f"{part.label}: {note}" for note in part.evaluation.notes())
-        if filters := part.evaluation.options.where:
-            kept = " and ".join(f"{x} is {listed(own, 'or')}" for x, own in filters.items())
-            yield f"On {part.label}, items count only where {kept}."
         yield from (f"{part.label}: {note}" for note in reuse_notes(part.evaluation))
         release = part.evaluation.release
         if unbeaten := [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]:

@@ -4,10 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple, Self
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from typing import NamedTuple, Self
 
 
 class TableCell(NamedTuple):
@@ -46,33 +43,30 @@ class TextTable(NamedTuple):
 
     def split(self, widths: Sequence[float], room: float) -> list[Self]:
         """Tables of about as many columns each, whose `widths` add up to `room` at most."""
-
-        def starts(most: int) -> list[int]:
-            found = [0]
-            for end in range(2, len(widths) + 1):
-                if sum(widths[found[-1] : end]) > room or end - found[-1] > most:
-                    found.append(end - 1)
-            return found
-
-        fullest = starts(len(widths))
-        cuts = min(starts(math.ceil(len(widths) / len(fullest))), fullest, key=len)
+        fullest = cuts(widths, room)
+        even = cuts(widths, room, math.ceil(len(widths) / len(fullest)))
         return [
             self._replace(
                 columns=self.columns[cut],
                 column_groups=self.column_groups[cut],
                 rows=[row._replace(cells=row.cells[cut]) for row in self.rows],
             )
-            for cut in map(slice, cuts, [*cuts[1:], None])
+            for cut in min(even, fullest, key=len)
         ]
 
 
-def frame_of(headings: Sequence[str], groups: Sequence[str], body: list[list[str]]) -> "DataFrame":
-    """For pandas' Styler. Importing pandas would slow `score`, so a terminal does without."""
-    import pandas as pd
+def cuts(sizes: Sequence[float], room: float, most: float = math.inf) -> list[slice]:
+    """Runs of `most` neighbours or fewer that fit `room`. One that is too large stands alone."""
+    starts = [0]
+    for end in range(2, len(sizes) + 1):
+        if sum(sizes[starts[-1] : end]) > room or end - starts[-1] > most:
+            starts.append(end - 1)
+    return list(map(slice, starts, [*starts[1:], len(sizes)]))
 
-    above = [""] * (len(headings) - len(groups)) + list(groups)
-    columns = pd.MultiIndex.from_arrays([above, list(headings)]) if groups else pd.Index(headings)
-    return pd.DataFrame(body, columns=columns)
+
+def plain(name: str) -> str:
+    """A column's or a group's name as words."""
+    return re.sub(r"(?<=[a-z])_(?=[a-z])", " ", re.sub(r"(?<=\D),(?=\S)|,(?=[^\d\s])", ", ", name))
 
 
 def wrap(text: str, room: float, width: Callable[[str], float]) -> list[str]:
