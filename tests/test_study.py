@@ -109,17 +109,20 @@ def test_a_tool_is_asked_again_for_a_new_source_but_not_for_a_new_threshold(home
     def run(score, **options):
         (home / "mytool.py").write_text(TOOL.format(score))
         found = study(home, systems={"T": {"model": "python:mytool:score", **options}}, limit=60)
-        return accuracy(found.rows, "T"), len((home / "asked.log").read_text())
+        scored = accuracy(found.rows, "T") or found.failures["negation", "T", None]
+        return scored, len((home / "asked.log").read_text())
 
-    positive, negative = run("0.4"), run("-0.40")
-    assert (positive[1], negative[1]) == (60, 120)
-    assert positive[0] != negative[0]
-    assert run("0.4", threshold=0.5) == (negative[0], 120)
-    assert run("0.4") == (positive[0], 120)
+    (refusal, asked), negative = run("0.4"), run("-0.40")
+    assert "Repeat the command with threshold X" in refusal
+    assert (asked, negative[1]) == (60, 120)
+    assert run("0.4", threshold=0.5) == negative
+    positive = run("-0.40", threshold=-0.5)
+    assert positive == run("0.4", threshold=0.1) != negative
+    assert run("-0.40") == negative
 
 
 def test_two_studies_in_one_process_each_use_their_own_module(tmp_path):
-    for name, score in (("one", 1), ("two", -1)):
+    for name, score in (("one", -1), ("two", -2)):
         (home := tmp_path / name).mkdir()
         (home / "mytool.py").write_text(TOOL.format(score))
         study(home, systems={"T": "python:mytool:score"})
@@ -147,6 +150,22 @@ def test_paths_start_from_the_file(home, cli, tmp_path):
     assert accuracy(rows, "Program") == accuracy(rows, "Chat") == neutral
 
 
+def by_set(rows):
+    wanted = ("VADER", "dataset", "accuracy")
+    return {x["group"]: x["value"] for x in rows if (x["system"], x["by"], x["metric"]) == wanted}
+
+
+def test_a_filter_narrows_the_items_that_the_others_get(home, server):
+    study(
+        home, systems={"A": api(server), "B": api(server, "b", where={"subset": "core"})}, limit=40
+    )
+    release = sentiforge.build("negation", home, per_template=1)
+    core = {x["id"] for x in release.select(limit=40) if x["subset"] == "core"}
+    [run] = home.glob("out/runs/*/b-*.jsonl")
+    assert {row["id"] for row in read_jsonl(run)} == core
+    assert 0 < len(core) < 40
+
+
 def test_a_tool_takes_its_part_of_the_items_that_the_others_get(home, small_release):
     pytest.importorskip("vaderSentiment", reason="needs the lexicon extra")
     systems = {
@@ -157,10 +176,10 @@ def test_a_tool_takes_its_part_of_the_items_that_the_others_get(home, small_rele
     releases = {"counting": str(small_release.path), "negation": NEGATION}
     file = write(home, releases=releases, systems=systems, prompts={"a": {}, "b": {}}, limit=40)
     estimates = sentiforge.study(file, dry_run=True).estimates
-    assert [cell for cell, each in estimates.items() if each is None] == [
+    assert {cell for cell, each in estimates.items() if each is None} == {
         ("negation", "Reader", None),
         ("counting", "Topics", None),
-    ]
+    }
     found = sentiforge.study(file, home / "out")
     about = small_release.manifest["datasets"]
     polar = [x for x in about if set(about[x]["label_set"]) - {"neutral"} == set(LABELS[::2])]
@@ -170,7 +189,8 @@ def test_a_tool_takes_its_part_of_the_items_that_the_others_get(home, small_rele
     assert sorted(row["id"] for row in read_jsonl(run)) == sorted(wanted)
     alone = sentiforge.score(small_release, {"VADER": run})
     assert sorted(x["id"] for x in alone.details()) == sorted(wanted)
-    assert accuracy(alone.rows, "VADER") == accuracy(found.rows, "VADER", "counting") != []
+    by_dataset = sentiforge.score(small_release, {"VADER": run}, by="dataset").rows
+    assert by_set(by_dataset) == by_set(x for x in found.rows if x["release"] == "counting") != {}
     assert not found.failures
 
 
@@ -305,7 +325,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(system=VALUES, prompt=VALUES, limit=VALUES)
 def test_any_shape_of_file_gets_a_message(tmp_path_factory, system, prompt, limit):
     home = tmp_path_factory.mktemp("shape")

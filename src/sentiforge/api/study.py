@@ -8,12 +8,12 @@ import logging
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sentiforge.api.building import build, import_benchmark
 from sentiforge.api.running import RunEstimate, estimate_plan, run_plan
@@ -26,17 +26,19 @@ from sentiforge.core.seeding import digest
 from sentiforge.core.text import printable
 from sentiforge.core.writing import Output, files_in, write_whole
 from sentiforge.eval.baselines import has_baseline
-from sentiforge.eval.options import RecordedSelection, SelectionOptions
+from sentiforge.eval.label_map import LabelMap
+from sentiforge.eval.options import RecordedSelection, ScoringOptions, SelectionOptions
 from sentiforge.eval.predictions import Predictions, read_predictions
 from sentiforge.eval.selection import select
 from sentiforge.eval.systems import entries_file, load_systems
+from sentiforge.eval.thresholds import read_scores
 from sentiforge.models import keeping_weights
-from sentiforge.models.plan import RunPlan, UnsuitedError, plan_run
+from sentiforge.models.plan import RunPlan, UnsuitedError, plan_run, selection_of, shared_items
 from sentiforge.models.run_file import run_id, stored_threshold
 from sentiforge.models.source_hash import source_hash
 from sentiforge.models.tools import describe
 from sentiforge.models.user_code import working_in
-from sentiforge.records import Row, name_of, value_of
+from sentiforge.records import Item, Row, name_of, value_of
 from sentiforge.reports.study import StudyRun, present
 
 if TYPE_CHECKING:
@@ -102,13 +104,12 @@ def study(
         releases = {x: _release(design, x, folder, scratch, progress) for x in design.releases}
         work = _Work(design, releases, folder / "runs", dry_run, progress)
         runs = work.all_runs()
-    failures = {Cell(x.release, x.system, x.prompt): x.failure for x in runs if x.failure}
     if dry_run:
-        return Study(failures=failures, estimates=work.estimates)
+        return Study(failures=work.failures, estimates=work.estimates)
     progress("Scoring", 0, 1)
     shown = present(design.title, releases, runs, design.limit)
     output.write_files(shown.files)
-    return Study(shown.rows, shown.text, failures)
+    return Study(shown.rows, shown.text, work.failures)
 
 
 def _release(
@@ -155,6 +156,7 @@ class _Work:
     dry_run: bool
     progress: Progress
     estimates: dict[Cell, RunEstimate | None] = field(default_factory=dict)
+    failures: dict[Cell, str] = field(default_factory=dict)
 
     def all_runs(self) -> list[StudyRun]:
         """In the file's order, though the systems that share a model run together."""
@@ -184,8 +186,8 @@ class _Work:
                 where[column] = [x for x in wanted[column] if x in held]
                 for value in where[column]:
                     unmet.pop(f"{column}={value}", None)
-            if any(_matches(item, where) for item in release.items):
-                found[key] = system.selection.replace(where=where)
+            if shared_items(release, own := system.selection.replace(where=where)):
+                found[key] = own
         for term in unmet:
             raise self.design.error(("systems", name, "where"), f"no item has {term:.200}")
         spec = system.source.spec if isinstance(system.source, Model) else ""
@@ -196,52 +198,44 @@ class _Work:
 
     def _attempt(self, cell: Cell, selection: SelectionOptions | None) -> StudyRun:
         system = self.design.systems[cell.system]
+        source, release = system.source, self.releases[cell.release]
         run = StudyRun(cell.release, cell.system, system.group, cell.prompt)
         try:
-            if isinstance(system.source, Files):
-                return self._read(run, system.source, selection) if selection else run
-            if not (selection and (plan := self._plan(cell, system.source, selection))):
+            if isinstance(source, Files):
+                if selection and (path := source.paths.get(cell.release)):
+                    read = _read(cell.system, path, release, source.options, selection)
+                    run = run._replace(predictions=read, options=source.options)
+            elif selection and (plan := self._plan(cell, source, selection)):
+                run = run._replace(predictions=self._run(cell, plan))
+            elif self.dry_run:
                 self.estimates[cell] = None
-                return run
-            run = self._run(cell, run, plan)
         except Exception as error:  # A model's own code can raise anything.
             log.debug("%s failed.", cell, exc_info=True)
-            problem = str(error) if isinstance(error, SentiforgeError) else describe(error)
-            run = run._replace(
-                failure=as_keys(problem).replace(f"{self.folder.parent}{os.sep}", "")
-            )
-        if run.failure and not self.dry_run:
-            log.warning("%s: %s", cell, printable(run.failure))
+            self._fail(cell, str(error) if isinstance(error, SentiforgeError) else describe(error))
+            return run._replace(failure=self.failures[cell])
         return run
 
-    def _read(self, run: StudyRun, files: Files, selection: SelectionOptions) -> StudyRun:
-        if run.release not in files.paths:
-            return run
-        release = self.releases[run.release]
-        named = {run.system: files.paths[run.release]}
-        read = load_systems(named, release, files.options).systems[run.system]
-        asked = {item["id"] for item in select(release, SelectionOptions(), [read]).items}
-        selected = release.select(selection.where, selection.limit)
-        if not (ids := [item["id"] for item in selected if item["id"] in asked]):
-            raise DataError("has none of the study's items", path=read.path, remedy="Raise limit")
-        record = {**selection.model_dump(), "ids": ids if len(ids) < len(selected) else []}
-        return run._replace(predictions=_only(read, ids, record), options=files.options)
+    def _fail(self, cell: Cell, problem: str) -> None:
+        # The page shows it, and gives no local folder away.
+        self.failures[cell] = as_keys(problem).replace(f"{self.folder.parent}{os.sep}", "")
+        if not self.dry_run:
+            log.warning("%s: %s", cell, printable(self.failures[cell]))
 
     def _plan(self, cell: Cell, model: Model, selection: SelectionOptions) -> RunPlan | None:
         release, options = self.releases[cell.release], model.options[cell.prompt]
         per_entry = options.per_entry and release.declaration.has_entries
         options = options.replace(**selection.model_dump(), per_entry=per_entry)
         try:
-            return plan_run(release, model.spec, options, skips_unsuited=True)
+            return plan_run(release, model.spec, options, narrows=True)
         except UnsuitedError:
             return None
 
-    def _run(self, cell: Cell, run: StudyRun, plan: RunPlan) -> StudyRun:
+    def _run(self, cell: Cell, plan: RunPlan) -> Predictions | None:
         path = self._path(cell, plan)
         earlier = None if path.exists() else self._same_replies(plan)
         if self.dry_run:
             self.estimates[cell] = estimate_plan(plan, earlier or path)
-            return run
+            return None
         if earlier and plan.counter:
             _copy(entries_file(earlier), entries_file(path))
             path.touch()
@@ -255,11 +249,15 @@ class _Work:
         summary = run_plan(plan, path, progress)
         if failed := summary.outcomes["failed"]:
             [(cause, _)] = summary.errors.most_common(1)
-            run = run._replace(failure=f"{failed:,} of {len(plan.items):,} items failed: {cause}")
-        if failed == len(plan.items):
-            return run
+            problem = f"{failed:,} of {len(plan.items):,} items failed: {cause}"
+            if failed == len(plan.items):
+                raise DataError(problem)
+            self._fail(cell, problem)  # As in `run`, it is scored, and the tables mark the gaps.
         read = replace(read_predictions(path, plan.release), system=cell.system)
-        return run._replace(predictions=_only(read, [x["id"] for x in plan.items], plan.selection))
+        read = _only(read, plan.items, plan.selection)
+        if plan.model.reads_text:
+            _check_scores(read, plan.items, ScoringOptions())
+        return read
 
     def _path(self, cell: Cell, plan: RunPlan) -> Path:
         """The hashes keep apart names that differ only in case or in what a file name drops."""
@@ -280,18 +278,32 @@ class _Work:
         return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def _matches(item: Any, where: Mapping[str, list[str]]) -> bool:
-    return all(name_of(item[column]) in values for column, values in where.items())
+def _read(
+    name: str, path: Path, release: Release, options: ScoringOptions, selection: SelectionOptions
+) -> Predictions:
+    read = load_systems({name: path}, release, options).systems[name]
+    asked = {item["id"] for item in select(release, SelectionOptions(), [read]).items}
+    if not (items := [item for item in shared_items(release, selection) if item["id"] in asked]):
+        raise DataError("has none of the study's items", path=path, remedy="Raise the limit")
+    read = _only(read, items, selection_of(release, items, selection.where, selection.limit))
+    _check_scores(read, items, options)
+    return read
 
 
-def _only(read: Predictions, ids: list[str], selection: Row) -> Predictions:
+def _only(read: Predictions, items: Sequence[Item], selection: Row) -> Predictions:
     """A file may hold more, from an earlier limit, which must not change a score."""
+    ids = [item["id"] for item in items]
     return replace(
         read,
         replies={key: read.replies[key] for key in ids if key in read.replies},
         outcomes={key: read.outcomes[key] for key in ids if key in read.outcomes},
         selections=[RecordedSelection.read(selection)],
     )
+
+
+def _check_scores(read: Predictions, items: Sequence[Item], options: ScoringOptions) -> None:
+    """Numbers that lack a threshold fail their own system here, and not the scoring of all."""
+    read_scores(read, items, options.bounds, LabelMap(options.label_map), strict=options.strict)
 
 
 def _file_name(name: str) -> str:

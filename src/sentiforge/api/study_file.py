@@ -204,7 +204,9 @@ def _system(file: StudyFile, keys: Keys, value: Any, prompts: Row) -> System:
     own = ScoringOptions.model_fields if is_read else RunOptions.model_fields
     values = file.mapping(keys, value, ["model", "predictions", "group", *own])
     group = file.text((*keys, "group"), values.pop("group")) if "group" in values else ""
-    selection = _selection(file, keys, {"limit": file.limit, **values})
+    selection = _selection(file, keys, values)
+    limits = filter(None, (file.limit, selection.limit))  # No more than the study scores.
+    selection = selection.replace(limit=min(limits, default=None))
     values = {name: x for name, x in values.items() if name not in _SELECTION}
     if "predictions" in values:
         return System(group, selection, _files(file, keys, values))

@@ -15,7 +15,7 @@ from sentiforge.models.base import ChatFunction, Model, Request, public_columns
 from sentiforge.models.counting import EntryCounter
 from sentiforge.models.options import PriceOptions, RunOptions
 from sentiforge.models.prompt_template import PromptTemplate
-from sentiforge.records import Item, ReplyRow, Row, value_of
+from sentiforge.records import Item, ReplyRow, Row, name_of, value_of
 
 RUN_WIDE_OPTIONS = ("per_entry", *SelectionOptions.model_fields, *PriceOptions.model_fields)
 """Those that the run itself heeds, whatever the model."""
@@ -83,22 +83,26 @@ def plan_run(
     named: str | ChatFunction,
     options: RunOptions,
     *,
-    skips_unsuited: bool = False,
+    narrows: bool = False,
 ) -> RunPlan:
-    """With `skips_unsuited`, it keeps those of the selected items that the model can take."""
+    """With `narrows`, it keeps the part of `shared_items` that the model can take."""
     spec, model = _load(named, options)
     refuse_unheeded(options, spec, model)
     release = open_release(release, entries=False)
     counts = _counts_entries(release, spec, model, options)
-    selected = release.select(options.where, options.limit)
+    selected = (
+        shared_items(release, options) if narrows else release.select(options.where, options.limit)
+    )
     suits = _prepare_counting(release, spec, model) if counts else _prepare(release, model)
     items = list(filter(suits, selected))
+    filters = _filters_for(release, suits) if len(items) < len(selected) else {}
+    if not items or (len(items) < len(selected) and not narrows):
+        raise _unsuited(spec, release, selected, len(selected) - len(items), filters)
     selection: Row = {"where": options.where, "limit": options.limit}
-    if len(items) < len(selected):
-        filters = _filters_for(release, suits)
-        if not (items and skips_unsuited):
-            raise _unsuited(spec, release, selected, len(selected) - len(items), filters)
-        selection = _narrowed(release, options, filters or {}, items)
+    if narrows:
+        selection = selection_of(
+            release, items, {**(filters or {}), **options.where}, options.limit
+        )
     counter = EntryCounter(release, items) if counts else None
     # Withheld, amended or neither, one build has one set of prompts. But baselines see the gold.
     build = release.manifest.get("private_fingerprint", release.fingerprint)
@@ -120,6 +124,16 @@ def plan_run(
         template = PromptTemplate(options.prompt_template, public_columns(release, counts), example)
         settings["prompt_template"] = template.text
     return RunPlan(release, items, model, options, settings, counter, template, selection)
+
+
+def shared_items(release: Release, options: SelectionOptions) -> list[Item]:
+    """The limit comes before the filters, so that systems with other filters share their items."""
+    where = options.where.items()
+    return [
+        item
+        for item in release.select(None, options.limit)
+        if all(name_of(value_of(item, column)) in values for column, values in where)
+    ]
 
 
 def _counts_entries(release: Release, spec: str, model: Model, options: RunOptions) -> bool:
@@ -183,12 +197,11 @@ def _filters_for(release: Release, suits: Suits) -> dict[str, list[str]] | None:
     return filters
 
 
-def _narrowed(release: Release, options: RunOptions, filters: Row, items: Sequence[Item]) -> Row:
-    """A limit would pick others from the filtered items, so then it takes ids to name these."""
-    where = filters_of({**filters, **options.where})
-    selection = {"where": where, "limit": options.limit}
+def selection_of(release: Release, items: Sequence[Item], where: Row, limit: int | None) -> Row:
+    """A record of these items, which lists them unless `where` and `limit` select just these."""
+    selection = {"where": filters_of(where), "limit": limit}
     ids = [item["id"] for item in items]
-    is_exact = ids == [item["id"] for item in release.select(where, options.limit)]
+    is_exact = ids == [item["id"] for item in release.select(where, limit)]
     return selection if is_exact else {**selection, "ids": ids}
 
 
