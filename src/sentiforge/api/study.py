@@ -26,12 +26,11 @@ from sentiforge.core.seeding import digest
 from sentiforge.core.text import printable
 from sentiforge.core.writing import Output, files_in, write_whole
 from sentiforge.eval.baselines import has_baseline
-from sentiforge.eval.label_map import LabelMap
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.options import RecordedSelection, ScoringOptions, SelectionOptions
 from sentiforge.eval.predictions import Predictions, read_predictions
 from sentiforge.eval.selection import select
 from sentiforge.eval.systems import entries_file, load_systems
-from sentiforge.eval.thresholds import read_scores
 from sentiforge.models import keeping_weights
 from sentiforge.models.plan import RunPlan, UnsuitedError, plan_run, selection_of, shared_items
 from sentiforge.models.run_file import run_id, stored_threshold
@@ -256,7 +255,7 @@ class _Work:
         read = replace(read_predictions(path, plan.release), system=cell.system)
         read = _only(read, plan.items, plan.selection)
         if plan.model.reads_text:
-            _check_scores(read, plan.items, ScoringOptions())
+            _check_scores(read, plan.release, ScoringOptions())
         return read
 
     def _path(self, cell: Cell, plan: RunPlan) -> Path:
@@ -286,7 +285,7 @@ def _read(
     if not (items := [item for item in shared_items(release, selection) if item["id"] in asked]):
         raise DataError("has none of the study's items", path=path, remedy="Raise the limit")
     read = _only(read, items, selection_of(release, items, selection.where, selection.limit))
-    _check_scores(read, items, options)
+    _check_scores(read, release, options)
     return read
 
 
@@ -301,9 +300,9 @@ def _only(read: Predictions, items: Sequence[Item], selection: Row) -> Predictio
     )
 
 
-def _check_scores(read: Predictions, items: Sequence[Item], options: ScoringOptions) -> None:
-    """Numbers that lack a threshold fail their own system here, and not the scoring of all."""
-    read_scores(read, items, options.bounds, LabelMap(options.label_map), strict=options.strict)
+def _check_scores(read: Predictions, release: Release, options: ScoringOptions) -> None:
+    """A missing threshold or a wrong label map fails one system here, not the scoring of all."""
+    Evaluation(release, options, [read]).add(read, warn=False)
 
 
 def _file_name(name: str) -> str:
