@@ -21,7 +21,7 @@ from sentiforge.api.study_file import Build, Files, Model, StudyFile, as_keys, r
 from sentiforge.artifacts.layout import MANIFEST
 from sentiforge.artifacts.reading import open_release
 from sentiforge.core.errors import DataError, SentiforgeError, UsageError
-from sentiforge.core.release import Progress, Release, as_frame, grouped, no_progress
+from sentiforge.core.release import Progress, Release, as_frame, no_progress
 from sentiforge.core.seeding import digest
 from sentiforge.core.text import printable
 from sentiforge.core.writing import Output, files_in, write_whole
@@ -159,19 +159,20 @@ class _Work:
 
     def all_runs(self) -> list[StudyRun]:
         """In the file's order, though the systems that share a model run together."""
-        cells, selections = [], {}
-        for name, system in self.design.systems.items():
-            source = system.source
+        cells: list[Cell] = []
+        by_model: dict[str, list[Cell]] = {}
+        for name, (_, _, source) in self.design.systems.items():
             spec, prompts = source if isinstance(source, Model) else ("", [None])
-            selections[name] = self._selections(name)
-            for release in self.releases:
-                cells += [{"spec": spec, "cell": Cell(release, name, x)} for x in prompts]
+            own = [Cell(release, name, prompt) for release in self.releases for prompt in prompts]
+            cells += own
+            by_model.setdefault(spec, []).extend(own)
+        selections = {name: self._selections(name) for name in self.design.systems}
         done = {}
-        for same_model in grouped(cells, "spec").values():
+        for same_model in by_model.values():
             with keeping_weights():
-                for cell in (each["cell"] for each in same_model):
+                for cell in same_model:
                     done[cell] = self._attempt(cell, selections[cell.system].get(cell.release))
-        return [done[each["cell"]] for each in cells]
+        return [done[cell] for cell in cells]
 
     def _selections(self, name: str) -> dict[str, SelectionOptions]:
         """By release. A filter applies where its column is, and may leave a release nothing."""

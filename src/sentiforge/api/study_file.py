@@ -121,7 +121,8 @@ class StudyFile:
 
 def as_keys(text: str) -> str:
     """A message about flags, in the words of the file."""
-    models = (RunOptions, ScoringOptions, *(each.options for each in benchmarks().values()))
+    models = [each.options for each in benchmarks().values()]
+    models += [RunOptions, ScoringOptions]
     names = {flag(name): name for model in models for name in model.model_fields}
     return re.sub(r"--[a-z-]+", lambda found: names.get(found[0], found[0]), text)
 
@@ -233,7 +234,8 @@ def _model(file: StudyFile, keys: Keys, values: Row, prompts: Row) -> Model:
         remedy = f"Start it with one of: {', '.join(f'{known}:' for known in KINDS)}"
         raise file.error((*keys, "model"), f"takes KIND:NAME, not {spec!r:.60}", remedy)
     values = file.options(keys, RunOptions, values)
-    own, crossed = RunOptions.read(values), {}
+    own = RunOptions.read(values)
+    crossed: dict[str | None, RunOptions] = {}
     for prompt, added in prompts.items() if kind in LANGUAGE_MODELS else ():
         with file.at(("prompts", prompt)):
             crossed[prompt] = RunOptions.read({**values, **added})
@@ -243,7 +245,7 @@ def _model(file: StudyFile, keys: Keys, values: Row, prompts: Row) -> Model:
         model = load_model(spec, own)
     except SentiforgeError:  # What this machine lacks fails this system alone, when it runs.
         return Model(spec, crossed or {None: own})
-    for at, options in ((keys, own), *((("prompts", x), crossed[x]) for x in crossed)):
+    for at, options in ((keys, own), *((("prompts", str(x)), crossed[x]) for x in crossed)):
         with file.at(at):
             refuse_unheeded(options, spec, model)
     return Model(spec, crossed or {None: own})
@@ -260,7 +262,9 @@ def _parse(file: StudyFile, content: bytes) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = f"is not valid YAML ({error.problem})"
-        remedy = "Indent with spaces, and put a value that holds a colon or a comma in quotes"
+        remedy = (
+            "Use plain spaces, not tabs or no-break ones, and quote a value with a colon or comma"
+        )
     raise UsageError(problem, path=file.shown, line=line, remedy=remedy)
 
 
@@ -278,7 +282,7 @@ def _plain(file: StudyFile, node: yaml.Node | None, keys: Keys, depth: int) -> A
         return None
     if "extra_body" in keys[2:3] and len(keys) > 3 and not getattr(node, "style", None):
         with suppress(ValueError):  # A server tells 1 from "1".
-            return json.loads({"True": "true", "False": "false"}.get(node.value, node.value))
+            return json.loads(node.value.lower())
     return _text(file, node, keys)
 
 
