@@ -181,9 +181,9 @@ def withdraw_uneven(
         wanted = [(among.index(one), among.index(other)) for one, other in pairs]
         for tally in tallies:
             estimate = tally.of([names.index(name) for name in among]).estimate(places)
-            for row in _pairs(among, *as_ranked(tally.metric, estimate), "", wanted):
+            for row in paired_gaps(among, *as_ranked(tally.metric, estimate), "", wanted):
                 again[row["metric"], row["system"], row["other"]] = row
-    checks = _corrected([again[row["metric"], row["system"], row["other"]] for row in rows])
+    checks = corrected([again[row["metric"], row["system"], row["other"]] for row in rows])
     for row, check in zip(rows, checks, strict=True):
         if row["coverage_differs"] and (check["p"] is None or check["better"] != row["better"]):
             row["p"] = row["better"] = None
@@ -211,10 +211,10 @@ def differences(
     names: Sequence[str], estimates: Sequence[tuple[Metric, Estimate]], signature: str = ""
 ) -> list[DifferenceRow]:
     """A row for each metric and pair of systems. All the rows are one family of tests."""
-    return _corrected([row for each in estimates for row in _pairs(names, *each, signature)])
+    return corrected([row for each in estimates for row in paired_gaps(names, *each, signature)])
 
 
-def _corrected(rows: list[DifferenceRow]) -> list[DifferenceRow]:
+def corrected(rows: list[DifferenceRow]) -> list[DifferenceRow]:
     tested = [row for row in rows if row["p"] is not None]
     for row, p in zip(tested, holm([row["p"] or 0.0 for row in tested]), strict=True):
         row["p"] = p
@@ -230,7 +230,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [min(1.0, float(p)) for p in np.maximum.accumulate(steps)[np.argsort(order)]]
 
 
-def _pairs(
+def paired_gaps(
     names: Sequence[str],
     metric: Metric,
     estimate: Estimate,

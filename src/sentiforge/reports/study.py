@@ -1,29 +1,42 @@
 """What a study gives: its rows, its text for a terminal, and its files."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from sentiforge.core.release import Release
-from sentiforge.eval.judging import Evaluation
-from sentiforge.eval.options import ScoringOptions
-from sentiforge.eval.predictions import Predictions
-from sentiforge.eval.scoring import scores_of
+from sentiforge.core.text import printable
 from sentiforge.records import Row
+from sentiforge.reports.charts import (
+    Chart,
+    Panel,
+    Style,
+    pdf_bytes,
+    svg_source,
+    swatch_source,
+    system_styles,
+)
+from sentiforge.reports.figures import file_stem
+from sentiforge.reports.html import render_html
+from sentiforge.reports.rendering import as_html, legend, render_tables
+from sentiforge.reports.study_groups import FLOOR_LINE, group_means, prompt_tests, team_of
+from sentiforge.reports.study_scores import MeanRank, ReleaseScores, StudyRun, mean_ranks
+from sentiforge.reports.study_tables import (
+    RANK,
+    RANK_METHOD,
+    Exhibit,
+    by_data_set,
+    five_metrics,
+    label,
+    overview,
+    rank_cell,
+    scope_of,
+    statistics,
+    unreadable,
+)
+from sentiforge.reports.table import TableRow, TextTable
 
-
-class StudyRun(NamedTuple):
-    """One system on one release. Without predictions or a failure, it reads "n/a"."""
-
-    release: str
-    system: str
-    group: str = ""
-    prompt: str | None = None
-    predictions: Predictions | None = None
-    failure: str | None = None
-    options: ScoringOptions | None = None
-    """How to read its replies, such as a `label_map`. Its `where` and `limit` are not used."""
+__all__ = ["Presentation", "StudyRun", "present"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,8 @@ class Presentation:
     text: str = field(repr=False)
     files: dict[str, bytes] = field(repr=False)
     """By their paths in the study's folder."""
+    exhibits: dict[str, Exhibit] = field(repr=False)
+    """The tables and figures, by the stems of their files."""
 
 
 def present(
@@ -42,11 +57,112 @@ def present(
     limit: int | None = None,
 ) -> Presentation:
     """`limit` is the study's own. A run with fewer items than it selects covers only a part."""
-    rows: list[Row] = []
-    for run in runs:
-        if run.predictions:
-            evaluation = Evaluation(releases[run.release], run.options, [run.predictions])
-            evaluation.add(run.predictions)
-            own = {"system": run.system, "release": run.release, "system_group": run.group}
-            rows += ({**x, **own, "prompt": run.prompt} for x in scores_of(evaluation, ()).rows)
-    return Presentation(rows, title, {"results.json": json.dumps(rows, indent=2).encode()})
+    parts = [
+        ReleaseScores(name, release, [run for run in runs if run.release == name], limit)
+        for name, release in releases.items()
+    ]
+    # Systems without a group come first, since under a heading they would seem to belong to it.
+    groups = list(dict.fromkeys(["", *(run.group for run in runs)]))
+    entrants = sorted({x.key: x for x in runs}.values(), key=lambda x: groups.index(x.group))
+    prompted = len({run.prompt for run in runs} - {None}) > 1
+    teams = dict.fromkeys(team_of(run, prompted) for run in entrants)
+    styles = system_styles([*teams, FLOOR_LINE], [FLOOR_LINE])
+    ranks = mean_ranks(parts, [run.key for run in entrants])
+
+    first = overview(parts, entrants, prompted, ranks)
+    sections = [("Overview", [first, *_ranking(parts, entrants, prompted, ranks, styles)])]
+    for part in parts:
+        own = [*five_metrics(part, entrants, prompted), *by_data_set(part, entrants, prompted)]
+        own += [*group_means(part, prompted, styles), *prompt_tests(part, prompted)]
+        sections += [(part.name, own)] * bool(own)
+    sections.append(("Data", [statistics(parts)]))
+    exhibits: dict[str, Exhibit] = {}
+    named = [(name, {_add(exhibits, x): x for x in own}) for name, own in sections]
+
+    rows, remarks = _rows(parts, entrants, ranks), list(unreadable(parts, prompted))
+    page = render_html(
+        "report/study.html.j2",
+        ("page.css", "summary.css", "study.css"),
+        title=title,
+        sections=named,
+        parts=parts,
+        systems=len({run.system for run in runs}),
+        remarks=remarks,
+        failures=[(label(x, prompted), x.release, x.failure) for x in runs if x.failure],
+        as_html=as_html,
+        legend=legend,
+        printable=printable,
+        svg_source=svg_source,
+        swatch_source=swatch_source,
+    )
+    texts = {"results.json": json.dumps(rows, indent=2, allow_nan=False), "index.html": page}
+    sources = [f"Signature of {x.name}: {x.evaluation.signature}" for x in parts]
+    for stem, each in exhibits.items():
+        texts[f"tables/{stem}.tex"] = render_tables(
+            [each.table], "latex", caption=each.caption, notes=each.notes, sources=sources
+        )
+    files = {name: f"{text}\n".encode(errors="replace") for name, text in texts.items()}
+    for stem, each in exhibits.items():
+        if each.chart:
+            files[f"figures/{stem}.pdf"] = pdf_bytes([each.chart], _figure_notes(each.chart))
+    notes = [*first.notes, *remarks]
+    text = render_tables([first.table], "table", caption=first.caption, notes=notes)
+    return Presentation(rows, text.replace(" ↑", "").replace("↓", "(low)"), files, exhibits)
+
+
+def _add(exhibits: dict[str, Exhibit], exhibit: Exhibit) -> str:
+    stem = file_stem(exhibit.name, exhibits)
+    exhibits[stem] = exhibit
+    return stem
+
+
+def _figure_notes(chart: Chart) -> list[str]:
+    notes = {
+        "Bars: 95% cluster-bootstrap intervals.": any(x["low"] is not None for x in chart.rows),
+        "Hollow: too few clusters for an interval.": any(x["low"] is None for x in chart.rows),
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def _ranking(
+    parts: Sequence[ReleaseScores],
+    entrants: Sequence[StudyRun],
+    prompted: bool,
+    ranks: Sequence[MeanRank],
+    styles: Mapping[str, Style],
+) -> Iterator[Exhibit]:
+    if len(ranks) < 2:
+        return
+    runs = {run.key: run for run in entrants}
+    ranked = {label(runs[x.key], prompted): x for x in sorted(ranks, key=lambda x: x.value)}
+    chart = Chart(
+        kind="ranking",
+        title="",
+        rows=[
+            {"system": name, "metric": "mean_rank", "group": "all", **rank._asdict()}
+            for name, rank in ranked.items()
+        ],
+        panels=[Panel("mean_rank", RANK)],
+        groups=["all"],
+        styles={name: styles[team_of(runs[x.key], prompted)] for name, x in ranked.items()},
+    )
+    table = TextTable(["System"], [RANK], [TableRow([x], [rank_cell(y)]) for x, y in ranked.items()])
+    caption = f"Mean rank, with each release counting once. {scope_of(*parts)}"
+    yield Exhibit("mean rank", "Mean rank", caption, table, [RANK_METHOD], chart)
+
+
+def _rows(
+    parts: Sequence[ReleaseScores], entrants: Sequence[StudyRun], ranks: Sequence[MeanRank]
+) -> list[Row]:
+    def named(run: StudyRun, release: str | None) -> Row:
+        group = run.group or None
+        return {"system": run.system, "release": release, "system_group": group, "prompt": run.prompt}
+
+    rows = [{**row, **named(run, part.name)} for part in parts for run, row in part.rows()]
+    runs, ranked = {run.key: run for run in entrants}, [part for part in parts if part.headlines]
+    signature = "\n".join(part.evaluation.signature for part in ranked)
+    for key, value, low, high in ranks:
+        row = {"system": "", "by": "all", "group": "all", "metric": "mean_rank", "value": value}
+        row |= {"low": low, "high": high, "n": len(ranked), "signature": signature}
+        rows.append(row | named(runs[key], None))
+    return rows
