@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from functools import cached_property
 
 from sentiforge.core.errors import DataError, UsageError
@@ -85,6 +86,13 @@ class Evaluation:
                 f"({self.selection}), as selected for the run of {' and of '.join(runs)}."
             )
         return notes
+
+    def under(self, options: ScoringOptions) -> "Evaluation":
+        """For adding systems to this one whose replies are read under other options."""
+        other = copy(self)
+        other.options, other._label_map = options, LabelMap(options.label_map)
+        other.signature = other._signature()
+        return other
 
     def add(self, *systems: Predictions, warn: bool = True) -> None:
         self._tallies.clear()

@@ -202,8 +202,13 @@ def _leaders_table(comparison: Comparison, style: Format) -> TextTable:
 
 
 def _gap_row(row: DifferenceRow, metric: Metric) -> TableRow:
+    return TableRow([metric.title, row["system"], row["other"]], gap_cells(row))
+
+
+def gap_cells(row: DifferenceRow) -> list[TableCell]:
+    """The difference, and its p."""
     gap, p = TableCell() if row["value"] is None else TableCell(f"{row['value']:+.3f}"), TableCell()
     if row["p"] is not None:
         gap = gap._replace(interval=f"({row['low']:+.3f} to {row['high']:+.3f})")
         p = TableCell("<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}")
-    return TableRow([metric.title, row["system"], row["other"]], [gap, p])
+    return [gap, p]

@@ -74,7 +74,7 @@ def legend(tables: Sequence[TextTable], style: str) -> str:
         "In brackets: 95% cluster-bootstrap intervals.": any(x.interval for x in cells),
         f"{leaders} not significantly worse.": any(x.standing for x in cells),
         **{f"{mark}: {note}": True for note, mark in _marks(tables, style).items()},
-        f"{NO_ANSWER}: no usable reply.": TableCell(NO_ANSWER) in cells,
+        f"{NO_ANSWER}: not run, or no usable reply.": TableCell(NO_ANSWER) in cells,
         "A dash: no value.": TableCell() in cells,
     }
     return " ".join(sentence for sentence, used in sentences.items() if used)

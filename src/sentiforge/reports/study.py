@@ -1,8 +1,10 @@
 """What a study gives: its rows, its text for a terminal, and its files."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
 
 from sentiforge.core.release import Release
 from sentiforge.core.text import printable
@@ -16,7 +18,6 @@ from sentiforge.reports.charts import (
     swatch_source,
     system_styles,
 )
-from sentiforge.reports.figures import file_stem
 from sentiforge.reports.html import render_html
 from sentiforge.reports.rendering import as_html, legend, render_tables
 from sentiforge.reports.study_groups import FLOOR_LINE, group_means, prompt_tests, team_of
@@ -37,6 +38,8 @@ from sentiforge.reports.study_tables import (
 from sentiforge.reports.table import TableRow, TextTable
 
 __all__ = ["Presentation", "StudyRun", "present"]
+
+MAX_STEM = 80
 
 
 @dataclass(frozen=True)
@@ -92,8 +95,10 @@ def present(
         as_html=as_html,
         legend=legend,
         printable=printable,
-        svg_source=svg_source,
-        swatch_source=swatch_source,
+        panels=lambda chart: [
+            (x.label, svg_source(replace(chart, panels=[x]))) for x in chart.panels
+        ],
+        swatches={team: swatch_source(style) for team, style in styles.items()},
     )
     texts = {"results.json": json.dumps(rows, indent=2, allow_nan=False), "index.html": page}
     sources = [f"Signature of {x.name}: {x.evaluation.signature}" for x in parts]
@@ -104,24 +109,22 @@ def present(
     files = {name: f"{text}\n".encode(errors="replace") for name, text in texts.items()}
     for stem, each in exhibits.items():
         if each.chart:
-            files[f"figures/{stem}.pdf"] = pdf_bytes([each.chart], _figure_notes(each.chart))
+            files[f"figures/{stem}.pdf"] = pdf_bytes([each.chart])
     notes = [*first.notes, *remarks]
-    text = render_tables([first.table], "table", caption=first.caption, notes=notes)
-    return Presentation(rows, text.replace(" ↑", "").replace("↓", "(low)"), files, exhibits)
+    # A terminal gets ASCII, which a pipe takes in any code page.
+    headings = [x.replace(" ↑", "").replace("↓", "(lower is better)") for x in first.table.columns]
+    table = first.table._replace(columns=headings)
+    text = render_tables([table], "table", caption=first.caption, notes=notes)
+    return Presentation(rows, text, files, exhibits)
 
 
 def _add(exhibits: dict[str, Exhibit], exhibit: Exhibit) -> str:
-    stem = file_stem(exhibit.name, exhibits)
+    """Gives it a stem that is safe on any file system, and in LaTeX's \\includegraphics."""
+    first = "-".join(re.findall("[a-z0-9]+", exhibit.name.lower()))[-MAX_STEM:].lstrip("-")
+    stems = chain([first], (f"{first}-{number}" for number in count(2)))
+    stem = next(x for x in stems if x not in exhibits)
     exhibits[stem] = exhibit
     return stem
-
-
-def _figure_notes(chart: Chart) -> list[str]:
-    notes = {
-        "Bars: 95% cluster-bootstrap intervals.": any(x["low"] is not None for x in chart.rows),
-        "Hollow: too few clusters for an interval.": any(x["low"] is None for x in chart.rows),
-    }
-    return [note for note, applies in notes.items() if applies]
 
 
 def _ranking(
@@ -146,9 +149,14 @@ def _ranking(
         groups=["all"],
         styles={name: styles[team_of(runs[x.key], prompted)] for name, x in ranked.items()},
     )
-    table = TextTable(["System"], [RANK], [TableRow([x], [rank_cell(y)]) for x, y in ranked.items()])
+    table = TextTable(
+        ["System"], [RANK], [TableRow([x], [rank_cell(y)]) for x, y in ranked.items()]
+    )
     caption = f"Mean rank, with each release counting once. {scope_of(*parts)}"
-    yield Exhibit("mean rank", "Mean rank", caption, table, [RANK_METHOD], chart)
+    notes = [RANK_METHOD]
+    if ranks[0].low is None:
+        notes.append("It has no interval, since some release has too few samples for one.")
+    yield Exhibit("mean rank", "Mean rank", caption, table, notes, chart)
 
 
 def _rows(
@@ -156,7 +164,12 @@ def _rows(
 ) -> list[Row]:
     def named(run: StudyRun, release: str | None) -> Row:
         group = run.group or None
-        return {"system": run.system, "release": release, "system_group": group, "prompt": run.prompt}
+        return {
+            "system": run.system,
+            "release": release,
+            "system_group": group,
+            "prompt": run.prompt,
+        }
 
     rows = [{**row, **named(run, part.name)} for part in parts for run, row in part.rows()]
     runs, ranked = {run.key: run for run in entrants}, [part for part in parts if part.headlines]

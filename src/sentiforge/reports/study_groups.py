@@ -133,8 +133,12 @@ def prompt_tests(part: ReleaseScores, prompted: bool) -> Iterator[Exhibit]:
 
     def across_styles(metric: Metric, team: Sequence[str]) -> Estimate:
         items = part.evaluation.items
-        clusters = {frozenset(items[at]["cluster"] for at in part.counted(metric, x)) for x in styles}
-        return side_by_side([part.mean(metric, x.places, [team]) for x in styles], len(clusters) == 1)
+        clusters = {
+            frozenset(items[at]["cluster"] for at in part.counted(metric, x)) for x in styles
+        }
+        return side_by_side(
+            [part.mean(metric, x.places, [team]) for x in styles], len(clusters) == 1
+        )
 
     blocks = {
         name: ([x.name for x in styles], [across_styles(x, team) for x in part.headlines])
@@ -171,7 +175,9 @@ def _prompt_table(
                 cells += gap_cells(gap) if gap else [TableCell("")] * 2
             rows.append(TableRow([prompt], cells, name))
     headings = [metric_heading(x, "latex") for x in part.headlines for _ in range(3)]
-    table = TextTable([words(subject)], ["Mean", "Change", "p"] * len(part.headlines), rows, headings)
+    table = TextTable(
+        [words(subject)], ["Mean", "Change", "p"] * len(part.headlines), rows, headings
+    )
     title = f"Group means on {part.name} under each {subject}"
     notes = [PAIRED_TEST, *_members(part, runs)]
     yield Exhibit(f"{part.name} {subject}s", title, f"{title}. {scope_of(part)}", table, notes)

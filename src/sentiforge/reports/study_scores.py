@@ -52,10 +52,7 @@ class ReleaseScores:
         self._signatures: dict[str, str] = {}
         for run in runs:
             if run.predictions and not run.failure:
-                options = (run.options or ScoringOptions()).model_copy(
-                    update={"where": {}, "limit": limit}
-                )
-                own = evaluation.under(options)
+                own = evaluation.under(run.options or evaluation.options)
                 own.add(replace(run.predictions, system=run.key), warn=False)
                 self._signatures[run.key] = own.signature
         self.floor = Floor({}, "")
@@ -69,7 +66,9 @@ class ReleaseScores:
         }
         self._held = {key: outcomes != "missing" for key, outcomes in self._outcomes.items()}
         self._estimates: dict[tuple[Metric, tuple[int, ...]], Estimate] = {}
-        self.part = next(filter(release.shows, (*release.declaration.columns("part"), "subset")), "")
+        self.part = next(
+            filter(release.shows, (*release.declaration.columns("part"), "subset")), ""
+        )
         """The column that names an item's data set, if any does."""
         self.whole = breakdown_groups(evaluation, ())[0]
         self.groups = {
@@ -84,7 +83,11 @@ class ReleaseScores:
         for key in (FLOOR, HUMAN, CEILING):
             if has_baseline(release, name := key.removeprefix("baseline:")):
                 # A reader runs each item's SQL, which is wasted on those that are not scored.
-                asked = replace(release, items=evaluation.items) if is_reader(release, name) else release
+                asked = (
+                    replace(release, items=evaluation.items)
+                    if is_reader(release, name)
+                    else release
+                )
                 evaluation.add_baseline(Predictions(key, baseline_replies(asked, [name])[name]))
 
     def counted(self, metric: Metric, group: Group) -> list[int]:
@@ -155,7 +158,9 @@ class ReleaseScores:
         short = {run.system for run in runs if not self.covers(run.key, self.whole.places)}
         return [run for run in runs if run.system not in short]
 
-    def mean(self, metric: Metric, places: Sequence[int], teams: Iterable[Sequence[str]]) -> Estimate:
+    def mean(
+        self, metric: Metric, places: Sequence[int], teams: Iterable[Sequence[str]]
+    ) -> Estimate:
         """The mean of each team's runs, as if that were one system."""
         members = [[self.keys.index(key) for key in team] for team in teams]
         return mean_over(self.estimate(metric, places, self.keys), members)

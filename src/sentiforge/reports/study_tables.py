@@ -91,17 +91,23 @@ def _system_rows(
     lines = list(zip(*(_cells(column, keys, intervals) for column in columns), strict=True))
     rows = [TableRow([label(x, prompted)], y, x.group) for x, y in zip(runs, lines, strict=False)]
     references = zip(REFERENCES.values(), lines[len(runs) :], strict=True)
-    return rows + [TableRow([x], y, apart=True) for x, y in references if set(y) != {TableCell()}]
+    return rows + [TableRow([x], y, "Reference") for x, y in references if set(y) != {TableCell()}]
 
 
 def _notes(rows: Sequence[TableRow], parts: Sequence[ReleaseScores]) -> list[str]:
     marked = any(cell.standing for row in rows for cell in row.cells)
     notes = [method_of_ties("over all pairs of systems and the headline metrics")] * marked
-    if floors := [f"{x.name} {x.floor.how}" for x in parts if x.headlines]:
+    if floors := [f"on {x.name}, " * (len(parts) > 1) + x.floor.how for x in parts if x.headlines]:
         notes.append(f"Floor: {'; '.join(floors)}. Ceiling: the gold answers.")
     for part in parts:
-        notes += [*part.evaluation.notes(), *reuse_notes(part.evaluation)]
+        notes += [*part.evaluation.notes(), *(reuse_notes(part.evaluation) or _untested(part))]
     return notes
+
+
+def _untested(part: ReleaseScores) -> Iterator[str]:
+    estimates = {x.title: part.estimate(x, part.whole.places, part.keys) for x in part.headlines}
+    if titles := [title for title, x in estimates.items() if x.replicates is None]:
+        yield f"{part.name} has too few samples for an interval or a test of {some(titles)}."
 
 
 def rank_cell(rank: MeanRank) -> TableCell:
@@ -155,7 +161,9 @@ def by_data_set(part: ReleaseScores, runs: Sequence[StudyRun], prompted: bool) -
         yield Exhibit(f"{part.name} {metric.name}", title, caption, table, _notes(rows, [part]))
 
 
-def five_metrics(part: ReleaseScores, runs: Sequence[StudyRun], prompted: bool) -> Iterator[Exhibit]:
+def five_metrics(
+    part: ReleaseScores, runs: Sequence[StudyRun], prompted: bool
+) -> Iterator[Exhibit]:
     known = {metric.name: metric for metric in part.evaluation.rubric.metrics}
     if known.keys() >= set(NALDI_AND_PETRONI):
         columns = [Column(part, known[name], part.whole) for name in NALDI_AND_PETRONI]
@@ -178,10 +186,14 @@ def statistics(parts: Sequence[ReleaseScores]) -> Exhibit:
 def _statistics(part: ReleaseScores) -> Iterator[TableRow]:
     release, everything = part.release, part.evaluation.items
     samples = release.samples() if release.shows("sample_id") else {}
-    for name, items in (grouped(everything, part.part) if part.part else {"all": everything}).items():
+    for name, items in (
+        grouped(everything, part.part) if part.part else {"all": everything}
+    ).items():
         # A text under two targets is two cases, with a label each.
         cases: dict[tuple[str, object], Sequence[str]] = {}
-        for entry in (x for key in grouped(items, "sample_id") for x in samples[key]) if samples else ():
+        for entry in (
+            (x for key in grouped(items, "sample_id") for x in samples[key]) if samples else ()
+        ):
             cases[entry["text"], entry.get("target")] = entry.get("labels") or ()
         for item in (x for x in items if x.get("text")):
             is_label = item["answer_type"] == "label" and not release.withheld
