@@ -122,7 +122,14 @@ def test_mean_ranks_equal_pandas(shown, scored):
         by_release.groupby(["system", "prompt"]).mean().to_dict()
     )
     assert all(1 <= x["low"] <= x["value"] <= x["high"] <= 6 for x in rows)
-    assert any(x["low"] < x["high"] for x in rows)
+
+
+def test_a_rank_is_uncertain_only_between_systems_that_are_close(releases):
+    release = releases["negation"]
+    own = [run_of("r", x, baselines.random(release, seed)) for seed, x in enumerate("ab")]
+    found = present("", {"r": release}, [*own, run_of("r", "gold", baselines.gold(release))])
+    spans = {x["system"]: (x["low"], x["high"]) for x in found.rows if x["metric"] == "mean_rank"}
+    assert spans == {"a": (2, 3), "b": (2, 3), "gold": (1, 1)}
 
 
 def test_a_part_of_a_release_gets_no_overall_score(shown):

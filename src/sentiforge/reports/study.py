@@ -40,6 +40,8 @@ from sentiforge.reports.table import TableRow, TextTable
 __all__ = ["Presentation", "StudyRun", "present"]
 
 MAX_STEM = 80
+MAX_COLUMNS_WITH_INTERVALS = 5
+"""More would cut a paper's main table in two."""
 
 
 @dataclass(frozen=True)
@@ -102,14 +104,16 @@ def present(
     )
     texts = {"results.json": json.dumps(rows, indent=2, allow_nan=False), "index.html": page}
     sources = [f"Signature of {x.name}: {x.evaluation.signature}" for x in parts]
-    for stem, each in exhibits.items():
+    narrow = len(first.table.columns) <= MAX_COLUMNS_WITH_INTERVALS
+    for_paper = exhibits | {"overview": overview(parts, entrants, prompted, ranks, narrow)}
+    for stem, each in for_paper.items():
         texts[f"tables/{stem}.tex"] = render_tables(
             [each.table], "latex", caption=each.caption, notes=each.notes, sources=sources
         )
     files = {name: f"{text}\n".encode(errors="replace") for name, text in texts.items()}
     for stem, each in exhibits.items():
         if each.chart:
-            files[f"figures/{stem}.pdf"] = pdf_bytes([each.chart])
+            files[f"figures/{stem}.pdf"] = pdf_bytes([each.chart], each.notes)
     notes = [*first.notes, *remarks]
     # A terminal gets ASCII, which a pipe takes in any code page.
     headings = [x.replace(" ↑", "").replace("↓", "(lower is better)") for x in first.table.columns]

@@ -61,7 +61,7 @@ def scope_of(*parts: ReleaseScores) -> str:
         counts.append(f"{len(part.whole.places):,} {kind}" + f" of {part.name}" * (len(parts) > 1))
     limit = next((x.evaluation.limit for x in parts if x.evaluation.is_partial), None)
     chosen = f", under a limit of {limit:,} questions for each release" if limit else ""
-    return f"Overall scores cover {some(counts)}{chosen}."
+    return f"The headline scores cover {some(counts)}{chosen}."
 
 
 def _cells(column: Column, keys: Sequence[str], intervals: bool) -> Iterator[TableCell]:
@@ -121,10 +121,11 @@ def overview(
     runs: Sequence[StudyRun],
     prompted: bool,
     ranks: Sequence[MeanRank],
+    intervals: bool = True,
 ) -> Exhibit:
     """Without answers, a release can only show how many replies are valid."""
     columns = [Column(x, metric, x.whole) for x in parts for metric in x.headlines or [VALID_RATE]]
-    rows = _system_rows(columns, runs, prompted)
+    rows = _system_rows(columns, runs, prompted, intervals)
     headings = [metric_heading(x.metric, "latex") for x in columns]
     above, notes = [x.part.name for x in columns], _notes(rows, parts)
     if ranks[1:]:
@@ -133,7 +134,7 @@ def overview(
         last += [TableCell("")] * (len(rows) - len(runs))
         rows = [x._replace(cells=[*x.cells, y]) for x, y in zip(rows, last, strict=True)]
         headings, above, notes = [*headings, RANK], [*above, "Overall"], [*notes, RANK_METHOD]
-    caption = f"Headline scores on each release. {scope_of(*parts)}"
+    caption = f"Systems by release. {scope_of(*parts)}"
     table = TextTable(["System"], headings, rows, above)
     return Exhibit("overview", "Headline scores", caption, table, notes)
 
