@@ -151,7 +151,7 @@ def pdf_bytes(
     across = 2 if len(panels) == 4 else 3
     grid = [panels[at : at + across] for at in range(0, len(panels), across)]
     labels = labels or short_labels(dict.fromkeys(x for each in charts for x in each.systems))
-    keyed = {
+    keyed: dict[str, Style] = {
         x: each.styles[x] | ({"linestyle": ""} if each.kind == "dots" else {})
         for each in charts
         for x in each.systems
@@ -223,7 +223,7 @@ def _draw(
     ConstrainedLayoutEngine().execute(figure)
     # The solver's last digits vary between runs, and would reach the file.
     for axes in figure.axes:
-        axes.set_position([round(x, 4) for x in axes.get_position().bounds])
+        axes.set(position=[round(x, 4) for x in axes.get_position().bounds])
 
 
 def group_labels(chart: Chart) -> dict[str, str]:

@@ -81,9 +81,9 @@ def _fitted(table: TextTable, marks: Mapping[str, str], width: int, room: float)
             table.split(widths[labels:], spare) if max(widths[labels:], default=0) <= spare else []
         )
 
-    choices = {names: split(names) for names in (math.inf, *(width / x for x in (2, 3, 4, 6)))}
+    choices = {names: split(names) for names in (math.inf, *(width / x for x in (2, 3, 4)))}
     names = min(filter(choices.get, choices), key=lambda x: len(choices[x]), default=width / 6)
-    for part in choices[names] or table.split([1] * len(table.columns), 1):
+    for part in split(names) or table.split([1] * len(table.columns), 1):
         above, heads, *body = _grid(part, marks, names)
         # A page's first row repeats its group's heading.
         starts = [False, *(x.group != y.group for x, y in pairwise(part.rows))]
