@@ -85,6 +85,9 @@ class Chart:
         return [x for x in self.rows if x["system"] in self.styles and x["value"] is not None]
 
 
+_PanelRow = Sequence[tuple[Chart, Panel]]
+
+
 def system_styles(systems: Sequence[str], baselines: Collection[str] = ()) -> dict[str, Style]:
     """No two share a marker or a dash, so that they stay apart in grey. Baselines are grey."""
     coloured = cycle(zip(COLOURS, "os^DvPX*", _DASHES, strict=True))
@@ -124,8 +127,9 @@ def svg_source(chart: Chart) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         heading = (x for y in (chart.title, chart.subtitle) for x in _wrapped(printable(y), wide))
         figure.suptitle("\n".join(heading), x=0.01, ha="left", fontsize="medium")
-        labels = {x: printable(x) for x in chart.systems}
-        _draw(figure, [[(chart, x) for x in chart.panels]], labels, wide)
+        _draw(
+            figure, [[(chart, x) for x in chart.panels]], {x: printable(x) for x in chart.systems}
+        )
         return _data_url(figure)
 
 
@@ -179,11 +183,11 @@ def pdf_bytes(
             columnspacing=1,
             labelspacing=0.3,
         )
-        _draw(figure, grid, labels, wide)
+        _draw(figure, grid, labels)
         return _saved(figure, "pdf", Creator=CREATOR, Producer=None, CreationDate=None)
 
 
-def _inches(row: Sequence[tuple[Chart, Panel]], roomy: bool = True) -> float:
+def _inches(row: _PanelRow, roomy: bool = True) -> float:
     """The height that these panels would like, or need."""
     heights = [0.3]
     for chart, _ in row:
@@ -193,17 +197,12 @@ def _inches(row: Sequence[tuple[Chart, Panel]], roomy: bool = True) -> float:
     return max(heights)
 
 
-def _draw(
-    figure: "Figure",
-    grid: Sequence[Sequence[tuple[Chart, Panel]]],
-    labels: Mapping[str, str],
-    wide: int,
-) -> None:
+def _draw(figure: "Figure", grid: Sequence[_PanelRow], labels: Mapping[str, str]) -> None:
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     places = figure.add_gridspec(len(grid), len(grid[0]), height_ratios=[*map(_inches, grid)])
     titled = len({chart.title for row in grid for chart, _ in row}) > 1
-    letters = LINE_LETTERS * wide // len(grid[0])
+    letters = LINE_LETTERS * min(len(grid[0]), 2) // len(grid[0])
     for down, row in enumerate(grid):
         before: list[str] = []
         for at, (chart, panel) in enumerate(row):

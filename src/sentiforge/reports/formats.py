@@ -139,16 +139,12 @@ def _score_tables(rows: Sequence[ScoreRow], title: Callable[[str], str]) -> Iter
         if len(metrics) < len(grouped(own, "metric")):
             # Metrics that differ from group to group would be columns of dashes.
             metrics = [name for name in metrics if all(name in line for line in lines.values())]
-        body = [
-            TableRow(
-                [plain(x[0]), x[1]][kept], [lines[x].get(name, TableCell()) for name in metrics]
-            )
-            for x in lines
-        ]
+        names = {(group, system): [plain(group), system][kept] for group, system in lines}
+        body = [TableRow(names[x], [lines[x].get(y, TableCell()) for y in metrics]) for x in lines]
         yield TextTable(labels, [*map(title, metrics)], body)
         if others := [
-            TableRow([*[plain(group), system][kept], title(name)], [cell])
-            for (group, system), line in lines.items()
+            TableRow([*names[place], title(name)], [cell])
+            for place, line in lines.items()
             for name, cell in line.items()
             if name not in metrics
         ]:

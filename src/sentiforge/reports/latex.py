@@ -77,9 +77,8 @@ def _fitted(table: TextTable, marks: Mapping[str, str], width: int, room: float)
     def split(names: float) -> list[TextTable]:
         widths, labels = _widths(_grid(table, marks, names)), len(table.labels)
         spare = width + GAP - sum(widths[:labels])
-        return (
-            table.split(widths[labels:], spare) if max(widths[labels:], default=0) <= spare else []
-        )
+        fits = max(widths[labels:], default=0) <= spare
+        return table.split(widths[labels:], spare) if fits else []
 
     choices = {names: split(names) for names in (math.inf, *(width / x for x in (2, 3, 4)))}
     names = min(filter(choices.get, choices), key=lambda x: len(choices[x]), default=width / 6)

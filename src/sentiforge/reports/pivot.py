@@ -12,6 +12,7 @@ from sentiforge.eval.comparing import Ranking, StandingRow, rank_systems, reuse_
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import Scores, breakdown_groups, scores_of
 from sentiforge.eval.spend import Spend
+from sentiforge.records import ScoreRow
 from sentiforge.reports.costs import COST_LEGEND, cost_table, method_notes, with_spend
 from sentiforge.reports.formats import caption_of, method_of_ties, metric_heading
 from sentiforge.reports.rendering import DATA_FORMATS, Format, render_rows, render_tables
@@ -114,12 +115,12 @@ class Pivot:
 
     def _wide(self) -> list[dict[str, Any]]:
         several = len(self._breakdowns()) > 1
-        places = dict.fromkeys((x["by"], x["group"]) for x in self._scores.rows)
-        order = [_name(*place, several) for place in sorted(places, key=lambda x: x[0] == "all")]
+        places = sorted(self._scores.rows, key=lambda row: row["by"] == "all")
+        order = dict.fromkeys(_column(row, several) for row in places)
         lines = []
         for metric, own in self._rankings.items():
             for at, system in enumerate(self._scores.verdicts):
-                rows = dict.fromkeys(order) | {_column(x, several): x.rows[at] for x in own}
+                rows = order | {_column(x.rows[0], several): x.rows[at] for x in own}
                 cells = wide_line(rows) | {"signature": self._scores.signature}
                 lines.append({"metric": metric, "system": system, **cells})
         return lines
@@ -205,11 +206,8 @@ def _heading(ranking: Ranking, several: bool) -> tuple[str, str]:
     return plain(by) * unclear, plain(group)
 
 
-def _column(ranking: Ranking, several: bool) -> str:
-    return _name(ranking.rows[0]["by"], ranking.rows[0]["group"], several)
-
-
-def _name(by: str, group: str, several: bool) -> str:
+def _column(row: ScoreRow, several: bool) -> str:
     """A group's column in a CSV, with its breakdown where it could be taken for another."""
+    by, group = row["by"], row["group"]
     unclear = several or group in _OWN_COLUMNS or ":" in group or "=" in group or not group
     return f"{by}={group}" if unclear and by != "all" else group
