@@ -126,8 +126,13 @@ def test_mean_ranks_equal_pandas(shown, scored):
 
 def test_a_rank_is_uncertain_only_between_systems_that_are_close(releases):
     release = releases["negation"]
-    own = [run_of("r", x, baselines.random(release, seed)) for seed, x in enumerate("ab")]
-    found = present("", {"r": release}, [*own, run_of("r", "gold", baselines.gold(release))])
+    gold, core = baselines.gold(release), release.select({"subset": "core"})
+    # Each gets a third of the sentences wrong, and not the same third.
+    own = [
+        run_of("r", name, gold | {x["id"]: "neutral" for x in core[start::3]})
+        for start, name in enumerate("ab")
+    ]
+    found = present("", {"r": release}, [*own, run_of("r", "gold", gold)])
     spans = {x["system"]: (x["low"], x["high"]) for x in found.rows if x["metric"] == "mean_rank"}
     assert spans == {"a": (2, 3), "b": (2, 3), "gold": (1, 1)}
 

@@ -14,6 +14,7 @@ from sentiforge.reports.charts import (
     Panel,
     Style,
     pdf_bytes,
+    short_labels,
     svg_source,
     swatch_source,
     system_styles,
@@ -142,16 +143,17 @@ def _ranking(
         return
     runs = {run.key: run for run in entrants}
     ranked = {label(runs[x.key], prompted): x for x in sorted(ranks, key=lambda x: x.value)}
+    short = short_labels(ranked)
     chart = Chart(
         kind="ranking",
         title="",
         rows=[
-            {"system": name, "metric": "mean_rank", "group": "all", **rank._asdict()}
+            {"system": short[name], "metric": "mean_rank", "group": "all", **rank._asdict()}
             for name, rank in ranked.items()
         ],
         panels=[Panel("mean_rank", RANK)],
         groups=["all"],
-        styles={name: styles[team_of(runs[x.key], prompted)] for name, x in ranked.items()},
+        styles={short[name]: styles[team_of(runs[x.key], prompted)] for name, x in ranked.items()},
     )
     table = TextTable(
         ["System"], [RANK], [TableRow([x], [rank_cell(y)]) for x, y in ranked.items()]
