@@ -18,7 +18,11 @@ import yaml
 
 import sentiforge
 
-RELEASES = {"aggregation": {"demo": True}, "trends": {"demo": True}, "negation": {}}
+RELEASES = {
+    "aggregation": {"demo": True, "sizes": [10, 50, 100]},
+    "trends": {"demo": True, "sizes": [100]},
+    "negation": {},
+}
 SKILLS = (50, 60, 70, 80, 90, 95)
 PROMPTS = {"plain": {}, "told": {"system": "Read every entry."}}
 READERS = """import json, pathlib, zlib

@@ -67,6 +67,7 @@ def accuracy(rows, system, release="negation"):
     return [(x["value"], x["n"]) for x in rows if (x["metric"], x["by"]) == ("accuracy", "all")]
 
 
+@pytest.mark.slow
 def test_an_edit_asks_only_for_what_it_touches(home, server):
     (home / "short.j2").write_text("{{ text }}?")
     design = {
@@ -105,6 +106,7 @@ def test_an_edit_asks_only_for_what_it_touches(home, server):
     assert all(kept[name].startswith(replies) for name, replies in paid.items())
 
 
+@pytest.mark.slow
 def test_a_tool_is_asked_again_for_a_new_source_but_not_for_a_new_threshold(home):
     def run(score, **options):
         (home / "mytool.py").write_text(TOOL.format(score))
@@ -121,6 +123,7 @@ def test_a_tool_is_asked_again_for_a_new_source_but_not_for_a_new_threshold(home
     assert run("-0.40") == negative
 
 
+@pytest.mark.slow
 def test_two_studies_in_one_process_each_use_their_own_module(tmp_path):
     for name, score in (("one", -1), ("two", -2)):
         (home := tmp_path / name).mkdir()
@@ -151,8 +154,8 @@ def test_paths_start_from_the_file(home, cli, tmp_path):
 
 
 def by_set(rows):
-    wanted = ("VADER", "dataset", "accuracy")
-    return {x["group"]: x["value"] for x in rows if (x["system"], x["by"], x["metric"]) == wanted}
+    rows = [x for x in rows if (x["system"], x["by"]) == ("VADER", "dataset")]
+    return {(x["group"], x["metric"]): x["value"] for x in rows}
 
 
 def test_a_filter_narrows_the_items_that_the_others_get(home, server):
@@ -166,6 +169,7 @@ def test_a_filter_narrows_the_items_that_the_others_get(home, server):
     assert 0 < len(core) < 40
 
 
+@pytest.mark.slow
 def test_a_tool_takes_its_part_of_the_items_that_the_others_get(home, small_release):
     pytest.importorskip("vaderSentiment", reason="needs the lexicon extra")
     systems = {
@@ -194,6 +198,7 @@ def test_a_tool_takes_its_part_of_the_items_that_the_others_get(home, small_rele
     assert not found.failures
 
 
+@pytest.mark.slow
 def test_a_failure_stops_no_other_system_and_sets_the_exit_code(home, cli, server):
     server.respond = lambda body: error(400, "no such luck") if body["model"] == "b" else "neutral"
     systems = {"Absent": "python:absent:score", "B": api(server, "b"), "A": api(server, "a")}
@@ -248,6 +253,7 @@ def test_a_dry_run_prices_the_study_and_leaves_no_trace(home, cli, server):
     )
 
 
+@pytest.mark.slow
 def test_a_release_is_built_again_when_a_file_of_its_own_changes(home):
     def sizes(count):
         rows = "".join(f"Post number {n},{LABELS[n % 3]}\n" for n in range(count))
@@ -355,6 +361,7 @@ def test_a_users_page_is_refused_before_anything_is_sent(home, server):
     assert sent(server) == {}
 
 
+@pytest.mark.slow
 def test_the_manuals_file_runs(home):
     pytest.importorskip("vaderSentiment", reason="needs the lexicon extra")
     page = (Path(__file__).parents[1] / "docs/study.md").read_text("utf-8")

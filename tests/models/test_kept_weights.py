@@ -23,6 +23,7 @@ limit: 2
 """
 
 
+@pytest.mark.slow
 def test_a_study_holds_one_network_at_a_time_and_loads_each_once(tmp_path):
     for name in "ab":
         save(tmp_path / name, "llama")
