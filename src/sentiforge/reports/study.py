@@ -158,7 +158,8 @@ def _ranking(
     table = TextTable(
         ["System"], [RANK], [TableRow([x], [rank_cell(y)]) for x, y in ranked.items()]
     )
-    caption = f"Mean rank, with each release counting once. {scope_of(*parts)}"
+    scored = [part for part in parts if part.headlines]
+    caption = f"Mean rank, with each release counting once. {scope_of(*scored)}"
     notes = [RANK_METHOD]
     if ranks[0].low is None:
         notes.append("It has no interval, since some release has too few samples for one.")

@@ -10,7 +10,13 @@ from sentiforge.core.release import grouped
 from sentiforge.eval.comparing import reuse_notes
 from sentiforge.eval.scoring import Group
 from sentiforge.reports.charts import Chart
-from sentiforge.reports.formats import method_of_ties, metric_heading, percent, score_cell
+from sentiforge.reports.formats import (
+    file_check_cell,
+    method_of_ties,
+    metric_heading,
+    percent,
+    score_cell,
+)
 from sentiforge.reports.rendering import NO_ANSWER
 from sentiforge.reports.standings import PARTIAL, some
 from sentiforge.reports.study_scores import CEILING, FLOOR, HUMAN, MeanRank, ReleaseScores, StudyRun
@@ -21,7 +27,7 @@ REFERENCES = {FLOOR: "Floor", HUMAN: "One person's labels", CEILING: "Ceiling"}
 FEWER = "scored on only some of the column's items, so not comparable."
 RANK = "Mean rank ↓"
 RANK_METHOD = (
-    "Mean rank: over the releases, of the mean rank on each one's headline metrics, "
+    "Mean rank: over the scored releases, of the mean rank on each one's headline metrics, "
     "among the systems that ran everything."
 )
 
@@ -76,6 +82,8 @@ def _cells(column: Column, keys: Sequence[str], intervals: bool) -> Iterator[Tab
             yield score_cell(row["value"] if row else None)
         elif not row:
             yield TableCell("failed" if run and run.failure else NO_ANSWER)
+        elif metric.checks_file:
+            yield file_check_cell(row["value"] or 0)
         else:
             cell = score_cell(row["value"], *((row["low"], row["high"]) if intervals else ()))
             note = PARTIAL * part.lacks_replies(key, group.places)
