@@ -169,10 +169,10 @@ def test_the_data_sets_metrics_share_two_columns(cli, tmp_path):
     file = write_replies(tmp_path / "gold.jsonl", noisy(release, "gold", 1).replies)
     command = "score", release.path, file, "--by", "dataset"
     lines = cli(*command, env={"COLUMNS": "80"}).stdout.splitlines()
-    cells = [line.split()[:3] for line in lines]
+    cells = [[x.strip() for x in line.split("  ") if x] for line in lines]
     assert ["dataset", "metric", "value"] in cells
-    assert ["demo_aspect", "accuracy", "1.000"] in cells
-    assert ["demo_aste", "micro_f1", "1.000"] in cells
+    assert ["demo aspect", "Accuracy", "1.000 (1.000-1.000)"] in cells
+    assert ["demo aste", "Micro-F1", "1.000 (1.000-1.000)"] in cells
     assert max(map(len, lines[:-2])) <= 80
 
 
