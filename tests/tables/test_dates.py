@@ -141,7 +141,7 @@ def test_one_row_settles_the_order_for_all():
     ("cells", "message"),
     [
         (["03/02/2015 11:35"], "3 February 2015 or 2 March 2015.*'%d/%m/%Y'.*'%m/%d/%Y'"),
-        (["24/02/2015", "02/25/2015"], "month first, but '24/02/2015' on line 2"),
+        (["24/02/2015", "02/25/2015"], "month first, but '24/02/2015' has the day first"),
         (["15-02-24", "15-02-25"], "15 February 2024 or 24 February 2015"),
         (["201502241135"], "Unix time, or a date and an hour"),
         ([datetime(2015, 3, 2), "24/02/2015"], "spreadsheet may have swapped"),

@@ -161,7 +161,7 @@ REFUSALS = [
     ('[{"id": "a"},\n7]', "line 2: a row is not a JSON object"),
     ('{"a": ' + "[" * 33 + "]" * 33 + "}", "nested more than 32"),
     ('{"a": ' + "[" * 100_000, "nested more than 32"),
-    ('{"a": ' + "1" * 5000 + "}", "too many digits"),
+    ('{"a": ' + "1" * 5000 + "}", "5000 digits"),
     ("id,text\na,Привет и спасибо\n".encode() + b"b,\xe9\n", "line 3: is not valid UTF-8"),
     ("id,text\na,x".encode("utf-16")[:-1], "line 2: is not valid UTF-16"),
     ("id" + ",c" * 16_384, "16,384 columns"),

@@ -101,12 +101,10 @@ def _refuse_unused_target(table: Table, label: str) -> None:
 
 def _find(table: Table, flag: str, name: str) -> str:
     if not (found := table.find(name)):
-        by_number = name.isdecimal() and table.has_header_row
         raise UsageError(
             f"has no column {name!r}",
             path=table.path,
-            remedy=f"Give {flag} one of {listed([*table.columns, *nested_names(table)], 30)}"
-            + ", or pass --no-header if the first row is data" * by_number,
+            remedy=f"Give {flag} one of {listed([*table.columns, *nested_names(table)], 30)}",
         )
     return found
 
@@ -190,7 +188,7 @@ _KNOWN = {*TEXT_NAMES, *LABEL_NAMES, "id"}
 
 
 def _check_first_row(table: Table, options: CorpusOptions) -> None:
-    if not table.has_header_row:
+    if not table.header_line:
         if options.no_header:
             _check_is_data(table)
         return

@@ -32,7 +32,7 @@ def take(table: Table, rows: Sequence[int]) -> Table:
 def without_more_header(table: Table) -> Table:
     """Survey tools put each question's wording, and then its code, under the column's name."""
     heads = [[as_text(cell).strip() for cell in cells[:_PROBED]] for cells in table.values]
-    rows = range(min(2, len(table) - 1) if table.has_header_row else 0)
+    rows = range(min(2, len(table) - 1) if table.header_line else 0)
     extra = max((row + 1 for row in rows if _is_header(heads, row)), default=0)
     if not extra:
         return table

@@ -15,7 +15,8 @@ from sentiforge.eval.python_values import from_text
 from sentiforge.eval.responses import COLUMNS, dig, ending, shape
 from sentiforge.records import Row
 from sentiforge.tables import Table
-from sentiforge.tables.table import MissingColumnError, fold
+from sentiforge.tables.errors import MissingColumnError
+from sentiforge.tables.table import fold
 
 log = logging.getLogger(__name__)
 

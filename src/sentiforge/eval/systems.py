@@ -24,7 +24,7 @@ from sentiforge.eval.predictions import (
     systems_in_file,
 )
 from sentiforge.tables import is_frame, unpacked_path
-from sentiforge.tables.table import EmptyError
+from sentiforge.tables.errors import EmptyError
 
 if TYPE_CHECKING:
     from pandas import DataFrame

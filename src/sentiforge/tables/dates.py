@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-from sentiforge.core.errors import DataError, UsageError
-from sentiforge.tables.table import GAPS, MARKS, Table
+from sentiforge.core.errors import UsageError
+from sentiforge.tables.table import GAPS, MARKS, Cell, Table
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +51,7 @@ _NUMBER = re.compile(r"(\d{5}|\d{9,10}|\d{12,13})(?:[.,]\d+)?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{6}|\.0+)?")
 _COMPACT_HOUR = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d([0-5]\d)?")
 _FIGURES = re.compile(r"(?:([A-Za-z]+),? )?(\d{1,4})([-/. ]) ?(\d\d?)\3 ?(\d{1,4})\.?")
+_WORD = re.compile("[A-Za-z]+")
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 _ASK = "Correct or empty the cell, or pass --date-format, such as '%d/%m/%Y'"
 
@@ -75,17 +76,9 @@ class _Readings(NamedTuple):
     """Only where the year has two digits."""
 
 
-def read_dates(table: Table, column: str, date_format: str | None = None) -> list[date | None]:
+def read_dates(table: Table, column: str, form: str | None = None) -> list[date | None]:
     """Each row's day, or None for a gap. Whatever would need a guess is an error."""
-    if date_format is not None:
-        days = _read_with_format(table, column, date_format)
-    else:
-        dates = _DateColumn(table, column)
-        dates.check_readable()
-        chosen = dates.choose_order()
-        dates.check_year_is_last(chosen)
-        dates.check_not_swapped()
-        days = list(map(chosen.get, dates.days))
+    days = _read_with_format(table, column, form) if form else _read_as_written(table, column)
     distinct = set(filter(None, days))
     real = distinct - _PLACEHOLDERS
     # In an archive of those very weeks, 1970-01-01 is a day like any other.
@@ -120,94 +113,76 @@ def _minutes_east(zone: str) -> int | None:
     return next((hours * 60 for hours, names in _ZONE_NAMES.items() if zone in names.split()), None)
 
 
-class _DateColumn:
-    """A column without a stated format, and the rules that settle how to read it."""
+class _DoubtError(Exception):
+    """A day as it is written, what is wrong with it, and the remedy."""
 
-    def __init__(self, table: Table, column: str) -> None:
-        self.table, self.column, self.cells = table, column, table.text(column)
-        self.days = list(map(_without_clock, self.cells))
-        self.counts = Counter(self.days)
-        self.readings = {
-            day: found
-            for day in self.counts
-            if any((found := _readings(day))[:2]) or not _is_blank(day)
-        }
-        self.order_matters = {
-            day: found for day, found in self.readings.items() if found[0] != found[1]
-        }
 
-    def error(self, day: str, problem: str, remedy: str) -> DataError:
-        row = self.days.index(day)
-        shown = self.cells[row][:_MAX_LENGTH]
-        return self.table.error(row, f"the date {shown!r} {problem}", remedy)
+def _read_as_written(table: Table, column: str) -> list[date | None]:
+    cells = table.text(column)
+    days = list(map(_without_clock, cells))
+    counts = Counter(days)
+    readings = {day: x for day in counts if any((x := _readings(day))[:2]) or not _is_blank(day)}
+    try:
+        if bad := next((day for day, found in readings.items() if not any(found[:2])), None):
+            raise _DoubtError(bad, f"is not a day, a month and a year {_IN_YEARS}", _ASK)
+        filled = (cell for cell in map(str.strip, cells) if not _is_blank(cell))
+        if readings and all(map(_COMPACT_HOUR.fullmatch, filled)):
+            remedy = "Pass --date-format '%Y%m%d%H' or '%Y%m%d%H%M', or save dates as 2015-02-24"
+            raise _DoubtError(min(readings), "could be a Unix time, or a date and an hour", remedy)
+        doubtful = {day: found for day, found in readings.items() if found[0] != found[1]}
+        month_first = _has_month_first(doubtful, counts)
+        chosen = {day: found[month_first] for day, found in readings.items()}
+        _check_year_is_last(chosen, {day: found.year_first for day, found in readings.items()})
+        _check_not_swapped(doubtful, table.column(column))
+    except _DoubtError as doubt:
+        day, problem, remedy = doubt.args
+        row = days.index(day)
+        raise table.error(row, f"the date {cells[row][:_MAX_LENGTH]!r} {problem}", remedy) from None
+    return list(map(chosen.get, days))
 
-    def check_readable(self) -> None:
-        for day, found in self.readings.items():
-            if not (found.day_first or found.month_first):
-                raise self.error(day, f"is not a day, a month and a year {_IN_YEARS}", _ASK)
-        filled = (cell for cell in map(str.strip, self.cells) if not _is_blank(cell))
-        if self.readings and all(map(_COMPACT_HOUR.fullmatch, filled)):
-            raise self.error(
-                next(iter(self.readings)),
-                "could be a Unix time, or a date and an hour",
-                "Pass --date-format '%Y%m%d%H' or '%Y%m%d%H%M', or save the dates as 2015-02-24",
-            )
 
-    def choose_order(self) -> dict[str, date | None]:
-        """Values that read only one way settle day and month, unless they could be slips."""
-        doubtful = self.order_matters.items()
-        day_first = next((day for day, found in doubtful if not found.month_first), None)
-        month_first = next((day for day, found in doubtful if not found.day_first), None)
-        if day_first and month_first:
-            row = self.days.index(day_first)
-            other = f"{self.cells[row]!r} on line {self.table.lines[row]}"
-            raise self.error(
-                month_first,
-                f"has the month first, but {other} has the day first",
-                "Write the whole column in one order, best as 2015-02-24",
-            )
-        either = {day: found for day, found in doubtful if found.day_first and found.month_first}
-        rows = sum(self.counts[day] for day in self.order_matters)
-        settling = rows - sum(self.counts[day] for day in either)
-        spans = [_span(found[order] for found in either.values()) for order in (0, 1) if either]
-        scattered = spans and spans[bool(month_first)] > spans[not month_first]
-        if settling < rows * (0.25 if scattered else 0.05):
-            day, found = next(iter(either.items()))
-            few = f"only {settling:,} of {rows:,} rows, such as {day_first or month_first!r}, say"
-            raise self.error(
-                day,
-                f"could be {_spelled(found.day_first)} or {_spelled(found.month_first)}, "
-                f"and {few if settling else 'no other row says'} which",
-                f"Pass --date-format {_format_of(day, 'dmy')!r} for the first, "
-                f"or {_format_of(day, 'mdy')!r} for the second",
-            )
-        return {day: found[bool(month_first)] for day, found in self.readings.items()}
+def _has_month_first(doubtful: dict[str, _Readings], counts: Counter[str]) -> bool:
+    """Values that read only one way settle day and month, unless they could be slips."""
+    day_first = next((day for day, found in doubtful.items() if not found.month_first), None)
+    month_first = next((day for day, found in doubtful.items() if not found.day_first), None)
+    if day_first and month_first:
+        problem = f"has the month first, but {day_first!r} has the day first"
+        raise _DoubtError(month_first, problem, "Write the column in one order, best as 2015-02-24")
+    either = {day: found for day, found in doubtful.items() if all(found[:2])}
+    rows = sum(counts[day] for day in doubtful)
+    settling = rows - sum(counts[day] for day in either)
+    spans = [_span(found[order] for found in either.values()) for order in (0, 1) if either]
+    scattered = spans and spans[bool(month_first)] > spans[not month_first]
+    if settling < rows * (0.25 if scattered else 0.05):
+        day, found = next(iter(either.items()))
+        few = f"only {settling:,} of {rows:,} rows, such as {day_first or month_first!r}, say"
+        raise _DoubtError(
+            day,
+            f"{_could_be(*found[:2])}, and {few if settling else 'no other row says'} which",
+            "Pass --date-format, such as '%d/%m/%Y' for the first or '%m/%d/%Y' for the second",
+        )
+    return bool(month_first)
 
-    def check_year_is_last(self, chosen: dict[str, date | None]) -> None:
-        """15-02-24 to 15-02-28 would otherwise be one day in each of five years."""
-        others = {day: found.year_first for day, found in self.readings.items()}
-        day = next((day for day in chosen if chosen[day] != others[day]), None)
-        if day and all(others.values()) and _span(others.values()) <= _span(chosen.values()):
-            raise self.error(
-                day,
-                f"could be {_spelled(chosen[day])} or {_spelled(others[day])}",
-                "Pass --date-format, such as '%d-%m-%y' or '%y-%m-%d'",
-            )
 
-    def check_not_swapped(self) -> None:
-        doubtful = self.order_matters
-        if not doubtful or any(
-            found.day_first and found.month_first for found in doubtful.values()
-        ):
-            return
-        typed = {cell for cell in self.table.column(self.column) if isinstance(cell, date)}
-        if all(cell.day <= 12 for cell in typed) and any(cell.day != cell.month for cell in typed):
-            raise self.error(
-                next(iter(doubtful)),
-                "is text while days up to the 12th are date cells, so a spreadsheet may have "
-                "swapped their day and month",
-                "Use the file as it was before the spreadsheet opened it",
-            )
+def _check_year_is_last(chosen: dict[str, date | None], others: dict[str, date | None]) -> None:
+    """15-02-24 to 15-02-28 would otherwise be one day in each of five years."""
+    day = next((day for day in chosen if chosen[day] != others[day]), None)
+    if day and all(others.values()) and _span(others.values()) <= _span(chosen.values()):
+        remedy = "Pass --date-format, such as '%d-%m-%y' or '%y-%m-%d'"
+        raise _DoubtError(day, _could_be(chosen[day], others[day]), remedy)
+
+
+def _check_not_swapped(doubtful: dict[str, _Readings], cells: list[Cell]) -> None:
+    if not doubtful or any(all(found[:2]) for found in doubtful.values()):
+        return
+    typed = {cell for cell in cells if isinstance(cell, date)}
+    if all(cell.day <= 12 for cell in typed) and any(cell.day != cell.month for cell in typed):
+        raise _DoubtError(
+            next(iter(doubtful)),
+            "is text while days up to the 12th are date cells, so a spreadsheet may have "
+            "swapped their day and month",
+            "Use the file as it was before the spreadsheet opened it",
+        )
 
 
 def _is_blank(cell: str) -> bool:
@@ -216,8 +191,7 @@ def _is_blank(cell: str) -> bool:
 
 
 def looks_like_date(cell: str) -> bool:
-    found = _readings(_without_clock(cell))
-    return bool(found.day_first or found.month_first)
+    return any(_readings(_without_clock(cell))[:2])
 
 
 def _without_clock(cell: str) -> str:
@@ -230,9 +204,8 @@ def _without_clock(cell: str) -> str:
         if len(whole) == 5:
             return str(_EXCEL_EPOCH + timedelta(int(whole)))
         return _unix_day(int(whole) // (86_400 if len(whole) < 12 else 86_400_000))
-    if compact := _COMPACT.fullmatch(cell):
-        return "-".join(compact.groups())
-    return _cut(_CLOCK, cell) or cell
+    day = _cut(_CLOCK, cell) or cell
+    return "-".join(compact.groups()) if (compact := _COMPACT.fullmatch(day)) else day
 
 
 @cache
@@ -247,8 +220,6 @@ def _cut(clock: re.Pattern[str], text: str) -> str:
 def _readings(day: str) -> _Readings:
     if len(day) > _MAX_LENGTH:
         return _Readings()
-    if compact := _COMPACT.fullmatch(day):
-        day = "-".join(compact.groups())
     figures = _FIGURES.fullmatch(day)
     if not figures or (figures[1] and _ENGLISH.weekday(figures[1]) is None):
         named = _with_month_name(day, year_first=False)
@@ -270,7 +241,7 @@ def _date(year: str, month: str, day: str) -> date | None:
 
 
 def _with_month_name(day: str, year_first: bool) -> date | None:
-    if len(re.findall(r"\d+", day)) != 2 or not any(map(_ENGLISH.month, _words(day))):
+    if len(re.findall(r"\d+", day)) != 2 or not any(map(_ENGLISH.month, _WORD.findall(day))):
         return None
     with suppress(ValueError, OverflowError):
         # A part that the value lacks comes from the default, so the two then differ.
@@ -282,24 +253,13 @@ def _with_month_name(day: str, year_first: bool) -> date | None:
     return None
 
 
-def _words(text: str) -> list[str]:
-    return re.findall("[A-Za-z]+", text)
-
-
 def _span(days: Iterable[date | None]) -> timedelta:
     known = list(filter(None, days))
     return max(known) - min(known)
 
 
-def _spelled(day: date | None) -> str:
-    assert day
-    return f"{day.day} {_ENGLISH.MONTHS[day.month - 1][-1]} {day.year}"
-
-
-def _format_of(day: str, order: str) -> str:
-    codes = iter(order)
-    shape = re.sub("[A-Za-z]+", "%a", day)
-    return re.sub(r"\d+", lambda n: "%" + (next(codes).upper() if n[0][2:] else next(codes)), shape)
+def _could_be(*days: date | None) -> str:
+    return "could be " + " or ".join(f"{day.day} {day:%B %Y}" for day in days if day)
 
 
 def _check_format(told: str) -> None:
@@ -340,14 +300,9 @@ def _read_with_format(table: Table, column: str, told: str) -> list[date | None]
 
 
 def _strptime(text: str, form: str) -> date | None:
-    """Names are turned into numbers first, since `strptime` takes them from the locale."""
-    names = {"%[bB]": _ENGLISH.month, "%[aA]": _ENGLISH.weekday, "%p": _ENGLISH.ampm}
-    for code, value in names.items():
-        word = next((word for word in _words(text) if value(word) is not None), None)
-        if word and re.search(code, form):
-            month = code == "%[bB]"
-            form = re.sub(code, "%m" if month else "_", form)
-            text = text.replace(word, f"{value(word):02}" if month else "_", 1)
+    # `strptime` wants a month's name spelled just so, in the locale's language.
+    if re.search("%[bB]", form) and (word := next(filter(_ENGLISH.month, _WORD.findall(text)), "")):
+        text, form = text.replace(word, f"{_ENGLISH.month(word):02}"), re.sub("%[bB]", "%m", form)
     with suppress(ValueError, re.error):
         return datetime.strptime(text, form).date()
     return None

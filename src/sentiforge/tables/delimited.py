@@ -3,29 +3,16 @@
 import csv
 import re
 from array import array
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
-from sentiforge.tables.header import (
-    HEADER_SEARCH_ROWS,
-    count_expected,
-    extent,
-    find_header,
-    first_filled,
-    note_titles,
-    numbered,
-)
-from sentiforge.tables.table import (
-    MAX_BYTES,
-    MAX_CELLS,
-    Table,
-    TableError,
-    check_shape,
-)
+from sentiforge.tables.errors import MAX_BYTES, MAX_CELLS, TableError, check_shape
+from sentiforge.tables.header import SEARCHED_ROWS, count_expected, extent, find_header, numbered
+from sentiforge.tables.table import Table
 from sentiforge.tables.text_file import TextFile
 
 _QUOTING = 'Put the cell in double quotes, and write each quote inside it twice ("")'
@@ -38,27 +25,16 @@ class _QuoteError(TableError):
     """The text breaks the quoting rules of CSV."""
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(NamedTuple):
     """How the first rows read with one delimiter."""
 
+    fit: tuple[int, bool, bool, float, bool]
     delimiter: str
     padded: bool
-    rows: list[list[str]]
-    last_lines: list[int]
-    header: int
-    """The index of the header, or of the first row if there is none."""
-    has_header: bool
-    first_line: int
-
-    def fit(self, expect: Sequence[str]) -> tuple[int, bool, bool, float, bool]:
-        names, body = self.rows[self.header], [row for row in self.rows[self.header :] if row]
-        if not self.has_header:  # The first row may be a title, which says nothing of the rest.
-            names = max(body, key=lambda row: sum(len(other) == len(row) for other in body))
-        regular = Counter(map(len, body))[len(names)] / len(body)
-        # Prose puts a space after its commas, and holds no tabs.
-        tabs = self.delimiter == "\t" and len(names) > 1
-        return count_expected(names, expect), len(names) > 1, not self.padded, regular, tabs
+    header: list[str]
+    header_line: int
+    """0 where there is no header."""
+    lines_above_rows: int
 
 
 def read_delimited(
@@ -69,7 +45,6 @@ def read_delimited(
         # R quotes every string, so beside the text "NA" a bare one is a gap.
         file = replace(file, data=_QUOTED_OR_BARE_NA.sub(rb"\1", file.data))
     layout = _find_layout(file, expect, has_header, delimiter)
-    note_titles(file.path, layout.rows, layout.header, layout.last_lines[layout.header])
     try:
         return _read_rows(file, layout, quoted=True)
     except _QuoteError:
@@ -85,29 +60,16 @@ def _find_layout(
 ) -> _Layout:
     declared = re.match(r'"?sep=([^\r\n"])"?[,;\t]*\s*$', file.open().readline(200), re.IGNORECASE)
     usual = "\t,;|" if file.suffix in (".tsv", ".tab") or not has_header else ",\t;|"
-    layouts = []
-    for delimiter in told or (declared[1] if declared else usual):
-        reader = csv.reader(file.open(), delimiter=delimiter, skipinitialspace=delimiter != " ")
-        rows, last_lines = [], []
-        for row in islice(reader, bool(declared), HEADER_SEARCH_ROWS):
-            rows.append(row)
-            last_lines.append(reader.line_num)
-        header = find_header(rows, expect) if has_header else first_filled(rows)
-        if header is not None:
-            # A header typed as `id, prediction` shows that the spaces are layout, not text.
-            line = next(islice(file.open(), last_lines[header] - 1, None))
-            padded = line.count(delimiter) == line.count(delimiter + " ") > 0
-            layouts.append(
-                _Layout(delimiter, padded, rows, last_lines, header, has_header, 1 + bool(declared))
-            )
+    tried = told or (declared[1] if declared else usual)
+    layouts = [x for one in tried if (x := _layout(file, expect, has_header, one, bool(declared)))]
     if not layouts:
         raise TableError(
-            f"has no header in its first {HEADER_SEARCH_ROWS} rows",
+            f"has no header in its first {SEARCHED_ROWS} rows",
             path=file.path,
             remedy="Start the file with the names of its columns",
         )
-    best = max(layout.fit(expect) for layout in layouts)
-    first, *rivals = (layout for layout in layouts if layout.fit(expect) == best)
+    best = max(layout.fit for layout in layouts)
+    first, *rivals = (layout for layout in layouts if layout.fit == best)
     if rivals and best[1] and not best[0]:
         raise TableError(
             f"its separator is unclear: {first.delimiter!r} and {rivals[0].delimiter!r} both fit",
@@ -117,17 +79,35 @@ def _find_layout(
     return first
 
 
+def _layout(
+    file: TextFile, expect: Sequence[str], has_header: bool, delimiter: str, declared: bool
+) -> _Layout | None:
+    reader = csv.reader(file.open(), delimiter=delimiter, skipinitialspace=delimiter != " ")
+    rows, ends = [], [int(declared)]
+    for row in islice(reader, declared, SEARCHED_ROWS):
+        rows.append(row)
+        ends.append(reader.line_num)
+    if (at := find_header(rows, expect, has_header)) is None:
+        return None
+    # A header typed as `id, prediction` shows that the spaces are layout, not text.
+    line = next(islice(file.open(), ends[at + 1] - 1, None))
+    padded = line.count(delimiter) == line.count(delimiter + " ") > 0
+    widths = [len(row) for row in rows[at:] if row]
+    # Without a header, the first row may be a title, which says nothing of the rest.
+    width = widths[0] if has_header else max(widths, key=widths.count)
+    # Prose puts a space after its commas, and holds no tabs.
+    tabs, regular = delimiter == "\t" and width > 1, widths.count(width) / len(widths)
+    fit = count_expected(rows[at], expect), width > 1, not padded, regular, tabs
+    if not has_header:
+        return _Layout(fit, delimiter, padded, numbered(len(rows[at])), 0, ends[at])
+    return _Layout(fit, delimiter, padded, rows[at], ends[at] + 1, ends[at + 1])
+
+
 def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
-    header, header_line = layout.rows[layout.header], layout.last_lines[layout.header]
-    named = extent(header)
-    if not layout.has_header:
-        header, named = numbered(len(header)), len(header)
-        header_line = (
-            layout.last_lines[layout.header - 1] if layout.header else layout.first_line - 1
-        )
+    header, skipped, named = layout.header, layout.lines_above_rows, extent(layout.header)
     check_shape(file.path, 1, named)
     reader = csv.reader(
-        islice(file.open(), header_line, None),
+        islice(file.open(), skipped, None),
         delimiter=layout.delimiter,
         skipinitialspace=layout.padded,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
@@ -135,11 +115,11 @@ def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
     )
     cells: list[str] = []
     lines, multiline = array("q"), []
-    last_name = header[-1] if layout.has_header else None
-    width, next_line = None, header_line + 1
+    last_name = header[-1] if layout.header_line else None
+    width, next_line = None, skipped + 1
     try:
         for row in reader:
-            line, next_line = next_line, header_line + reader.line_num + 1
+            line, next_line = next_line, skipped + reader.line_num + 1
             if not (row and row[0].strip()) and not extent(row):
                 continue
             if row[-1] == last_name and [row[0].lstrip("\ufeff"), *row[1:]] == header:
@@ -167,16 +147,14 @@ def _read_rows(file: TextFile, layout: _Layout, *, quoted: bool) -> Table:
         ) from None
     columns = tuple(name.strip() for name in header[:named])
     values = [cells[index::named] for index in range(named)]
-    table = Table(
-        file.path, columns, values, lines, delimited=True, has_header_row=layout.has_header
-    )
+    table = Table(file.path, columns, values, lines, delimited=True, header_line=layout.header_line)
     _refuse_swallowed_rows(table, multiline, layout.delimiter)
     return table
 
 
 def _ragged(file: TextFile, layout: _Layout, line: int, found: int, first: int) -> TableError:
-    header = len(layout.rows[layout.header])
-    top = "header" if layout.has_header else "first row"
+    header = len(layout.header)
+    top = "header" if layout.header_line else "first row"
     wanted = f"the {top} has {header}" if found != header else f"the rows above have {first}"
     return TableError(
         f"the row has {found} cell{'s' * (found != 1)}, but {wanted}",

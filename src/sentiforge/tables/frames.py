@@ -3,20 +3,12 @@
 import json
 import sys
 from contextlib import suppress
+from math import nan
 from pathlib import Path
 from typing import Any
 
-from sentiforge.tables.table import (
-    MAX_NESTING,
-    Cell,
-    Table,
-    TableError,
-    as_text,
-    check_bytes,
-    check_shape,
-    mend_surrogates,
-    too_deep,
-)
+from sentiforge.tables.errors import MAX_NESTING, TableError, check_bytes, check_shape, too_deep
+from sentiforge.tables.table import Cell, Table, as_text, mend_surrogates
 
 
 def is_frame(value: object) -> bool:
@@ -30,15 +22,22 @@ def _is_a(value: object, module: str, name: str) -> bool:
 
 def frame_table(frame: Any, name: str) -> Table:
     """Messages call the table `name`, and give a row's number, from 1, as its line."""
-    path, lines = Path(name), range(1, len(frame) + 1)
-    read = _pandas_columns if _is_a(frame, "pandas", "DataFrame") else _dataset_columns
-    names, values = [], []
-    for label, cells in read(path, frame):
-        parts = _plain([*label] if isinstance(label, tuple) else [label], path)
-        names.append(" ".join(map(as_text, parts)).strip())
-        values.append(_plain(cells, path))
-    classes = _class_names(frame.features.arrow_schema) if read is _dataset_columns else {}
-    return Table(path, tuple(names), values, lines, class_names=classes)
+    path = Path(name)
+    is_pandas = _is_a(frame, "pandas", "DataFrame")
+    check_shape(path, len(frame), frame.shape[1])
+    if is_pandas:
+        check_bytes(path, frame.memory_usage(deep=True).sum())
+        columns, classes = _pandas_columns(path, frame), {}
+    else:
+        arrow = frame.with_format("arrow")[:]
+        check_bytes(path, arrow.nbytes)
+        values = (_plain(cells, path) for cells in _arrow_columns([arrow]))
+        columns = list(zip(arrow.column_names, values, strict=True))
+        classes = _class_names(frame.features.arrow_schema)
+    labels = (_plain([*x] if isinstance(x, tuple) else [x], path) for x, _ in columns)
+    names = tuple(" ".join(map(as_text, parts)).strip() for parts in labels)
+    lines = range(1, len(frame) + 1)
+    return Table(path, names, [cells for _, cells in columns], lines, class_names=classes)
 
 
 def _class_names(schema: Any) -> dict[str, list[str]]:
@@ -53,34 +52,15 @@ def _class_names(schema: Any) -> dict[str, list[str]]:
 
 
 def _pandas_columns(path: Path, frame: Any) -> list[tuple[Any, list[Cell]]]:
-    levels = [at for at, name in enumerate(frame.index.names) if name is not None]
-    check_shape(path, len(frame), len(frame.columns) + len(levels))
-    check_bytes(path, frame.memory_usage(deep=True).sum())
-    columns = [(label, _listed(column)) for label, column in frame.items()]
-    index = [(frame.index.names[at], _listed(frame.index.get_level_values(at))) for at in levels]
+    def cells(column: Any) -> list[Cell]:
+        short = str(column.dtype).lower() in ("float32", "float[pyarrow]")  # `_plain` widens them.
+        return _plain(column.to_numpy("float32", na_value=nan) if short else column.tolist(), path)
+
+    columns = [(label, cells(column)) for label, column in frame.items()]
+    levels = [(at, name) for at, name in enumerate(frame.index.names) if name is not None]
+    index = [(name, cells(frame.index.get_level_values(at))) for at, name in levels]
     # `set_index(..., drop=False)` leaves one column in both places.
-    return [*(level for level in index if not _is_among(level, columns, path)), *columns]
-
-
-def _is_among(level: tuple[Any, list[Cell]], columns: list[tuple[Any, Any]], path: Path) -> bool:
-    namesakes = (cells for label, cells in columns if label == level[0])
-    return any(_plain(cells, path) == _plain(level[1], path) for cells in namesakes)
-
-
-def _listed(column: Any) -> list[Cell]:
-    if str(column.dtype).lower() in ("float32", "float[pyarrow]"):
-        return [*column.to_numpy("float32", na_value=float("nan"))]  # `_plain` widens them.
-    return list(column.tolist())
-
-
-def _dataset_columns(path: Path, dataset: Any) -> list[tuple[Any, list[Cell]]]:
-    check_shape(path, len(dataset), len(dataset.column_names))
-    arrow = dataset.with_format("arrow")[:]
-    check_bytes(path, arrow.nbytes)
-    return [
-        (name, [cell for chunk in column.chunks for cell in _arrow_cells(chunk)])
-        for name, column in zip(arrow.column_names, arrow.columns, strict=True)
-    ]
+    return [*(level for level in index if level not in columns), *columns]
 
 
 def _plain(cells: list[Cell], path: Path) -> list[Cell]:
@@ -127,19 +107,14 @@ def read_parquet(path: Path, data: bytes) -> Table:
         # Strings stay in their dictionaries, so that a repeated one is held once.
         flat = [column.path for column in metadata.schema if not column.max_repetition_level]
         file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
-        names = file.schema_arrow.names
-        values: list[list[Cell]] = [[] for _ in names]
-        for group in range(metadata.num_row_groups):
-            for cells, column in zip(values, file.read_row_group(group).columns, strict=True):
-                for chunk in column.chunks:
-                    cells += _arrow_cells(chunk)
+        values = _arrow_columns([*map(file.read_row_group, range(metadata.num_row_groups))])
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise TableError(
             f"is a damaged Parquet file ({str(error)[:200]})", path=path, remedy="Write it again"
         ) from error
-    lines = range(1, len(values[0]) + 1 if values else 1)
-    classes = _class_names(file.schema_arrow)
-    return Table(path, tuple(map(str.strip, names)), values, lines, class_names=classes)
+    names, lines = tuple(map(str.strip, file.schema_arrow.names)), range(1, metadata.num_rows + 1)
+    values = values or [[] for _ in names]
+    return Table(path, names, values, lines, class_names=_class_names(file.schema_arrow))
 
 
 def _check_parquet_limits(path: Path, metadata: Any) -> None:
@@ -150,6 +125,13 @@ def _check_parquet_limits(path: Path, metadata: Any) -> None:
     check_shape(path, sum(group.column(at).num_values for group in groups for at in columns), 1)
     if any(column.max_repetition_level > MAX_NESTING for column in metadata.schema):
         raise too_deep(path)
+
+
+def _arrow_columns(tables: list[Any]) -> list[list[Cell]]:
+    return [
+        [cell for part in parts for chunk in part.chunks for cell in _arrow_cells(chunk)]
+        for parts in zip(*(table.columns for table in tables), strict=True)
+    ]
 
 
 def _arrow_cells(chunk: Any) -> list[Cell]:

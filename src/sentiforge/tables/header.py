@@ -1,16 +1,12 @@
 """Find the header among the first rows of a CSV file or a sheet."""
 
-import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
 from sentiforge.tables.table import fold
 
-logger = logging.getLogger(__name__)
-
-HEADER_SEARCH_ROWS = 200
+SEARCHED_ROWS = 200
 Rows = Sequence[Sequence[str]]
 
 NUMBER_OR_SENTENCE = re.compile(r"[-+]?\d[\d.,]*|.*\s.*[.!]", re.DOTALL)
@@ -24,7 +20,7 @@ def extent(row: Sequence[str]) -> int:
     return length
 
 
-def count_expected(row: Sequence[str], expect: Sequence[str]) -> int:
+def count_expected(row: Iterable[str], expect: Sequence[str]) -> int:
     return len({fold(name) for name in expect} & {fold(cell) for cell in row})
 
 
@@ -33,15 +29,11 @@ def numbered(width: int) -> list[str]:
     return [str(number) for number in range(1, width + 1)]
 
 
-def first_filled(rows: Rows) -> int | None:
-    return next((index for index, row in enumerate(rows) if extent(row)), None)
-
-
-def find_header(rows: Rows, expect: Sequence[str]) -> int | None:
+def find_header(rows: Rows, expect: Sequence[str], has_header: bool = True) -> int | None:
     """The first row with the most expected names that is no data, else the first after titles."""
     filled = [index for index, row in enumerate(rows) if extent(row)]
-    if not filled:
-        return None
+    if not (filled and has_header):
+        return min(filled, default=None)
     counts = {index: count_expected(rows[index], expect) for index in filled}
     for index in sorted(filled, key=lambda index: -counts[index]):
         if counts[index] and not _is_data(rows, index, counts[index]):
@@ -70,8 +62,3 @@ def _is_title(rows: Rows, index: int, usual_width: int) -> bool:
     width = extent(rows[index])
     set_apart = index + 1 < len(rows) and not extent(rows[index + 1])
     return width < usual_width and (width * 2 <= usual_width or set_apart)
-
-
-def note_titles(path: Path, rows: Rows, header: int, line: int) -> None:
-    if any(map(extent, rows[:header])):
-        logger.info("%s: line %d is taken as the header; rows above it are skipped.", path, line)

@@ -2,27 +2,26 @@
 
 import gzip
 import io
+import logging
 import re
 import zlib
-from array import array
 from collections.abc import Sequence
 from pathlib import Path
 
 from sentiforge.tables.delimited import read_delimited
-from sentiforge.tables.frames import read_parquet
-from sentiforge.tables.json_rows import looks_like_json, read_json
-from sentiforge.tables.table import (
+from sentiforge.tables.errors import (
     MAX_BYTES,
-    Cell,
-    Table,
     TableError,
-    TooLargeError,
     check_bytes,
     check_shape,
-    empty,
 )
-from sentiforge.tables.text_file import TextFile, check_encoding, open_text
+from sentiforge.tables.frames import read_parquet
+from sentiforge.tables.json_rows import looks_like_json, read_json
+from sentiforge.tables.table import Table
+from sentiforge.tables.text_file import TextFile, open_text
 from sentiforge.tables.workbook import read_workbook
+
+log = logging.getLogger(__name__)
 
 _GZIP = b"\x1f\x8b"
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
@@ -31,23 +30,21 @@ ANY_RATIO_BYTES = 64 << 20
 """A gzip file may unpack to this, or to `MAX_RATIO` times its size if that is more."""
 
 _EXPORT = "Export the rows as CSV or JSONL"
-_UNSUPPORTED = {
-    b"\xd0\xcf\x11\xe0": ("an old or password-protected Excel workbook", "Save it as plain xlsx"),
-    _GZIP: ("compressed twice with gzip", "Unpack it first"),
-    b"\x28\xb5\x2f\xfd": ("compressed with zstd", "Unpack it first"),
-    b"version https://git-lfs": ("a Git LFS pointer, not the data", "Run `git lfs pull`"),
-    b"%PDF-": ("a PDF document", _EXPORT),
-    b"SQLite format 3": ("an SQLite database", _EXPORT),
-}
+_UNPACK = "Unpack it first"
 _NO_TABLES = {
-    r"""(//.*+\s++)*+([\w$. ]+[=(]|export default|\)]}',?|for ?\(;;\);|while ?\(1\);)"""
-    r"""\s*(\[\s*)?\{\s*["\w]""": (
-        "JSON behind a line of JavaScript",
-        "Delete what stands before the first bracket and after the last",
-    ),
-    r"(?i)<(\?xml|!doctype|html|table|rss)\b|<\w+>\s*<\w": ("XML or HTML", _EXPORT),
-    r"(?i)(--.*+\s++)*+(create table|insert into) ": ("an SQL script", _EXPORT),
+    rb"\xd0\xcf\x11\xe0": ("an old or password-protected Excel workbook", "Save it as plain xlsx"),
+    _GZIP: ("compressed twice with gzip", _UNPACK),
+    rb"\x28\xb5\x2f\xfd": ("compressed with zstd", _UNPACK),
+    rb"(?s).{257}ustar(\x0000|  \0)": ("a tar archive", _UNPACK),
+    rb"version https://git-lfs": ("a Git LFS pointer, not the data", "Run `git lfs pull`"),
+    rb"%PDF-": ("a PDF document", _EXPORT),
+    rb"SQLite format 3": ("an SQLite database", _EXPORT),
+    rb"""(//.*+\s++)*+([\w$. ]+[=(]|export default|\)]}',?|for ?\(;;\);|while ?\(1\);)"""
+    rb"""\s*(\[\s*)?\{\s*["\w]""": ("JSON behind a line of JavaScript", "Keep only the JSON"),
+    rb"(?i)<(\?xml|!doctype|html|table|rss)\b|<\w+>\s*<\w": ("XML or HTML", _EXPORT),
+    rb"(?i)(--.*+\s++)*+(create table|insert into) ": ("an SQL script", _EXPORT),
 }
+"""By how such a file starts."""
 
 
 def read_table(
@@ -69,39 +66,40 @@ def read_table(
     Without `has_header`, the columns of a CSV file or a sheet are named `1`, `2` and so on.
     With `pages`, a JSON object that wraps a list of objects, as an API's does, stands for them.
     """
-    if encoding is not None:
-        check_encoding(encoding)
     path = Path(path)
     data = _read_bytes(path)
     if data.startswith(_GZIP):
         data = _gunzip(path, data)
-    if data.startswith((b"ustar\x0000", b"ustar  \0"), 257):
-        raise TableError("is a tar archive", path=path, remedy="Unpack it first")
+    _refuse_other_formats(path, data[:2000])
     if data.startswith(b"PK\x03\x04"):
-        return read_workbook(path, data, expect, has_header, sheet)
-    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:4096]):
-        return read_parquet(path, data)
-    for magic, (kind, remedy) in _UNSUPPORTED.items():
-        if data.startswith(magic):
-            raise TableError(f"is {kind}", path=path, remedy=remedy)
-    file = open_text(path, data, encoding)
-    if not any(map(str.strip, file.open())):
-        raise empty(path)
-    if looks_like_json(file):
-        return read_json(file, expect, pages)
-    if _looks_like_fasttext(file):
-        return _read_fasttext(file)
-    head = file.open().read(2000).lstrip()
+        table = read_workbook(path, data, expect, has_header, sheet)
+    elif data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:4096]):
+        table = read_parquet(path, data)
+    elif looks_like_json(file := open_text(path, data, encoding)):
+        table = read_json(file, expect, pages)
+    elif not (first := next(filter(str.strip, file.open()), "")):
+        table = Table(path, (), [], [])
+    elif re.match(r"\s*__label__[^\s,;|]+\s", first):
+        table = _read_fasttext(file)
+    else:
+        _refuse_other_formats(path, file.open().read(2000).lstrip().encode())
+        table = read_delimited(file, expect, has_header, delimiter)
+    if not table.columns:
+        raise EmptyError("is empty", path=path, remedy="Check that it is the right file")
+    if table.header_line > 1:
+        log.info("%s: line %d is taken as the header.", path, table.header_line)
+    return table
+
+
+def _refuse_other_formats(path: Path, head: bytes) -> None:
     for start, (kind, remedy) in _NO_TABLES.items():
         if re.match(start, head):
             raise TableError(f"is {kind}", path=path, remedy=remedy)
-    return read_delimited(file, expect, has_header, delimiter)
 
 
 def _read_bytes(path: Path) -> bytes:
     try:
-        size = path.stat().st_size
-        check_bytes(path, size)
+        check_bytes(path, path.stat().st_size)
         with path.open("rb") as stream:
             # A pipe has no size until it has been read.
             data = stream.read() if path.is_file() else stream.read(MAX_BYTES + 1)
@@ -120,34 +118,19 @@ def _gunzip(path: Path, data: bytes) -> bytes:
             size = stream.seek(most + 1)  # Measures it without holding it.
         check_bytes(path, size)
         if size > most:
-            raise TooLargeError(
-                f"unpacks to more than {MAX_RATIO} times its size",
-                path=path,
-                remedy="If it is a table, unpack it first",
-            )
+            problem = f"unpacks to more than {MAX_RATIO} times its size"
+            raise TooLargeError(problem, path=path, remedy="If it is a table, unpack it first")
         return gzip.decompress(data)
     except (OSError, EOFError, zlib.error):
-        raise TableError(
-            "is a damaged gzip file", path=path, remedy="Check that it was copied whole"
-        ) from None
-
-
-def _looks_like_fasttext(file: TextFile) -> bool:
-    first = next(filter(str.strip, file.open()))
-    return re.match(r"\s*__label__[^\s,;|]+\s", first) is not None
+        raise TableError("is a damaged gzip file", path=path, remedy="Copy it again") from None
 
 
 def _read_fasttext(file: TextFile) -> Table:
     """The columns `text` and `label`. Labels are lists only if some line has several."""
-    texts: list[Cell] = []
-    lists: list[list[str]] = []
-    lines = array("q")
-    for number, line in enumerate(file.open(), 1):
-        if line.strip():
-            texts.append(_FASTTEXT_LABEL.sub("", line).strip())
-            lists.append(_FASTTEXT_LABEL.findall(line))
-            lines.append(number)
-            check_shape(file.path, len(lines), 2)
+    lines = {number: line for number, line in enumerate(file.open(), 1) if line.strip()}
+    check_shape(file.path, len(lines), 2)
+    texts = [_FASTTEXT_LABEL.sub("", line).strip() for line in lines.values()]
+    lists = [_FASTTEXT_LABEL.findall(line) for line in lines.values()]
     several = max(map(len, lists)) > 1
     labels = [(found if several else found[0]) if found else None for found in lists]
-    return Table(file.path, ("text", "label"), [texts, labels], lines)
+    return Table(file.path, ("text", "label"), [texts, labels], [*lines])

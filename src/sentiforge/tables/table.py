@@ -1,4 +1,4 @@
-"""A table in memory, its limits, and what can be wrong with it."""
+"""A table in memory, and its cells."""
 
 import json
 import math
@@ -9,65 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sentiforge.core.errors import DataError
-
-
-class TableError(DataError):
-    kind = "cannot be read as a table"
-
-
-class InvalidJSONError(TableError):
-    kind = "is not valid JSON"
-
-
-class MissingColumnError(TableError):
-    kind = "lacks a column that it needs"
-
-
-class UndecodableError(TableError):
-    kind = "holds bytes that are not text in its encoding"
-
-
-class TooLargeError(TableError):
-    kind = "is over a limit of size"
-
-
-class EmptyError(TableError):
-    """Nothing but white space, or no rows and no header."""
-
-
-def empty(path: Path) -> TableError:
-    return EmptyError("is empty", path=path, remedy="Check that it is the right file")
-
-
-MAX_BYTES = 1 << 30
-"""For a file, and for what a workbook, a Parquet file or a gzip file unpacks to."""
-MAX_COLUMNS = 16_384
-MAX_CELLS = 50_000_000
-MAX_NESTING = 32
-
-
-def too_deep(path: Path, line: int | None = None) -> TableError:
-    problem = f"values are nested more than {MAX_NESTING} deep"
-    return TooLargeError(problem, path=path, line=line, remedy="Flatten them")
-
-
-def check_bytes(path: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise TooLargeError(
-            f"holds more than the limit of {MAX_BYTES >> 30} GiB of data",
-            path=path,
-            remedy="Drop the columns that are not needed, or split the file",
-        )
-
-
-def check_shape(path: Path, rows: int, columns: int) -> None:
-    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        raise TooLargeError(
-            f"is over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells",
-            path=path,
-            remedy="Drop the columns that are not needed, or split the file",
-        )
-
+from sentiforge.tables.errors import MissingColumnError, TableError
 
 Cell = Any
 """Always a string in CSV and TSV. Elsewhere also None, a number, a boolean, a list or a dict."""
@@ -128,8 +70,8 @@ class Table:
     """Whether the file is CSV or TSV, where a list can only be written as text."""
     lacking: Mapping[str, Container[int]] = field(default_factory=dict, repr=False)
     """By column, the JSON rows that leave its key out. Their cells are None, as for a null."""
-    has_header_row: bool = False
-    """Whether the names come from a row of a CSV file or a sheet, which may have been data."""
+    header_line: int = 0
+    """Where the names come from a row of a CSV file or a sheet, which may have been data."""
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
     """By column, the names that a Parquet file or a data set gives to its class ids."""
     sheets: Sequence[str] = field(default=(), repr=False)

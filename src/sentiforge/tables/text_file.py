@@ -3,11 +3,12 @@
 import io
 import logging
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sentiforge.core.errors import UsageError
-from sentiforge.tables.table import UndecodableError
+from sentiforge.tables.errors import UndecodableError
 
 logger = logging.getLogger(__name__)
 
@@ -36,53 +37,41 @@ class TextFile:
             stream.seek(0)
         return stream
 
-    def decodes(self) -> bool:
+    def bad_line(self) -> int | None:
+        """The first line that is no text in the encoding."""
+        with suppress(UnicodeError), self.open() as stream:
+            while stream.read(1 << 20):
+                pass
+            return None
         try:
-            with self.open() as stream:
-                while stream.read(1 << 20):
-                    pass
-        except UnicodeError:
-            return False
-        return True
-
-
-def check_encoding(name: str) -> None:
-    try:
-        "id".encode(name)
-    except (LookupError, ValueError):
-        raise UsageError(
-            f"{name!r} is not a known text encoding",
-            remedy="Give --encoding a name such as utf-8, windows-1251 or shift_jis",
-        ) from None
+            self.data.decode(self.encoding)
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start].decode(self.encoding, "replace")
+            return len(re.findall(r"\r\n?|\n", before)) + 1
+        return 1
 
 
 def open_text(path: Path, data: bytes, encoding: str | None) -> TextFile:
     """The file in the given encoding. Without one it is UTF-8, or else what chardet says."""
-    file = TextFile(path, data, encoding or "utf-8")
-    if file.decodes():
-        return file
-    # Valid UTF-8 never gets here, since chardet takes it for Windows-1252 if it has few accents.
-    if not encoding:
+    file = TextFile(path, data, "utf-8" if encoding is None else encoding)
+    try:
+        "id".encode(file.encoding)
+    except (LookupError, ValueError):
+        remedy = "Give --encoding a name such as utf-8, windows-1251 or shift_jis"
+        raise UsageError(f"{encoding!r} is not a known text encoding", remedy=remedy) from None
+    # Valid UTF-8 is never guessed at: chardet takes it for Windows-1252 if it has few accents.
+    if (line := file.bad_line()) and not encoding:
         import chardet
 
         file = TextFile(path, data, chardet.detect(data)["encoding"] or "utf-8")
-        if file.decodes():
-            if not file.encoding.upper().startswith("UTF"):
-                logger.warning("%s is read as %s. --encoding names another.", path, file.encoding)
-            return file
-    raise UndecodableError(
-        f"is not valid {file.encoding.upper().removesuffix('-SIG')}: it is cut short, mixes "
-        "encodings or uses another one",
-        path=path,
-        line=_first_bad_line(file),
-        remedy="Name its encoding with --encoding, or save it as UTF-8",
-    )
-
-
-def _first_bad_line(file: TextFile) -> int:
-    try:
-        file.data.decode(file.encoding)
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(file.encoding, "replace")
-        return len(re.findall(r"\r\n?|\n", before)) + 1
-    return 1
+        if not (line := file.bad_line()) and not file.encoding.upper().startswith("UTF"):
+            logger.warning("%s is read as %s. --encoding names another.", path, file.encoding)
+    if line:
+        raise UndecodableError(
+            f"is not valid {file.encoding.upper().removesuffix('-SIG')}: it is cut short, mixes "
+            "encodings or uses another one",
+            path=path,
+            line=line,
+            remedy="Name its encoding with --encoding, or save it as UTF-8",
+        )
+    return file

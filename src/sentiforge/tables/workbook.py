@@ -5,32 +5,15 @@ import logging
 import re
 import warnings
 import zipfile
-from array import array
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sentiforge.tables.header import (
-    HEADER_SEARCH_ROWS,
-    count_expected,
-    extent,
-    find_header,
-    note_titles,
-    numbered,
-)
-from sentiforge.tables.table import (
-    Cell,
-    Table,
-    TableError,
-    as_text,
-    check_bytes,
-    check_shape,
-    empty,
-    fold,
-)
+from sentiforge.tables.errors import TableError, check_bytes, check_shape
+from sentiforge.tables.header import SEARCHED_ROWS, count_expected, extent, find_header, numbered
+from sentiforge.tables.table import Cell, Table, as_text, fold
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +28,7 @@ class _Sheet(NamedTuple):
     header_line: int
     names: list[str]
     rows: int
-    """Up to `HEADER_SEARCH_ROWS`."""
+    """Up to `SEARCHED_ROWS`."""
 
 
 def read_workbook(
@@ -57,7 +40,8 @@ def read_workbook(
         with warnings.catch_warnings():
             # openpyxl warns of styles and extensions that it drops; none holds a value.
             warnings.filterwarnings("ignore", module="openpyxl")
-            return _read_sheets(path, data, _sheets(path, data, expect, has_header, only), expect)
+            sheets = _sheets(path, data, expect, has_header, only)
+            return _join(path, data, sheets, expect) if sheets else Table(path, (), [], [])
     except TableError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
@@ -69,11 +53,9 @@ def read_workbook(
 
 
 def _open(data: bytes, *, results: bool) -> Any:
-    import openpyxl
+    from openpyxl import load_workbook
 
-    return openpyxl.load_workbook(
-        io.BytesIO(data), read_only=True, data_only=results, keep_links=False
-    )
+    return load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False)
 
 
 def _rows(sheet: Any) -> Iterator[Any]:
@@ -90,22 +72,18 @@ def _sheets(
         remedy = f"Give --sheet one of {', '.join(map(repr, book.sheetnames))}"
         raise TableError(f"has no sheet {only!r}", path=path, remedy=remedy)
     for sheet in chosen:
-        head = islice(_rows(sheet), HEADER_SEARCH_ROWS)
+        head = islice(_rows(sheet), SEARCHED_ROWS)
         rows = [[as_text(_value(cell)).strip() for cell in row] for row in head]
         if (header := find_header(rows, expect)) is None:
             continue
         line, names = header + 1, rows[header][: extent(rows[header])]
         if not has_header:
             line, names = 0, numbered(max(map(extent, rows)))
-        elif count_expected(names, expect) or len(chosen) == 1:
-            note_titles(path, rows, header, line)
         found.append(_Sheet(sheet, line, names, sum(map(any, rows[line:]))))
-    if not found:
-        raise empty(path)
     return found
 
 
-def _read_sheets(path: Path, data: bytes, sheets: list[_Sheet], expect: Sequence[str]) -> Table:
+def _join(path: Path, data: bytes, sheets: list[_Sheet], expect: Sequence[str]) -> Table:
     """The sheet with the most expected names, joined by each visible one that has them too."""
     shown = [sheet for sheet in sheets if sheet.cells.sheet_state == "visible"]
     best = max(
@@ -118,28 +96,25 @@ def _read_sheets(path: Path, data: bytes, sheets: list[_Sheet], expect: Sequence
     joined = joined if best in joined else [best]
     if len(sheets) > 1:
         logger.info("%s: the rows are those of %s.", path, [s.cells.title for s in joined])
-    columns: dict[tuple[str, int], tuple[str, list[Cell]]] = {}
-    lines, titles = array("q"), []
+    names: dict[tuple[str, int], str] = {}
+    rows, lines, titles = [], [], []
     for sheet in joined:
-        seen: Counter[str] = Counter()
-        own = []
-        for name in sheet.names:  # Namesakes stay apart, for `Table.find` to refuse.
-            seen[fold(name)] += 1
-            own.append(columns.setdefault((fold(name), seen[fold(name)]), (name, []))[1])
-            own[-1] += [None] * (len(lines) - len(own[-1]))
+        folded = [*map(fold, sheet.names)]
+        # Namesakes stay apart, for `Table.find` to refuse.
+        keys = [(name, folded[:at].count(name)) for at, name in enumerate(folded)]
+        names |= {key: names.get(key, name) for key, name in zip(keys, sheet.names, strict=True)}
         for line, cells in _body(path, data, sheet):
-            check_shape(path, len(lines), len(columns))
-            for column, cell in zip(own, cells, strict=True):
-                column.append(cell)
+            check_shape(path, len(rows), len(names))
+            rows.append(dict(zip(keys, cells, strict=True)))
             lines.append(line)
             titles.append(sheet.cells.title)
     large = (s for s in shown if len(s.names) > 1 and s.rows >= max(2, min(20, best.rows / 2)))
     return Table(
         path,
-        tuple(name for name, _ in columns.values()),
-        [cells + [None] * (len(lines) - len(cells)) for _, cells in columns.values()],
+        tuple(names.values()),
+        [[row.get(key) for row in rows] for key in names],
         lines,
-        has_header_row=best.header_line > 0,
+        header_line=best.header_line,
         sheets=titles if len(joined) > 1 else (),
         unread_sheets=[sheet.cells.title for sheet in large if sheet not in joined],
     )
@@ -182,9 +157,7 @@ def _result_or_formula(formula: Any, result: Any) -> Any:
 def _value(cell: Any) -> Cell:
     value = cell.value
     if isinstance(value, str):
-        if "_x00" in value:
-            return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
-        return value
+        return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
     if type(value) not in (int, float):
         return value
     # Excel keeps 15 digits; any more are binary noise.
