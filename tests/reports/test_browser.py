@@ -5,6 +5,7 @@ import re
 import shutil
 from collections import Counter
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
@@ -17,7 +18,7 @@ OFFLINE = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
 ]
-WIDE, NARROW = 1280, 375
+WIDE, NARROW = 1280, 390
 
 
 @pytest.fixture(scope="module")
@@ -159,12 +160,103 @@ def test_after_back_the_list_follows_the_filters(visit):
     assert tab.input_value("[name=system]") == "near"
     assert tab.locator(".cards > li:visible .reply").all_inner_texts() == ["neutral"]
 
-    tab.click("nav >> text=Failures")
     tab.select_option("[name=system]", "guess")
+    tab.locator("[name=search]").press_sequentially("not")
+    said = tab.inner_text("output")
+    assert tab.url.endswith("#failures?system=guess&search=not")
+    tab.reload()
+    shows(tab.locator("output"), said)
+    tab.click("button:text-is('Clear')")
+    assert tab.locator(".cards > li[hidden]").count() == 0
     tab.go_back()
-    tab.wait_for_function("() => new Promise((done) => setTimeout(done, 50, true))")
-    listed = set(tab.locator(".cards > li:visible strong").all_inner_texts())
-    assert listed == {tab.input_value("[name=system]")}
+    shows(tab.locator("output"), said)
+    tab.go_back()
+    tab.go_back()
+    shows(tab.locator("output"), "1 shown of 1")
+
+
+def test_search_reads_only_texts_and_replies_with_either_apostrophe(visit):
+    tab = visit()
+    texts = tab.locator(".cards p").all_inner_texts()
+    straight, curly = (sum(f"n{x}t" in text for text in texts) for x in "'\u2019")
+    assert min(straight, curly) > 0
+    for typed, found in {
+        "n't": straight + curly,
+        "n\u2019t": straight + curly,
+        "unparsed": 0,
+    }.items():
+        tab.fill("[name=search]", typed)
+        assert tab.locator(".cards > li:visible").count() == found
+
+
+def test_a_cell_defines_its_phenomenon_and_leads_to_its_failures(visit, negation):
+    core = negation.select({"subset": ["core"]})
+    own = [x for x in core if x["phenomenon"] == core[0]["phenomenon"]]
+    phone = visit(NARROW, has_touch=True)
+    defined = phone.locator(".glossary:not(.weakest) b").all_inner_texts()
+    assert sorted(defined) == sorted({x["phenomenon"].replace("_", " ") for x in core})
+    assert phone.locator(".weakest li").all_inner_texts()[:2] == [
+        "gold: none, as it scores 1.00 on each that it answered.",
+        f"near: comparative ({1 - 1 / len(own):.2f}).",
+    ]
+    link = "#phenomenon tr:has(th:text-is('near')) a"
+    phone.tap(link)
+    shows(phone.locator("#tip"), re.compile("a worse soup anywhere"))
+    assert "#" not in phone.url
+    phone.tap(link)
+    mouse, keyboard = visit(), visit()
+    mouse.click(link)
+    keyboard.locator(f"{link} >> ..").press("Enter")
+    for tab in (phone, mouse, keyboard):
+        shows(tab.locator(".cards > li:visible p"), core[0]["text"])
+        assert tab.locator(".cards > li:visible").evaluate(IS_ON_TOP)
+
+
+def test_a_tap_at_the_right_edge_sorts_and_ranks_and_names_stay(visit):
+    tab = visit(NARROW, has_touch=True)
+    frame = tab.locator("#leaderboard .scroll")
+    frame.scroll_into_view_if_needed()
+    box = frame.bounding_box()
+    edge = box["x"] + box["width"] - 4
+    headings = frame.locator("thead th").all()
+    cut = next(x for x in headings if (at := x.bounding_box())["x"] + at["width"] > edge + 6)
+    button = cut.locator("button").bounding_box()
+    tab.touchscreen.tap(edge, button["y"] + button["height"] / 2)
+    shows(frame.locator("[aria-sort=descending]"), cut.inner_text())
+    assert cut.evaluate("(x) => getComputedStyle(x, '::after').content").startswith('"▼"')
+    assert frame.evaluate("(frame) => frame.scrollLeft") > 0
+    for cell in (cut, frame.locator("td.rank").first, frame.locator("tbody .name").first):
+        assert cell.evaluate(IS_ON_TOP)
+
+
+@pytest.mark.slow
+def test_firefox_sorts_filters_and_goes_back(written):
+    webdriver = pytest.importorskip("selenium.webdriver")
+    firefox, gecko = (
+        shutil.which("firefox-esr") or shutil.which("firefox"),
+        shutil.which("geckodriver"),
+    )
+    if not (firefox and gecko):
+        pytest.skip("needs firefox and geckodriver on PATH")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = firefox
+    options.add_argument("-headless")
+    with webdriver.Firefox(options, webdriver.FirefoxService(gecko)) as tab:
+        find = partial(tab.find_element, "css selector")
+        tab.get(written.as_uri())
+        everything = find("output").text
+        for _ in range(2):
+            find(".board thead th:nth-child(3)").click()
+        assert find(".board tbody th").text == ODD_NAME
+        find("#phenomenon a[href*='system=near']").click()
+        assert find("output").text == "1 shown of 1"
+        find("[name=search]").send_keys("NEUTRAL")
+        tab.refresh()
+        assert find("output").text == "1 with this text, of 1"
+        find(".filters button").click()
+        assert find("output").text == everything
+        tab.back()
+        assert find("[name=search]").get_property("value") == "NEUTRAL"
 
 
 IS_ON_TOP = """(cell) => {

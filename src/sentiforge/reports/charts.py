@@ -52,7 +52,7 @@ class Panel(NamedTuple):
     """It draws the rows of this metric."""
     label: str
     kind: str = ""
-    """A `Metric`'s kind: a rate's axis is 0 to 1, and a signed error's has a line at 0."""
+    """A `Metric`'s kind: a rate's axis covers 0 to 1, and a signed error's has a line at 0."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -259,12 +259,11 @@ def _draw_rows(axes: "Axes", chart: Chart, panel: Panel) -> None:
 
 def _draw_scale(axes: "Axes", panel: Panel, across: bool) -> None:
     side: Literal["x", "y"] = "y" if across else "x"
-    limits = -0.02, 1.02
-    if panel.kind != "rate":
-        ends = axes.dataLim.intervaly if across else axes.dataLim.intervalx
-        low, high = min(0, ends[0]), max(0, ends[1])
-        margin = 0.04 * (high - low) or 1
-        limits = low - margin * (low < 0), high + margin
+    ends = axes.dataLim.intervaly if across else axes.dataLim.intervalx
+    is_rate = panel.kind == "rate"
+    low, high = min(0, ends[0]), max(int(is_rate), ends[1])
+    margin = (0.02 if is_rate else 0.04) * (high - low) or 1
+    limits = low - margin * (is_rate or low < 0), high + margin
     if panel.kind == "signed":
         (axes.axhline if across else axes.axvline)(0, color="#555555", linewidth=0.7, zorder=1)
     axes.set(**{f"{side}lim": limits, f"{side}label": panel.label})

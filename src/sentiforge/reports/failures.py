@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from sentiforge.core.seeding import Draws
 from sentiforge.records import Item
@@ -52,6 +53,8 @@ class Failures(NamedTuple):
     counts: list[list[int]]
     """For each kind that occurs, its place among each filter's choices and then its count."""
     kinds_left_out: int
+    links: dict[tuple[str, str], str]
+    """For each system and topic that has failures, the address that filters for them."""
     limit: int = MAX_FAILURES
 
 
@@ -84,6 +87,7 @@ def sample_failures(results: Results, columns: FailureColumns) -> Failures:
         choices,
         [[*map(list.index, choices.values(), kind), len(found)] for kind, found in items.items()],
         len(items) - len(quotas),
+        {x[:2]: "#failures?" + urlencode({"system": x.system, "topic": x.topic}) for x in items},
     )
 
 

@@ -49,6 +49,8 @@ class SectionLayout(_Declared):
     axis: str = ""
     names: dict[str, str] = {}
     """What to call some groups."""
+    glossary: dict[str, str] = {}
+    """What each group is. A heat map with one also names each system's weakest groups."""
     suffix: str = ""
     """What follows each group's name."""
     labels: list[str] = []

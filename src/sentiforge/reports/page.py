@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from sentiforge.core.metrics import COMMON_METRICS, Metric
+from sentiforge.core.release import Release
 from sentiforge.eval.spend import Spend
 from sentiforge.records import ScoreRow
 from sentiforge.reports.charts import svg_source, swatch_source
@@ -19,6 +20,7 @@ from sentiforge.reports.parts import (
     value,
 )
 from sentiforge.reports.results import Results
+from sentiforge.reports.standings import some
 
 
 class Score(NamedTuple):
@@ -43,12 +45,21 @@ class Leaderboard(NamedTuple):
     metrics: list[Metric]
 
 
+def title_of(release: Release) -> str:
+    """The card's, or else the benchmark's name with that of a user's corpus."""
+    manifest = release.manifest
+    own = manifest.get("datasets", ()) if manifest.get("options", {}).get("corpus") else ()
+    usual = f"Sentiforge {release.benchmark}" + (f" on {some(own)}" if own else "")
+    return str(manifest.get("card", {}).get("title") or usual)
+
+
 def render_page(template: str, results: Results, layout: Layout, **parts: object) -> str:
     return render_html(
         template,
         ("page.css", "opening.css"),
         "page.js",
         release=results.release,
+        title=title_of(results.release),
         results=results,
         layout=layout,
         board=_leaderboard(results, layout),

@@ -28,6 +28,9 @@ class Column(NamedTuple):
     ascending: bool = False
     """Whether the best value is the lowest."""
     metric: Metric | None = None
+    group: str = ""
+    meaning: str = ""
+    """The group's, from the glossary."""
 
 
 class Grid(NamedTuple):
@@ -51,6 +54,8 @@ class Section(NamedTuple):
     remarks: Sequence[str] = ()
     figures: Sequence[Chart] = ()
     """For a paper only, beside the charts: what the page shows as heat maps."""
+    weakest: Mapping[str, str] = {}
+    """By system, its worst groups in words."""
 
 
 def metric_title(metric: Metric) -> str:

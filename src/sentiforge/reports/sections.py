@@ -7,6 +7,7 @@ from typing import Any
 from sentiforge.core.metrics import COVERAGE, Metric
 from sentiforge.core.periods import day_of
 from sentiforge.core.release import grouped
+from sentiforge.eval.comparing import listed
 from sentiforge.eval.systems import unused_name
 from sentiforge.records import Item, Row
 from sentiforge.reports.charts import COLOURS, GREY, TRUTH, Chart, Panel, Style, system_styles
@@ -25,7 +26,7 @@ from sentiforge.reports.parts import (
 )
 from sentiforge.reports.results import Results
 
-MAX_DRAWN, MAX_RANKED, MAX_SERIES_LABELS = len(COLOURS), 30, 3
+MAX_DRAWN, MAX_RANKED, MAX_SERIES_LABELS, MAX_WEAKEST = len(COLOURS), 30, 3, 3
 
 
 def sections_of(
@@ -84,7 +85,36 @@ def _heat(results: Results, asked: SectionLayout, styles: Mapping[str, Style]) -
         for metric, own in zip(metrics, groups, strict=True)
         if asked.figure and any(each[1:] for each in groups)
     ]
-    return Section(grids, figures=figures)
+    weakest = {
+        system: words
+        for system in results.submissions
+        if asked.glossary and (words := _weakest(results, system, asked.by, metrics[0]))
+    }
+    return Section(grids, figures=figures, weakest=weakest)
+
+
+def _weakest(results: Results, system: str, by: str, metric: Metric) -> str:
+    """Empty unless the system answered in several groups. One that it never ran is no weakness."""
+    scores = {
+        group: value(row)
+        for group in _groups(results, by, metric)
+        if (row := results.row(system, metric.name, by, group))
+        and not results.unanswered(system, metric, by, group)
+    }
+    if len(scores) < 2:
+        return ""
+    order = sorted(scores, key=lambda group: -metric.loss(scores[group]))
+    worse = [x for x in order if scores[x] != scores[order[-1]]]
+    if not worse:
+        return f"none, as it scores {scores[order[0]]:.2f} on each that it answered."
+    named = [
+        f"{_spaced(x)} ({scores[x]:.2f}"
+        + (", with replies missing)" if _coverage(results, system, by, x) < 1 else ")")
+        for x in worse[:MAX_WEAKEST]
+    ]
+    if level := sum(scores[x] == scores[worse[MAX_WEAKEST - 1]] for x in worse[MAX_WEAKEST:]):
+        named.append(f"{level} more with that score")
+    return listed(named, "and") + "."
 
 
 def _lines(results: Results, asked: SectionLayout, styles: Mapping[str, Style]) -> Section:
@@ -257,6 +287,8 @@ def _heat_map(
             metric_title(metric) if len(metrics) > 1 or asked.metrics == "secondary" else "",
             metric.lower_is_better,
             metric,
+            group,
+            asked.glossary.get(group, ""),
         )
         for group, metric in pairs
     ]

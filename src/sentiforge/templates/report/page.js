@@ -27,15 +27,22 @@ for (const heading of document.querySelectorAll(".sortable th[data-first]")) {
 
 const filters = document.querySelector(".filters");
 const cards = document.querySelector(".cards");
+const menus = [...document.querySelectorAll(".filters select")];
+const searchBox = filters?.querySelector("input");
+const FILTERED = "#failures?";
+
+function folded(text) {
+  return text.normalize("NFKC").toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"');
+}
 
 function applyFilters() {
-  const menus = [...filters.querySelectorAll("select")];
-  const search = filters.querySelector("input").value.trim().toLowerCase();
+  const search = folded(searchBox.value.trim());
+  const matches = (part) => folded(part.textContent).includes(search);
   let sampled = 0;
   let shown = 0;
   for (const card of cards.children) {
     const chosen = menus.every((x) => !x.selectedIndex || card.dataset[x.name] === x.value);
-    card.hidden = !chosen || !card.textContent.toLowerCase().includes(search);
+    card.hidden = !chosen || ![...card.querySelectorAll("p, dd.reply")].some(matches);
     sampled += chosen;
     shown += !card.hidden;
   }
@@ -44,7 +51,34 @@ function applyFilters() {
     .filter((row) => menus.every((x, i) => !x.selectedIndex || row[i] === x.selectedIndex - 1))
     .reduce((sum, row) => sum + row.at(-1), 0);
   cards.hidden = !shown;
+  cards.scrollTop = 0;
   filters.querySelector("output").value = summary(shown, sampled, total, search);
+  filters.querySelector("button").disabled = !chosenFilters().length;
+}
+
+function chosenFilters() {
+  return [...menus, searchBox].filter((x) => x.selectedIndex ?? x.value);
+}
+
+function writeAddress(typing) {
+  const query = new URLSearchParams(chosenFilters().map((x) => [x.name, x.value])).toString();
+  // A search is one step for Back, however many letters it has.
+  const step = typing && history.state?.typing ? "replaceState" : "pushState";
+  history[step]({ typing }, "", query ? FILTERED + query : "#failures");
+  const first = cards.querySelector("li:not([hidden])");
+  if (first?.getBoundingClientRect().bottom > innerHeight) filters.scrollIntoView();
+}
+
+function readAddress() {
+  const isFiltered = location.hash.startsWith(FILTERED);
+  const query = new URLSearchParams(isFiltered ? location.hash.slice(FILTERED.length) : "");
+  for (const menu of menus) {
+    const asked = [...menu.options].findLastIndex((x) => x.value === query.get(menu.name));
+    menu.selectedIndex = Math.max(0, asked);
+  }
+  searchBox.value = query.get(searchBox.name) ?? "";
+  applyFilters();
+  if (isFiltered) filters.scrollIntoView();
 }
 
 function summary(shown, sampled, total, search) {
@@ -58,15 +92,22 @@ function summary(shown, sampled, total, search) {
 }
 
 if (filters) {
-  for (const name of ["input", "change"]) filters.addEventListener(name, applyFilters);
-  // Back restores the menus, which may happen only after these events and may fire no other.
-  for (const name of ["pageshow", "popstate"]) {
-    addEventListener(name, () => setTimeout(applyFilters));
-  }
+  for (const menu of menus) menu.addEventListener("change", () => writeAddress(false));
+  filters.addEventListener("input", ({ target }) => {
+    applyFilters();
+    if (target === searchBox) writeAddress(true);
+  });
+  filters.querySelector("button").addEventListener("click", () => {
+    for (const field of chosenFilters()) field.value = "";
+    applyFilters();
+    writeAddress(false);
+  });
+  for (const name of ["pageshow", "popstate"]) addEventListener(name, readAddress);
 }
 
 // A title shows only to a mouse, so one box shows them all to touch and keyboard too.
 const tip = Object.assign(document.createElement("div"), { id: "tip", role: "tooltip" });
+const FOLLOW = "Click, tap again or press Enter for its failures.";
 let described = null;
 tip.hidden = true;
 document.body.append(tip);
@@ -82,6 +123,9 @@ function showTip(cell) {
   const name = cell.parentElement.querySelector("th");
   place.textContent = `${name.textContent} · ${column.textContent}`;
   tip.replaceChildren(place, cell.dataset.hint);
+  for (const textContent of [column.title, cell.querySelector("a") && FOLLOW].filter(Boolean)) {
+    tip.append(Object.assign(document.createElement("small"), { textContent }));
+  }
   const box = cell.getBoundingClientRect();
   const room = document.documentElement.clientWidth - tip.offsetWidth - 6;
   const left = Math.max(6, Math.min(box.left + (box.width - tip.offsetWidth) / 2, room));
@@ -117,25 +161,37 @@ for (const table of document.querySelectorAll("table")) {
   table.addEventListener("focusin", ({ target }) => {
     if (!hinted(target)) return;
     stop.tabIndex = -1;
-    stop = target;
+    stop = hinted(target);
     stop.tabIndex = 0;
-    showTip(target);
+    showTip(stop);
   });
   table.addEventListener("focusout", () => showTip(null));
   table.addEventListener("keydown", (event) => {
     const isPlain = !(event.altKey || event.ctrlKey || event.metaKey);
-    if (!hinted(event.target) || !STEPS[event.key] || !isPlain) return;
+    const cell = hinted(event.target);
+    if (event.key === "Enter" && cell === event.target) cell.querySelector("a")?.click();
+    if (!cell || !STEPS[event.key] || !isPlain) return;
     event.preventDefault();
-    neighbour(event.target, STEPS[event.key])?.focus();
+    neighbour(cell, STEPS[event.key])?.focus({ focusVisible: true });
   });
 }
 document.addEventListener("pointermove", ({ pointerType, target }) => {
   if (pointerType === "mouse" && hinted(target) !== described) showTip(hinted(target));
 });
-document.addEventListener("click", ({ target }) => showTip(hinted(target)));
+// A finger cannot hover, so its first tap on a cell shows the hint and only the second follows a link.
+let isFirstTap = false;
+document.addEventListener("pointerdown", ({ pointerType, target }) => {
+  isFirstTap = pointerType !== "mouse" && hinted(target) !== described;
+});
+document.addEventListener("click", (event) => {
+  const cell = hinted(event.target);
+  if (cell && isFirstTap) event.preventDefault();
+  showTip(event.target.closest("a") && !isFirstTap ? null : cell);
+  isFirstTap = false;
+});
 document.addEventListener("keydown", ({ key }) => key === "Escape" && showTip(null));
 
-// The names stay in view, so whatever has the focus must be scrolled clear of them.
+// The ranks and names stay in view, so whatever has the focus must be scrolled clear of them.
 for (const frame of document.querySelectorAll(".scroll")) {
   const names = frame.querySelector(".name");
   const markEdges = () => {
@@ -143,7 +199,9 @@ for (const frame of document.querySelectorAll(".scroll")) {
     frame.classList.toggle("more", frame.scrollLeft + frame.clientWidth < frame.scrollWidth - 1);
   };
   new ResizeObserver(() => {
-    frame.style.scrollPaddingLeft = `${names?.offsetWidth ?? 0}px`;
+    const [rank, name] = [frame.querySelector(".rank"), names].map((x) => x?.offsetWidth ?? 0);
+    frame.style.setProperty("--rank-width", `${rank}px`);
+    frame.style.scrollPaddingLeft = `${rank + name}px`;
     frame.classList.add("snaps");
     markEdges();
   }).observe(frame);
@@ -151,12 +209,15 @@ for (const frame of document.querySelectorAll(".scroll")) {
     markEdges();
     if (frame.contains(described)) showTip(isClear(described, frame, names) ? described : null);
   });
-  frame.addEventListener("focusin", ({ target }) => {
-    const cell = target.closest("td, th:not(.name)");
+  const reveal = ({ target }) => {
+    const cell = target.closest(":is(td, th):not(.name, .rank)");
     if (!cell || isClear(cell, frame, names)) return;
     cell.scrollIntoView({ block: "nearest", inline: "start" });
     showTip(hinted(cell));
-  });
+  };
+  // A pointer gives the focus before it clicks, and would miss a cell that moved in between.
+  frame.addEventListener("focusin", (x) => x.target.matches(":focus-visible") && reveal(x));
+  frame.addEventListener("click", reveal);
 }
 
 function isClear(cell, frame, names) {
