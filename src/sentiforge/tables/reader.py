@@ -11,7 +11,9 @@ from pathlib import Path
 from sentiforge.tables.delimited import read_delimited
 from sentiforge.tables.errors import (
     MAX_BYTES,
+    EmptyError,
     TableError,
+    TooLargeError,
     check_bytes,
     check_shape,
 )
