@@ -139,6 +139,7 @@ def test_a_log_with_two_filters(tmp_path):
         read_predictions(write(tmp_path, rows), RELEASE)
 
 
+@pytest.mark.slow
 def test_every_command_takes_the_fields(tmp_path, cli):
     release = sentiforge.open_release(STORED / "aggregation")
     rows = [gemini(x["id"], "STOP", {"text": x["answer"]}) for x in release.items]

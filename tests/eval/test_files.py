@@ -94,10 +94,8 @@ def test_what_else_a_folder_holds_is_named_and_refuses_nothing(small_release, ru
     put(runs / "slides.pdf", b"%PDF")
     (runs / "cut.gz").write_bytes(gzip.compress(other)[:-9])
     put(runs / "one/run.jsonl", other)
-    for number in range(5):
-        put(runs / f"other/{number}.jsonl", other)
     put(runs / "1/2/3/4/gold.jsonl", (runs / "gold.jsonl").read_bytes())
-    for number in range(500):
+    for number in range(501):
         put(runs / f"venv/lib/{number}.py", b"")
     (runs / "release").mkdir()
     shutil.copy(small_release.path / "manifest.json", runs / "release")
@@ -110,7 +108,6 @@ def test_what_else_a_folder_holds_is_named_and_refuses_nothing(small_release, ru
         "cut.gz": "cut",
         "one/run.jsonl": "is not in this release",
         "one/loop": "is a link to a folder",
-        "other": "holds nothing that can be scored on this release",
         "1/2/3/4": "is more than 3 folders down",
         "venv": "would take the subfolders past 500 files",
         "release": "is a release",

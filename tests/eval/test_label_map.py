@@ -33,7 +33,7 @@ def value(release, predictions, metric="accuracy", **options):
     [
         (
             ("LABEL_0", "LABEL_1"),
-            "--label-map LABEL_0=NAME,LABEL_1=NAME",
+            "--label-map LABEL_0=negative",
             {"label_0": "negative", "LABEL_1": "positive"},
         ),
         (("**NEG**", "POS."), "'POS.' (", {"NEG": "negative", "POS": "positive"}),

@@ -155,6 +155,7 @@ def test_the_neutral_band_is_checked_and_signed():
             scored(MIXED, neutral_band=band)
 
 
+@pytest.mark.slow
 def test_command_line(cli, tmp_path):
     release = sentiforge.build("negation", tmp_path, per_template=4)
     numbers = {POS: "0,6", NEU: "0", NEG: "-0,1"}

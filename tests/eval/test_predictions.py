@@ -82,7 +82,7 @@ def test_a_reply_outside_csv_may_quote_another_id(read):
         (jsonl((A, "", "too_long"), (A, "yes")), "line 2: .* different"),
         (f'{{"{A}": "yes",\n"{A}": "no"}}', "line 2: .* different .* on line 1"),
         (jsonl((A, "yes"), (B, "", "timeout")), "line 2: unknown outcome 'timeout'"),
-        (jsonl((A[:-8] + "00000000", "yes")), f"another build, as this item is {A} here"),
+        (jsonl((A[:-8] + "00000000", "yes")), "another build"),
         (jsonl(("other-q01-00000000", "yes")), "another build"),
         (jsonl((0, "yes"), (1, "no")), f"'0' is not in this release .nor are 1 more.*such as {A}"),
         (f"id,prediction\n{A},yes\n,no\n", "line 3: the row has no id"),

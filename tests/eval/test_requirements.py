@@ -137,7 +137,7 @@ def test_each_data_set_is_scored_on_its_own_metric_of_a_shared_name():
     for dataset, short in (("d", []), ("e", ["a"])):
         found = compare(release, [mixed], where={"dataset": [dataset]}, require="accuracy=0.8")
         assert found.decision.short == short
-    with pytest.raises(UsageError, match="--where dataset=d, or require exact_match"):
+    with pytest.raises(UsageError, match=r"one dataset at a time.*or require exact_match"):
         compare(release, [mixed], require="accuracy=0.8")
 
 
@@ -154,8 +154,8 @@ def test_spellings_of_one_need(require):
     [
         ("accuracy=80", "Write accuracy=0.8 or accuracy=80%"),
         ("accuracy=180%", "between 0 and 1"),
-        ("acuracy=0.8", "The nearest is accuracy"),
-        ("bias=2", "The nearest is bias_points"),
+        ("acuracy=0.8", "Choose from: .*accuracy"),
+        ("bias=2", "Choose from: .*bias_points"),
         ("accuracy<=0.8", "means at least"),
         ("error_points>=3", "means at most"),
         ("error_points=3%", "not a percentage"),

@@ -84,7 +84,7 @@ def test_different_selections_are_scored_apart_or_on_what_they_share(small_relea
 
 
 def test_a_limit_on_a_withheld_copy_is_scored_on_the_items_it_picked(tmp_path):
-    private = sentiforge.build("negation", tmp_path, seed="random")
+    private = sentiforge.build("negation", tmp_path, per_template=2, seed="random")
     public = withhold(private)
     picked = ids(public.select(limit=40))
     assert picked != ids(private.select(limit=40))

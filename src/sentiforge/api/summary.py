@@ -4,13 +4,13 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from sentiforge.artifacts.layout import MANIFEST, manifest_in
 from sentiforge.artifacts.reading import open_release
 from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.options import values_of
 from sentiforge.core.release import Release
 from sentiforge.core.text import printable
 from sentiforge.eval.judging import Evaluation
@@ -46,7 +46,7 @@ def summary(
         if each.withheld:
             log.warning("Left out, as its answers are withheld: %s", printable(str(each.path)))
     filters = _filters_by_release(chosen.where, by_label)
-    matches, skipped, places = match_files(runs, by_label, chosen)
+    matches, skipped = match_files(runs, by_label, chosen)
     homes = [each.path.resolve() for each in opened if each.path]
     skipped = [(path, why) for path, why in skipped if path.resolve() not in homes]
     warn_of_unread(skipped)
@@ -69,10 +69,7 @@ def summary(
             parts.append(BenchmarkScores(label, heading, evaluation, files_of_group))
     if idle := [label for label in by_label if all(part.benchmark != label for part in parts)]:
         file_notes.append(f"No file matches {some(idle)}.")
-    unscored = [
-        (places.get(path, Path(path.name)).as_posix(), why.kind or "cannot be read")
-        for path, why in skipped
-    ]
+    unscored = [(str(why.path), why.kind or "cannot be read") for _, why in skipped]
     inputs = [*homes, *(each.path for each in matches), *(path for path, _ in skipped)]
     return summarise(parts, names, file_notes, unscored, inputs)
 
@@ -80,7 +77,7 @@ def summary(
 def _open_all(releases: str | Path | Release | Iterable[str | Path | Release]) -> list[Release]:
     """A folder stands for the releases in it. A copy of an earlier one is left out."""
     found: list[str | Path | Release] = []
-    for each in [releases] if isinstance(releases, str | PathLike | Release) else releases:
+    for each in values_of(releases):
         if isinstance(each, Release) or (Path(each) / MANIFEST).exists():
             found.append(each)
             continue

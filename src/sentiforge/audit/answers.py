@@ -12,7 +12,7 @@ from sentiforge.audit.data import NONE, Codes
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.corpora.labels import gaps_among, listed, name_key
 from sentiforge.eval.extract import extract, extract_score
-from sentiforge.eval.extract.question import POLARITIES
+from sentiforge.eval.extract.decoration import POLARITIES
 from sentiforge.eval.thresholds import SIGNED
 
 log = logging.getLogger(__name__)

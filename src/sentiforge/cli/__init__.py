@@ -6,6 +6,7 @@ import io
 import logging
 import sys
 from collections.abc import Callable, Collection
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -67,9 +68,9 @@ def _handler(name: str) -> Callable[..., None]:
         from sentiforge.cli import building
 
         return building.build if name == "build" else building.import_benchmark
-    from sentiforge.cli import auditing, publishing, releases, running, scoring, study
-
-    modules = (auditing, publishing, releases, running, scoring, study)
+    # One at a time, so that scoring does not wait for the others' options.
+    homes = ("scoring", "releases", "publishing", "running", "study", "auditing")
+    modules = (import_module(f"sentiforge.cli.{home}") for home in homes)
     handler: Callable[..., None] = next(getattr(x, name) for x in modules if hasattr(x, name))
     return handler
 

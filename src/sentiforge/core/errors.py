@@ -1,14 +1,14 @@
 """The errors that a user can act on. Anything else is a bug."""
 
 from pathlib import Path
-from typing import ClassVar
+from typing import Self
 
 
 class SentiforgeError(Exception):
     """Reads `FILE, line N: problem. Remedy.`, with the parts that are known."""
 
-    kind: ClassVar[str] = ""
-    """The problem in words that quote nothing from the file, where a subclass has them."""
+    kind = ""
+    """The problem in words that quote nothing from the file, where there are such."""
 
     def __init__(
         self,
@@ -22,6 +22,10 @@ class SentiforgeError(Exception):
         place = "" if path is None else f"{path}: " if line is None else f"{path}, line {line}: "
         advice = f". {remedy.rstrip('.')}." if remedy else "."
         super().__init__(f"{place}{problem.rstrip('.')}{advice}")
+
+    def of_kind(self, kind: str) -> Self:
+        self.kind = kind
+        return self
 
 
 class DataError(SentiforgeError):

@@ -16,8 +16,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
 
-from filelock import FileLock
-
 from sentiforge.core.errors import DataError, UsageError
 
 RECORD = ".sentiforge.json"
@@ -177,6 +175,8 @@ def _sha256(path: Path) -> str:
 @contextmanager
 def locked(place: Path, *, wait: bool = True) -> Iterator[None]:
     """Hold a hidden file beside `place`, then remove it. Without `wait`, may raise `Timeout`."""
+    from filelock import FileLock
+
     path = place.parent / f".{place.name}.lock"
     while True:
         with path.open("ab") as seen, FileLock(path, blocking=wait):

@@ -20,7 +20,7 @@ from sentiforge.core.release import (
 )
 from sentiforge.core.seeding import Draws
 from sentiforge.core.sql import QueryError, SampleDatabase
-from sentiforge.eval.judging import Evaluation, rubric_for
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import scores_of
 from sentiforge.records import EntryRow, Floor, Item, Row
@@ -219,15 +219,22 @@ def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = 
 
 def floor_of(evaluation: Evaluation) -> Floor:
     """Over the items that are scored, since a part of a release can be far easier to guess."""
-    release = evaluation.release
-    if _is_whole(evaluation):
-        return release_floor(release)
+    release, is_whole = evaluation.release, _is_whole(evaluation)
+    manifest = release.manifest if is_whole else {}
+    if shortcuts := manifest.get("shortcuts"):
+        best = max(shortcuts, key=shortcuts.get)
+        return Floor({"accuracy": shortcuts[best]}, f"by the best shortcut ({best})")
+    # An older manifest has no score of that baseline, or on a user's corpus that of another.
+    is_current = "baselines_version" in manifest or "corpus" not in manifest.get("options", {})
+    if is_current and (prior := manifest.get("baselines", {}).get("prior")):
+        names = (metric.name for metric in evaluation.rubric.headlines)
+        return Floor({x: prior[x] for x in names if prior.get(x) is not None}, BY_PRIOR)
     own = Evaluation(release)
     own.items, own.filters = evaluation.items, evaluation.filters
     own.add_baseline(Predictions(BY_PRIOR, baseline_replies(release, ["prior"])["prior"]))
     # The answer that is best overall can be wrong throughout a part, where another is always right.
     choices, *others = {tuple(item["choices"] or ()) for item in own.items}
-    for choice in () if others else choices:
+    for choice in () if others or is_whole else choices:
         replies = {item["id"]: choice for item in own.items}
         own.add_baseline(Predictions(f"always answering {choice}", replies))
     rows = scores_of(own, (), intervals=False).rows
@@ -251,21 +258,6 @@ def _is_whole(evaluation: Evaluation) -> bool:
     items = evaluation.release.items
     usual = [items[at]["id"] for at in evaluation.rubric.scope(items, ())]
     return usual == [evaluation.items[at]["id"] for at in evaluation.scope()]
-
-
-def release_floor(release: Release) -> Floor:
-    if shortcuts := release.manifest.get("shortcuts"):
-        best = max(shortcuts, key=shortcuts.get)
-        return Floor({"accuracy": shortcuts[best]}, f"by the best shortcut ({best})")
-    # An older manifest has no score of that baseline, or on a user's corpus that of another.
-    outdated = "baselines_version" not in release.manifest and "corpus" in release.manifest.get(
-        "options", {}
-    )
-    prior = None if outdated else release.manifest.get("baselines", {}).get("prior")
-    prior = prior or score_baselines(release, ["prior"])["baselines"]["prior"]
-    names = (metric.name for metric in rubric_for(release).headlines)
-    scores = {name: prior[name] for name in names if prior.get(name) is not None}
-    return Floor(scores, BY_PRIOR)
 
 
 def manifest_floors(release: Release) -> Row:

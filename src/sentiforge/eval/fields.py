@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import jmespath
-from jmespath.exceptions import JMESPathError
-
 from sentiforge.core.text import printable
 from sentiforge.eval.options import FileOptions
 from sentiforge.eval.python_values import from_text
@@ -100,7 +97,7 @@ def _rows(table: Table, field: str) -> list[Row]:
         word = spelled.get(fold(name), name)  # As in any table, a header's case does not count.
         key = name if word in table.columns else word
         is_opened = re.search(re.escape(key) + r'"?\s*[.\[]', field)
-        columns[key] = [from_text(x) if is_opened and isinstance(x, str) else x for x in cells]
+        columns[key] = [*map(from_text, cells)] if is_opened else cells
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
@@ -127,11 +124,13 @@ def _listed_rows(value: Any, key: str) -> list[Row]:
 
 def _search(field: str, rows: list[Row]) -> tuple[list[Any], str]:
     """With the last fault, since a function such as `join` raises on a row that has failed."""
+    import jmespath
+
     expression, values, fault = jmespath.compile(field), [], ""
     for row in rows:
         try:
             values.append(expression.search(row))
-        except (JMESPathError, TypeError, ValueError, RecursionError) as error:
+        except (TypeError, ValueError, RecursionError) as error:
             values.append(None)
             fault = f" ({printable(str(error)):.100})"
     return values, fault
@@ -157,12 +156,10 @@ def _no_match(what: str, field: str | None, fault: str) -> str:
 
 def _not_found(table: Table, problem: str) -> MissingColumnError:
     first = {
-        name: from_text(cells[0]) if isinstance(cells[0], str) else cells[0]
-        for name, cells in zip(table.columns, table.values, strict=True)
-        if cells
+        name: from_text(dig(x, 0)) for name, x in zip(table.columns, table.values, strict=True)
     }
     return MissingColumnError(
-        f"{problem}. The first row is {shape(first or dict.fromkeys(table.columns))}",
+        f"{problem}. The first row is {shape(first)}",
         path=table.path,
         remedy="Point at the id with --id-field and at the reply with --reply-field, as in "
         "'output.results[0].text'. For files of two layouts, write 'A || B'",

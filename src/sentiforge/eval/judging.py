@@ -9,7 +9,7 @@ from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.metrics import Metric, Rubric, Verdict, Verdicts
 from sentiforge.core.release import Release
 from sentiforge.core.seeding import digest
-from sentiforge.eval.diagnosis import warn_of_cuts, warn_of_gaps, warn_of_misreading
+from sentiforge.eval.diagnosis import diagnose
 from sentiforge.eval.extract import extract
 from sentiforge.eval.intervals import Tally, shared_pools
 from sentiforge.eval.label_map import LabelMap
@@ -25,9 +25,7 @@ log = logging.getLogger(__name__)
 class WithheldRubric(Rubric):
     metrics = ()
 
-    def __init__(
-        self,
-    ) -> None:
+    def __init__(self) -> None:
         log.warning(
             "This release's answers are withheld, so it cannot score a file: only format and "
             "coverage are checked. Send the file to the release's maintainer."
@@ -96,23 +94,19 @@ class Evaluation:
 
     def add(self, *systems: Predictions, warn: bool = True) -> None:
         self._tallies.clear()
-        strict = self.options.strict
+        strict, items = self.options.strict, self.release.items
         for each in systems:
             name = each.system
-            names = LabelMap(None) if name in self.baselines else self._label_map
-            read = each
-            if name not in self.baselines:
-                read = read_scores(
-                    each, self.release.items, self.options.bounds, names, strict=strict
-                )
-                read = read_fractions(read, self.release.items, strict=strict)
-            whole = names.verdicts(read, self.release.items, self._judge, strict=strict)
+            if name in self.baselines:
+                whole = self._judge(each)
+            else:
+                read = read_scores(each, items, self.options.bounds, self._label_map, strict=strict)
+                read = read_fractions(read, items, strict=strict)
+                whole = self._label_map.verdicts(read, items, self._judge, strict=strict)
+                for finding in diagnose(self.release, self.items, each, whole) if warn else ():
+                    log.warning("%r %s", name, finding)
             self.systems[name], self._whole[name] = each, whole
             self.verdicts[name] = {x["id"]: whole[x["id"]] for x in self.items}
-            if warn and name not in self.baselines:
-                warn_of_gaps(name, self.verdicts[name])
-                warn_of_cuts(each, self.verdicts[name])
-                warn_of_misreading(self.release, self.items, each, whole, names)
 
     def keep_shared(self, systems: Iterable[Predictions]) -> None:
         """Before `add`: drop the items that any of these has no row for."""

@@ -31,8 +31,6 @@ def labels_of(item: Item) -> Sequence[str]:
 
 class LabelMap:
     def __init__(self, pairs: Mapping[str, str] | None) -> None:
-        if not isinstance(pairs, Mapping | None):
-            raise UsageError("label_map takes a mapping", remedy='Write {"0": "negative"}')
         self.pairs = {str(old).strip(): str(new).strip() for old, new in (pairs or {}).items()}
         self._loose = {key_of(old): new for old, new in self.pairs.items()}
         for old, new in self.pairs.items():

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,21 +12,12 @@ from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.eval.comparing import listed
 from sentiforge.eval.options import FileOptions
-from sentiforge.eval.predictions import OtherBuildError, Predictions, UnknownIdError
-from sentiforge.eval.systems import Skipped, Sources, find_files, load_systems, unused_name
-from sentiforge.tables import is_frame
+from sentiforge.eval.predictions import Predictions, UnknownIdError
+from sentiforge.eval.systems import Found, Skipped, Sources, find_files, read_systems, unused_name
 
 _NOT_NAMES = ("predictions", "results", "outputs", "runs")
 _BY_BENCHMARK = ("release", "max_tokens", "token_field", "label_map", "labels", "per_entry")
 """Settings that one system may need to change from one benchmark to the next."""
-
-
-class NoReleaseError(DataError):
-    kind = "matches no release"
-
-
-class SeveralReleasesError(DataError):
-    kind = "matches several releases"
 
 
 class MatchedFile(NamedTuple):
@@ -35,7 +26,6 @@ class MatchedFile(NamedTuple):
     predictions: Predictions
     path: Path | None
     place: Path
-    """The path from the folder that was named, which gives no local folder away."""
     given_name: str | None
 
     def named(self, name: str) -> Predictions:
@@ -44,51 +34,43 @@ class MatchedFile(NamedTuple):
 
 def match_files(
     runs: Sources, releases: Mapping[str, Release], options: FileOptions
-) -> tuple[list[MatchedFile], list[Skipped], dict[Path, Path]]:
-    """The matches, the files that are left out, and the places of files within folders."""
+) -> tuple[list[MatchedFile], list[Skipped]]:
+    """The matches, and the files that are left out."""
     matches: list[MatchedFile] = []
     skipped: list[Skipped] = []
-    places: dict[Path, Path] = {}
     named: Mapping[Any, Any] = runs if isinstance(runs, Mapping) else {None: runs}
-    for key, own in named.items():
+    for key, sources in named.items():
         name = None if key is None else str(key)
-        is_one = is_frame(own) or isinstance(own, str) or not isinstance(own, Iterable)
-        given = [own] if is_one else list(own)
-        listing = find_files(each for each in given if not is_frame(each))
-        skipped += listing.skipped
-        places |= listing.places
-        for source in (*filter(is_frame, given), *listing.sources):
-            path = source if isinstance(source, Path) else None
-            if path and not path.exists():
+        for found in find_files(sources):
+            path = found.path if found.held is None else None
+            if found.sure and not found.path.exists():
                 raise DataError("not found", path=path, remedy="Check the path")
             try:
-                label, systems = _owner(source, path, releases, options)
+                label, systems = _owner(found, releases, options, skipped)
             except DataError as error:
                 if not path:
                     raise
-                skipped.append((path, error))
+                skipped.append(found.skipped(error))
                 continue
-            place = places.get(path, Path(path.name)) if path else Path()
             matches += (
-                MatchedFile(label, x, path, place, name or (None if path else x.system))
+                MatchedFile(label, x, path, found.place, name or (None if path else x.system))
                 for x in systems
             )
-    return matches, skipped, places
+    return matches, skipped
 
 
 def _owner(
-    source: Any, path: Path | None, releases: Mapping[str, Release], options: FileOptions
+    source: Found, releases: Mapping[str, Release], options: FileOptions, skipped: list[Skipped]
 ) -> tuple[str, list[Predictions]]:
     """The one release that has all the ids, and the systems as read for it."""
     found: dict[str, list[Predictions]] = {}
+    unread: dict[str, list[Skipped]] = {label: [] for label in releases}
     recorded, whole, faults = [], [], []
     for label, release in releases.items():
         try:
-            systems = list(load_systems(source, release, options).systems.values())
-        except (OtherBuildError, UnknownIdError):
-            continue
+            systems = read_systems(source, release, options, unread[label])
         except DataError as error:
-            faults.append(error)
+            faults += [error] * (not isinstance(error, UnknownIdError))
             continue
         ids = {key for each in systems for key in (*each.replies, *each.outcomes)}
         if ids <= (known := {item["id"] for item in release.items}):
@@ -97,14 +79,17 @@ def _owner(
             # A run on an amended release records the original, which fits both.
             build = (systems[0].settings or {}).get("release")
             recorded += [label] * (build in (release.fingerprint, *release.ancestors))
-    if not found:
-        remedy = "Add the build that it was made for"
-        raise faults[0] if faults else NoReleaseError(NoReleaseError.kind, path=path, remedy=remedy)
-    label, *others = recorded or whole or found
-    if others:
-        problem = f"{SeveralReleasesError.kind}: {', '.join([label, *others])}"
-        raise SeveralReleasesError(problem, path=path, remedy="Give only the one it was made for")
-    return label, found[label]
+    if len(labels := recorded or whole or [*found]) == 1:
+        skipped += unread[labels[0]]
+        return labels[0], found[labels[0]]
+    if faults and not labels:
+        raise faults[0]
+    kind = "matches several releases" if labels else "matches no release"
+    raise DataError(
+        f"{kind} ({', '.join(labels or releases)})",
+        path=source.path if source.held is None else None,
+        remedy="Give the one release that it was made for",
+    ).of_kind(kind)
 
 
 def name_systems(

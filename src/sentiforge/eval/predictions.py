@@ -1,6 +1,5 @@
 """Read one system's replies, and join them to a release by id."""
 
-import json
 import logging
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -9,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.core.release import Release, benchmarks
+from sentiforge.core.release import Release
 from sentiforge.eval.fields import expected_columns, with_fields
 from sentiforge.eval.options import FileOptions, RecordedSelection
+from sentiforge.eval.python_values import from_text
 from sentiforge.eval.responses import UnclearReplyError, end_of, read_cell, read_rows
 from sentiforge.eval.spend import Spend, read_record
 from sentiforge.records import Row
@@ -21,32 +21,14 @@ log = logging.getLogger(__name__)
 
 _NO_REPLY = ("too_long", "failed")
 _ORDINARY = ("", "na", "answered", "unparsed")
-_HASHED_ID = re.compile(r"(.+)-[0-9a-f]{8}")
+_HASHED_ID = re.compile(r".+-[0-9a-f]{8}")
 _CELL_BREAK = re.compile(r"[,;\t|\r\n]")
-
-
-class OtherBuildError(DataError):
-    kind = "was made for another build of this benchmark"
+TWO_REPLIES = "gives one item two different replies"
+_INCOMPLETE = "has a row without an id or a prediction"
 
 
 class UnknownIdError(DataError):
     kind = "has an id that is not in this release"
-
-
-class TwoRepliesError(DataError):
-    kind = "gives one item two different replies"
-
-
-class NoSingleReplyError(DataError):
-    kind = "has a prediction that is not one reply"
-
-
-class IncompleteRowError(DataError):
-    kind = "has a row without an id or a prediction"
-
-
-class UnknownOutcomeError(DataError):
-    kind = "has an unknown outcome"
 
 
 class NoPredictionsError(DataError):
@@ -82,15 +64,6 @@ def read_predictions(
     return from_table(with_fields(table, options), release)
 
 
-def systems_in_file(path: Path, release: Release, options: FileOptions) -> list[Predictions]:
-    """As `read_predictions`, but a benchmark's own layout may hold several systems."""
-    table = read_rows(path, expected_columns(options), options.encoding)
-    for declaration in benchmarks().values():
-        if (systems := declaration.read_results(table, release)) is not None:
-            return [Predictions(name, replies) for name, replies in systems.items()]
-    return [from_table(with_fields(table, options), release)]
-
-
 def read_frame(
     frame: object, system: str, release: Release, options: FileOptions | None = None
 ) -> Predictions:
@@ -113,20 +86,14 @@ class _ReplyRow:
 def from_table(table: Table, release: Release) -> Predictions:
     rows = list(_reply_rows(table, release))
     if not rows:
-        raise NoPredictionsError(
-            "has no predictions", path=table.path, remedy="Add a row for each item"
-        )
+        raise NoPredictionsError(NoPredictionsError.kind, path=table.path, remedy="Add some")
     answered = [row for row in rows if not row.outcome]
     replies = {row.id: row.text for row in answered}
     if len(replies) < len(rows):
         _refuse_two_replies(table, rows)
     if spent := {row.id for row in rows if row.all_thinking} - replies.keys():
-        log.warning(
-            "%s: %s requests spent their tokens before any reply, and count as failed. "
-            "Allow more tokens.",
-            table.path,
-            f"{len(spent):,}",
-        )
+        problem = f"{len(spent):,} requests spent their tokens before any reply"
+        log.warning("%s: %s, and count as failed. Allow more tokens.", table.path, problem)
     numbers = _optional(table, "tool_output")
     settings, spend = read_record(table, ((row.number, row.outcome) for row in rows))
     return Predictions(
@@ -145,9 +112,8 @@ def from_table(table: Table, release: Release) -> Predictions:
 def _selections(table: Table) -> Iterator[RecordedSelection]:
     """Another program's column of that name is no record of ours."""
     for cell in filter(None, table.column("selection") if table.find("selection") else ()):
-        with suppress(UsageError, ValueError, RecursionError):
-            record = json.loads(cell) if isinstance(cell, str) else cell
-            if isinstance(record, dict):
+        if isinstance(record := from_text(cell), dict):
+            with suppress(UsageError):
                 yield RecordedSelection.read(record)
 
 
@@ -166,14 +132,14 @@ def _reply_rows(table: Table, release: Release) -> Iterator[_ReplyRow]:
             raise _unknown_id(table, ids, row, items)
         if cell is None and not outcome and row in lacking:
             problem, remedy = "the row has no prediction", "Add one; null is an empty reply"
-            raise table.error(row, problem, remedy, IncompleteRowError)
+            raise table.error(row, problem, remedy).of_kind(_INCOMPLETE)
         try:
             text, reason = read_cell(
                 None if outcome else cell, items[key], delimited=table.delimited
             )
         except UnclearReplyError as error:
-            remedy = "Point at the one reply with --reply-field"
-            raise table.error(row, f"the prediction {error}", remedy, NoSingleReplyError) from None
+            fault = table.error(row, f"the prediction {error}", "Point at one with --reply-field")
+            raise fault.of_kind("has a prediction that is not one reply") from None
         end = end_of(reason, written) if reason or written else ""
         from_api = bool(reason) or isinstance(cell, list | dict)
         all_thinking = from_api and end == "length" and not text.strip()
@@ -194,8 +160,7 @@ def _refuse_two_replies(table: Table, rows: Iterable[_ReplyRow]) -> None:
                 row.number,
                 f"{row.id} has a different reply or outcome on line {table.lines[first.number]}",
                 "Keep one of the two rows, and give each system a file of its own",
-                TwoRepliesError,
-            )
+            ).of_kind(TWO_REPLIES)
 
 
 def _optional(table: Table, name: str) -> list[str]:
@@ -214,8 +179,7 @@ def _outcomes(table: Table) -> list[str]:
                 written.index(text),
                 f"unknown outcome {text[:40]!r}",
                 "Write too_long or failed, or leave it empty",
-                UnknownOutcomeError,
-            )
+            ).of_kind("has an unknown outcome")
         meanings[text] = outcome if outcome in _NO_REPLY else ""
     return [meanings[text] for text in written]
 
@@ -237,24 +201,15 @@ def _refuse_swallowed_rows(table: Table, ids: list[str], known: Collection[str])
 
 
 def _unknown_id(table: Table, ids: list[str], row: int, known: Collection[str]) -> DataError:
-    item_id = ids[row]
-    if not item_id:
-        return table.error(
-            row, "the row has no id", "Fill it in, or delete the row", IncompleteRowError
-        )
-    unknown = {other for other in ids if other and other not in known}
-    problem = f"the id {item_id[:100]!r} is not in this release"
-    if len(unknown) > 1:
-        problem += f" (nor are {len(unknown) - 1:,} more)"
-    by_key = {match[1]: match[0] for match in map(_HASHED_ID.fullmatch, known) if match}
-    current = by_key.get(item_id) or by_key.get(item_id.rpartition("-")[0])
-    if current or _HASHED_ID.fullmatch(item_id):
-        here = f", as this item is {current} here" if current else ""
-        return table.error(
-            row,
-            f"{problem}: the file is from another build{here}",
-            "Score it against the release that it was made for, or run the system on this one",
-            OtherBuildError,
-        )
+    if not ids[row]:
+        return table.error(row, "the row has no id", "Fill it in").of_kind(_INCOMPLETE)
+    problem = f"the id {ids[row][:100]!r} is not in this release"
+    if others := len(set(ids).difference(known, ["", ids[row]])):
+        problem += f" (nor are {others:,} more)"
+    if _HASHED_ID.fullmatch(ids[row]):
+        problem += ": the file is from another build"
+        remedy = "Score it against the release that it was made for, or run the system on this one"
+        error = table.error(row, problem, remedy, UnknownIdError)
+        return error.of_kind("was made for another build of this benchmark")
     remedy = f"Copy ids from the release, such as {next(iter(known))}, or name their --id-field"
     return table.error(row, problem, remedy, UnknownIdError)

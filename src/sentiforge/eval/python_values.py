@@ -30,9 +30,9 @@ def plain(value: Any) -> Any:
     return [*map(plain, value)] if isinstance(value, list | tuple) else value
 
 
-def from_text(text: str, *, json_too: bool = True) -> Any:
-    """The list or dict that the text spells, or else the text."""
-    if not text.lstrip().startswith(("[", "{")):
+def from_text(text: Any, *, json_too: bool = True) -> Any:
+    """The list or dict that a cell spells, or else the cell."""
+    if not isinstance(text, str) or not text.lstrip().startswith(("[", "{")):
         return text
     with suppress(ValueError, RecursionError):
         value = json.loads(text)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from difflib import get_close_matches
 from typing import Literal, NamedTuple, TypedDict
 
 from sentiforge.core.errors import UsageError
@@ -26,20 +25,10 @@ _NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})
 
 class Requirement(NamedTuple):
     metric: Metric
+    direction: str
     bound: float
     parts: Mapping[str | None, Sequence[int]]
     """The places of the items scored, split where errors would cancel. Each part must meet it."""
-
-    @property
-    def direction(self) -> str:
-        return _direction(self.metric)
-
-    @property
-    def span(self) -> tuple[float, float]:
-        """The lowest and the highest score that would do."""
-        if self.direction == "at least":
-            return self.bound, math.inf
-        return -self.bound if self.direction == "within" else -math.inf, self.bound
 
     def __str__(self) -> str:
         return f"{self.direction} {'±' * (self.direction == 'within')}{self.bound:.12g}"
@@ -49,31 +38,24 @@ def read_requirements(evaluation: Evaluation, require: Required) -> list[Require
     found: dict[str, Requirement] = {}
     for name, sign, value in split_requirements(require):
         if evaluation.release.withheld:
-            raise UsageError(
-                "this release's answers are withheld, so it cannot check a requirement",
-                path=evaluation.release.path,
-                remedy="Use the release that has the answers, or leave out --require",
-            )
+            problem = "this release's answers are withheld, so it cannot check a requirement"
+            raise UsageError(problem, remedy="Use the release that has the answers")
         metric, places = _find(evaluation, name)
-        if sign not in ("=", ">=" if _direction(metric) == "at least" else "<="):
+        direction = "at most" if metric.lower_is_better else "at least"
+        direction = "within" if metric.kind == "signed" else direction
+        if sign not in ("=", ">=" if direction == "at least" else "<="):
             raise UsageError(
                 f"--require cannot use {sign} with {metric.name}",
-                remedy=f"Write {metric.name}=VALUE, which means {_direction(metric)} that value",
+                remedy=f"Write {metric.name}=VALUE, which means {direction} that value",
             )
         parts: dict[str | None, Sequence[int]] = {None: places}
         if metric.cancels_over:
             parts = dict(groups_of(evaluation.items, places, [metric.cancels_over]))
-        bound = read_bound(metric.name, value, _direction(metric), is_rate=metric.kind == "rate")
-        requirement = Requirement(metric, bound, parts)
+        bound = read_bound(metric.name, value, direction, is_rate=metric.kind == "rate")
+        requirement = Requirement(metric, direction, bound, parts)
         if found.setdefault(metric.name, requirement).bound != requirement.bound:
             raise UsageError(f"--require gives {metric.name} two values", remedy="Keep one")
     return list(found.values())
-
-
-def _direction(metric: Metric) -> str:
-    if metric.kind == "signed":
-        return "within"
-    return "at most" if metric.lower_is_better else "at least"
 
 
 def split_requirements(require: Required) -> Iterator[tuple[str, str, str]]:
@@ -100,15 +82,10 @@ def read_bound(name: str, text: str, direction: str, *, is_rate: bool) -> float:
         )
     if found[2] and not is_rate:
         raise UsageError(f"{name} is not a percentage", remedy=f"Leave the % out of {name}={text}")
-    hundredth = float(Decimal(found[1]) / 100)
-    bound = hundredth if found[2] else abs(float(found[1]))
+    bound = float(Decimal(found[1]) / 100) if found[2] else abs(float(found[1]))
     if is_rate and bound > 1:
-        raise UsageError(
-            f"{name} lies between 0 and 1, so it cannot be {text}",
-            remedy=f"Write {name}={hundredth:.12g} or {name}={text}%"
-            if hundredth <= 1 and not found[2]
-            else "Give a share or a percentage, such as 0.8 or 80%",
-        )
+        remedy = f"Write {name}=0.8 or {name}=80%"
+        raise UsageError(f"{name} lies between 0 and 1, so it cannot be {text}", remedy=remedy)
     return bound
 
 
@@ -118,29 +95,22 @@ def _find(evaluation: Evaluation, asked: str) -> tuple[Metric, Sequence[int]]:
     name = re.sub(r"[\s-]", "_", asked.lower())
     namesakes = [metric for metric in metrics if metric.name == name]
     if not namesakes:
-        known = list(dict.fromkeys(metric.name for metric in metrics))
-        close = [x for x in known if name in x.split("_")] or get_close_matches(name, known, n=1)
-        nearest = f"The nearest is {close[0]}. " if close else ""
         raise UsageError(
             f"this {evaluation.release.benchmark} release has no metric {asked!r}",
-            remedy=f"{nearest}Choose from: {', '.join(known)}",
+            remedy=f"Choose from: {', '.join(dict.fromkeys(metric.name for metric in metrics))}",
         )
     for metric in namesakes:
         scope = range(len(evaluation.items)) if metric.beyond_scope else evaluation.scope()
         places = [place for place in scope if metric.applies(evaluation.items[place])]
         if places and (len(places) == len(scope) or not metric.whole_groups_only):
             return metric, places
-    example = next((x for x in evaluation.release.items if namesakes[0].applies(x)), None)
-    if namesakes[0].whole_groups_only and example:
-        columns = evaluation.release.declaration.columns("part")
-        where = " ".join(f"--where {column}={example.get(column)}" for column in columns)
+    if namesakes[0].whole_groups_only:
+        parts = " and ".join(evaluation.release.declaration.columns("part"))
         raise UsageError(
-            f"{name} is scored on one {' and '.join(columns)} at a time, and only on some",
-            remedy=f"Select one, as in {where}, or require {evaluation.rubric.headlines[0].name}",
+            f"{name} is scored on one {parts} at a time, and only on some",
+            remedy=f"Select one with --where, or require {evaluation.rubric.headlines[0].name}",
         )
-    raise UsageError(
-        f"no selected item counts towards {name}", remedy="Select others, or require another metric"
-    )
+    raise UsageError(f"no selected item counts towards {name}", remedy="Require another metric")
 
 
 Outcome = Literal["meets", "undecided", "short"]
@@ -276,7 +246,11 @@ def _weigh(
         low = value - unseen if metric.kind == "signed" else max(value - unseen, 0.0)
         high = min(value + unseen, 1.0) if metric.kind == "rate" else value + unseen
         score["low"], score["high"], reason = low, high, "widened"
-    least, most = requirement.span[0] - ROUNDING, requirement.span[1] + ROUNDING
+    least, most = {
+        "at least": (requirement.bound - ROUNDING, math.inf),
+        "at most": (-math.inf, requirement.bound + ROUNDING),
+        "within": (-requirement.bound - ROUNDING, requirement.bound + ROUNDING),
+    }[requirement.direction]
     if least <= low and high <= most:
         return score, "meets", reason
     return score, "short" if high < least or most < low else "undecided", reason

@@ -1,11 +1,11 @@
 """What a system's replies took, added up from rows that anyone may have written."""
 
-import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from sentiforge.eval.python_values import from_text
 from sentiforge.eval.responses import dig
 from sentiforge.records import Row
 from sentiforge.tables import Table
@@ -146,18 +146,10 @@ def read_record(table: Table, outcomes: Iterable[tuple[int, str]]) -> tuple[Row 
         return None, Spend()
     rows, ends = [], dict(outcomes)
     for at, reply in enumerate(replies):
-        row = {name: _unpacked(cells[at]) for name, cells in columns.items()}
+        row = {name: from_text(cells[at]) for name, cells in columns.items()}
         if not isinstance(row.get("usage"), dict) and isinstance(reply, dict):
             row["usage"] = reply.get("usage")
         # A blank row, like a failed one, needs no count of tokens.
         rows.append({**row, "outcome": ends.get(at, "failed")})
     settings = (row["settings"] for row in rows if isinstance(row.get("settings"), dict))
     return next(settings, None), total_spend(rows)
-
-
-def _unpacked(cell: Any) -> Any:
-    """A table of text holds an object as JSON."""
-    if isinstance(cell, str) and cell.startswith("{"):
-        with suppress(ValueError, RecursionError):
-            return json.loads(cell)
-    return cell if isinstance(cell, str | int | float | dict) else None

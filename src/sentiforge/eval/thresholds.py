@@ -21,10 +21,6 @@ _LEXICONS = ("lexicon", "r")
 _LANGUAGE_MODELS = ("hf", "openai")
 
 
-class NoThresholdError(DataError):
-    kind = "has numbers, but none is negative and no threshold is given"
-
-
 def polarity(score: float | Decimal, threshold: Sequence[float]) -> str:
     """Neutral from LOW to HIGH. With one threshold, it and all below are negative."""
     if float(score) > threshold[-1]:
@@ -35,17 +31,6 @@ def polarity(score: float | Decimal, threshold: Sequence[float]) -> str:
 def is_polar(item: Mapping[str, Any]) -> bool:
     choices = item["choices"] if item.get("answer_type") == "label" else ()
     return {"negative", "positive"} <= {label.casefold() for label in choices}
-
-
-def require_signed(system: str, scores: Iterable[float | Decimal]) -> None:
-    """Without a negative number, nothing shows where negative ends and positive starts."""
-    if (given := set(map(float, scores))) and min(given) >= 0:
-        raise NoThresholdError(
-            f"{system!r} gives numbers from {min(given):g} to {max(given):g} and none below 0, "
-            "so it gets no score until you say which are positive",
-            remedy="Repeat the command with --threshold X or --threshold LOW,HIGH, or with "
-            "--neutral-band 0 if the numbers are signed. A run keeps its replies",
-        )
 
 
 def read_scores(
@@ -77,8 +62,15 @@ def read_scores(
     threshold = threshold or own
     if not threshold and (kind in _LEXICONS or any(x < 0 for x in scores.values())):
         threshold = SIGNED
-    if not threshold and kind not in _LANGUAGE_MODELS and 2 * len(scores) > len(asked):
-        require_signed(system.system, unnamed.values())
+    # Without a negative number, nothing shows where negative ends and positive starts.
+    if unnamed and not threshold and kind not in _LANGUAGE_MODELS and 2 * len(scores) > len(asked):
+        low, high = float(min(unnamed.values())), float(max(unnamed.values()))
+        raise DataError(
+            f"{system.system!r} gives numbers from {low:g} to {high:g} and none below 0, "
+            "so it gets no score until you say which are positive",
+            remedy="Repeat the command with --threshold X or --threshold LOW,HIGH, or with "
+            "--neutral-band 0 if the numbers are signed. A run keeps its replies",
+        )
     # A stray number among labels is no answer.
     read = {key: polarity(x, threshold) if threshold else texts[key] for key, x in unnamed.items()}
     return replace(system, replies=system.replies | read)

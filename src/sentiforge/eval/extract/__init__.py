@@ -5,19 +5,14 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from sentiforge.core.errors import UsageError
-from sentiforge.eval.extract import tuples
-from sentiforge.eval.extract.decoration import flatten, unwrap, without_quotations
-from sentiforge.eval.extract.prose import Prose, before_next_question
-from sentiforge.eval.extract.question import POLARITIES, read_question
+from sentiforge.eval.extract.decoration import POLARITIES, plain_number, unwrap
 from sentiforge.eval.extract.reasoning import without_reasoning
-from sentiforge.eval.extract.values import mentions_in, plain_label, plain_number
 
 ANSWER_TYPES = ("yes_no", "number", "percentage", "label", "tuples")
 MAX_REPLY_LENGTH = 2**20
 
 # At the very end of a cut-off reply, these show that its last value was written in full.
 _CLOSING = re.compile(r"(?:\n *|[.!] +|[}>]|\w\*\*|```|[^\W\d][.!])\Z")
-_BOLD = re.compile(r"\*\*([^*\n]{1,60}+)\*\*(?!:)")
 
 
 def extract(
@@ -46,6 +41,8 @@ def extract(
     if not text or len(text) > MAX_REPLY_LENGTH:
         return None
     if answer_type == "tuples":
+        from sentiforge.eval.extract import tuples
+
         return tuples.read_strict(text) if strict else tuples.read_lenient(text, cut=cut)
 
     is_open = cut and not _CLOSING.search(reply[-20:])
@@ -57,28 +54,10 @@ def extract(
         bare = bare if cut else bare.removeprefix("The answer is ").removeprefix("Answer: ")
         answer = _plain(text, answer_type, choices) or _plain(bare, answer_type, choices)
         if answer is None and not (cut and text == "1."):
-            return _read_prose(text, answer_type, tuple(choices), question, cut, is_open)
+            from sentiforge.eval.extract.prose import read_prose  # Its patterns compile slowly.
+
+            return read_prose(text, answer_type, tuple(choices), question, cut, is_open)
     return None if is_open and _could_go_on(text, answer_type, choices) else answer
-
-
-def _read_prose(
-    reply: str, answer_type: str, choices: tuple[str, ...], question: str, cut: bool, is_open: bool
-) -> str | None:
-    text = flatten(without_quotations(reply, choices))
-    if own := before_next_question(text):
-        text, cut = own + "\n", True  # It may have run on from the middle of its working.
-    elif cut and not is_open:
-        text += "\n"
-    if not (mentions := mentions_in(text, answer_type, choices)):
-        return None
-    asked = read_question(question, answer_type, choices)
-    if (masked := asked.masked(text)) != text:
-        mentions = mentions_in(masked, answer_type, choices)
-    bold: set[str | None] = set()
-    for span in map(flatten, set(_BOLD.findall(reply))):
-        found = mentions_in(span, answer_type, choices)
-        bold |= {m.value for m in found if m.closed and span[m.end :] in ("", ".") and not m.start}
-    return Prose(text, mentions, asked, bold, cut).answer() if mentions else None
 
 
 def _could_go_on(text: str, answer_type: str, choices: Sequence[str]) -> bool:
@@ -95,7 +74,11 @@ def _plain(text: str, answer_type: str, choices: Sequence[str]) -> str | None:
         word = text.lower()
         return word if word in ("yes", "no") else None
     if answer_type == "label":
-        return plain_label(text, choices)
+        if text in choices:
+            return text
+        folded = text.casefold()
+        matches = {choice for choice in choices if choice.casefold() == folded}
+        return matches.pop() if len(matches) == 1 else None
     return plain_number(text.removesuffix("%") if answer_type == "percentage" else text)
 
 

@@ -12,6 +12,9 @@ from functools import partial
 
 from sentiforge.eval.extract.reasoning import without_reasoning
 
+MAX_NUMBER_LENGTH = 50
+POLARITIES = ("negative", "neutral", "positive")
+
 _QUOTATION = re.compile(r'"[^"\n]*+"|“[^“”\n]*+”')
 _CITES = re.compile(
     r"(?:\A|[(\n]|\. |\b(?:sentence|text|review|tweet|entry|phrase|words|says|such as|like):? )\Z",
@@ -92,6 +95,15 @@ def _answer_of(is_figure: bool, pairs: list[tuple[str, object]]) -> object:
         values = [value for key, value in rest if len(rest) == 1 and key.lower() not in _OTHER_KEYS]
     is_one = values and values[0] is not None and values.count(values[0]) == len(values)
     return values[0] if is_one else ""
+
+
+def plain_number(text: str) -> str | None:
+    """ASCII digits with an optional minus and decimal point, without idle zeros."""
+    if len(text) > MAX_NUMBER_LENGTH or not re.fullmatch(r"-?[0-9]++(?:\.[0-9]++)?", text):
+        return None
+    whole, _, fraction = text.removeprefix("-").partition(".")
+    size = f"{int(whole)}.{fraction}".rstrip("0").removesuffix(".")
+    return f"-{size}" if text[0] == "-" and size != "0" else size
 
 
 def without_quotations(text: str, choices: Sequence[str]) -> str:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sentiforge.eval.extract.question import Question, stems_of
-from sentiforge.eval.extract.values import Mention, plain_number, preceded_by
+from sentiforge.eval.extract.decoration import flatten, plain_number, without_quotations
+from sentiforge.eval.extract.question import Question, read_question, stems_of
+from sentiforge.eval.extract.values import Mention, mentions_in, preceded_by
 
 Answers = set[str | None]
 
 _LINK = r"(?: ?[:=]| (?:is|would be|should be|must be)\b:?|\n| [-–—] )\s?"
 FINAL_MARKER = re.compile(rf"\bfinal[ _](?:answer|label|count|result){_LINK}|\bcorrected:", re.I)
-MARKER = re.compile(rf"\bfinal[ _](?:answer|label|count|result){_LINK}|\bcorrected:", re.I)
 MARKER = re.compile(
     rf"(?<!if the )(?<!whether the )\banswer(?: to (?:the|this|your) question)?{_LINK}"
     r"|(?:^|(?<=\. ))(?:overall )?(?:label|prediction|output|sentiment|stance|emotion"
@@ -67,7 +67,28 @@ _VERDICT = re.compile(
     rf"|\w+ {_TEXT}) as|(?:assign|choose) (?:it )?the label|say)):? (?:an? )?(?:\w+ly )?\Z",
     re.M,
 )
+_BOLD = re.compile(r"\*\*([^*\n]{1,60}+)\*\*(?!:)")
 _TURN = re.compile(r"\b(?:but|however|yet|overall|ultimately|equally|also|then)\b")
+
+
+def read_prose(
+    reply: str, answer_type: str, choices: tuple[str, ...], question: str, cut: bool, is_open: bool
+) -> str | None:
+    text = flatten(without_quotations(reply, choices))
+    if own := before_next_question(text):
+        text, cut = own + "\n", True  # It may have run on from the middle of its working.
+    elif cut and not is_open:
+        text += "\n"
+    if not (mentions := mentions_in(text, answer_type, choices)):
+        return None
+    asked = read_question(question, answer_type, choices)
+    if (masked := asked.masked(text)) != text:
+        mentions = mentions_in(masked, answer_type, choices)
+    bold: set[str | None] = set()
+    for span in map(flatten, set(_BOLD.findall(reply))):
+        found = mentions_in(span, answer_type, choices)
+        bold |= {m.value for m in found if m.closed and span[m.end :] in ("", ".") and not m.start}
+    return Prose(text, mentions, asked, bold, cut).answer() if mentions else None
 
 
 def before_next_question(text: str) -> str | None:

@@ -4,12 +4,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from sentiforge.eval.extract.decoration import flatten
+from sentiforge.eval.extract.decoration import POLARITIES, flatten
 from sentiforge.eval.extract.periods import DAY, IN_DIGITS, IS_PERIOD, MONTH
 
 HIGH = r"highest|its high|largest|greatest|peak(?:ed|s)?|maximum"
 LOW = r"lowest|its low|smallest|minimum"
-POLARITIES = ("negative", "neutral", "positive")
 _OTHERS = ("rest", "remaining", "remainder", "other", "others", "not")
 _FILLER = re.compile(
     r"\([^()]*\)|\b(?:how|many|what|is|are|the|of|in|for|there|do|does|have|has|that|with|as"

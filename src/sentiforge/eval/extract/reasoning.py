@@ -5,13 +5,12 @@ import re
 _THINK = r"(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|scratch(?:pad)?|monologue|cot)"
 _NAME = rf"(?:[a-z]{{1,12}}[:_-]){{0,3}}{_THINK}(?:[_-]\w{{1,50}}+)?"
 _ENDS = r"(?:/|(?=[\w:]{0,40}?(?<![a-z])(?:end|stop)(?![a-z])))"
-_CLOSING = re.compile(
-    rf"[<\[◁][|｜]?{_ENDS}{_NAME}[|｜]?[>\]▷]|</analysis>|\[begin final response\]"
-    r"|assistantfinal|<\|channel\|>final<\|message\|>|<channel\|>|<unused95>|\.\.\.done thinking\.",
-    re.I,
+_CLOSING = (
+    rf"(?i)[<\[◁][|｜]?{_ENDS}{_NAME}[|｜]?[>\]▷]|</analysis>|\[begin final response\]"
+    r"|assistantfinal|<\|channel\|>final<\|message\|>|<channel\|>|<unused95>|\.\.\.done thinking\."
 )
 # A server that drops special tokens leaves only the channel's name, as in "analysisWe need".
-_OPENING = re.compile(
+_OPENING = (
     rf"(?i:[<\[◁][|｜]?(?!{_ENDS}){_NAME}[|｜]?[>\]▷])|<analysis>|<\|channel\|>analysis|<unused94>"
     r"|<\|channel>thought|assistantanalysis"
     r"|\A\s*+(?:analysis(?=[^\s.,:;_-])|thought\n|Thinking\.\.\.\n)"
@@ -20,21 +19,21 @@ _OPENING = re.compile(
 
 def without_reasoning(reply: str) -> str:
     """What follows the last block, or else what precedes the first. An open one holds no answer."""
-    blocks = _CLOSING.split(reply)
-    answer = _OPENING.split(blocks[-1], maxsplit=1)[0].strip()
-    opening = None if blocks[-1].strip() else _OPENING.search(blocks[0])
+    blocks = re.split(_CLOSING, reply)
+    answer = re.split(_OPENING, blocks[-1], maxsplit=1)[0].strip()
+    opening = None if blocks[-1].strip() else re.search(_OPENING, blocks[0])
     return blocks[0][: opening.start()].strip() if opening else answer
 
 
 def is_reasoning(text: str) -> bool:
     """Whether the text ends inside a block."""
-    return _OPENING.search(_CLOSING.split(text)[-1]) is not None
+    return re.search(_OPENING, re.split(_CLOSING, text)[-1]) is not None
 
 
 def reasoning_length(reply: str, template_tail: str = "") -> int:
     """How many of the reply's first characters are reasoning, which the template may open."""
-    opening = _OPENING.search(reply)
-    ends = [match.end() for match in _CLOSING.finditer(reply)]
+    opening = re.search(_OPENING, reply)
+    ends = [match.end() for match in re.finditer(_CLOSING, reply)]
     if is_reasoning(template_tail) or (opening and not reply[: opening.start()].strip()):
         return ends[-1] if ends else len(reply)
     return ends[-1] if ends and reply[ends[-1] :].strip() else 0

@@ -1,17 +1,16 @@
 """Finds the counts, percentages, labels and yes or no that flattened text mentions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from sentiforge.eval.extract.decoration import flatten
+from sentiforge.eval.extract.decoration import MAX_NUMBER_LENGTH, flatten, plain_number
 from sentiforge.eval.extract.periods import DATE, IS_PERIOD, periods_meant
 
 MAX_MENTIONS = 10_000
-MAX_NUMBER_LENGTH = 50
 
 
 class Mention(NamedTuple):
@@ -23,7 +22,6 @@ class Mention(NamedTuple):
     bracketed: bool = False
 
 
-_PLAIN = re.compile(r"-?[0-9]++(?:\.[0-9]++)?")
 _CLOSER = re.compile(
     r"(?!, (?:at|with) [^,\n]{1,40}+, (?:is|was|ha[sd]) )"
     r" ?(?:\Z|[\n,;:!()\]}—–…|]|\.(?!\w)|- |[\u2600-\u27bf\U0001f300-\U0001faff])"
@@ -70,15 +68,6 @@ def mentions_in(text: str, answer_type: str, choices: tuple[str, ...]) -> list[M
         )
         for m in mentions
     ]
-
-
-def plain_number(text: str) -> str | None:
-    """ASCII digits with an optional minus and decimal point, without idle zeros."""
-    if len(text) > MAX_NUMBER_LENGTH or not _PLAIN.fullmatch(text):
-        return None
-    whole, _, fraction = text.removeprefix("-").partition(".")
-    size = f"{int(whole)}.{fraction}".rstrip("0").removesuffix(".")
-    return f"-{size}" if text[0] == "-" and size != "0" else size
 
 
 _SMALL = (
@@ -217,14 +206,6 @@ _DEPENDENT = re.compile(
     r"(?:\b(?:(?<!week )(?<!month )of|or|and|from|less|lacks|after|before|until)|\/) ?\Z"
 )
 _LABEL_NOUN = re.compile(r" (?:sentiment|polarity|stance|tone|speech|language|stars?|overall)\b")
-
-
-def plain_label(text: str, choices: Sequence[str]) -> str | None:
-    if text in choices:
-        return text
-    folded = text.casefold()
-    matches = {choice for choice in choices if choice.casefold() == folded}
-    return matches.pop() if len(matches) == 1 else None
 
 
 def _spelling(choice: str) -> str:
