@@ -1,4 +1,4 @@
-"""Time `sentiforge leaderboard` on 1 and on 100 full submissions, in fresh processes.
+"""Time `sentiforge leaderboard` on 30 to 500 partial submissions, in fresh processes.
 
 python measurements/leaderboard_speed.py RELEASE
 """
@@ -17,8 +17,8 @@ from score_speed import noisy_reply
 from sentiforge import open_release
 
 
-def write_submissions(root, release, count, partial):
-    """The first `partial` systems each leave out a different tenth of the items."""
+def write_submissions(root, release, count):
+    """Each system leaves out a different tenth of the items."""
     rng = random.Random(0)
     replies = {x["id"]: [noisy_reply(rng, x) for _ in range(20)] for x in release.items}
     for number in range(count):
@@ -26,7 +26,7 @@ def write_submissions(root, release, count, partial):
         folder.mkdir(parents=True)
         system = {"name": folder.name, "fingerprint": release.fingerprint}
         (folder / "system.json").write_text(json.dumps(system))
-        kept = (key for key in replies if number >= partial or rng.random() < 0.9)
+        kept = (key for key in replies if rng.random() < 0.9)
         rows = ({"id": key, "prediction": rng.choice(replies[key])} for key in kept)
         (folder / "predictions.jsonl").write_text("".join(json.dumps(x) + "\n" for x in rows))
 
@@ -41,16 +41,15 @@ def cpu_seconds(*arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("release", help="an aggregation release")
-    parser.add_argument("--partial", type=int, default=0, help="how many leave items out")
     arguments = parser.parse_args()
     release, base = open_release(arguments.release, entries=False), None
-    for count in (1, 100):
+    for count in (30, 100, 300, 500):
         with tempfile.TemporaryDirectory() as name:
             root = Path(name)
-            write_submissions(root, release, count, arguments.partial)
+            write_submissions(root, release, count)
             cpu = cpu_seconds(arguments.release, root, "--out", root / "site")
-        base = base or cpu
-        print(f"{count:3} submissions{cpu:7.1f} s CPU{cpu / base:6.1f} x one")
+        base = base or cpu / count
+        print(f"{count:3} submissions{cpu:7.1f} s CPU{cpu / count / base:6.2f} x as much each")
 
 
 if __name__ == "__main__":

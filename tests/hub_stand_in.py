@@ -15,6 +15,7 @@ _SAMPLE_SPACE = {"README.md": b"", "index.html": b"<p>A sample</p>", "style.css"
 _ROUTES = {
     "create": r"POST /api/repos/create",
     "yaml": r"POST /api/validate-yaml",
+    "whoami": r"GET /api/whoami-v2",
     "put": r"PUT /lfs/(\w+)",
     "batch": r"POST /datasets/.+\.git/info/lfs/objects/batch",
     "preupload": rf"POST {_API}/preupload/([^/]+)",
@@ -171,6 +172,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def address(self, name):
         return f"{self.server.url}/{'' if name.count('/') > 1 else 'datasets/'}{name}"
+
+    def whoami(self):
+        return 200, {"name": getattr(self.server, "account", "ann")}, {}
 
     def yaml(self):
         return 200, {}, {}

@@ -146,7 +146,7 @@ def test_bad_arguments_write_nothing(release, blind, tmp_path, monkeypatch, wron
 
 
 def test_what_a_leaderboard_would_refuse_is_not_sent(release, blind, tmp_path):
-    with pytest.raises(DataError, match="imitates a baseline"):
+    with pytest.raises(DataError, match=r"(?s)imitates a baseline.*another --name"):
         submit(release, blind, tmp_path, name="prior-baseline")
     assert list(tmp_path.iterdir()) == []
 
@@ -161,6 +161,38 @@ def test_a_folders_submission_is_neither_replaced_nor_lost_to_a_rebuild(release,
         sentiforge.build("aggregation", tmp_path, demo=True, sizes=[10])
     assert [path.name for path in (folder / "submissions").iterdir()] == ["blind-run"]
     assert sent_text(folder / "submissions") == kept
+
+
+def test_only_its_owner_replaces_a_folders_submission(release, blind, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "alice")
+    submit(release, blind, tmp_path, about="first")
+    notes = tmp_path / "submissions/blind-run/notes.txt"
+    notes.write_text("kept")
+    with pytest.raises(DataError, match="Add --replace"):
+        submit(release, blind, tmp_path, about="second")
+    submit(release, blind, tmp_path, about="second", replace=True)
+    kept = sent_text(tmp_path)
+    assert ("second" in kept, "first" in kept, "alice" in kept) == (True, False, False)
+    monkeypatch.setenv("LOGNAME", "bob")
+    with pytest.raises(DataError, match=r"(?s)not yours.*another --name"):
+        submit(release, blind, tmp_path, about="third", replace=True)
+    assert (sent_text(tmp_path), notes.read_text()) == (kept, "kept")
+
+
+def test_only_its_owner_replaces_a_submission_on_the_hub(hub, client, release, blind):
+    def send(options):
+        return client(f"sentiforge.submit({str(release.path)!r}, {str(blind)!r}, 'o/b', {options})")
+
+    repository = hub.add("o/b")
+    send("about='first'")
+    repository.merge("refs/pr/1")
+    assert "Add --replace" in send("about='second'")
+    hub.account = "bob"
+    assert "not yours" in send("about='second', replace=True")
+    hub.account = "ann"
+    assert send("about='second', replace=True")["place"].endswith("/discussions/2")
+    system = json.loads(repository.files("refs/pr/2")["submissions/blind-run/system.json"])
+    assert (system["about"], system["owner"]) == ("second", "hub:ann")
 
 
 def test_a_withheld_release_warns_and_names_the_private_build(tmp_path, caplog):

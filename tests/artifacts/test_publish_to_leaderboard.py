@@ -35,6 +35,7 @@ def test_publish_submit_rank_amend_and_rank_again(hub, client, tmp_path):
         assert site["refused"] == {}
         space = hub.repositories["spaces/org/board"].files()
         assert json.loads(space["results.json"]) == site["rows"]
+        assert b"sentiforge submit org/bench mine.jsonl --to org/bench" in space["index.html"]
         assert not any(b"Flight" in x or b"was great" in x for x in space.values())
         f1 = {x["system"]: x["value"] for x in site["rows"] if x["metric"] == "macro_f1"}
         return site["ranking"], f1

@@ -142,13 +142,23 @@ def test_past_the_limit_the_page_says_what_has_no_example(visit, negation, tmp_p
     assert {tuple(choice[:2]) for choice, shown, _ in seen if shown} == pairs
 
 
-def test_the_public_site_fits_a_phone_and_has_hints(visit, negation, written, tmp_path):
+@pytest.mark.parametrize("width", [390, WIDE])
+def test_the_public_site_shows_rank_score_and_partial_mark(
+    visit, negation, written, tmp_path, width
+):
     sentiforge.submit(negation, written.with_name("near.json"), to=tmp_path, about="x" * 200)
+    sentiforge.submit(negation, written.with_name(f"{ODD_NAME}.json"), to=tmp_path)
     site = sentiforge.leaderboard(negation, tmp_path, tmp_path / "site")
-    tab = visit(NARROW, site.path / "index.html", has_touch=True)
-    assert tab.evaluate("document.documentElement.scrollWidth") == NARROW
-    tab.locator(".board tbody td[data-hint]").first.tap()
-    shows(tab.locator("#tip"), re.compile(r"near · Accuracy\d+ items"))
+    tab = visit(width, site.path / "index.html", has_touch=True)
+    assert tab.evaluate("document.documentElement.scrollWidth") == width
+    assert "sentiment" in tab.locator(".lead").inner_text()
+    row = tab.locator(".board tr:has(.partial)")
+    shows(row.locator(".rank"), "2")
+    for part in (row.locator(".rank"), row.locator(".partial"), row.locator("td").nth(1)):
+        box = part.bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= width
+    tab.get_by_role("link", name="Submit").tap()
+    assert 0 < tab.locator("#submit pre").bounding_box()["y"] < 700
 
 
 def test_after_back_the_list_follows_the_filters(visit):

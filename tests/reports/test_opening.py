@@ -183,16 +183,6 @@ def test_the_command_tells_what_require_found(cli, negation, core, tmp_path):
     assert "Sensitivity: The share of positive sentences" in text
 
 
-def test_the_public_leaderboard_opens_without_naming_an_answer(negation, core, tmp_path):
-    replies = wrong_on(negation, "a", core[:1]).replies
-    write_replies(tmp_path / "a.jsonl", replies)
-    sentiforge.submit(negation.path, tmp_path / "a.jsonl", to=tmp_path / "inbox")
-    site = sentiforge.leaderboard(negation.path, tmp_path / "inbox", tmp_path / "site")
-    text = opening_of((site.path / "index.html").read_text("utf-8"))
-    assert "a clearly beats the best guess" in text
-    assert core[0]["answer"] not in text
-
-
 def test_no_metric_lacks_a_meaning(negation, trends, small_release):
     kinds = {"sentence": ["a"], "hate": ["a"], "irony": ["irony"], "stance": ["against", "favor"]}
     items = [

@@ -2,10 +2,13 @@ import json
 import os
 import random
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 import yaml
@@ -14,9 +17,11 @@ from hub_stand_in import Hub
 from huggingface_hub import parse_eval_result_entries
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 import sentiforge
 from sentiforge import DataError, UsageError
+from sentiforge.cli import application
 from sentiforge.eval import submissions as intake
 from sentiforge.reports.formats import format_scores
 
@@ -51,17 +56,66 @@ def test_the_site_agrees_with_score_and_compare_and_holds_no_item(small_release,
     assert written["results.json"].decode() == format_scores(scores.rows, "json") + "\n"
     assert site.ranking[2:] == ["c", "d"]
     page = written["index.html"].decode()
-    leaders = sentiforge.compare(small_release, files).leaders.values()
-    for name in files:
-        row = page.partition(f'href="#system-{name}"')[2].partition("</tr>")[0]
-        assert ["<mark>" in x for x in row.split("<td")[1:4]] == [name in x for x in leaders]
-    for shown in ("&lt;script&gt;", "&lt;i&gt;", 'org/&#34;x"', "1.50", "reader/90 baseline"):
+    board = json.loads(written["board.json"])
+    assert list(board["baselines"]) == ["The floor", "The skim", "The ceiling"]
+    assert [x["coverage"] < 1 for x in board["systems"].values()] == [False, False, True, False]
+    assert page.count('class="partial"') == 1
+    parts = sentiforge.score(small_release, files, by=["size", "dataset"]).rows
+    exact = {(x["system"], x["by"], x["group"], x["metric"]): x["value"] for x in parts}
+    own = [x for x in board["scores"] if x["system"] in files]
+    assert {x["by"] for x in own} > {"all"}
+    for x in own:
+        assert x["value"] == pytest.approx(exact[x["system"], x["by"], x["group"], x["metric"]])
+        assert x["metric"] == "valid_rate" or f"{x['value']:.3f}" in page
+    for shown in ("&lt;script&gt;", "&lt;i&gt;", 'org/&#34;x"', "1.50", "sentiment"):
         assert shown in page
     everything, item = b"".join(written.values()).decode(), small_release.items[0]
     assert not any(x in everything for x in (SECRET, item["id"], item["question"], str(tmp_path)))
     entries = parse_eval_result_entries(yaml.safe_load(written["eval_results/a.yaml"]))
     expected = [(x["metric"], x["value"]) for x in scores.rows[:3]]
     assert [(x.task_id, x.value) for x in entries] == expected
+
+
+def board_of(release, root):
+    site = sentiforge.leaderboard(release, root, root / "site")
+    return json.loads((site.path / "board.json").read_text())
+
+
+def test_a_pairs_verdict_is_its_own_and_a_copy_moves_nobody(tmp_path):
+    release = sentiforge.build("negation", tmp_path, per_template=2)
+    rights = {"a": 1, "b": 0.99, "c": 0.8, "d": 0.77, "e": 0.74, "f": 0.7, "g": 0}
+    files = {x: submit(tmp_path, release, x, y) / "predictions.jsonl" for x, y in rights.items()}
+    systems, beaten = board_of(release, tmp_path)["systems"], []
+    for pair in combinations(files, 2):
+        (row,) = sentiforge.compare(release, {x: files[x] for x in pair}).rows
+        assert (pair[1] in systems[pair[0]]["tied_with"]) == (row["better"] is None)
+        beaten += [x for x in pair if row["better"] not in (None, x)]
+    assert 0 < len(beaten) < 21
+    for name, system in systems.items():
+        best = 1 + beaten.count(name)
+        assert system["ranks"]["accuracy"] == [best, best + len(system["tied_with"])]
+
+    copy = submit(tmp_path, release, "copy") / "predictions.jsonl"
+    copy.write_text("".join(reversed(files["d"].read_text().splitlines(keepends=True))))
+    after = board_of(release, tmp_path)["systems"]
+    assert (after["copy"]["same_replies_as"], after["copy"]["ranks"]) == (
+        ["d"],
+        after["d"]["ranks"],
+    )
+    for name, system in systems.items():
+        assert after[name]["ranks"] == system["ranks"]
+        assert [x for x in after[name]["tied_with"] if x != "copy"] == system["tied_with"]
+
+
+def test_the_commands_on_the_page_work_as_printed(small_release, tmp_path, monkeypatch):
+    submit(tmp_path, small_release, "a")
+    commands = board_of(small_release, tmp_path)["commands"]
+    shutil.copytree(small_release.path, tmp_path / "aggregation")
+    monkeypatch.chdir(tmp_path)
+    for command in (*commands, f"{commands[1]} --replace"):
+        words = shlex.split(command)[1:]
+        assert CliRunner().invoke(application(words[:1]), words).exit_code == 0
+    assert list(board_of(small_release, tmp_path / "board")["systems"]) == ["my-system"]
 
 
 def test_each_unfit_submission_is_listed_and_stops_nothing(small_release, tmp_path):
@@ -103,6 +157,7 @@ def test_each_unfit_submission_is_listed_and_stops_nothing(small_release, tmp_pa
     site = sentiforge.leaderboard(release, tmp_path, tmp_path / "site")
     assert (site.ranking, site.refused.keys()) == (["good"], expected.keys())
     assert [x for x in expected if expected[x] not in site.refused[x]] == []
+    assert [x for x in site.refused.values() if not re.search(r"\. [A-Z].*\bsubmit", x, re.I)] == []
     page = (site.path / "index.html").read_text()
     assert "&lt;b&gt;\\n" in page
     assert SECRET not in page
@@ -136,7 +191,7 @@ def test_only_a_leaderboard_is_replaced_and_only_with_answers(small_release, tmp
     sentiforge.leaderboard(small_release, tmp_path, out)
     (folder / "system.json").unlink()
     assert sentiforge.leaderboard(small_release, tmp_path, out).ranking == []
-    assert contents(out).keys() == {"index.html", "results.json", "README.md"}
+    assert contents(out).keys() == {"index.html", "results.json", "board.json", "README.md"}
     (out / "notes.txt").write_text("mine")
     before = contents(tmp_path)
     for place in (out, out / "notes.txt", tmp_path, folder / "site", small_release.path / "site"):
@@ -203,6 +258,9 @@ def test_a_secret_board_is_near_the_scores_but_does_not_show_one_reply(name, opt
         sites.append(sentiforge.leaderboard(release, tmp_path / reply, tmp_path / reply / "site"))
     shown, other = ({(x["system"], x["metric"]): x for x in site.rows} for site in sites)
     assert [x["value"] for x in shown.values()] == [x["value"] for x in other.values()]
+    boards = [json.loads((site.path / "board.json").read_text()) for site in sites]
+    assert boards[0]["systems"] == boards[1]["systems"]
+    assert [x["value"] for x in boards[0]["scores"]] == [x["value"] for x in boards[1]["scores"]]
     exact = sentiforge.score(release, good).rows[0]
     row = shown["good", exact["metric"]]
     assert row["low"] <= exact["low"] <= exact["high"] <= row["high"]

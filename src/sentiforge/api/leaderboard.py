@@ -4,8 +4,8 @@ import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sentiforge.api.reporting import add_baselines
-from sentiforge.artifacts.inbox import open_inbox
+from sentiforge.artifacts.hub import REPOSITORY, Repository
+from sentiforge.artifacts.inbox import Inbox, open_inbox
 from sentiforge.artifacts.reading import open_release
 from sentiforge.artifacts.uploading import check_space, publish_site
 from sentiforge.core.errors import UsageError
@@ -15,10 +15,7 @@ from sentiforge.core.writing import Output
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.submissions import Refused, read_inbox
 from sentiforge.records import ScoreRow
-from sentiforge.reports.layout import layout_of
-from sentiforge.reports.results import Results
-from sentiforge.reports.rounding import RoundedResults
-from sentiforge.reports.site import site_files
+from sentiforge.reports.site import Address, overall_rows, site_files, site_results
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +27,7 @@ class Site:
     """The submissions that were scored, best first."""
     rows: list[ScoreRow] = field(repr=False)
     refused: dict[str, str]
-    """The reason for each submission that was not scored."""
+    """For each submission that was not scored, why, and what to do next."""
     url: str | None = None
     """The Space's address, if the site was published."""
 
@@ -60,28 +57,34 @@ def leaderboard(
     site.check_folder()
 
     evaluation = Evaluation(release)
-    systems, refused = {}, {}
+    systems, digests, refused = {}, {}, {}
     for each in read_inbox(inbox, release):
         if isinstance(each, Refused):
-            log.warning("Not scored: %s: %s", printable(each.name), each.reason)
-            refused[each.name] = each.reason
+            refused[each.name] = f"{each.reason}. {each.remedy}."
+            log.warning("Not scored: %s: %s", printable(each.name), refused[each.name])
             continue
         name = each.predictions.system
         # Warnings are for the submitter, and would quote replies in a job's log.
         evaluation.add(each.predictions, warn=False)
         # Only the verdicts are needed now, and everyone's replies may not fit in memory.
         evaluation.systems[name] = replace(each.predictions, replies={})
-        systems[name] = each.system
-    layout = layout_of(release)
-    add_baselines(evaluation, layout)
-    secret = isinstance(release.manifest["seed"], str)
-    results = RoundedResults(evaluation) if secret else Results(evaluation, by=())
-    rows = [row for row in results.scores.rows if row["system"] in systems]
+        systems[name], digests[name] = each.system, each.digest
+    results = site_results(evaluation)
 
-    dataset = inbox.repository or release.benchmark
+    address, dataset = _address(release, inbox), inbox.repository or release.benchmark
     with site.folder() as folder:
-        for name, text in site_files(results, layout, systems, refused, dataset):
+        for name, text in site_files(results, systems, digests, refused, address, dataset):
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(text.encode())
     url = None if publish is None else publish_site(out, publish, private=inbox.private)
-    return Site(out, list(results.submissions), rows, refused, url)
+    return Site(out, list(results.submissions), overall_rows(results), refused, url)
+
+
+def _address(release: Release, inbox: Inbox) -> Address:
+    """A folder's path is private, so the page names folders that a submitter can make."""
+    url = release.manifest.get("card", {}).get("url") or ""
+    named = url.removeprefix("https://huggingface.co/datasets/").rstrip("/")
+    home = inbox.repository if inbox.holds_release else named
+    if not home or not REPOSITORY.fullmatch(home):
+        return Address(f"./{release.benchmark}", inbox.repository or "./board", url)
+    return Address(home, inbox.repository or "./board", url or Repository(home).url)

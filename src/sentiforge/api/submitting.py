@@ -1,29 +1,31 @@
 """Sends one system's replies to a benchmark's maintainer: as a pull request, or into a folder."""
 
+import getpass
 import json
 import logging
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from sentiforge.artifacts.hub import REPOSITORY, Repository, require_token
-from sentiforge.artifacts.inbox import LocalInbox
+from sentiforge.artifacts.inbox import HubInbox, Inbox, LocalInbox
 from sentiforge.artifacts.layout import SUBMISSIONS, builds_of
 from sentiforge.artifacts.reading import hub_manifest, open_release
 from sentiforge.core import __version__
 from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Release
+from sentiforge.core.seeding import digest
 from sentiforge.core.writing import files_in, locked, staged
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.options import FileOptions
 from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.public_settings import public_settings
 from sentiforge.eval.responses import Content, UnclearReplyError, read_cell
-from sentiforge.eval.submissions import Refused, read_inbox
+from sentiforge.eval.submissions import Refused, owner_of, read_inbox
 from sentiforge.eval.systems import Source, load_systems
 from sentiforge.records import Item, Row
 from sentiforge.schemas import first_error, load_schema
@@ -49,10 +51,14 @@ def submit(
     name: str | None = None,
     about: str | None = None,
     url: str | None = None,
+    replace: bool = False,
     dry_run: bool = False,
     **options: str | None,
 ) -> Submission:
-    """Check a file as `score` does, and add it to the Hub data set `ORG/NAME` or to a folder."""
+    """Check a file as `score` does, and add it to the Hub data set `ORG/NAME` or to a folder.
+
+    With `replace`, it takes the place of your own submission of that name.
+    """
     folder, chosen = _as_folder(to), FileOptions.read(options)
     release = open_release(release, entries=False)
     predictions, *others = load_systems(file, release, chosen, alone=True).systems.values()
@@ -67,6 +73,11 @@ def submit(
             to,
         )
     name = system["name"]
+    if folder is not None:
+        system["owner"] = f"local:{digest([name, getpass.getuser()])[:16]}"
+    elif not dry_run:
+        require_token()
+        system["owner"] = f"hub:{Repository(str(to)).account()}"
     with tempfile.TemporaryDirectory(prefix="sentiforge-") as scratch:
         draft = Path(scratch, SUBMISSIONS, name)
         draft.mkdir(parents=True)
@@ -76,12 +87,14 @@ def submit(
         _refuse_unfit(Path(scratch), release)
         files = {name: path.stat().st_size for name, path in files_in(Path(scratch)).items()}
         if folder is None:
-            plan = Submission("dry-run", f"a pull request to {to}", system, files)
-            return plan if dry_run else _propose(str(to), Path(scratch), plan)
+            if dry_run:
+                return Submission("dry-run", f"a pull request to {to}", system, files)
+            request = _propose(str(to), Path(scratch), system, replace)
+            return Submission("proposed", request, system, files)
         place = folder / SUBMISSIONS / name
-        _check_free(place)
+        _check_place(place, system, replace)
         if not dry_run:
-            _move_in(draft, place)
+            _move_in(draft, place, lambda: _check_place(place, system, replace))
         return Submission("dry-run" if dry_run else "written", str(place), system, files)
 
 
@@ -130,7 +143,9 @@ def _describe(
     while error := first_error("system", system):
         field = str(error.absolute_path[0])
         if field in ("about", "url"):
-            raise UsageError(f"--{field} takes at most {error.validator_value} characters")
+            raise UsageError(
+                f"--{field} takes at most {error.validator_value} characters", remedy="Shorten it"
+            )
         if field not in predictions.spend._fields:
             raise DataError(f"{field}: {error.message:.200}", remedy="Build the release again")
         system[field] = None  # A sum that large is damage.
@@ -143,7 +158,7 @@ def _refuse_unfit(folder: Path, release: Release) -> None:
         if isinstance(each, Refused):
             raise DataError(
                 f"a leaderboard would not score {each.name}: {each.reason}",
-                remedy="Choose another --name, or shorten the replies if they are the cause",
+                remedy=each.remedy,
             )
 
 
@@ -167,33 +182,39 @@ def _cell(reply: str, item: Item) -> str | Row:
     return reply if survives else {"role": "assistant", "content": reply}
 
 
-def _refuse_taken(name: str, taken: Iterable[str], where: str | Path) -> None:
-    for other in taken:
-        if other.casefold() == name.casefold():
-            problem = f"already has a submission named {other}, which is never replaced"
-            raise DataError(problem, path=where, remedy="Choose another --name")
+def _refuse_taken(inbox: Inbox, taken: str, system: Row, replace: bool) -> None:
+    """For an entry whose name is the system's, but perhaps for letter case."""
+    if taken != system["name"] or owner_of(inbox, taken) != system["owner"]:
+        whose = "is not yours to replace"
+        remedy = "Choose another --name. If it is yours, ask the maintainer to remove it"
+    elif not replace:
+        whose, remedy = "is yours", "Add --replace, or choose another --name"
+    else:
+        return
+    problem = f"already has a submission named {taken}, which {whose}"
+    raise DataError(problem, path=inbox.folder or inbox.repository, remedy=remedy)
 
 
-def _check_free(place: Path) -> None:
+def _check_place(place: Path, system: Row, replace: bool) -> None:
     for above in place.parents:
         if above.exists() and not above.is_dir():
             raise DataError("is a file, not a folder", path=above, remedy="Choose another --to")
-    if place.parent.exists():
-        _refuse_taken(place.name, (path.name for path in place.parent.iterdir()), place.parent)
+    for other in place.parent.glob("*"):
+        if other.name.casefold() == place.name.casefold():
+            _refuse_taken(LocalInbox(place.parent.parent), other.name, system, replace)
 
 
-def _move_in(draft: Path, place: Path) -> None:
+def _move_in(draft: Path, place: Path, check: Callable[[], None]) -> None:
     place.parent.mkdir(parents=True, exist_ok=True)
     # One lock for all names, as two may differ only in letter case.
-    with locked(place.parent), staged(place, lambda: _check_free(place)) as new:
-        for path in draft.iterdir():
+    with locked(place.parent), staged(place, check) as new:
+        for path in (*place.glob("*"), *draft.iterdir()):
             shutil.copyfile(path, new / path.name)
 
 
-def _propose(repository: str, folder: Path, plan: Submission) -> Submission:
-    name = plan.system["name"]
-    require_token()
-    hub = Repository(repository)
+def _propose(repository: str, folder: Path, system: Row, replace: bool) -> str:
+    """The pull request's address."""
+    name, hub, verb = system["name"], Repository(repository), "Submit"
     if (parent := hub.find()) is None:
         raise DataError(
             "is not a Hub data set that you may read",
@@ -201,13 +222,16 @@ def _propose(repository: str, folder: Path, plan: Submission) -> Submission:
             remedy=f"Check the spelling. For a new folder, write ./{repository}",
         )
     paths = (path.split("/") for path in parent.files if "/" in path)
-    _refuse_taken(name, (x[1] for x in paths if x[0].casefold() == SUBMISSIONS), repository)
+    for other in {x[1] for x in paths if x[0] == SUBMISSIONS}:
+        if other.casefold() == name.casefold():
+            _refuse_taken(HubInbox(repository, parent.commit), other, system, replace)
+            verb = "Replace"
     manifest = hub_manifest(hub, parent)
-    if manifest and plan.system["fingerprint"] not in builds_of(manifest):
+    if manifest and system["fingerprint"] not in builds_of(manifest):
         raise DataError(
             "holds another release than the one that these replies were checked against",
             path=repository,
             remedy=f"Reply to its items, and name {repository} as the release",
         )
-    _, pull_request = hub.commit(parent, f"Submit {name}", files_in(folder), create_pr=True)
-    return replace(plan, outcome="proposed", place=pull_request or hub.url)
+    _, pull_request = hub.commit(parent, f"{verb} {name}", files_in(folder), create_pr=True)
+    return pull_request or hub.url

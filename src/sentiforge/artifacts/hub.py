@@ -163,6 +163,10 @@ class Repository:
         names = frozenset(file.rfilename for file in info.siblings or [])
         return Snapshot(str(info.sha), not info.private, names)
 
+    def account(self) -> str:
+        """Whose token is in use."""
+        return str(self._request(lambda **_: self._api.whoami())["name"])
+
     def find(self) -> Snapshot | None:
         """None if there is no such repository."""
         try:

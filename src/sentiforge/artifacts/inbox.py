@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from sentiforge.artifacts.hub import HubError, Repository, hub_address, no_such_folder
-from sentiforge.artifacts.layout import SUBMISSIONS
+from sentiforge.artifacts.layout import MANIFEST, SUBMISSIONS
 from sentiforge.core.errors import DataError
 
 _REMEDY = f"Name the folder that holds {SUBMISSIONS}/"
@@ -20,7 +20,7 @@ class InboxEntry(NamedTuple):
 
 class LocalInbox:
     repository = None
-    private = False
+    private = holds_release = False
 
     def __init__(self, root: Path) -> None:
         self.folder = root / SUBMISSIONS
@@ -54,7 +54,7 @@ class HubInbox:
             self._commit, public, files = self._hub.snapshot(revision)
         except HubError as error:
             raise no_such_folder(f"{repository}@{revision}".removesuffix("@main"), error) from error
-        self.private = not public
+        self.private, self.holds_release = not public, MANIFEST in files
         if not any(name.startswith(f"{SUBMISSIONS}/") for name in files):
             remedy = "Merge a submission's pull request first"
             raise DataError(f"has no folder {SUBMISSIONS}/", path=repository, remedy=remedy)

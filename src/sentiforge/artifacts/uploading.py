@@ -190,7 +190,7 @@ class Upload:
                 ) from error
 
 
-SITE_FILE = re.compile(r"index\.html|results\.json|README\.md|eval_results(/[^/]+\.yaml)?")
+SITE_FILE = re.compile(r"index\.html|(results|board)\.json|README\.md|eval_results(/[^/]+\.yaml)?")
 
 
 def check_space(space: str) -> None:

@@ -62,13 +62,24 @@ def submit(
     url: Annotated[
         str | None, typer.Option("--url", metavar="URL", help="A page about the system.")
     ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace your own submission of this name.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would be sent, and send nothing.")
     ] = False,
     **options: Any,
 ) -> None:
     sent = sentiforge.submit(
-        release, file, to, name=name, about=about, url=url, dry_run=dry_run, **options
+        release,
+        file,
+        to,
+        name=name,
+        about=about,
+        url=url,
+        replace=replace,
+        dry_run=dry_run,
+        **options,
     )
     typer.echo(f"{_SUBMITTED[sent.outcome]} {sent.place}")
     if dry_run:

@@ -7,8 +7,9 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sentiforge.core.metrics import COMMON_METRICS, COVERAGE, Floats, Metric
+from sentiforge.core.metrics import COMMON_METRICS, COVERAGE, Floats, Metric, ratio
 from sentiforge.core.release import as_frame
 from sentiforge.eval.intervals import (
     MAX_DESIGN_EFFECT,
@@ -265,6 +266,29 @@ def paired_gaps(
                 "signature": signature,
                 "coverage_differs": False,
             }
+
+
+def wins(metric: Metric, estimate: Estimate) -> NDArray[np.bool_]:
+    """Whether each row's system beats each column's: `paired_gaps`' test, for all pairs at once."""
+    from scipy.spatial.distance import pdist, squareform
+    from scipy.special import stdtr
+
+    gaps = np.subtract.outer(metric.loss(estimate.value), metric.loss(estimate.value))
+    if (draws := estimate.replicates) is None:
+        return np.zeros(gaps.shape, bool)
+    centred = np.ascontiguousarray((draws - draws.mean(axis=0)).T)
+    spread = squareform(pdist(centred, "sqeuclidean")) / len(draws)
+    unseen = np.broadcast_to(estimate.unseen, len(gaps))
+    errors = np.sqrt(estimate.design_effect * spread + np.add.outer(unseen, unseen))
+    ahead = gaps <= -NEGLIGIBLE
+    won: NDArray[np.bool_] = 2 * stdtr(estimate.degrees_of_freedom, ratio(gaps, errors)) < ALPHA
+    # Where a gap never varies, or some resamples have no score, the pair is tested by itself.
+    testable = ~np.isnan(draws).all(axis=0)
+    odd = np.argwhere(ahead & ~(errors >= NEGLIGIBLE) & testable & testable[:, None]).tolist()
+    rows = paired_gaps([""] * len(gaps), metric, estimate, "", odd) if odd else ()
+    for (first, second), row in zip(odd, rows, strict=True):
+        won[first, second] = row["p"] is not None and row["p"] < ALPHA
+    return won & ahead
 
 
 def _p_value(estimate: Estimate, first: int, second: int, gap: float, error: float) -> float | None:

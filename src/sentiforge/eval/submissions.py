@@ -13,6 +13,7 @@ from sentiforge.artifacts.inbox import Inbox, InboxEntry
 from sentiforge.artifacts.layout import builds_of
 from sentiforge.core.errors import DataError
 from sentiforge.core.release import Release
+from sentiforge.core.seeding import digest
 from sentiforge.eval.predictions import Predictions, from_table
 from sentiforge.eval.spend import Spend
 from sentiforge.records import Row
@@ -29,20 +30,34 @@ MAX_LINES_PER_ITEM = 2
 COLUMNS = ("id", "prediction", "outcome", "finish_reason")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+"?')
 _LOOK_ALIKES = str.maketrans("01i", "oll", "._-/")
+_START_AGAIN = "Have the maintainer remove it, then send it with `sentiforge submit`"
+_REPLACE = "send it again with `sentiforge submit --replace`"
+_RENAME = "Submit it under another --name"
 
 
 class Accepted(NamedTuple):
     predictions: Predictions
     system: Row
 
+    @property
+    def digest(self) -> str:
+        """The same for a copy, in whatever order its lines are."""
+        each = self.predictions
+        return digest([sorted(x) for x in (each.replies.items(), each.outcomes.items(), each.cut)])
+
 
 class Refused(NamedTuple):
     name: str
     reason: str
+    remedy: str
 
 
 class _UnfitError(Exception):
     """Its message is the reason."""
+
+    def __init__(self, reason: str, remedy: str = _START_AGAIN) -> None:
+        super().__init__(reason)
+        self.remedy = remedy
 
 
 def read_inbox(inbox: Inbox, release: Release) -> Iterator[Accepted | Refused]:
@@ -58,15 +73,31 @@ def read_inbox(inbox: Inbox, release: Release) -> Iterator[Accepted | Refused]:
         try:
             _check_name(entry, spellings, baselines)
             if accepted == MAX_SUBMISSIONS:
-                raise _UnfitError(f"the leaderboard is full, with {MAX_SUBMISSIONS:,} systems")
+                raise _UnfitError(
+                    f"the leaderboard is full, with {MAX_SUBMISSIONS:,} systems",
+                    "Ask the maintainer to remove an older entry",
+                )
             found = _read(inbox, entry.name, release)
         except _UnfitError as error:
-            yield Refused(entry.name, f"{error}.")
+            yield Refused(entry.name, str(error), error.remedy)
         except OSError as error:
-            yield Refused(entry.name, f"cannot be read ({error.strerror}).")
+            yield Refused(
+                entry.name,
+                f"cannot be read ({error.strerror})",
+                "Ask the maintainer to check its permissions",
+            )
         else:
             accepted += 1
             yield found
+
+
+def owner_of(inbox: Inbox, name: str) -> str | None:
+    """None if the submission does not say, or is too broken to."""
+    try:
+        _check_files(inbox.entries(name, MAX_FILES + 1))
+        return _system(_text(inbox, name, SYSTEM)).get("owner")
+    except (_UnfitError, OSError):
+        return None
 
 
 def _look(name: str) -> str:
@@ -77,13 +108,18 @@ def _check_name(entry: InboxEntry, spellings: Counter[str], baselines: Collectio
     if entry.kind != "folder":
         raise _UnfitError("is a file or a link, not a folder")
     if not re.fullmatch(load_schema("system")["properties"]["name"]["pattern"], entry.name):
-        raise _UnfitError("a name is up to 64 ASCII letters and digits, with . _ or - inside it")
+        raise _UnfitError(
+            "a name is up to 64 ASCII letters and digits, with . _ or - inside it", _RENAME
+        )
     # Nothing tells which came first, so neither may take the other's place.
     if spellings[entry.name.lower()] > 1:
-        raise _UnfitError("its name differs only in case from another submission's")
+        raise _UnfitError(
+            "its name differs only in case from another submission's",
+            f"{_RENAME}, and have the maintainer remove this one",
+        )
     before, word, after = _look(entry.name).partition(_look("baseline"))
     if word and before + after in baselines:
-        raise _UnfitError("its name imitates a baseline's")
+        raise _UnfitError("its name imitates a baseline's", _RENAME)
 
 
 def _read(inbox: Inbox, name: str, release: Release) -> Accepted:
@@ -92,8 +128,15 @@ def _read(inbox: Inbox, name: str, release: Release) -> Accepted:
     if system["name"] != name:
         raise _UnfitError(f"the name in {SYSTEM} is not its folder's")
     if system["fingerprint"] not in builds_of(release.manifest):
-        raise _UnfitError("was made for another build of this benchmark")
-    predictions = _predictions(_text(inbox, name, PREDICTIONS), release)
+        raise _UnfitError(
+            "was made for another build of this benchmark",
+            f"Reply to the current build's items, and {_REPLACE}",
+        )
+    try:
+        predictions = _predictions(_text(inbox, name, PREDICTIONS), release)
+    except _UnfitError as error:
+        remedy = f"Check the file with `sentiforge score`, and {_REPLACE}"
+        raise _UnfitError(str(error), remedy) from None
     spend = Spend._make(map(system.get, Spend._fields))
     settings = system.get("settings")
     return Accepted(replace(predictions, system=name, settings=settings, spend=spend), system)
@@ -109,7 +152,10 @@ def _check_files(entries: list[InboxEntry]) -> None:
         if file not in sizes:
             raise _UnfitError(f"has no {file}")
         if sizes[file] > most:
-            raise _UnfitError(f"{file} is larger than {most:,} bytes")
+            raise _UnfitError(
+                f"{file} is larger than {most:,} bytes",
+                "Shorten it, and submit it under a free --name",
+            )
 
 
 def _text(inbox: Inbox, name: str, file: str) -> str:

@@ -63,7 +63,7 @@ def render_page(template: str, results: Results, layout: Layout, **parts: object
         results=results,
         layout=layout,
         board=_leaderboard(results, layout),
-        spend=_spend_table(results),
+        spend=spend_table(results),
         topic=layout.failures.topic.replace("_", " "),
         svg_source=svg_source,
         swatch_source=swatch_source,
@@ -102,7 +102,7 @@ def _leaderboard(results: Results, layout: Layout) -> Leaderboard:
     )
 
 
-def _spend_table(results: Results) -> Grid | None:
+def spend_table(results: Results) -> Grid | None:
     """The columns that are known for some submission."""
     spend = {name: each.spend._asdict() for name, each in results.submissions.items()}
     known = [x for x in Spend._fields if any(each[x] is not None for each in spend.values())]

@@ -12,7 +12,7 @@ from sentiforge.records import DifferenceRow, ScoreRow
 
 
 class Results:
-    def __init__(self, evaluation: Evaluation, by: Sequence[str]) -> None:
+    def __init__(self, evaluation: Evaluation, by: Sequence[str], compared: bool = True) -> None:
         self.evaluation = evaluation
         self.release = evaluation.release
         self.baselines = baselines = evaluation.baselines
@@ -34,7 +34,7 @@ class Results:
         self.differences: Sequence[DifferenceRow] = ()
         # Without the baselines, so that the ties are those that `compare` prints for these files.
         rivals = [name for name in evaluation.systems if name not in baselines]
-        if len(rivals) > 1 and not self.release.withheld:
+        if compared and len(rivals) > 1 and not self.release.withheld:
             comparison = comparison_of(evaluation, rivals)
             self.leaders, self.coverage_notes = comparison.leaders, comparison.coverage_notes()
             self.differences = comparison.rows

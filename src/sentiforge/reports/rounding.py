@@ -6,8 +6,9 @@ a gold value that the reply misses by e, so an extreme reply magnifies that valu
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -18,21 +19,31 @@ from sentiforge.reports.results import Results
 
 ITEMS_PER_STEP = 10
 MIN_ITEMS = 50
+GROUP_MARGIN = 5
+"""A class may be rare in a group. A lone right reply gains twice its cost: under half a step."""
+MAX_GROUP_STEP = 0.1
 STEPS = [digit * 10.0**power for power in range(-2, 3) for digit in (1, 2, 5)]
 
 
 class RoundedResults(Results):
     """Ranks and marks follow from the rounded rows alone, since an order gives a reply away too."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
-        super().__init__(evaluation, by=())
+    def __init__(self, evaluation: Evaluation, by: Sequence[str]) -> None:
+        super().__init__(evaluation, by, compared=False)
         judge = evaluation.rubric.judge
         gold = {x["id"]: judge(x, x["answer"], strict=False) for x in evaluation.items}
-        reach = {name: _reach(x, self.items, gold) for name, x in self.metrics.items()}
+
+        @cache
+        def reach(metric: str, by: str, group: str) -> float:
+            if by == "all":
+                return _reach(self.metrics[metric], self.items, gold)
+            return GROUP_MARGIN * _reach(self.metrics[metric], self._groups[by, group], gold)
+
         rows = [
-            _rounded(row, metric, reach[metric.name])
+            _rounded(row, metric, reach(metric.name, row["by"], row["group"]))
             for row in self.scores.rows
             if (metric := self.metrics[row["metric"]]).kind != "count"
+            and (metric.headline or row["by"] == "all")
         ]
         self.scores = replace(self.scores, rows=rows)
         self._defined = {
@@ -42,7 +53,6 @@ class RoundedResults(Results):
         }
         self.ranking = sorted(self.ranking, key=self._standing)
         self.submissions = {x: self.submissions[x] for x in self.ranking if x in self.submissions}
-        self.leaders, self.coverage_notes, self.differences = {}, (), ()
 
     def unanswered(self, system: str, metric: Metric, by: str = "all", group: str = "all") -> bool:
         return False  # Whether a lone count is in range depends on its gold.
@@ -54,9 +64,10 @@ def _rounded(row: ScoreRow, metric: Metric, reach: float) -> ScoreRow:
     n = row["n"]
     least = max(ITEMS_PER_STEP * metric.worst / max(n, MIN_ITEMS), reach)
     step = next(step for step in STEPS if step >= least)
+    too_coarse = row["by"] != "all" and step > MAX_GROUP_STEP * metric.worst
 
     def coarse(number: float | None, to_whole: Callable[[float], int]) -> float | None:
-        if number is None or n < MIN_ITEMS:
+        if number is None or n < MIN_ITEMS or too_coarse:
             return None
         return round(to_whole(round(number / step, 9)) * step, 2)
 
