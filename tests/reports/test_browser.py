@@ -143,9 +143,7 @@ def test_past_the_limit_the_page_says_what_has_no_example(visit, negation, tmp_p
 
 
 @pytest.mark.parametrize("width", [390, WIDE])
-def test_the_public_site_shows_rank_score_and_partial_mark(
-    visit, negation, written, tmp_path, width
-):
+def test_the_site_shows_rank_score_and_partial_mark(visit, negation, written, tmp_path, width):
     sentiforge.submit(negation, written.with_name("near.json"), to=tmp_path, about="x" * 200)
     sentiforge.submit(negation, written.with_name(f"{ODD_NAME}.json"), to=tmp_path)
     site = sentiforge.leaderboard(negation, tmp_path, tmp_path / "site")

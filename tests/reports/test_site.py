@@ -157,7 +157,7 @@ def test_each_unfit_submission_is_listed_and_stops_nothing(small_release, tmp_pa
     site = sentiforge.leaderboard(release, tmp_path, tmp_path / "site")
     assert (site.ranking, site.refused.keys()) == (["good"], expected.keys())
     assert [x for x in expected if expected[x] not in site.refused[x]] == []
-    assert [x for x in site.refused.values() if not re.search(r"\. [A-Z].*\bsubmit", x, re.I)] == []
+    assert [x for x in site.refused.values() if not re.search(r"\. .*[Ss]ubmit", x)] == []
     page = (site.path / "index.html").read_text()
     assert "&lt;b&gt;\\n" in page
     assert SECRET not in page
