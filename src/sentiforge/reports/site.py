@@ -26,7 +26,6 @@ from sentiforge.reports.parts import (
     Column,
     Grid,
     heat_cell,
-    interval_text,
     metric_title,
     value,
 )
@@ -177,7 +176,9 @@ def _tables(
             return heat_cell(row, metric)
         if metric.checks_file:
             return Cell(percent(value(row)), value(row))
-        return Cell(f"{value(row):.3f}", value(row), interval_text(row))
+        form = ".2f" if isinstance(results, RoundedResults) else ".3f"
+        ends = [format(x, form) for x in (row["low"], row["high"]) if x is not None]
+        return Cell(format(value(row), form), value(row), "–".join(ends))
 
     def loss(system: str) -> tuple[bool, float]:
         row = found.get((system, metrics[0].name, "all", "all"))
@@ -186,7 +187,7 @@ def _tables(
     order = sorted(results.ranking, key=loss)
     breakdowns: dict[str, list[Grid]] = {}
     for by in dict.fromkeys(x["by"] for x in rows if x["by"] != "all"):
-        for metric in metrics:
+        for metric in results.headlines:
             if groups := [group for group, name in results.measured(by) if name == metric.name]:
                 heads = [Column(x, ascending=metric.lower_is_better) for x in groups]
                 cells = {x: [cell(x, metric, by, group) for group in groups] for x in order}

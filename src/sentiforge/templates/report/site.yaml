@@ -12,7 +12,7 @@ aggregation:
   baselines: &readers
     The floor: [prior, "reads nothing, and guesses from each label's usual share"]
     The skim: [skim, "knows the labels of 30 texts, and guesses the rest"]
-    The ceiling: [reader/90, "labels 90% of the texts rightly, and counts without a slip"]
+    The ceiling: [gold, "knows every label, and counts without a slip"]
 trends:
   about: >-
     Can a system tell how sentiment changed, where, and by how much? It reads a dated feed of posts without their labels,
