@@ -87,7 +87,7 @@ def site_files(
     rows = [x for x in rows if x["by"] == "all" or results.metric(x["metric"]).headline]
     if shortcuts := release.manifest.get("shortcuts"):
         # This floor is higher than a guess, and is known only as a score.
-        baselines[FLOOR] = "the best of some word rules that understand no sentence"
+        baselines[FLOOR] = "the best simple rule that sees only sentiment words and negators"
         digits = 2 if isinstance(results, RoundedResults) else 4
         guess = [x for x in rows if x["system"] == FLOOR]
         rows = [x for x in rows if x["system"] != FLOOR]
