@@ -78,11 +78,11 @@ def test_row_order_has_no_effect(read):
     assert read(ROWS[::-1], **options)[0] == read(**options)[0]
 
 
-def test_without_dates_copies_are_dropped_and_the_column_is_pointed_out(read, caplog):
+def test_without_dates_copies_are_dropped_and_the_flag_is_pointed_out(read, caplog):
     stock = read()[0]
     assert {(post.date, post.segment) for post in stock.posts} == {(None, None)}
     assert (stock.dropped["conflicting"], stock.segment_noun) == (3, "segment")
-    assert "'sent' looks like dates" in caplog.text
+    assert "name their column with --date" in caplog.text
     posts = read(segment="airline")[0].posts
     assert [post.segment for post in posts if post.text == "thanks!"] == ["Delta", "United"]
 

@@ -239,6 +239,7 @@ def test_data_set_folders(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_data_set_on_the_hub(cli, tmp_path):
     rows = "".join(f"ticket {n},{('EU', 'None', 'NA')[n % 3]}\n" for n in range(60))
     with closing(Hub()) as hub:

@@ -2,16 +2,14 @@
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from sentiforge.core.errors import UsageError
-from sentiforge.corpora.exports import nested_names, unpack_export, with_nested
-from sentiforge.corpora.labels import FLAGS, MAX_LABELS, as_list, listed, name_key
+from sentiforge.corpora.exports import all_names, unpack_export, with_nested
+from sentiforge.corpora.labels import MAX_LABELS, as_list, listed, name_key
 from sentiforge.corpora.options import CorpusOptions
 from sentiforge.tables import Cell, Table, as_text
-from sentiforge.tables.dates import looks_like_date
 from sentiforge.tables.header import NUMBER_OR_SENTENCE, numbered
 from sentiforge.tables.table import fold
 
@@ -22,7 +20,6 @@ LABEL_NAMES = ("label", "labels", "sentiment", "class", "category", "topic", "ra
 _BOOKKEEPING = re.compile(
     r"(.*[ _.-])?(id|idx|index|date|time|split|url)|unnamed: \d+|.*_at|#|.*\.(users|status)|"
 )
-_DATE_NAME = re.compile(r"date|time|created|posted|day|_at$", re.IGNORECASE)
 _SAMPLED_ROWS = 2000
 
 
@@ -52,7 +49,10 @@ def find_columns(
     table: Table, options: CorpusOptions, others: Mapping[str, str]
 ) -> tuple[Table, Columns]:
     """The table with a column for each nested field that is used, and the columns to read."""
-    _check_first_row(table, options)
+    if table.header_line:
+        _check_is_header(table, options)
+    elif options.no_header:
+        _check_is_data(table)
     table, options = unpack_export(table, options)
     asked = (options.text, *_label_names(options), options.target, *others.values())
     table = with_nested(table, filter(None, asked))
@@ -70,11 +70,7 @@ def _choose(table: Table, options: CorpusOptions, asked: Mapping[str, str]) -> C
     ]
     taken = [name for name in (text, target, *labels, *others.values()) if name]
     if repeated := [name for name in taken if taken.count(name) > 1]:
-        *flags, last = "--text", "--label", "--target", *others
-        raise UsageError(
-            f"the column {repeated[0]!r} is named twice",
-            remedy=f"Give {', '.join(flags)} and {last} different columns",
-        )
+        raise UsageError(f"the column {repeated[0]!r} is named twice", remedy="Give it to one flag")
     free = [
         name
         for name in table.columns
@@ -101,17 +97,14 @@ def _refuse_unused_target(table: Table, label: str) -> None:
 
 def _find(table: Table, flag: str, name: str) -> str:
     if not (found := table.find(name)):
-        raise UsageError(
-            f"has no column {name!r}",
-            path=table.path,
-            remedy=f"Give {flag} one of {listed([*table.columns, *nested_names(table)], 30)}",
-        )
+        remedy = f"Give {flag} one of {listed(all_names(table), 30)}"
+        raise UsageError(f"has no column {name!r}", path=table.path, remedy=remedy)
     return found
 
 
-def _sample(table: Table, name: str) -> list[str]:
+def _sample(column: list[Cell]) -> list[str]:
     """Filled cells from all over the column, which may be sorted."""
-    cells = [cell for cell in table.column(name) if cell is not None and cell != ""]
+    cells = [cell for cell in column if cell is not None and cell != ""]
     spread = map(as_text, cells[:: len(cells) // _SAMPLED_ROWS + 1])
     return [cell for cell in spread if cell.strip()]
 
@@ -124,7 +117,7 @@ def _guess_text(table: Table, free: list[str]) -> str:
 
 
 def _is_prose(name: str, table: Table) -> bool:
-    cells = _sample(table, name)
+    cells = _sample(table.column(name))
     if name.casefold() in LABEL_NAMES or len(set(cells)) * 2 <= len(cells):
         return False
     # Some scripts put no spaces between words.
@@ -140,58 +133,38 @@ def _is_prose(name: str, table: Table) -> bool:
 
 def _guess_label(table: Table, free: list[str], separator: str | None) -> str:
     choices = [name for name in free if name.casefold() in ("label", "labels")] or [
-        name
-        for name in free
-        if name.casefold() in LABEL_NAMES or _is_categorical(_sample(table, name), separator)
+        name for name in free if name.casefold() in LABEL_NAMES or _is_class(table, name, separator)
     ]
-    flags = [name for name in choices if set(map(name_key, _sample(table, name))) <= FLAGS.keys()]
-    hint = ", or all the 0/1 columns, joined by commas" if len(flags) > 1 else ""
-    return _only(table, "--label", choices or (free if len(free) == 1 else []), hint)
+    return _only(table, "--label", choices or (free if len(free) == 1 else []))
 
 
-def _is_categorical(cells: list[str], separator: str | None) -> bool:
+def _is_class(table: Table, name: str, separator: str | None) -> bool:
     values = [
         name_key(as_text(part))
-        for cell in cells
+        for cell in _sample(table.column(name))
         for part in as_list(cell) or (cell.split(separator) if separator else [cell])
     ]
     return 2 <= len(set(values)) <= min(MAX_LABELS, len(values) - 1)
 
 
-def _only(table: Table, flag: str, choices: list[str], hint: str = "") -> str:
+def _only(table: Table, flag: str, choices: list[str]) -> str:
     role = flag.removeprefix("--")
     if len(choices) != 1:
-        names = choices or [*table.columns, *nested_names(table)]
+        hint = ", or 0/1 columns joined by commas" if flag == "--label" else ""
         raise UsageError(
             f"{'several columns' if choices else 'no column'} could be the {role}",
             path=table.path,
-            remedy=f"Give {flag} one of {listed(names, 30)}{hint}",
+            remedy=f"Give {flag} one of {listed(choices or all_names(table), 30)}{hint}",
         )
     log.info("Guessed that the %s is in the column %r; %s chooses another.", role, *choices, flag)
     return choices[0]
-
-
-def point_out_dates(table: Table, columns: Columns) -> None:
-    namesakes = Counter(map(fold, table.columns))
-    for name in table.columns:
-        if name == columns.text or namesakes[fold(name)] > 1:
-            continue
-        cells = _sample(table, name)[:20]
-        # Ids and postcodes would pass for Unix times and Excel's serial numbers.
-        telling = _DATE_NAME.search(name) or not any(cell[:5].isdecimal() for cell in cells)
-        if telling and sum(map(looks_like_date, cells)) * 2 > len(cells):
-            log.info("The column %r looks like dates. To use them, name it as --date.", name)
 
 
 _NO_HEADER = "pass --no-header, and give columns by number, as in --text 1 --label 2"
 _KNOWN = {*TEXT_NAMES, *LABEL_NAMES, "id"}
 
 
-def _check_first_row(table: Table, options: CorpusOptions) -> None:
-    if not table.header_line:
-        if options.no_header:
-            _check_is_data(table)
-        return
+def _check_is_header(table: Table, options: CorpusOptions) -> None:
     names = [name_key(name) for name in table.columns]
     from_pandas = [name for name in names if name] == list(map(str, range(sum(map(bool, names)))))
     if from_pandas or len(_KNOWN.intersection(names)) > 1:  # pandas numbers unnamed columns from 0.
@@ -199,7 +172,7 @@ def _check_first_row(table: Table, options: CorpusOptions) -> None:
     recurring = [
         name
         for name, cells in zip(names, table.values, strict=True)
-        if name and name in (values := _values(cells)) and len(values) > 1
+        if name and name in (values := set(map(name_key, _sample(cells)))) and len(values) > 1
     ]
     asked = [options.text, *options.label]
     named = len(asked) > 1 and all(name and table.find(name) for name in asked)
@@ -212,11 +185,6 @@ def _check_first_row(table: Table, options: CorpusOptions) -> None:
             path=table.path,
             remedy=f"If so, {_NO_HEADER}. If not, name both columns with --text and --label",
         )
-
-
-def _values(cells: list[Cell]) -> set[str]:
-    spread = cells[:_SAMPLED_ROWS] + cells[:: len(cells) // _SAMPLED_ROWS + 1]
-    return {name_key(as_text(cell)) for cell in set(spread)} - {""}
 
 
 def _check_is_data(table: Table) -> None:

@@ -83,13 +83,10 @@ def clean(rows: Iterable[Entry]) -> Pool:
         # The space is the only printable white space, so most texts need no splitting.
         if "  " in words or not words.isprintable() or words != words.strip():
             words = " ".join(words.split())
+            row = row._replace(text=one_line(row.text))
         if not words:
             empty += 1
             continue
-        if words == row.text:
-            words = row.text  # one string in memory, not two
-        else:
-            row = row._replace(text=one_line(row.text))
         key = (words, row.target)
         if (first := kept.get(key)) is None:
             kept[key] = row
@@ -103,14 +100,9 @@ def clean(rows: Iterable[Entry]) -> Pool:
     # Strings sort much faster than tuples, and leave the second sort only the ties.
     entries = sorted(kept.values(), key=itemgetter(0))
     entries.sort()
-    return Pool(
-        entries,
-        {
-            "empty": empty,
-            "repeated": sum(count - 1 for key, count in copies.items() if key not in conflicting),
-            "conflicting": sum(copies[key] for key in conflicting),
-        },
-    )
+    repeated = sum(count - 1 for key, count in copies.items() if key not in conflicting)
+    disagreeing = sum(copies[key] for key in conflicting)
+    return Pool(entries, {"empty": empty, "repeated": repeated, "conflicting": disagreeing})
 
 
 log = logging.getLogger(__name__)
@@ -190,12 +182,8 @@ def as_corpus(
             path=loaded.table.path,
             remedy="Check that --text and --label name the right columns",
         )
-    schema = LabelSchema(
-        family,
-        tuple(sorted(counts)),
-        as_sentence(options.description),
-        targets=_top_targets(pool),
-    )
+    about = as_sentence(options.description)
+    schema = LabelSchema(family, tuple(sorted(counts)), about, targets=_top_targets(pool))
     corpus = Corpus(_slug(loaded.stem), schema, pool, "The corpus's owner")
     resolved = _resolved_options(rows, options)
     return UserCorpus(corpus, _source(rows, entries), resolved, entries, rows.positions)

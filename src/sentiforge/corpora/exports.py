@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -44,14 +45,12 @@ def with_nested(table: Table, names: Iterable[str]) -> Table:
     return table
 
 
-def nested_names(table: Table) -> list[str]:
-    """The fields of the first row's objects, for a message."""
-    return [
-        f"{name}.{key}"
-        for name, cells in zip(table.columns, table.values, strict=True)
-        if cells and isinstance(cells[0], dict)
-        for key in cells[0]
-    ]
+def all_names(table: Table) -> Iterator[str]:
+    """The columns, and then the fields of the first row's objects, for a message."""
+    yield from table.columns
+    for name, cells in zip(table.columns, table.values, strict=True):
+        if cells and isinstance(cells[0], dict):
+            yield from (f"{name}.{key}" for key in cells[0])
 
 
 def _field(cell: Cell, keys: Sequence[str]) -> Cell:
@@ -76,18 +75,14 @@ def unpack_export(table: Table, options: CorpusOptions) -> tuple[Table, CorpusOp
     """The table with a tool's labels as columns, and options that name them by default."""
     defaults: dict[str, object] = {}
     asked = options.label
-    if controls := _label_studio_controls(table):
-        if not asked and len(controls) > 1:
-            raise UsageError(
-                "its annotations answer several questions",
-                path=table.path,
-                remedy=f"Give --label one of {listed(f'annotations.{name}' for name in controls)}",
-            )
-        for control in controls:
-            name = f"annotations.{control}"
+    if questions := _label_studio_answers(table):
+        if not asked and len(questions) > 1:
+            remedy = f"Give --label one of {listed(sorted(questions))}"
+            raise UsageError("answers several questions", path=table.path, remedy=remedy)
+        for name, answers in questions.items():
             if not asked or name_key(name) in map(name_key, asked):
-                table = _with_column(table, name, _agreed(_given(table, control)))
-                defaults["label"] = [name]
+                agreed = _agreed(answers[row] for row in range(len(table)))
+                table, defaults["label"] = _with_column(table, name, agreed), [name]
         if not options.text:
             data = table.column("data")[0]
             fields = [key for key, value in data.items() if isinstance(value, str)]
@@ -107,9 +102,8 @@ def without_rejected(table: Table, labels: Sequence[str]) -> tuple[Table, set[in
     elif odd := sorted(set(verdicts) - _VERDICTS - {""}):
         problem = f"the verdict {listed(odd[:1])} in 'answer' is not accept, reject or ignore"
         raise table.error(verdicts.index(odd[0]), problem, "Correct it, or rename the column")
-    if not (rows := {row for row, verdict in enumerate(verdicts) if verdict in refused}):
-        return table, rows
-    for name in labels:
+    rows = {row for row, verdict in enumerate(verdicts) if verdict in refused}
+    for name in labels if rows else ():
         pairs = zip(verdicts, table.column(name), strict=True)
         table = _with_column(table, name, [None if v in refused else cell for v, cell in pairs])
     return table, rows
@@ -125,34 +119,26 @@ def _verdicts(table: Table) -> list[str]:
     return cells if sum(cell in _VERDICTS for cell in cells) * 2 > sum(map(bool, cells)) else []
 
 
-def _label_studio_controls(table: Table) -> list[str]:
-    if not (table.find("data") and table.find("annotations")):
-        return []
-    if set(map(type, table.column("data"))) != {dict}:
-        return []
-    annotations = (each for cell in table.column("annotations") for each in _objects(cell))
-    return sorted({control for each in annotations for control, _ in _answers(each)})
+def _label_studio_answers(table: Table) -> dict[str, dict[int, list[Cell]]]:
+    """By question and row, each annotator's choices or rating of the whole text."""
+    found: dict[str, dict[int, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    is_export = table.find("data") and table.find("annotations")
+    if not is_export or set(map(type, table.column("data"))) != {dict}:
+        return found
+    for row, cell in enumerate(table.column("annotations")):
+        sent = (each for each in _objects(cell) if not each.get("was_cancelled"))
+        for result in (result for each in sent for result in _objects(each.get("result"))):
+            value = result.get("value")
+            if isinstance(value, dict) and value.get("start") is None:  # Else it is about a span.
+                chosen = value.get("choices") or value.get("rating")
+                if chosen is not None:
+                    names = sorted(map(as_text, chosen if isinstance(chosen, list) else [chosen]))
+                    found[f"annotations.{as_text(result.get('from_name'))}"][row].append(names)
+    return found
 
 
 def _objects(cell: Cell) -> list[dict[str, Cell]]:
     return [each for each in cell if isinstance(each, dict)] if isinstance(cell, list) else []
-
-
-def _answers(annotation: dict[str, Cell]) -> Iterator[tuple[str, list[str]]]:
-    """Choices and ratings of the whole text. One with a `start` is about a span."""
-    for result in [] if annotation.get("was_cancelled") else _objects(annotation.get("result")):
-        value = result.get("value")
-        if isinstance(value, dict) and value.get("start") is None:
-            chosen = value.get("choices") or value.get("rating")
-            if chosen is not None:
-                names = map(as_text, chosen if isinstance(chosen, list) else [chosen])
-                yield as_text(result.get("from_name")), sorted(names)
-
-
-def _given(table: Table, control: str) -> Iterator[list[Cell]]:
-    for cell in table.column("annotations"):
-        answers = (answer for each in _objects(cell) for answer in _answers(each))
-        yield [names for name, names in answers if name == control and names]
 
 
 def with_agreed(table: Table, column: str, separator: str | None) -> Table:

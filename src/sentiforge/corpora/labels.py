@@ -55,19 +55,15 @@ def merge_spellings(counts: Mapping[str, int], kind: str) -> dict[str, str]:
         groups[re.sub(r"(?<=\w)\.$", "", name_key(spelling))].append(spelling)
     # pandas writes whole numbers as 5.0 once a column has a gap.
     whole = all(key.removeprefix("-").isdecimal() for key in groups if key)
-    chosen, merged = {}, []
+    chosen = {}
     for key, spellings in groups.items():
         votes: Counter[str] = Counter()
         for spelling in spellings:
             votes[tidy(spelling)] += counts[spelling]
         name = key if whole else min(votes.items(), key=lambda vote: (-vote[1], vote[0]))[0]
         chosen.update(dict.fromkeys(spellings, name))
-        if key and len(spellings) > 1:
-            merged.append(f"{listed(sorted(spellings))} as {name!r}")
-    if merged:
-        more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
-        shown = "; ".join(sorted(merged)[:10])
-        log.info("Merged %ss that differ only in case, spacing or a stop: %s%s.", kind, shown, more)
+    if merged := sorted(x for key, each in groups.items() if key and len(each) > 1 for x in each):
+        log.info("Merged %ss that differ in case, spacing or a stop: %s.", kind, listed(merged, 30))
     return chosen
 
 
@@ -104,21 +100,13 @@ def _refuse_typos(
             if rows[rare] * _TIMES_RARER <= rows[common] and _is_slip(rare, common):
                 meant[rare] = meant.get(common, common)
                 break
-    if not meant:
-        return
-    found = "; ".join(
-        f"{rare!r} ({rows[rare]:,}) for {common!r} ({rows[common]:,})"
-        for rare, common in meant.items()
-    )
-    merge, keep = (
-        " ".join(f"--label-map {shlex.quote(f'{old}={new}')}" for old, new in pairs.items())
-        for pairs in (meant, {rare: rare for rare in meant})
-    )
-    raise DataError(
-        f"has likely typos among its labels: {found}",
-        path=table.path,
-        remedy=f"Correct them, or pass {merge} to merge them, or {keep} to keep them",
-    )
+    if meant:
+        flags = " ".join(f"--label-map {shlex.quote('='.join(pair))}" for pair in meant.items())
+        raise DataError(
+            f"has likely typos among its labels: {listed(meant)}",
+            path=table.path,
+            remedy=f"Correct them, pass {flags} to merge them, or map each to itself to keep it",
+        )
 
 
 def _is_slip(rare: str, common: str) -> bool:
@@ -146,7 +134,7 @@ _QUOTED_LIST = re.compile(rf"(?:(?:{_QUOTED.pattern})[\s,]*+)++")
 _CHOICES = re.compile(r"""\{\s*["']choices["']\s*:\s*(\[.*\])\s*\}""", re.DOTALL)
 _OBJECT = re.compile(r"""\s*\{\s*["'][^"']*["']\s*:""")
 _MAX_CELL_LENGTH = MAX_LABELS * MAX_NAME_LENGTH * 2
-_SPLIT_HINT = "If a cell holds several labels, pass --label-separator"
+_SPLIT_HINT = ". If a cell holds several labels, pass --label-separator"
 
 
 class Labels(NamedTuple):
@@ -155,10 +143,6 @@ class Labels(NamedTuple):
     several: bool
     unwanted: Collection[int] = ()
     """The rows that have a label, which --label-map maps to nothing."""
-
-
-def _is_blank(value: str) -> bool:
-    return not tidy(value)
 
 
 def as_list(cell: str) -> list[Cell] | None:
@@ -210,9 +194,9 @@ def _name_labels(
 ) -> Labels:
     """`parts` holds the values in each distinct cell, as the file spells them."""
     counts: Counter[str] = Counter()
-    for cell, rows in Counter(cells).items():
+    for cell, count in Counter(cells).items():
         for part in parts[cell] or ():
-            counts[part] += rows
+            counts[part] += count
 
     def first_row(part: str) -> int:
         return next(row for row, cell in enumerate(cells) if part in (parts[cell] or ()))
@@ -236,7 +220,6 @@ def _name_labels(
             f"--label-map has no name for {listed(rest)}, and no row has {listed(sorted(unknown))}",
             "Spell the values as the file does",
         )
-    _check_count(table, set(map(name_key, rest)))
     given = {name_key(name): name for name in names.values()}
     spelling = {
         part: given.get(name_key(x), x) for part, x in merge_spellings(rest, "label").items()
@@ -244,12 +227,12 @@ def _name_labels(
     spelling |= {part: names.get(name_key(part), "") for part in counts if part not in rest}
     if blank := sorted(part for part in gaps if name_key(part) not in names):
         log.info("Read as no label: %s. --label-map can keep one as a label.", listed(blank))
-    _check_count(table, set(spelling.values()) - {""})
+    _check_count(table, set(spelling.values()) - {""}, "label", MAX_LABELS)
     if long := [part for part, name in spelling.items() if len(name) > MAX_NAME_LENGTH]:
         raise table.error(
             first_row(long[0]),
             f"a label is over the limit of {MAX_NAME_LENGTH} characters",
-            f"Check that --label names the right column. {_SPLIT_HINT}",
+            f"Check that --label names the right column{_SPLIT_HINT}",
         )
     _refuse_typos(table, counts, spelling, set(names.values()))
     if not several and (joined := _joined(rest)):
@@ -282,7 +265,7 @@ def _joined(values: Collection[str]) -> tuple[str, str] | None:
     return None
 
 
-def read_names(table: Table, column: str, kind: str) -> list[str | None]:
+def read_names(table: Table, column: str, kind: str, most: int) -> list[str | None]:
     """Each row's target or segment, as `kind` says, or None where it is blank."""
     cells = table.text(column)
     counts = Counter(cells)
@@ -295,6 +278,7 @@ def read_names(table: Table, column: str, kind: str) -> list[str | None]:
                 f"a {kind} has to be one name of at most {MAX_NAME_LENGTH} characters",
                 f"Check that --{kind} names the right column, and give each {kind} its own row",
             )
+    _check_count(table, set(spelling.values()), kind, most)
     return list(map(spelling.get, cells))
 
 
@@ -322,11 +306,11 @@ def _split_cells(
                     cells.index(cell), "a list of labels cannot be read", 'Write it as ["a", "b"]'
                 )
             found = map(str.strip, cell.split(separator)) if separator else [cell]
-            parts[cell] = [part for part in found if not _is_blank(part)] or None
+            parts[cell] = [part for part in found if tidy(part)] or None
         elif any(isinstance(item, list | dict) for item in items):
             raise table.error(cells.index(cell), "labels are nested", 'Write them as ["a", "b"]')
         else:
-            parts[cell] = [text for text in map(as_text, items) if not _is_blank(text)]
+            parts[cell] = [text for text in map(as_text, items) if tidy(text)]
     if has_lists:
         _refuse_flag_lists(table, [found for found in parts.values() if found is not None])
     return parts, has_lists or bool(separator)
@@ -381,10 +365,10 @@ def _index_map(label_map: Mapping[str, str]) -> dict[str, str]:
     return names
 
 
-def _check_count(table: Table, labels: set[str]) -> None:
-    if len(labels) > MAX_LABELS:
+def _check_count(table: Table, names: set[str], kind: str, most: int) -> None:
+    if len(names) > most:
         raise DataError(
-            f"has {len(labels):,} different labels, over the limit of {MAX_LABELS}",
+            f"has {len(names):,} different {kind}s, over the limit of {most}",
             path=table.path,
-            remedy=f"Check that --label names the right column. {_SPLIT_HINT}",
+            remedy=f"Check that --{kind} names the right column" + _SPLIT_HINT * (kind == "label"),
         )

@@ -33,9 +33,15 @@ class LoadedTable(NamedTuple):
 
 
 def load_table(options: CorpusOptions, expect: list[str]) -> LoadedTable:
+    loaded = _open(options, expect)
+    _check_rows(loaded.table.path, len(loaded.table))
+    return loaded._replace(table=_with_class_names(loaded.table, options))
+
+
+def _open(options: CorpusOptions, expect: list[str]) -> LoadedTable:
     corpus = options.corpus
     if is_frame(corpus):
-        return _from_memory(corpus, options)
+        return LoadedTable(frame_table(corpus, "corpus"), "corpus", "corpus")
     if not isinstance(corpus, str | PathLike) or not corpus:
         raise UsageError(
             f"a corpus cannot be this {type(corpus).__name__}",
@@ -65,11 +71,7 @@ def load_table(options: CorpusOptions, expect: list[str]) -> LoadedTable:
 
 def _from_file(path: Path, options: CorpusOptions, expect: list[str]) -> LoadedTable:
     if options.corpus_config or options.split:
-        raise UsageError(
-            "--corpus-config and --split are for data sets, not files",
-            path=path,
-            remedy="Leave them out",
-        )
+        raise UsageError("--corpus-config and --split are for data sets, not files", path=path)
     delimiter = options.delimiter and options.delimiter.replace("\\t", "\t")
     if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n'):
         raise UsageError("--delimiter takes one character", remedy="Write it as ';' or '\\t'")
@@ -88,18 +90,8 @@ def _from_file(path: Path, options: CorpusOptions, expect: list[str]) -> LoadedT
             path=path,
             remedy="Give them all one header, or name the one to read with --sheet",
         )
-    _check_rows(path, len(table))
     sha256 = file_sha256(path) if path.is_file() else None  # A pipe cannot be read twice.
-    return LoadedTable(_with_class_names(table, options), path.name, path.stem, sha256=sha256)
-
-
-def _from_memory(frame: Any, options: CorpusOptions) -> LoadedTable:
-    if hasattr(type(frame), "features"):
-        table, _ = _as_table(Path("corpus"), {options.split or "train": frame}, options)
-    else:
-        table = frame_table(frame, "corpus")
-        _check_rows("corpus", len(table))
-    return LoadedTable(table, "corpus", "corpus")
+    return LoadedTable(table, path.name, path.stem, sha256=sha256)
 
 
 def _from_hub(hub: re.Match[str], options: CorpusOptions) -> LoadedTable:
@@ -151,9 +143,8 @@ def _as_table(path: Path, splits: Any, options: CorpusOptions) -> tuple[Table, s
         raise UsageError(
             f"has no split {split!r}", path=path, remedy=f"Give --split one of {listed(names)}"
         )
-    data = splits[split]
-    _check_rows(path, len(data))
-    return _with_class_names(frame_table(data, str(path)), options), split
+    _check_rows(path, len(splits[split]))  # Before its rows are taken into memory.
+    return frame_table(splits[split], str(path)), split
 
 
 def _with_class_names(table: Table, options: CorpusOptions) -> Table:
@@ -182,7 +173,7 @@ def _with_names(cells: list[Cell], names: Sequence[str] | None, keep_ids: bool) 
     ]
 
 
-def _check_rows(path: Path | str, rows: int) -> None:
+def _check_rows(path: Path, rows: int) -> None:
     if not rows:
         raise DataError("has no rows", path=path, remedy="Check that it is the right file")
     if rows > MAX_ROWS:

@@ -1,16 +1,16 @@
 """The options that say how to read a user's corpus."""
 
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from sentiforge.core.options import Flag, Options, Pairs, Texts
 
 CORPUS_PANEL = "your own data"
+_flag = partial(Flag, panel=CORPUS_PANEL)
 
 
 class EncodingOptions(Options):
-    encoding: Annotated[
-        str | None, Flag("A file's code page, such as cp1251.", "NAME", CORPUS_PANEL)
-    ] = None
+    encoding: Annotated[str | None, _flag("A file's code page, such as cp1251.", "NAME")] = None
 
 
 class CorpusOptions(EncodingOptions):
@@ -19,45 +19,24 @@ class CorpusOptions(EncodingOptions):
 
     # A path, a DataFrame or a `datasets.Dataset`.
     corpus: Annotated[
-        Any,
-        Flag(
-            "A labelled table, a data set's folder, or hf:ORG/NAME[@REVISION].",
-            "FILE",
-            CORPUS_PANEL,
-        ),
+        Any, _flag("A labelled table, a data set's folder, or hf:ORG/NAME[@REVISION].", "FILE")
     ] = None
-    text: Annotated[str | None, Flag("The column of texts.", "COLUMN", CORPUS_PANEL)] = None
-    label: Annotated[
-        Texts, Flag("The column of labels, or 0/1 columns.", "COLUMN", CORPUS_PANEL)
-    ] = []
-    target: Annotated[str | None, Flag("What each label is about.", "COLUMN", CORPUS_PANEL)] = None
-    no_header: Annotated[
-        bool, Flag("The first row is data; columns go by number.", "", CORPUS_PANEL)
-    ] = False
-    delimiter: Annotated[
-        str | None, Flag("Between a CSV file's cells.", "CHARACTER", CORPUS_PANEL)
-    ] = None
-    sheet: Annotated[str | None, Flag("A workbook's only sheet to read.", "NAME", CORPUS_PANEL)] = (
-        None
-    )
-    label_separator: Annotated[
-        str | None, Flag("Splits a cell into labels.", "TEXT", CORPUS_PANEL)
-    ] = None
-    label_map: Annotated[Pairs, Flag("Names for stars or ids.", "1=bad,5=good", CORPUS_PANEL)] = {}
-    description: Annotated[str | None, Flag("What the texts are.", "TEXT", CORPUS_PANEL)] = None
-    corpus_config: Annotated[str | None, Flag("A Hub data set's config.", "NAME", CORPUS_PANEL)] = (
-        None
-    )
-    split: Annotated[str | None, Flag("Default: train, or the only one.", "NAME", CORPUS_PANEL)] = (
-        None
-    )
+    text: Annotated[str | None, _flag("The column of texts.", "COLUMN")] = None
+    label: Annotated[Texts, _flag("The column of labels, or 0/1 columns.", "COLUMN")] = []
+    target: Annotated[str | None, _flag("What each label is about.", "COLUMN")] = None
+    no_header: Annotated[bool, _flag("The first row is data; columns go by number.", "")] = False
+    delimiter: Annotated[str | None, _flag("Between a CSV file's cells.", "CHARACTER")] = None
+    sheet: Annotated[str | None, _flag("A workbook's only sheet to read.", "NAME")] = None
+    label_separator: Annotated[str | None, _flag("Splits a cell into labels.", "TEXT")] = None
+    label_map: Annotated[Pairs, _flag("Names for stars or ids.", "1=bad,5=good")] = {}
+    description: Annotated[str | None, _flag("What the texts are.", "TEXT")] = None
+    corpus_config: Annotated[str | None, _flag("A Hub data set's config.", "NAME")] = None
+    split: Annotated[str | None, _flag("Default: train, or the only one.", "NAME")] = None
 
 
 class DatedCorpusOptions(CorpusOptions):
-    date: Annotated[str | None, Flag("The corpus's column of dates.", "COLUMN", CORPUS_PANEL)] = (
-        None
-    )
-    date_format: Annotated[str | None, Flag("Such as %d/%m/%Y.", "FORMAT", CORPUS_PANEL)] = None
+    date: Annotated[str | None, _flag("The corpus's column of dates.", "COLUMN")] = None
+    date_format: Annotated[str | None, _flag("Such as %d/%m/%Y.", "FORMAT")] = None
     segment: Annotated[
-        str | None, Flag("Its column of branches, products or channels.", "COLUMN", CORPUS_PANEL)
+        str | None, _flag("Its column of branches, products or channels.", "COLUMN")
     ] = None

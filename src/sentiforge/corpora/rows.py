@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from sentiforge.core.errors import DataError, UsageError
-from sentiforge.corpora.columns import Columns, expected_names, find_columns, point_out_dates
+from sentiforge.corpora.columns import Columns, expected_names, find_columns
 from sentiforge.corpora.exports import with_agreed, without_rejected
 from sentiforge.corpora.labels import Labels, read_labels, read_names
 from sentiforge.corpora.loading import LoadedTable, load_table
@@ -85,18 +85,21 @@ def read_rows(options: CorpusOptions, others: Mapping[str, str] | None = None) -
         table, positions = take(table, kept), [positions[row] for row in kept]
         labels = Labels([labels.rows[row] for row in kept], labels.several)
     target, day, segment = columns.target, *map(columns.others.get, ("--date", "--segment"))
-    if dated is options and not day:
-        point_out_dates(table, columns)
     blank = [None] * len(table)
+    days = read_dates(table, day, dated.date_format) if day else blank
+    segments = read_names(table, segment, "segment", MAX_SEGMENTS) if segment else blank
+    for column, values in ((day, days), (segment, segments)):
+        if column and not any(values):
+            raise DataError(f"{column!r} is empty", path=table.path, remedy="Name another column")
     return CorpusRows(
         loaded._replace(table=table),
         columns,
         family="multi_label" if labels.several else "targeted" if target else "single_label",
         texts=_read_texts(table, columns.text),
         labels=labels.rows,
-        targets=read_names(table, target, "target") if target else blank,
-        days=_read_days(table, day, dated.date_format) if day else blank,
-        segments=_read_segments(table, segment) if segment else blank,
+        targets=read_names(table, target, "target", len(table)) if target else blank,
+        days=days,
+        segments=segments,
         rejected=rejected,
         exported_twice=exported_twice,
         positions=positions,
@@ -135,28 +138,3 @@ def _read_texts(table: Table, column: str) -> list[str]:
         texts = ["" if text in gaps else text for text in texts]
     # SQLite and many other tools take a NUL for the end of the text.
     return [text.replace("\0", " ") if "\0" in text else text for text in texts]
-
-
-def _read_days(table: Table, column: str, date_format: str | None) -> list[date | None]:
-    days = read_dates(table, column, date_format or None)
-    _require_some(table, "--date", column, days)
-    return days
-
-
-def _read_segments(table: Table, column: str) -> list[str | None]:
-    segments = read_names(table, column, "segment")
-    _require_some(table, "--segment", column, segments)
-    if (count := len(set(segments) - {None})) > MAX_SEGMENTS:
-        raise DataError(
-            f"has {count:,} different segments, over the limit of {MAX_SEGMENTS}",
-            path=table.path,
-            remedy="Check that --segment names the right column, or group the small ones",
-        )
-    return segments
-
-
-def _require_some(table: Table, flag: str, column: str, values: Sequence[object]) -> None:
-    if not any(values):
-        raise DataError(
-            f"the column {column!r} is empty", path=table.path, remedy=f"Give {flag} another one"
-        )

@@ -97,7 +97,8 @@ def _join(path: Path, data: bytes, sheets: list[_Sheet], expect: Sequence[str]) 
     if len(sheets) > 1:
         logger.info("%s: the rows are those of %s.", path, [s.cells.title for s in joined])
     names: dict[tuple[str, int], str] = {}
-    rows, lines, titles = [], [], []
+    rows: list[dict[tuple[str, int], Cell]] = []
+    lines, titles = [], []
     for sheet in joined:
         folded = [*map(fold, sheet.names)]
         # Namesakes stay apart, for `Table.find` to refuse.

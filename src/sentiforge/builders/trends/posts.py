@@ -369,6 +369,8 @@ def _report(posts: Sequence[Post]) -> None:
         log.info("Dates run from %s to %s.", posts[0].date, posts[-1].date)
         if copies := len(posts) - len({(p.text, p.target, p.date, p.segment) for p in posts}):
             log.info("Rows that repeat another, each counted as a post: %s.", f"{copies:,}")
+    else:
+        log.info("Dates are assigned. To use the corpus's own, name their column with --date.")
 
 
 def _noun(column: str | None) -> str:
