@@ -38,6 +38,11 @@ def contents(folder):
     return {name: x for name, x in helpers.contents(folder).items() if not name.startswith(".")}
 
 
+def held(repository, *revision):
+    """Without `eval.yaml`, which only the Hub has."""
+    return {name: x for name, x in repository.files(*revision).items() if name != "eval.yaml"}
+
+
 def test_one_private_commit_that_datasets_loads_and_a_later_release_replaces(
     hub, client, send, negation, tmp_path
 ):
@@ -48,7 +53,7 @@ def test_one_private_commit_that_datasets_loads_and_a_later_release_replaces(
     repository = hub.repositories["org/life"]
     assert repository.private
     assert len(repository.commits) == 2
-    assert repository.files("v1") == {**expected, ".gitattributes": b"*.parquet filter=lfs\n"}
+    assert held(repository, "v1") == {**expected, ".gitattributes": b"*.parquet filter=lfs\n"}
     loaded = client("list(load_dataset('org/life', split='test', revision='v1')['id'])")
     assert loaded == pq.read_table(first / ITEMS)["id"].to_pylist()
 
@@ -57,15 +62,16 @@ def test_one_private_commit_that_datasets_loads_and_a_later_release_replaces(
     assert "never moved" in send(negation, "org/life", tag="v1")
     assert len(repository.commits) == 3
     assert send(negation, "org/life", tag="v2")["revision"] == "v2"
-    assert repository.files() == {**contents(negation), **theirs}
+    assert held(repository) == {**contents(negation), **theirs}
     assert not (Path(client("open_release('org/life').path")) / "LICENSE").exists()
     assert client("open_release('org/life@v1').benchmark") == "aggregation"
 
 
 def test_other_parquet_bytes_are_unchanged_but_other_rows_are_kept(hub, send, copy):
-    repository = hub.add("org/same", contents(copy))
-    table = pq.read_table(copy / ITEMS)
-    pq.write_table(table, copy / ITEMS, compression="gzip")
+    send(copy, "org/first")
+    listing = hub.repositories["org/first"].files()["eval.yaml"]
+    pq.write_table(pq.read_table(copy / ITEMS), copy / ITEMS, compression="gzip")
+    repository = hub.add("org/same", {**contents(copy), "eval.yaml": listing})
     for _ in range(2):
         assert send(copy, "org/same", tag="v1")["outcome"] == "unchanged"
     assert list(repository.commits) == [repository.refs["v1"]]
@@ -73,7 +79,7 @@ def test_other_parquet_bytes_are_unchanged_but_other_rows_are_kept(hub, send, co
     assert f"its {ITEMS} is not as Sentiforge last published it" in send(copy, "org/same")
 
 
-def test_a_coauthors_edit_is_never_reverted(hub, send, negation, copy, tmp_path):
+def test_a_coauthors_edit_is_never_reverted(hub, send, negation, tmp_path):
     # As every version has published it: under this title, with no record of the files.
     repository = hub.add("org/shared")
     repository.add(contents(negation), title="Publish release 0123456789ab")
@@ -83,11 +89,9 @@ def test_a_coauthors_edit_is_never_reverted(hub, send, negation, copy, tmp_path)
         assert "its README.md is not as Sentiforge" in send(release, "org/shared")
     assert send(other, "org/shared", create_pr=True)["outcome"] == "proposed"
     assert repository.refs["main"] == edit
-    (copy / "README.md").write_bytes(card)
-    assert send(copy, "org/shared")["outcome"] == "unchanged"
     repository.add({**contents(negation), "LICENSE": b"theirs"})
     assert send(other, "org/shared")["outcome"] == "published"
-    assert repository.files() == {**contents(other), "LICENSE": b"theirs"}
+    assert held(repository) == {**contents(other), "LICENSE": b"theirs"}
     assert send(negation, "org/shared", create_pr=True)["outcome"] == "proposed"
     repository.merge("refs/pr/2")
     assert send(other, "org/shared")["outcome"] == "published"
@@ -143,15 +147,13 @@ def test_a_secret_seed_is_withheld_or_revealed_only_on_request(hub, send, tmp_pa
     assert "history" in send(secret.path, "org/secret", **WITHHOLD)
 
 
-def test_an_edited_card_with_a_contact_and_the_tag_is_unchanged_the_second_time(hub, send, copy):
-    with (copy / "README.md").open("a", encoding="utf-8") as card:
-        card.write("\nWith thanks.\n")
+def test_a_card_with_a_contact_and_the_tag_is_unchanged_the_second_time(hub, send, copy):
     for outcome in ("published", "unchanged"):
         sent = send(copy, "org/card", contact="Ann", not_for_all_audiences=True)
         assert sent["outcome"] == outcome
     card = hub.repositories["org/card"].files()["README.md"].decode()
     assert "\n- not-for-all-audiences\n" in card
-    assert card.endswith("With thanks.\n\n**Maintainer:** Ann\n")
+    assert card.endswith("\n\n**Maintainer:** Ann\n")
 
 
 @pytest.mark.parametrize("faults", [[429, 503], ["drop"], ["lose"]], ids=str)
@@ -191,10 +193,11 @@ def test_a_commit_that_reads_back_wrong_is_not_tagged(hub, send, negation):
 def test_dry_runs_and_bad_releases_make_no_request(hub, send, copy):
     before = len(hub.requests)
     sizes = {name: len(content) for name, content in contents(copy).items()}
-    assert send(copy, "org/dry", dry_run=True)["files"] == sizes
+    listed = send(copy, "org/dry", dry_run=True)["files"]
+    assert listed.pop("eval.yaml") and listed == sizes
     card = copy / "README.md"
     card.write_bytes(card.read_bytes().replace(ITEMS.encode(), b"other.parquet"))
-    assert "YAML header" in send(copy, "org/dry")
+    assert "pass that as --card" in send(copy, "org/dry")
     (copy / ITEMS).write_bytes(b"")
     assert "not readable Parquet" in send(copy, "org/dry")
     assert len(hub.requests) == before

@@ -112,7 +112,9 @@ def test_the_public_build_meets_its_targets_and_is_open(sources, tmp_path):
     card = (release.path / "README.md").read_text("utf-8")
     assert "license: cc-by-4.0" in card
     assert "dates and segments are assigned" in card
-    assert re.search(r"`human` \| none \| 0\.[89]\d\d \| 0\.[89]", card)
+    assert re.search(r"`human` \| – \| 0\.[89]\d\d \| 0\.[89]", card)
+    assert "no human ceiling for emotion" in card
+    assert "| none |" not in card
     with pytest.raises(UsageError, match="--where dataset=service,food"):
         sentiforge.run(release, "baseline:human", tmp_path / "human.jsonl")
 

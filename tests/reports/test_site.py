@@ -295,5 +295,6 @@ def test_from_the_hub_to_a_space(small_release, tmp_path):
     space = hub.repositories["spaces/org/board"]
     assert (len(space.commits), len(other.commits), space.private) == (3, 1, False)
     assert {x: y for x, y in space.files().items() if x != ".gitattributes"} == contents(out)
-    assert b"id: org/less" in space.files()["eval_results/one.yaml"]
+    # That data set holds only submissions, so it is not the benchmark.
+    assert b"id: ORG/NAME" in space.files()["eval_results/one.yaml"]
     assert b"sdk: static" in space.files()["README.md"]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sentiforge.artifacts import layout
+from sentiforge.artifacts.facts import read_facts, with_facts
 from sentiforge.artifacts.reading import MAX_MANIFEST_BYTES, open_release
 from sentiforge.artifacts.writing import check_replaceable, write_release
 from sentiforge.builders.items import check_size, make_opaque
@@ -62,13 +63,14 @@ def build(
     declaration, folder = benchmarks()[benchmark], Path(out) / benchmark
     chosen = declaration.options.read(given)
     seed = getattr(chosen, "seed", 0)
+    facts = read_facts(getattr(chosen, "card", None))
     check_replaceable(folder, seed)
     draft = declaration.build(chosen, progress)
     if isinstance(seed, str):
         draft = make_opaque(draft, seed, declaration.columns("link"))
     if isinstance(chosen, BuildOptions):
         draft = replace(draft, options={"edition": chosen.edition, **draft.options})
-    return _write_draft(declaration, seed, draft, folder, progress)
+    return _write_draft(declaration, seed, draft, facts, folder, progress)
 
 
 def import_benchmark(
@@ -78,17 +80,22 @@ def import_benchmark(
     pick("import", name, [TEXT_ANALYTICS.name])
     chosen = ImportOptions.read(options)
     folder = Path(out) / (f"{name}-recomputed" if chosen.recompute else name)
+    facts = read_facts(chosen.card)
     check_replaceable(folder, 0)
-    release = _write_draft(
-        TEXT_ANALYTICS, 0, TEXT_ANALYTICS.build(chosen, progress), folder, progress
-    )
+    draft = TEXT_ANALYTICS.build(chosen, progress)
+    release = _write_draft(TEXT_ANALYTICS, 0, draft, facts, folder, progress)
     if chosen.recompute:
         write_corrections(release, Path(out))
     return release
 
 
 def _write_draft(
-    declaration: Benchmark, seed: int | str, draft: Draft, folder: Path, progress: Progress
+    declaration: Benchmark,
+    seed: int | str,
+    draft: Draft,
+    facts: Row | None,
+    folder: Path,
+    progress: Progress,
 ) -> Release:
     """Give a draft its manifest, and write it as a validated release."""
     check_size("Ask for less", items=len(draft.items), entries=len(draft.entries))
@@ -106,7 +113,29 @@ def _write_draft(
     }
     release = Release(manifest, draft.items, draft.entries)
     manifest |= manifest_floors(release)
-    return write_release(release, folder, progress)
+    return write_release(_with_kept_facts(release, facts, folder), folder, progress)
+
+
+def _with_kept_facts(release: Release, given: Row | None, folder: Path) -> Release:
+    """The facts of the release that is replaced stay, but one corpus never gets another's."""
+    held = layout.manifest_in(folder)
+    if not held.get("card"):
+        return with_facts(release, given)
+    if _corpus_of(held) == _corpus_of(release.manifest):
+        return with_facts(release, held["card"] | (given or {}))
+    if given is None:
+        raise DataError(
+            "has a card's facts about another corpus, so it is not replaced",
+            path=folder,
+            remedy="Pass --card with this corpus's facts, or choose another --out",
+        )
+    return with_facts(release, given)
+
+
+def _corpus_of(manifest: Row) -> object:
+    name = manifest["options"].get("corpus")
+    # All tables in memory have this one name, so only their rows tell them apart.
+    return manifest["sources"] if name == "corpus" else name
 
 
 def amend(
@@ -115,13 +144,14 @@ def amend(
     out: str | Path,
     *,
     encoding: str | None = None,
+    card: str | Path | None = None,
     progress: Progress = no_progress,
 ) -> Release:
     """Write and validate, in the folder `out`, the release with the labels that `fixes` gives.
 
     `fixes` is a file or a DataFrame of `text`, `label` and, where needed, `target` and `dataset`.
     """
-    parent, folder = open_release(release), Path(out)
+    parent, folder, facts = open_release(release), Path(out), read_facts(card)
     if parent.withheld:
         raise UsageError(
             "its answers are withheld, so it has no labels to correct",
@@ -156,7 +186,8 @@ def amend(
     if len(json.dumps(manifest, indent=2, ensure_ascii=False).encode()) >= MAX_MANIFEST_BYTES:
         problem = "recording these fixes would take the manifest past 16 MiB"
         raise DataError(problem, path=table.path, remedy="Build a new release instead")
-    return write_release(child, folder, progress)
+    # An earlier amendment in that folder may have been given facts that its parent lacks.
+    return write_release(_with_kept_facts(child, facts, folder), folder, progress)
 
 
 def _record(parent: Release, amended: Amended) -> Row:

@@ -43,6 +43,8 @@ def leaderboard(
 
     A submission that cannot be scored is listed with its reason. `publish` names a Space.
     """
+    on_hub = isinstance(release, str) and not Path(release).exists()
+    published = str(release).partition("@")[0] if on_hub else "ORG/NAME"
     release, out = open_release(release, entries=False), Path(out)
     if release.withheld:
         raise UsageError(
@@ -71,7 +73,9 @@ def leaderboard(
         systems[name], digests[name] = each.system, each.digest
     results = site_results(evaluation)
 
-    address, dataset = _address(release, inbox), inbox.repository or release.benchmark
+    address = _address(release, inbox)
+    # Results name the data set that holds the benchmark, which may not hold the submissions.
+    dataset = (inbox.holds_release and inbox.repository) or published
     with site.folder() as folder:
         for name, text in site_files(results, systems, digests, refused, address, dataset):
             (folder / name).parent.mkdir(exist_ok=True)

@@ -1,21 +1,25 @@
 """`publish`: a validated release, sent to the Hugging Face Hub in one commit and read back."""
 
+import logging
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from sentiforge.artifacts.card import open_licence
-from sentiforge.artifacts.card_edits import apply_choices, keep_edits
+from sentiforge.artifacts import layout
+from sentiforge.artifacts.card import write_card, write_eval_yaml
+from sentiforge.artifacts.facts import credited_sources, is_open, read_facts, with_facts
 from sentiforge.artifacts.hub import REPOSITORY, Repository, require_token
 from sentiforge.artifacts.options import PublishOptions
 from sentiforge.artifacts.reading import validate
 from sentiforge.artifacts.uploading import Upload, check_loads
 from sentiforge.artifacts.withholding import recoverable, withhold
-from sentiforge.artifacts.writing import copy_release, write_release
-from sentiforge.core.errors import UsageError
+from sentiforge.artifacts.writing import write_files
+from sentiforge.core.errors import DataError, UsageError
 from sentiforge.core.release import Progress, Release, no_progress
-from sentiforge.core.writing import files_in
+from sentiforge.core.writing import files_in, was_edited
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Publication:
     public: bool
     url: str | None = None
     revision: str | None = None
+    notes: str = ""
+    """The card's, which a copy without answers shows too."""
 
 
 def publish(
@@ -49,14 +55,14 @@ def publish(
     with tempfile.TemporaryDirectory(prefix="sentiforge-") as scratch:
         folder = Path(scratch, "release")
         staged = _stage(release, folder, chosen, progress)
-        files, sources = files_in(folder), staged.manifest["sources"]
+        files, sources = files_in(folder), credited_sources(staged.manifest)
         sizes = {name: path.stat().st_size for name, path in files.items()}
         terms = (f"{s['repository']} (licence: {s['licence']}): {s['terms']}" for s in sources)
-        licences = list(dict.fromkeys(terms))
+        licences, notes = list(terms), staged.manifest.get("card", {}).get("notes", "")
         plan = Publication(
-            "dry-run", repository, staged.fingerprint, sizes, licences, chosen.public
+            "dry-run", repository, staged.fingerprint, sizes, licences, chosen.public, notes=notes
         )
-        may_be_public = not sources or chosen.accept_source_terms or open_licence(staged.manifest)
+        may_be_public = not sources or chosen.accept_source_terms or is_open(staged.manifest)
         if chosen.public and not may_be_public:
             raise _terms_error(licences, "--public")
         progress("Loading with datasets", 0, 1)
@@ -84,7 +90,14 @@ def _stage(
     release: str | Path | Release, folder: Path, chosen: PublishOptions, progress: Progress
 ) -> Release:
     """Put exactly the files to send in `folder`."""
-    source = release if isinstance(release, Release) else validate(release, progress=progress)
+    facts = read_facts(chosen.card)
+    # A release in memory is checked as it is there, whatever its folder now holds.
+    source = validate(
+        replace(release, path=None) if isinstance(release, Release) else release, progress=progress
+    )
+    if facts is None:
+        _refuse_edits(release if isinstance(release, Release) else source)
+    source = with_facts(source, facts)
     staged = withhold(source) if chosen.withhold_answers else source
     if isinstance(staged.manifest.get("seed"), str) and not chosen.reveal_answers:
         raise UsageError(
@@ -99,18 +112,31 @@ def _stage(
             remedy="Build from an unpublished --corpus file with --disjoint, or pass "
             "--accept-recoverable, and the card will say so",
         )
-    # A release in memory is written afresh, since its rows may no longer be those at its path.
-    if staged.path and not isinstance(release, Release):
-        copy_release(staged.path, folder)
-    else:
-        keep_edits(source, write_release(staged, folder, progress), folder)
-    apply_choices(folder, chosen.contact, chosen.not_for_all_audiences)
+    choices = chosen.model_dump(include={"contact", "not_for_all_audiences"}, exclude_defaults=True)
+    staged = replace(staged, manifest=staged.manifest | choices)
+    write_files(staged, folder)
+    if chosen.withhold_answers:
+        validate(folder, progress=progress)
+    (folder / layout.EVAL_YAML).write_bytes(write_eval_yaml(source).encode(errors="replace"))
     return staged
+
+
+def _refuse_edits(release: Release) -> None:
+    """The published card is made from the manifest, so edits to the README would be dropped."""
+    if release.path is None or not (card := release.path / layout.CARD).is_file():
+        return
+    remedy = "Move any edits into a file, and pass that as --card"
+    if edited := was_edited(card):
+        problem = "has changed since Sentiforge wrote it, and a card is made from the manifest"
+        raise DataError(problem, path=card, remedy=remedy)
+    if edited is None and card.read_bytes() != write_card(release).encode(errors="replace"):
+        log.warning("%s is not sent, since the card is made from the manifest. %s.", card, remedy)
 
 
 def _terms_error(licences: list[str], action: str) -> UsageError:
     listed = "".join(f"\n  {line}" for line in licences)
     return UsageError(
         f"{action} would make text from these sources public:{listed}\n"
-        "If their terms allow it, pass --accept-source-terms; else use a private repository"
+        "If their terms allow it, pass --accept-source-terms, or give your own corpus's open "
+        "licence with --card. Otherwise use a private repository"
     )

@@ -18,8 +18,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from sentiforge.api.building import build, import_benchmark
 from sentiforge.api.running import RunEstimate, estimate_plan, run_plan
 from sentiforge.api.study_file import Build, Files, Model, StudyFile, as_keys, read_study
+from sentiforge.artifacts.facts import read_facts, with_facts
 from sentiforge.artifacts.layout import MANIFEST
 from sentiforge.artifacts.reading import open_release
+from sentiforge.artifacts.writing import write_release
 from sentiforge.core.errors import DataError, SentiforgeError, UsageError
 from sentiforge.core.release import Progress, Release, as_frame, no_progress
 from sentiforge.core.seeding import digest
@@ -122,7 +124,10 @@ def _release(
             return open_release(here if here.exists() else source, entries=False)
         place = Path("releases", _build_key(source))
         for manifest in (folder / place).glob(f"[!.]*/{MANIFEST}"):
-            return open_release(manifest.parent, entries=False)
+            stored = open_release(manifest.parent, entries=False)
+            release = with_facts(stored, read_facts(source.options.get("card")))
+            is_done = scratch or release is stored
+            return release if is_done else write_release(release, manifest.parent, progress)
         log.info("Building %s.", printable(name))
         make = import_benchmark if source.benchmark.imports_into else build
         out = (scratch or folder) / place
@@ -131,6 +136,7 @@ def _release(
 
 def _build_key(source: Build) -> str:
     options = source.benchmark.options.read(source.options).model_dump(exclude_defaults=True)
+    options.pop("card", None)  # It changes no row, so an edit must not draw a new secret seed.
     if source.options.get("seed") == "random":
         options["seed"] = "random"  # It is drawn once, and the release then keeps it.
     for name, value in options.items():

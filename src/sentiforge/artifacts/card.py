@@ -1,71 +1,88 @@
-"""A release's README, written from its manifest and its declaration."""
+"""A release's README and `eval.yaml`, written from its manifest and its declaration."""
 
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from pathlib import PurePosixPath
 
 import yaml
 
 from sentiforge.artifacts import layout
+from sentiforge.artifacts.facts import credited_sources, licence_of
 from sentiforge.artifacts.withholding import recoverable
-from sentiforge.core.errors import DataError
+from sentiforge.core.options import flag, values_of
 from sentiforge.core.release import Release
 from sentiforge.records import Row
-from sentiforge.templates import page_of, render
+from sentiforge.templates import load_yaml, page_of, render
 
-CARD_REMEDY = "Build the release again, or undo the edits to the top of its card"
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
-_PARTS = re.compile(r"---\n(.*?)\n---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Card:
-    header: Row
-    body: str
-
-    @property
-    def text(self) -> str:
-        header = yaml.safe_dump(self.header, sort_keys=False, allow_unicode=True)
-        return f"---\n{header}---\n{self.body}"
-
-
-def split_card(text: str) -> Card:
-    parts = _PARTS.match(text)
-    if not parts or not isinstance(header := yaml.safe_load(parts[1]), dict):
-        raise ValueError("there are no keys between two lines of ---")
-    return Card(header, parts[2])
-
-
-def read_card(path: Path) -> Card:
-    try:
-        return split_card(path.read_text(encoding="utf-8"))
-    except (ValueError, RecursionError, yaml.YAMLError) as error:
-        raise DataError(
-            "is not UTF-8 text under a YAML header", path=layout.CARD, remedy=CARD_REMEDY
-        ) from error
+# The seed stays out of the card, which is the file that people pass around.
+_READ_SEED = (
+    """"$(python -c "import json; print(json.load(open('manifest.json', 'rb'))['seed'])")\""""
+)
 
 
 def write_card(release: Release) -> str:
     manifest, declaration = release.manifest, release.declaration
-    repositories = {source["repository"]: source for source in manifest["sources"]}
+    sources = credited_sources(manifest)
+    cited = {release.benchmark, *(source["repository"] for source in sources)}
     return render(
         "cards/withheld.md.j2" if release.withheld else f"{declaration.name}/card.md.j2",
         headlines=[] if release.withheld else declaration.rubric(release).headlines,
         pitch=page_of(release.benchmark)["pitch"],
         manifest=manifest,
+        facts=manifest.get("card", {}),
+        title=_title(release),
+        bibtex_title=re.sub(r"[&%$#_]", r"\\\g<0>", re.sub(r"[{}\\~^`]", "", _title(release))),
+        languages=release.languages,
+        canary=layout.canary(manifest),
         recoverable=recoverable(release) if release.withheld else [],
-        front_matter=yaml.safe_dump(_front_matter(release), sort_keys=False),
-        repositories=list(repositories.values()),
+        front_matter=yaml.safe_dump(_front_matter(release), sort_keys=False, allow_unicode=True),
+        repositories=sources,
+        papers=[x["bibtex"] for x in load_yaml("cards/citations.yaml") if cited & set(x["for"])],
         unverified=sorted({s["repository"] for s in manifest["sources"] if not s["verified"]}),
-        command=rebuild_command(manifest),
+        meaningless=_meaningless_baselines(release),
+        command=_rebuild_command(manifest),
+        inputs=_rebuild_inputs(manifest),
         unpacked={
             config: _megabytes(unpacked_bytes(getattr(release, config)))
             for config in layout.row_schemas(release)
         },
     )
+
+
+def write_eval_yaml(release: Release) -> str:
+    """Registers a benchmark with the Hub, where a task has one score: so one for each headline."""
+    about = {
+        "name": _title(release),
+        "description": page_of(release.benchmark)["pitch"],
+        # The Hub takes only frameworks on its list, and `export` writes tasks for this one.
+        "evaluation_framework": "inspect-ai",
+        "tasks": [
+            {"id": metric.name, "config": "items", "split": "test"}
+            for metric in release.declaration.rubric(release).headlines
+        ],
+    }
+    return yaml.safe_dump(about, sort_keys=False, allow_unicode=True)
+
+
+def _title(release: Release) -> str:
+    corpus = PurePosixPath(release.manifest["options"].get("corpus", "")).stem
+    usual = f"{corpus or 'Sentiforge'} {release.declaration.name}"
+    return " ".join(release.manifest.get("card", {}).get("title", usual).split())
+
+
+def _meaningless_baselines(release: Release) -> list[str]:
+    sizes = {item.get("size") or 0 for item in release.items}
+    manifest = release.manifest
+    meaningless = {
+        "paper": manifest["synthetic"] or "corpus" in manifest["options"],  # Not its corpora.
+        "blind": len(sizes) == 1,  # There is no other size to learn from.
+        "majority": len(sizes) == 1 == manifest["options"].get("samples"),  # It is the gold.
+        "skim": max(sizes) <= 30,  # It reads everything.
+    }
+    return [name for name in meaningless if meaningless[name]]
 
 
 def unpacked_bytes(rows: Sequence[Mapping[str, object]]) -> int:
@@ -86,24 +103,19 @@ def _megabytes(size: int) -> str:
     return f"about {size / 1e6:,.0f} MB" if size >= 1e6 else "under 1 MB"
 
 
-def open_licence(manifest: Row) -> str | None:
-    """The Hub's id of the open licence that every source is under, if there is one."""
-    licences = {source.get("open_licence") for source in manifest["sources"]}
-    return licences.pop() if len(licences) == 1 else None
-
-
 def _front_matter(release: Release) -> Row:
     manifest = release.manifest
     return {
-        "pretty_name": f"Sentiforge {release.benchmark}",
-        "license": (open_licence(manifest) or "unknown") if manifest["sources"] else "mit",
-        **({} if "corpus" in manifest["options"] else {"language": ["en"]}),
+        "pretty_name": _title(release),
+        "license": licence_of(manifest),
+        **({"language": release.languages} if release.languages else {}),
         "task_categories": ["text-classification"],
         "size_categories": [_SIZES[min(max(len(str(manifest["counts"]["items"])) - 3, 0), 4)]],
         "tags": [
             "sentiforge",
             "sentiment-analysis",
             *["synthetic"] * manifest["synthetic"],
+            *["not-for-all-audiences"] * manifest.get("not_for_all_audiences", False),
         ],
         "configs": [
             {
@@ -116,24 +128,37 @@ def _front_matter(release: Release) -> Row:
     }
 
 
-def rebuild_command(manifest: Row) -> str:
-    seed = str(manifest["seed"]) if isinstance(manifest["seed"], int) else "SECRET_SEED"
-    words = ["build-benchmark", manifest["benchmark"], "--seed", seed]
-    if "imported" in manifest:
-        words = ["sentiforge", "import", manifest["imported"]]
-    for name, value in manifest["options"].items():
-        flag = f"--{name.replace('_', '-')}"
+def _rebuild_options(manifest: Row) -> Row:
+    options: Row = dict(manifest["options"])
+    if "corpus" in options:
+        if (source := manifest["sources"][0])["revision"] != "local":
+            options["corpus"] = f"hf:{source['repository']}@{source['revision']}"
+        elif options["corpus"] == "corpus" and not options.get("split"):  # A table in memory.
+            options["corpus"] = "corpus.parquet"
+    return options
+
+
+def _rebuild_inputs(manifest: Row) -> list[str]:
+    """The files that the command reads from the working directory."""
+    named = map(_rebuild_options(manifest).get, ("corpus", "templates", "vocabulary"))
+    files = [name for name in named if name and not name.startswith("hf:")]
+    return files + [layout.MANIFEST] * isinstance(manifest["seed"], str)
+
+
+def _rebuild_command(manifest: Row) -> str:
+    words: list[str] = []
+    for name, value in _rebuild_options(manifest).items():
+        if isinstance(value, dict):
+            value = [f"{old}={new}" for old, new in value.items()]
         if value is True:
-            words.append(flag)
+            words.append(flag(name))
         elif value is False and name == "disjoint":
             words.append("--no-disjoint")
-        elif isinstance(value, dict):
-            words += [flag, ",".join(f"{old}={new}" for old, new in value.items())]
-        elif isinstance(value, list):
-            words += [flag, ",".join(map(str, value))] if value else []
-        elif value is not None and value is not False:
-            words += [flag, str(value)]
-    mirrored = any(source["revision"] == "local" for source in manifest["sources"])
-    if mirrored and "corpus" not in manifest["options"]:
-        words += ["--sources", "MIRROR"]
-    return shlex.join(words)
+        elif name in ("label", "label_map"):  # A comma can be part of these.
+            words += (word for each in values_of(value) for word in (flag(name), each))
+        elif value is not False and values_of(value):
+            words += [flag(name), ",".join(map(str, values_of(value)))]
+    if "imported" in manifest:
+        return shlex.join(["sentiforge", "import", manifest["imported"], *words])
+    seed = manifest["seed"] if isinstance(manifest["seed"], int) else _READ_SEED
+    return f"build-benchmark {manifest['benchmark']} --seed {seed} {shlex.join(words)}"

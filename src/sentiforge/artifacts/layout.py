@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import uuid
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -15,6 +16,7 @@ from sentiforge.records import EntryRow, Item, Row
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 CARD = "README.md"
+EVAL_YAML = "eval.yaml"
 SUBMISSIONS = "submissions"
 
 
@@ -52,6 +54,12 @@ def builds_of(manifest: Row) -> list[str]:
     """The fingerprints that a submission may name: the build with the answers, then its parents."""
     own = manifest.get("private_fingerprint") or manifest["fingerprint"]
     return [own, *manifest.get("ancestors", ())]
+
+
+def canary(manifest: Row) -> str:
+    """The same for a build, its amendments and its withheld copies, which all name that build."""
+    build = manifest.get("ancestors", builds_of(manifest))[0]
+    return f"sentiforge canary GUID {uuid.uuid5(uuid.NAMESPACE_OID, build)}"
 
 
 def row_schemas(release: Release) -> dict[str, list[str]]:

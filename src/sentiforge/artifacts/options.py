@@ -1,5 +1,6 @@
-"""The options of `publish`."""
+"""The options of `publish`, and the `--card` that it shares."""
 
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import model_validator
@@ -9,7 +10,14 @@ from sentiforge.core.errors import UsageError
 from sentiforge.core.options import Flag, Options
 
 
-class PublishOptions(Options):
+class CardOptions(Options):
+    card: Annotated[
+        Path | None,
+        Flag("YAML with the card's title, license, language, url, citation and notes.", "FILE"),
+    ] = None
+
+
+class PublishOptions(CardOptions):
     tag: Annotated[str | None, Flag("Tag the release. A tag is never moved.", "NAME")] = None
     public: Annotated[bool, Flag("Make a new repository public, not private.")] = False
     create_pr: Annotated[bool, Flag("Open a pull request instead of committing to main.")] = False
@@ -28,7 +36,7 @@ class PublishOptions(Options):
         bool,
         Flag("Give the card this tag, which turns off the Hub's viewer and Croissant metadata."),
     ] = False
-    dry_run: Annotated[bool, Flag("List the files and licences, and send nothing.")] = False
+    dry_run: Annotated[bool, Flag("List the files, licences and notes, and send nothing.")] = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:

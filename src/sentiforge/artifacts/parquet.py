@@ -32,7 +32,7 @@ def column_types(*schemas: str) -> dict[str, Any]:
 
 
 def write_rows(
-    rows: Sequence[Mapping[str, Any]], path: Path, types: Mapping[str, Any], by_sample: bool
+    rows: Sequence[Any], path: Path, types: Mapping[str, Any], by_sample: bool, canary: str
 ) -> None:
     """`by_sample` gives each sample a row group, whose dictionary holds only its own contexts."""
     schema = pa.schema([(name, types.get(name, pa.string())) for name in rows[0]])
@@ -50,6 +50,7 @@ def write_rows(
             write_statistics=[name for name in schema.names if name != "context"],
         ) as writer,
     ):
+        writer.add_key_value_metadata({"canary": canary})
         for group in _row_groups(rows, by_sample):
             columns = [_array([row[field.name] for row in group], field.type) for field in schema]
             writer.write_table(pa.Table.from_arrays(columns, schema=schema))

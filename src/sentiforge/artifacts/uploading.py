@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sentiforge.artifacts import layout
-from sentiforge.artifacts.card import CARD_REMEDY, read_card
 from sentiforge.artifacts.hub import REPOSITORY, HubError, Repository, Snapshot, require_token
 from sentiforge.artifacts.reading import hub_manifest, open_release
 from sentiforge.core.errors import DataError, UsageError
@@ -22,11 +21,9 @@ _OUR_COMMIT = re.compile(r"(Publish release [0-9a-f]{12}|Update the leaderboard)
 
 def check_loads(folder: Path, release: Release) -> None:
     """Stream every config from a fresh cache, and count its rows."""
-    configs = list(layout.row_schemas(release))
-    _check_card(folder, configs)
     import datasets
 
-    for config in configs:
+    for config in layout.row_schemas(release):
         with tempfile.TemporaryDirectory(prefix="sentiforge-") as cache:
             size = _ROWS_AT_ONCE[config]
             try:
@@ -40,30 +37,9 @@ def check_loads(folder: Path, release: Release) -> None:
                 )
                 count = sum(batch.num_rows for batch in rows.with_format("arrow").iter(size))
             except Exception as error:  # `datasets` passes on those of everything beneath it
-                raise DataError(
-                    f"`datasets` cannot load the release's {config} ({error})", remedy=CARD_REMEDY
-                ) from error
+                raise DataError(f"`datasets` cannot load the {config} ({error})") from error
         if count != (stated := release.manifest["counts"].get(config)):
-            raise DataError(
-                f"`datasets` loads {count} {config}, but the release has {stated}",
-                remedy=CARD_REMEDY,
-            )
-
-
-def _check_card(folder: Path, configs: list[str]) -> None:
-    """`datasets` follows the card's paths, even to other hosts, so they must be the release's."""
-    expected = {name: [{"split": "test", "path": layout.data_file(name)}] for name in configs}
-    try:
-        listed = read_card(folder / layout.CARD).header["configs"]
-        matches = {config["config_name"]: config["data_files"] for config in listed} == expected
-    except (LookupError, TypeError):
-        matches = False
-    if not matches:
-        raise DataError(
-            "its YAML header does not list exactly the release's configs and data files",
-            path=layout.CARD,
-            remedy=CARD_REMEDY,
-        )
+            raise DataError(f"`datasets` loads {count} {config}, but the release has {stated}")
 
 
 def _keep_edits(
@@ -124,6 +100,9 @@ class Upload:
                 path=self.hub.name,
                 remedy="Publish withheld answers to a new repository",
             )
+        if manifest.get("card") and "card" not in self.release.manifest:
+            problem = "its card has facts from --card, which this release would take away"
+            raise DataError(problem, path=self.hub.name, remedy="Pass --card again")
         if manifest.get("ancestors") and not create_pr:
             theirs, ours = layout.builds_of(manifest), layout.builds_of(self.release.manifest)
             if theirs[0] not in ours and not set(theirs).isdisjoint(ours):

@@ -37,7 +37,8 @@ def _output(folder: Path, manifest: Row) -> Output:
             remedy="Move its folder away, or choose another --out",
         )
 
-    return Output(folder, RELEASE, guard=keep_what_no_build_gives_back)
+    remedies = {layout.CARD: "Move any edits into a file for --card, and delete this one"}
+    return Output(folder, RELEASE, guard=keep_what_no_build_gives_back, remedies=remedies)
 
 
 def _fixes(manifest: Row) -> set[str]:
@@ -53,17 +54,17 @@ def copy_release(source: Path, folder: Path) -> None:
 
 def write_release(release: Release, folder: Path, progress: Progress = no_progress) -> Release:
     with _output(folder, release.manifest).folder() as new:
-        _write_files(release, new)
+        write_files(release, new)
         validate(new, progress=progress)
     return replace(release, path=folder)
 
 
-def _write_files(release: Release, folder: Path) -> None:
-    configs = layout.row_schemas(release)
+def write_files(release: Release, folder: Path) -> None:
+    configs, canary = layout.row_schemas(release), layout.canary(release.manifest)
     for config, own in zip(configs, ("item", "entry"), strict=False):
         types = column_types("item", f"{release.benchmark}-{own}")
         path = folder / layout.data_file(config)
-        write_rows(getattr(release, config), path, types, release.declaration.has_entries)
+        write_rows(getattr(release, config), path, types, release.declaration.has_entries, canary)
     texts = {
         layout.MANIFEST: json.dumps(release.manifest, indent=2, ensure_ascii=False) + "\n",
         layout.CARD: write_card(release),

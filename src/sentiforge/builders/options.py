@@ -7,6 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from sentiforge.artifacts.options import CardOptions
 from sentiforge.core.errors import UsageError
 from sentiforge.core.options import Flag, Names, Numbers, Options, flag
 from sentiforge.corpora.options import CorpusOptions, DatedCorpusOptions
@@ -38,7 +39,7 @@ def _edition(edition: object) -> int:
     return EDITION
 
 
-class SourceOptions(Options):
+class SourceOptions(CardOptions):
     sources: Annotated[
         Path | None,
         Flag("Read a mirror, and download nothing.", "DIR", envvar="SENTIFORGE_SOURCES"),

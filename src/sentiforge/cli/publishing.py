@@ -10,6 +10,7 @@ import sentiforge
 from sentiforge.artifacts.options import PublishOptions
 from sentiforge.cli.console import ReleaseArgument, progress_bar
 from sentiforge.cli.flags import with_flags
+from sentiforge.core.text import printable
 from sentiforge.eval.options import FileOptions
 
 _HEADINGS = {"published": "Published", "unchanged": "Unchanged", "proposed": "Pull request"}
@@ -27,6 +28,9 @@ def publish(
         typer.echo(f"Dry run: nothing was sent. {repository} would get:")
         _print_sizes({**sent.files, "bytes in all": sum(sent.files.values())})
         typer.echo("\n  ".join(["Licences:", *(sent.licences or ["MIT; no third-party text"])]))
+        if sent.notes:
+            lines = map(printable, sent.notes.splitlines())
+            typer.echo("\n  ".join(["Notes, which every reader of the card will see:", *lines]))
         return
     typer.echo(f"{_HEADINGS[sent.outcome]}: {sent.url} ({'public' if sent.public else 'private'})")
     typer.echo(f"Read back with fingerprint {sent.fingerprint}")

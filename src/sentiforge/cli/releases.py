@@ -75,9 +75,12 @@ def amend(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The new release's own folder.")],
     encoding: EncodingOption = None,
+    card: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="YAML with new facts for the card.")
+    ] = None,
 ) -> None:
     with progress_bar() as progress:
-        new = sentiforge.amend(release, fixes, out, encoding=encoding, progress=progress)
+        new = sentiforge.amend(release, fixes, out, encoding=encoding, card=card, progress=progress)
     record = new.manifest["amendments"][-1]
     typer.echo(
         f"{out}: validated, fingerprint {new.fingerprint}\n"

@@ -124,6 +124,15 @@ class Release:
         return int(self.manifest.get("options", {}).get("edition", 1))
 
     @property
+    def languages(self) -> list[str]:
+        """The texts' ISO 639 codes. Empty for a user's corpus whose card does not say."""
+        usual = [] if "corpus" in self.manifest.get("options", {}) else ["en"]
+        stated = self.manifest.get("card", {}).get("language", usual)
+        tags = [stated] if isinstance(stated, str) else stated
+        codes = (tag.partition("-")[0].lower() for tag in tags)
+        return list(dict.fromkeys("en" if code == "eng" else code for code in codes))
+
+    @property
     def withheld(self) -> bool:
         """Whether this is the public half of a release, without its gold."""
         return bool(self.manifest.get("withheld"))

@@ -12,7 +12,7 @@ import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TextIO
 
@@ -35,6 +35,8 @@ class Output:
     """Files and folders that it may neither be nor lie in."""
     guard: Callable[[], None] = lambda: None
     """Raises if what is there must stay although nobody has changed it."""
+    remedies: Mapping[str, str] = field(default_factory=dict)
+    """By a file's name, what to do where it may not be replaced."""
 
     @contextmanager
     def folder(self) -> Iterator[Path]:
@@ -136,7 +138,8 @@ class Output:
                 problem = "has changed since Sentiforge wrote it"
             else:
                 continue
-            raise DataError(f"{problem}, so it is not replaced", path=path, remedy=_REMEDY)
+            remedy = self.remedies.get(name, _REMEDY)
+            raise DataError(f"{problem}, so it is not replaced", path=path, remedy=remedy)
 
     def _record(
         self, folder: Path, earlier: Mapping[str, tuple[str, str]], files: Mapping[str, Path]
@@ -151,6 +154,12 @@ def files_in(folder: Path) -> dict[str, Path]:
     found = (x for x in sorted(folder.rglob("*")) if x.is_symlink() or not x.is_dir())
     named = {path.relative_to(folder).as_posix(): path for path in found}
     return {name: x for name, x in named.items() if _NOBODYS_WORK.isdisjoint(name.split("/"))}
+
+
+def was_edited(path: Path) -> bool | None:
+    """Whether a file has changed since Sentiforge wrote it. None if it is not on record."""
+    recorded = _read_record(path.parent).get(path.name)
+    return recorded[1] != _sha256(path) if recorded else None
 
 
 def _read_record(folder: Path) -> dict[str, tuple[str, str]]:

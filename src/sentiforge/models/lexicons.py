@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sentiforge.core.errors import UsageError
+from sentiforge.core.release import Release
 from sentiforge.models.base import Request
 from sentiforge.models.options import RunOptions
 from sentiforge.models.tools import BatchError, NoAnswer, ProgramError, Tool, run_program
@@ -18,7 +19,18 @@ from sentiforge.records import Row
 PYTHON_PACKAGES = {"vader": "vaderSentiment", "textblob": "textblob", "afinn": "afinn"}
 
 
-class Lexicon(Tool):
+class EnglishTool(Tool):
+    def prepare(self, release: Release) -> None:
+        if others := [code for code in release.languages if code != "en"]:
+            raise UsageError(
+                f"the lexicon {self.name} knows only English, and this release's card gives the "
+                f"language {', '.join(others)}",
+                remedy="Use a multilingual model, or a tool of your own with python: or cmd:",
+            )
+        super().prepare(release)
+
+
+class Lexicon(EnglishTool):
     def __init__(self, name: str, options: RunOptions) -> None:
         super().__init__(name, options)
         if name not in PYTHON_PACKAGES:
@@ -61,7 +73,7 @@ R_TOOLS = (
 )
 
 
-class RTool(Tool):
+class RTool(EnglishTool):
     takes = (*Tool.takes, "timeout")
     batch_size = 2000  # R and a package take seconds to start
 

@@ -51,6 +51,8 @@ def build(options: NegationOptions, progress: Progress) -> Draft:
         {"per_template": count, "vocabulary": words and words.name},
         _describe(shuffled),
     )
+    if options.encoding:
+        recorded["encoding"] = options.encoding
     if file:
         recorded["templates"] = file.path.name
         # The manifest's `templates` is their number, so the file's record goes by another name.

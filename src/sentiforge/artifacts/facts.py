@@ -1,0 +1,132 @@
+"""The facts that `--card FILE` gives a release, and the licence that follows from them."""
+
+import re
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sentiforge.core.errors import DataError, UsageError
+from sentiforge.core.release import Release
+from sentiforge.records import Row
+from sentiforge.schemas import load_schema
+from sentiforge.templates import load_yaml
+
+MAX_BYTES = 2**18
+_SYNTAX = (
+    "Save it as UTF-8, with one `key: value` on a line. Quote a value that has a colon, "
+    "and indent longer text with spaces under `key: |`"
+)
+
+
+def read_facts(file: str | Path | None) -> Row | None:
+    """None without a file. An empty value takes a fact away."""
+    if file is None:
+        return None
+    from jsonschema import Draft202012Validator
+
+    known = load_schema("manifest")["properties"]["card"]["properties"]
+    licences = [name for names in load_yaml("cards/licences.yaml").values() for name in names]
+    facts: Row = {}
+    for key, node in _pairs(Path(file)):
+        name, value, end = str(key.value), _value(node), node.end_mark
+        if name == "license":
+            value = str(value).lower()
+        if name not in known:
+            problem, remedy = f"there is no key {name!r:.60}", _nearest(name, list(known))
+        elif name in facts:
+            problem, remedy = f"{name} comes twice", "Keep one"
+        elif re.match(r" +#\w", end.buffer[end.pointer :]) and not getattr(node, "style", True):
+            problem, remedy = f"{name} would end at the #", "Put its value in quotes"
+        elif name == "license" and value and value not in licences:
+            problem, remedy = f"the Hub has no licence {value!r:.60}", _nearest(value, licences)
+        elif value != "" and not Draft202012Validator(known[name]).is_valid(value):
+            problem, remedy = f"cannot use this {name}", known[name]["description"]
+        else:
+            facts[name] = value
+            continue
+        raise DataError(problem, path=file, line=key.start_mark.line + 1, remedy=remedy)
+    return facts
+
+
+def _pairs(path: Path) -> list[Any]:
+    """As nodes, which know their lines, and in which the language `no` is not false."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise DataError("is larger than 256 KiB", path=path, remedy="Shorten the notes")
+        root = yaml.compose(content, yaml.BaseLoader)
+    except OSError as error:
+        problem = f"cannot be read ({error.strerror})"
+        raise DataError(problem, path=path, remedy="Give --card a YAML file") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = f"is not valid YAML ({getattr(error, 'problem', 'not UTF-8, or too deep')})"
+        raise DataError(problem, path=path, line=mark and mark.line + 1, remedy=_SYNTAX) from None
+    if not isinstance(root, yaml.MappingNode) or any(_value(k) is None for k, _ in root.value):
+        raise DataError("has no keys and values", path=path, line=1, remedy=_SYNTAX)
+    return list(root.value)
+
+
+def _value(node: yaml.Node) -> Any:
+    """Text or a list of texts. None is anything else."""
+    if isinstance(node, yaml.ScalarNode):
+        if not node.style and node.value in ("null", "~"):
+            return ""
+        # JSON writes an emoji as two escapes, which YAML leaves apart.
+        return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
+    flat = all(isinstance(each, yaml.ScalarNode) for each in node.value)
+    return list(map(_value, node.value)) if flat else None
+
+
+def _nearest(name: str, known: list[str]) -> str:
+    close = get_close_matches(name.lower().replace(" ", "-"), known, n=1)
+    return f"The nearest is {close[0]}" if close else f"Choose from: {', '.join(known)}"
+
+
+def with_facts(release: Release, given: Row | None) -> Release:
+    """The release with these facts laid over its own."""
+    if given is None:
+        return release
+    manifest = release.manifest
+    facts = {key: x for key, x in (manifest.get("card", {}) | given).items() if x}
+    if isinstance(seed := manifest["seed"], str) and seed[-64:] in str(facts).lower():
+        raise UsageError("--card holds the secret seed, and a card is public", remedy="Delete it")
+    changed = {**manifest, "card": facts}
+    if facts.get("license", licence_of(changed)) != licence_of(changed):
+        raise UsageError(
+            f"--card cannot put {release.benchmark}'s built-in corpora under {facts['license']}, "
+            "since their own terms apply",
+            remedy=f"Write `license: {licence_of(changed)}`, or leave the licence empty",
+        )
+    return release if changed == manifest else replace(release, manifest=changed)
+
+
+def licence_of(manifest: Row) -> str:
+    """The Hub's id. A card may tighten the terms of built-in corpora, but never loosen them."""
+    stated = str(manifest.get("card", {}).get("license", ""))
+    if "corpus" in manifest["options"] or not manifest["sources"]:
+        return stated or ("unknown" if manifest["sources"] else "mit")
+    theirs = {source.get("open_licence", "unknown") for source in manifest["sources"]}
+    shared: str = theirs.pop() if len(theirs) == 1 else "unknown"
+    tighter = shared == "cc-by-4.0" and re.fullmatch(r"cc-by-.*-4\.0", stated)
+    return stated if tighter or stated in ("other", "unknown") else shared
+
+
+def is_open(manifest: Row) -> bool:
+    """Whether anyone may republish the texts, with credit."""
+    return licence_of(manifest) in load_yaml("cards/licences.yaml")["open"]
+
+
+def credited_sources(manifest: Row) -> list[Row]:
+    """One for each repository. A user's corpus goes by its own name and facts."""
+    sources = list({source["repository"]: source for source in manifest["sources"]}.values())
+    if "corpus" not in manifest["options"]:
+        return sources
+    own = {"repository": manifest["options"]["corpus"], "licence": licence_of(manifest)}
+    if is_open(manifest):
+        own["terms"] = "Changes were made: texts were selected and put into prompts."
+    return [source | own for source in sources]
