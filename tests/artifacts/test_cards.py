@@ -71,6 +71,7 @@ def test_facts_survive_a_rebuild_an_amendment_and_withholding(tmp_path, hub, sen
     assert amended.manifest["card"].keys() == FACTS.keys() - {"url"}
 
     assert send(amended.path, "org/ulasan", withhold_answers=True, public=True)["public"]
+    assert send("org/ulasan", "org/ulasan")["outcome"] == "unchanged"
     files = hub.repositories["org/ulasan"].files()
     public = files["README.md"].decode()
     header = yaml.safe_load(public.split("---")[1])

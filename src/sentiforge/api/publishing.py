@@ -117,7 +117,10 @@ def _stage(
     write_files(staged, folder)
     if chosen.withhold_answers:
         validate(folder, progress=progress)
-    (folder / layout.EVAL_YAML).write_bytes(write_eval_yaml(source).encode(errors="replace"))
+    if source.withheld:  # Which metrics are headlines follows from the gold.
+        log.warning("%s is written only from the release with the answers.", layout.EVAL_YAML)
+    else:
+        (folder / layout.EVAL_YAML).write_bytes(write_eval_yaml(source).encode(errors="replace"))
     return staged
 
 
