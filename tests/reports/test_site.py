@@ -260,7 +260,7 @@ def test_a_secret_board_is_near_the_scores_but_does_not_show_one_reply(name, opt
     assert [x["value"] for x in shown.values()] == [x["value"] for x in other.values()]
     boards = [json.loads((site.path / "board.json").read_text()) for site in sites]
     assert boards[0]["systems"] == boards[1]["systems"]
-    assert [x["value"] for x in boards[0]["scores"]] == [x["value"] for x in boards[1]["scores"]]
+    assert boards[0]["scores"] == boards[1]["scores"]
     exact = sentiforge.score(release, good).rows[0]
     row = shown["good", exact["metric"]]
     assert row["low"] <= exact["low"] <= exact["high"] <= row["high"]

@@ -69,13 +69,17 @@ def _rounded(row: ScoreRow, metric: Metric, reach: float) -> ScoreRow:
     def coarse(number: float | None, to_whole: Callable[[float], int]) -> float | None:
         if number is None or n < MIN_ITEMS or too_coarse:
             return None
-        return round(to_whole(round(number / step, 9)) * step, 2)
+        rounded = round(to_whole(round(number / step, 9)) * step, 2)
+        if metric.kind == "signed":
+            return rounded
+        return min(max(rounded, 0.0), 1.0 if metric.kind == "rate" else math.inf)
 
     return {
         **row,
         "value": coarse(row["value"], round),
-        "low": coarse(row["low"], math.floor),
-        "high": coarse(row["high"], math.ceil),
+        # Strictly outwards, or an end of exactly 0 would show that a lone reply is wrong.
+        "low": coarse(row["low"], lambda x: math.ceil(x) - 1),
+        "high": coarse(row["high"], lambda x: math.floor(x) + 1),
         "n": round(n, min(2 - len(str(n)), -1)),
     }
 
