@@ -1,4 +1,4 @@
-"""Fills the page that a report and a public leaderboard share: the ranked table, and the cost."""
+"""Fills a report's page: the ranked table, and the cost."""
 
 from typing import NamedTuple
 
