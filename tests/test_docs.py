@@ -49,15 +49,15 @@ def test_a_fresh_install_runs_the_readme_and_then_the_tour_elsewhere(tmp_path):
     for name in ("README.md", "LICENSE", "pyproject.toml", "constraints.txt", ".gitignore"):
         shutil.copy(ROOT / name, clone)
     printed = shell(blocks(README, "sh")[0], clone, PYTHONPATH="")
-    assert re.search(r"^accuracy: 0\.469", printed, re.MULTILINE)
-    assert printed.splitlines()[-2].startswith("Floor of this release: accuracy 0.577")
+    assert re.search(r"^Accuracy: 0\.469", printed, re.MULTILINE)
+    assert printed.splitlines()[-2].startswith("Floor of this release: Accuracy 0.577")
 
     shutil.rmtree(clone / "src")
     elsewhere.mkdir()
     shell("".join(blocks(TOUR, "sh")), elsewhere, clone / ".venv/bin", PYTHONPATH="")
     table = (elsewhere / "table.tex").read_text("utf-8")
     assert all(x in table for x in (r"\toprule", r"\textbf", "vader", "textblob", "afinn"))
-    assert all(x in table for x in ("6,072 core items", "Floor of this release: accuracy 0.577"))
+    assert all(x in table for x in ("6,072 core items", "Floor of this release: Accuracy 0.577"))
     assert list(elsewhere.glob("figures/*.pdf"))
     page = (elsewhere / "decision.html").read_text("utf-8")
     assert "column:vendor gets shares within 5 points" in page

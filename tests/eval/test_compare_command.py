@@ -35,7 +35,7 @@ def printed(cli, small_release, files):
 
 def test_the_table_ends_with_who_is_good_enough(printed):
     text = printed("--require", REQUIRE)
-    assert f"On macro_f1, {CHEAP} is better than {POOR}: the gap is real." in text
+    assert f"On Macro-F1, {CHEAP} is better than {POOR}: the gap is real." in text
     assert "Coverage differs" in text
     assert text.splitlines()[-4:] == [
         "Required: macro_f1 at least 0.8.",

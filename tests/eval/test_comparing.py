@@ -63,7 +63,7 @@ def test_identical_systems():
     [row] = comparison.rows
     assert [row[key] for key in ("value", "low", "high", "p", "better")] == [0, 0, 0, 1, None]
     assert comparison.leaders == {"exact_match": ["a", "b"]}
-    assert comparison.findings() == ["On exact_match, a cannot be told apart from b."]
+    assert comparison.findings() == ["On Exact match, a cannot be told apart from b."]
 
 
 @pytest.mark.parametrize(("clusters", "better"), [(3, None), (8, "a")])
@@ -92,7 +92,7 @@ def test_lower_errors_win_and_scores_are_the_scorers(small_release):
 
     filtered = compare(small_release, systems, where={"answer_type": ["yes_no"]})
     assert filtered.leaders == {"macro_f1": ["good"], "nrmse": [], "rnrmse": []}
-    assert "No selected item counts towards nrmse or rnrmse." in filtered.findings()
+    assert "No selected item counts towards NRMSE or RNRMSE." in filtered.findings()
 
 
 def test_negation_is_compared_on_core(tmp_path):

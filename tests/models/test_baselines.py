@@ -63,7 +63,7 @@ def test_mistaken_baselines_are_refused(small_release, tmp_path):
 def test_a_table_gives_the_floor_even_of_an_old_release(cli, name):
     folder = Path(__file__).parents[1] / "formats/1" / name
     printed = cli("score", folder, folder.with_suffix(".jsonl")).stdout
-    assert re.search(r"^Floor of this release: \w+ 0\.", printed, re.M)
+    assert re.search(r"^Floor of this release: [\w -]+ 0\.", printed, re.M)
 
 
 @pytest.mark.parametrize("selection", [("--where", "size=10"), ("--limit", "40")])
@@ -72,8 +72,8 @@ def test_the_floor_under_a_selection_is_what_guessing_scores_there(
 ):
     run = ("run", small_release.path, "--model", "baseline:prior", "--out", tmp_path / "a.jsonl")
     printed = cli(*run, *selection).stdout
-    score = re.search(r"^macro_f1: (\S+)", printed, re.M)[1]
-    assert f"Floor of the selected items: macro_f1 {score}, " in printed
+    score = re.search(r"^Macro-F1: (\S+)", printed, re.M)[1]
+    assert f"Floor of the selected items: Macro-F1 {score}, " in printed
     assert float(score) != round(small_release.manifest["baselines"]["prior"]["macro_f1"], 3)
 
 
@@ -81,7 +81,7 @@ def test_the_floor_of_a_part_with_one_answer_is_perfect(cli):
     folder = Path(__file__).parents[1] / "formats/1/negation"
     for answer in ("positive", "negative"):
         scored = cli("score", folder, folder.with_suffix(".jsonl"), "--where", f"answer={answer}")
-        assert "Floor of the selected items: accuracy 1.000, " in scored.stdout
+        assert "Floor of the selected items: Accuracy 1.000, " in scored.stdout
 
 
 def test_relabelling_lets_no_query_write():

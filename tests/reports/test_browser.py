@@ -183,6 +183,12 @@ def test_after_back_the_list_follows_the_filters(visit):
     shows(tab.locator("output"), "1 shown of 1")
 
 
+def test_a_score_is_shown_rounded(negation, tmp_path):
+    replies = {item["id"]: "-0.30000000000000004" for item in negation.items}
+    page = sentiforge.report(negation, [sentiforge.Predictions("a", replies)], tmp_path / "a.html")
+    assert set(re.findall('class="reply">(.*?)<', page.read_text("utf-8"))) == {"-0.3"}
+
+
 def test_search_reads_only_texts_and_replies_with_either_apostrophe(visit):
     tab = visit()
     texts = tab.locator(".cards p").all_inner_texts()

@@ -21,7 +21,6 @@ def toy(folder, tmp, ids, fingerprint):
     shared = {"answer_type": "label", "answer": "good", "choices": ["good", "bad"]}
     items = [{"id": x, "cluster": x, "dataset": "d", "task": "sentence"} | shared for x in ids]
     manifest = {"benchmark": "sentieval", "fingerprint": fingerprint * 64}
-    manifest["baselines"] = {"prior": {"exact_match": 0.5}}
     return Release(manifest, items, path=tmp / folder)
 
 
@@ -75,11 +74,34 @@ def test_each_benchmark_reads_as_its_own_comparison(whole):
         assert all({key: row[key] for key in compared.scores[0]} in compared.scores for row in rows)
         for metric, leaders in compared.leaders.items():
             own = [row for row in rows if row["metric"] == metric]
-            assert {row["system"] for row in own if row["standing"]} == set(leaders)
+            sign = -1 if compared.metrics[metric].lower_is_better else 1
+            ahead = {row["system"] for row in own if sign * (row["value"] - row["floor"]) > 0}
+            assert {row["system"] for row in own if row["standing"]} == set(leaders) & ahead
             manifest = release.manifest
             floor = max(manifest.get("shortcuts", {}).values(), default=None)
             floor = floor or manifest["baselines"]["prior"][metric]
             assert own[0]["floor"] == pytest.approx(floor, abs=0.0006)
+
+
+def test_prior_is_close_to_itself_and_neither_it_nor_gold_is_best(small_release, tmp_path):
+    for name in ("prior", "gold", "random", "reader/90"):
+        out = tmp_path / f"{name.split('/')[0]}.jsonl"
+        sentiforge.run(small_release, f"baseline:{name}", out=out)
+    found = sentiforge.summary([small_release], tmp_path)
+    cells = {
+        (x["system"], x["to_floor"], x["standing"]) for x in found.rows if "rmse" in x["metric"]
+    }
+    assert {x for x in cells if x[0] != "reader"} == {
+        ("prior", "close", None),
+        ("gold", "above", None),
+        ("random", "below", None),
+    }
+    assert ("reader", "above", "best") in cells
+    assert all(x["value"] == x["floor"] for x in found.rows if x["system"] == "prior")
+    weak = sentiforge.summary(
+        [small_release], [tmp_path / "prior.jsonl", tmp_path / "random.jsonl"]
+    )
+    assert not any(x["standing"] for x in weak.rows if "rmse" in x["metric"])
 
 
 def test_every_format_has_one_line_for_each_system_and_no_total(whole):
@@ -92,7 +114,7 @@ def test_every_format_has_one_line_for_each_system_and_no_total(whole):
     assert [line[0] for line in lines] == ["'=<b>&_$", "m8", "m70", "part"]
     assert json.loads(found.format("json")) == found.rows
     markdown = re.sub(" +", " ", found.format("markdown"))
-    assert re.search(r"\| part \| - \| 0\.\d+† \(.*\) \| - \| - \| - \|", markdown)
+    assert re.search(r"\| part \| - \| 0\.\d+† \(.*\) untested \| - \| - \| - \|", markdown)
     for style in ("table", "markdown", "latex"):
         text = found.format(style)
         assert all(release.fingerprint[:16] in text for release in every.values())
@@ -196,6 +218,14 @@ def test_a_file_is_scored_only_where_its_ids_leave_no_doubt(tmp_path, caplog):
         sentiforge.summary([old, amended], write(tmp_path / "a.jsonl", old, release="0" * 64))
 
 
+def test_a_page_takes_its_title_from_the_card(releases, tmp_path):
+    plain = releases["trends"]
+    release = replace(plain, manifest=plain.manifest | {"card": {"title": "Tea <reviews>"}})
+    file = write(tmp_path / "a.jsonl", release)
+    summary = sentiforge.summary([release], file).write_page(tmp_path / "a.html")
+    assert "<title>Summary of Tea &lt;reviews&gt;</title>" in summary.read_text("utf-8")
+
+
 def test_a_mapping_names_systems_in_any_form(releases, tmp_path):
     negation, trends = releases.values()
     packed = tmp_path / "x.jsonl.gz"
@@ -204,7 +234,7 @@ def test_a_mapping_names_systems_in_any_form(releases, tmp_path):
     runs = {"a": [frame, packed], "b": [noisy(negation, "", 0), tmp_path / "y.batch"]}
     found = sentiforge.summary(releases.values(), runs)
     assert lines_of(found) == {"a": "nt", "b": "nt"}
-    assert not any("ahead of the floor" in note for note in found.notes), "these are part runs"
+    assert {row["to_floor"] for row in found.rows if row["coverage"] < 1} == {"untested"}
     with pytest.raises(UsageError, match="'a' has 2 files for trends"):
         sentiforge.summary(releases.values(), {"a": [packed, tmp_path / "y.batch"]})
     with pytest.raises(DataError, match="not found"):
@@ -251,6 +281,6 @@ def test_a_filter_goes_to_the_releases_that_have_its_values(releases):
     assert part["n"] == len(trends.select(where)) < len(trends.items)
     prior = Predictions("prior", baseline_replies(trends, ["prior"])["prior"])
     assert part["floor"] == sentiforge.compare(trends, [prior], where=where).scores[0]["value"]
-    assert "On trends, no system is ahead of the floor in Accuracy." in found.notes
+    assert (whole["to_floor"], part["to_floor"]) == ("above", "below")
     with pytest.raises(UsageError, match="has dataset=misspelt"):
         sentiforge.summary(releases.values(), runs, where={"dataset": "misspelt"})

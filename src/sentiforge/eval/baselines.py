@@ -219,8 +219,7 @@ def score_baselines(release: Release, names: Iterable[str], by: Sequence[str] = 
 
 def floor_of(evaluation: Evaluation) -> Floor:
     """Over the items that are scored, since a part of a release can be far easier to guess."""
-    release, is_whole = evaluation.release, _is_whole(evaluation)
-    manifest = release.manifest if is_whole else {}
+    manifest = evaluation.release.manifest if _is_whole(evaluation) else {}
     if shortcuts := manifest.get("shortcuts"):
         best = max(shortcuts, key=shortcuts.get)
         return Floor({"accuracy": shortcuts[best]}, f"by the best shortcut ({best})")
@@ -229,12 +228,21 @@ def floor_of(evaluation: Evaluation) -> Floor:
     if is_current and (prior := manifest.get("baselines", {}).get("prior")):
         names = (metric.name for metric in evaluation.rubric.headlines)
         return Floor({x: prior[x] for x in names if prior.get(x) is not None}, BY_PRIOR)
-    own = Evaluation(release)
-    own.items, own.filters = evaluation.items, evaluation.filters
-    own.add_baseline(Predictions(BY_PRIOR, baseline_replies(release, ["prior"])["prior"]))
+    return guessed_floor(evaluation)[0]
+
+
+def is_shortcut_floor(evaluation: Evaluation) -> bool:
+    """A shortcut's score is in the manifest, but its replies are not."""
+    return bool(evaluation.release.manifest.get("shortcuts")) and _is_whole(evaluation)
+
+
+def guessed_floor(evaluation: Evaluation) -> tuple[Floor, dict[str, Predictions]]:
+    """The unrounded floor, and by metric the guess that sets it."""
+    own = evaluation.only(())
+    own.add_baseline(Predictions(BY_PRIOR, baseline_replies(own.release, ["prior"])["prior"]))
     # The answer that is best overall can be wrong throughout a part, where another is always right.
     choices, *others = {tuple(item["choices"] or ()) for item in own.items}
-    for choice in () if others or is_whole else choices:
+    for choice in () if others or _is_whole(evaluation) else choices:
         replies = {item["id"]: choice for item in own.items}
         own.add_baseline(Predictions(f"always answering {choice}", replies))
     rows = scores_of(own, (), intervals=False).rows
@@ -245,12 +253,18 @@ def floor_of(evaluation: Evaluation) -> Floor:
             how = (min if metric.lower_is_better else max)(known, key=known.__getitem__)
             floors.append((metric.name, known[how], how))
     hows = " or ".join(dict.fromkeys(how for *_, how in floors))
-    return Floor({name: value for name, value, _ in floors}, hows or "none")
+    floor = Floor({name: value for name, value, _ in floors}, hows or "none")
+    return floor, {name: own.systems[how] for name, _, how in floors}
 
 
 def floor_sentence(evaluation: Evaluation) -> str:
     items = "this release" if _is_whole(evaluation) else "the selected items"
-    return f"Floor of {items}: {floor_of(evaluation)}."
+    return f"Floor of {items}: {floor_in_words(floor_of(evaluation), evaluation)}."
+
+
+def floor_in_words(floor: Floor, evaluation: Evaluation) -> str:
+    titles = {metric.name: metric.title for metric in evaluation.rubric.headlines}
+    return str(floor._replace(scores={titles[name]: x for name, x in floor.scores.items()}))
 
 
 def _is_whole(evaluation: Evaluation) -> bool:

@@ -66,10 +66,14 @@ class Comparison:
         """The `rows`: one for each metric and pair of systems."""
         return as_frame(self.rows)
 
+    def _title(self, metric: str) -> str:
+        return self.metrics[metric].title if metric in self.metrics else metric
+
     def findings(self) -> list[str]:
         """Plain sentences on which gaps are real, then the caveats."""
         sentences = []
         for metric in self.leaders:
+            title = self._title(metric)
             beaten: dict[str, list[str]] = {}
             tied: dict[str, list[str]] = {}
             for row in self.rows:
@@ -82,11 +86,11 @@ class Comparison:
             for winner, losers in sorted(beaten.items(), key=lambda each: -len(each[1])):
                 gaps = "the gap is" if len(losers) == 1 else "the gaps are"
                 sentences.append(
-                    f"On {metric}, {winner} is better than {listed(losers, 'and')}: {gaps} real."
+                    f"On {title}, {winner} is better than {listed(losers, 'and')}: {gaps} real."
                 )
             for system, others in tied.items():
                 sentences.append(
-                    f"On {metric}, {system} cannot be told apart from {listed(others, 'or')}."
+                    f"On {title}, {system} cannot be told apart from {listed(others, 'or')}."
                 )
         return sentences + self.caveats()
 
@@ -94,9 +98,9 @@ class Comparison:
         """What a reader of the scores alone would miss."""
         sentences = []
         scored = {row["metric"] for row in self.scores if row["value"] is not None}
-        if empty := [metric for metric in self.leaders if metric not in scored]:
+        if empty := [self._title(metric) for metric in self.leaders if metric not in scored]:
             sentences.append(f"No selected item counts towards {listed(empty, 'or')}.")
-        untested = [row["metric"] for row in filter(is_untested, self.rows)]
+        untested = [self._title(row["metric"]) for row in filter(is_untested, self.rows)]
         if untested and not self.reuse_notes:
             sentences.append(
                 f"There are too few independent, answered samples to test {listed(untested, 'or')}."
@@ -116,7 +120,7 @@ class Comparison:
             return []
         pairs: dict[tuple[str, str], list[str]] = {}
         for row in filter(is_open, self.rows):
-            pairs.setdefault((row["system"], row["other"]), []).append(row["metric"])
+            pairs.setdefault((row["system"], row["other"]), []).append(self._title(row["metric"]))
         return [
             *(
                 f"On {listed(metrics, 'and')}, there is no verdict between {system} and {other}: "

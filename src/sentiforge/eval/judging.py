@@ -92,6 +92,15 @@ class Evaluation:
         other.signature = other._signature()
         return other
 
+    def only(self, names: Collection[str]) -> "Evaluation":
+        """A copy with just these systems, to which others can be added."""
+        other = copy(self)
+        other.systems, other._tallies = {x: self.systems[x] for x in names}, {}
+        other.verdicts = {x: self.verdicts[x] for x in names}
+        other._whole = {x: self._whole[x] for x in names}
+        other.baselines = [x for x in self.baselines if x in names]
+        return other
+
     def add(self, *systems: Predictions, warn: bool = True) -> None:
         self._tallies.clear()
         strict, items = self.options.strict, self.release.items

@@ -1,5 +1,6 @@
 """What became of each system's items, and a seeded sample of the failures for one page."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -135,10 +136,10 @@ def _failure(results: Results, columns: FailureColumns, kind: FailureKind, item:
     text, target, gold = (_cut(_shown(item, x)) for x in (columns.text, "target", columns.gold))
     reply, read_as = None, ""
     if kind.outcome in REPLIED:
-        reply = _cut(results.submissions[kind.system].replies[item["id"]])
+        reply = _cut(_rounded(results.submissions[kind.system].replies[item["id"]]))
         parsed = results.scores.verdicts[kind.system][item["id"]].parsed
-        if isinstance(parsed, str) and parsed.casefold() != reply.strip().casefold():
-            read_as = _cut(parsed)
+        if isinstance(parsed, str) and _rounded(parsed).casefold() != reply.strip().casefold():
+            read_as = _cut(_rounded(parsed))
     system, topic, outcome = kind
     return Failure(system, item["id"], topic, outcome, text, target, gold, reply, read_as)
 
@@ -149,6 +150,11 @@ def _tally_grid(tally: Mapping[str, Counter[str]], outcomes: Sequence[str]) -> G
         for system, counts in tally.items()
     }
     return Grid("", [Column(x.capitalize(), ascending=x != RIGHT) for x in outcomes], rows)
+
+
+def _rounded(reply: str) -> str:
+    """A tool's score comes with all of a float's digits."""
+    return f"{float(reply):.6g}" if re.fullmatch(r"-?[0-9]{1,4}\.[0-9]{7,}", reply) else reply
 
 
 def _cut(text: str) -> str:

@@ -73,10 +73,10 @@ def headline(scores: Scores) -> str:
     rows = {row["metric"]: row for row in scores.rows if row["by"] == "all"}
     lines = []
     for name, row in rows.items():
-        if scores.metrics[name].headline and row["n"]:
+        if (metric := scores.metrics[name]).headline and row["n"]:
             cell = _cell(row)
             interval = cell.interval.replace("(", " (95% interval ")
-            lines.append(f"{name}: {cell.text}{interval} on {row['n']:,} items")
+            lines.append(f"{metric.title}: {cell.text}{interval} on {row['n']:,} items")
     rest = "The answers are withheld, so there is no score."
     lines += selection_notes(scores, floors=not scores.withheld)
     if not scores.withheld:

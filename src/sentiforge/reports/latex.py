@@ -162,10 +162,10 @@ def _cell(cell: TableCell, marks: Mapping[str, str], stacked: bool) -> _Box:
     if cell.note:
         tex += rf"\textsuperscript{{{escape_latex(marks[cell.note])}}}"
     width = _points(cell.text.replace("-", "+")) + 0.5 + 4 * bool(cell.note)
-    if not cell.interval:
+    if not cell.detail:
         return _Box(tex, width, 1)
     # The intervals set most columns' width, so they lose their leading zeros.
-    short = re.sub(r"\b0\.", ".", cell.interval)
+    short = re.sub(r"\b0\.", ".", cell.detail)
     interval, extent = rf"\ci{{{_number(short)}}}", 0.86 * _points(short.replace("-", "+"))
     if stacked:
         return _Box(rf"\lines tc{{{tex}\\[-1pt]{interval}}}", max(width, extent), 2)

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from sentiforge.core.metrics import COVERAGE, VALID_RATE, Metric
 from sentiforge.core.release import Reader
 from sentiforge.eval.comparing import NEGLIGIBLE, comparison_of, reuse_notes
+from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.requirements import Decision
-from sentiforge.records import DifferenceRow
+from sentiforge.records import DifferenceRow, ScoreRow
 from sentiforge.reports.decisions import DecisionPart, decision_part
 from sentiforge.reports.parts import value
 from sentiforge.reports.results import Results
@@ -100,7 +101,7 @@ def _best(results: Results, metric: Metric, systems: Iterable[str]) -> dict[str,
     return {} if any(results.unanswered(name, metric) for name in best) else best
 
 
-def _gap(row: DifferenceRow, system: str) -> Gap:
+def gap_of(row: DifferenceRow, system: str) -> Gap:
     if row["better"]:
         return "ahead" if row["better"] == system else "behind"
     if row["p"] is None:
@@ -116,7 +117,7 @@ def _leads(results: Results, metrics: Sequence[Metric], systems: Sequence[str]) 
             continue
         others: dict[Gap, list[str]] = {}
         for other in (name for name in systems if name not in best):
-            gaps = [_gap(rows[metric.name, frozenset((name, other))], name) for name in best]
+            gaps = [gap_of(rows[metric.name, frozenset((name, other))], name) for name in best]
             # A lead that several share is real only if it is for each of them.
             others.setdefault(next((x for x in gaps if x != "ahead"), "ahead"), []).append(other)
         lead = leads.setdefault(tuple(best), Lead(tuple(best), [], [], []))
@@ -154,23 +155,30 @@ def _references(results: Results, system: str, baselines: Mapping[Metric, str]) 
     rows = {x: comparison_of(results.evaluation, [system, x]).rows for x in {*baselines.values()}}
     found: dict[Gap, Reference] = {}
     for metric, name in baselines.items():
-        gap = _gap(next(row for row in rows[name] if row["metric"] == metric.name), system)
+        gap = gap_of(next(row for row in rows[name] if row["metric"] == metric.name), system)
         score = _in_words(metric, _share(results, name, metric)) if len(baselines) == 1 else ""
         found.setdefault(gap, Reference(name.split()[0], gap, [], score)).metrics.append(metric)
     return list(found.values())
 
 
 def _shortcut(results: Results, metric: Metric, system: str) -> list[Reference]:
-    """Its score is known only over the whole release, so the system's interval decides."""
+    """Its score is known only over the whole release, so a selection has none."""
     evaluation, row = results.evaluation, results.row(system, metric.name)
     score = max(results.release.manifest.get("shortcuts", {}).values(), default=None)
     if score is None or evaluation.filters or evaluation.is_partial:
         return []
-    if row is None or row["low"] is None or row["high"] is None:
+    gap = gap_to_score(evaluation, row, metric, score) if row else "untested"
+    if gap in ("untested", "uneven"):
         return []
-    best, worst = sorted(metric.loss(end - score) for end in (row["low"], row["high"]))
-    verdicts = evaluation.verdicts[system]
-    if worst >= 0 and any(verdicts[x["id"]].outcome == "missing" for x in results.items):
-        return []
-    gap: Gap = "ahead" if worst < 0 else "behind" if best > 0 else "close"
     return [Reference("shortcut", gap, [metric], _in_words(metric, score))]
+
+
+def gap_to_score(evaluation: Evaluation, row: ScoreRow, metric: Metric, score: float) -> Gap:
+    """Where there are no replies to pair with, the system's own interval decides."""
+    if row["low"] is None or row["high"] is None:
+        return "untested"
+    best, worst = sorted(metric.loss(end - score) for end in (row["low"], row["high"]))
+    ids = (evaluation.items[place]["id"] for place in evaluation.scope())
+    if worst >= 0 and any(evaluation.verdicts[row["system"]][x].outcome == "missing" for x in ids):
+        return "uneven"
+    return "ahead" if worst < 0 else "behind" if best > 0 else "close"

@@ -104,7 +104,7 @@ def _terminal(table: TextTable, marks: Marks, width: int, bold: bool) -> str:
 def _terminal_grid(table: TextTable, marks: Marks, stacked: bool) -> list[list[Text]]:
     def text(cell: TableCell, padded: bool) -> Text:
         signs = (_STANDINGS[cell.standing] + marks.get(cell.note, "")).ljust(padded)
-        interval = cell.interval and ("\n" if stacked else " ") + cell.interval
+        interval = cell.detail and ("\n" if stacked else " ") + cell.detail
         return Text.assemble((printable(cell.text), "bold" * bool(cell.standing)), signs, interval)
 
     rows = list(table.lines())
@@ -127,7 +127,7 @@ def _markdown(table: TextTable, marks: Marks) -> str:
     def text(cell: TableCell) -> str:
         stars = "**" * bool(cell.standing)
         value = f"{stars}{escape_markdown(cell.text)}{stars}{marks.get(cell.note, '')}"
-        return f"{value} {cell.interval}".strip()
+        return f"{value} {cell.detail}".strip()
 
     grouped = [
         ": ".join(filter(None, x)) for x in zip(table.column_groups, table.columns, strict=False)
@@ -172,7 +172,8 @@ def as_html(table: TextTable) -> str:
         if cell.standing:
             value = f'<b class="{cell.standing}"><mark>{cell.standing}</mark> {value}</b>'
         interval = escape(cell.interval.replace("-", "\N{EN DASH}"))
-        return value + marks.get(cell.note, "") + (interval and f" <small>{interval}</small>")
+        details = (f" <small>{x}</small>" for x in (interval, escape(cell.verdict)) if x)
+        return value + marks.get(cell.note, "") + "".join(details)
 
     body = [
         [*(f"<i>{x}</i>" if row.apart else x for x in map(escape, row.names))]

@@ -1,22 +1,33 @@
 """Several benchmarks in one table. It has no overall score, and no overall rank."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from sentiforge.core.metrics import COMMON_METRICS
+from sentiforge.core.metrics import COMMON_METRICS, Metric
 from sentiforge.core.release import as_frame
 from sentiforge.core.text import printable
 from sentiforge.core.writing import Output
-from sentiforge.eval.baselines import floor_of
-from sentiforge.eval.comparing import Ranking, StandingRow, listed, rank_systems, reuse_notes
+from sentiforge.eval.baselines import floor_in_words, floor_of, guessed_floor, is_shortcut_floor
+from sentiforge.eval.comparing import (
+    NEGLIGIBLE,
+    Ranking,
+    StandingRow,
+    comparison_of,
+    listed,
+    rank_systems,
+    reuse_notes,
+)
 from sentiforge.eval.judging import Evaluation
+from sentiforge.eval.predictions import Predictions
 from sentiforge.eval.scoring import breakdown_groups
 from sentiforge.reports.costs import method_notes
 from sentiforge.reports.formats import caption_of, method_of_ties, metric_heading, score_cell
 from sentiforge.reports.html import render_html, require_html, write_html
+from sentiforge.reports.opening import Gap, gap_of, gap_to_score
+from sentiforge.reports.page import title_of
 from sentiforge.reports.rendering import (
     DATA_FORMATS,
     Format,
@@ -26,7 +37,7 @@ from sentiforge.reports.rendering import (
     render_tables,
 )
 from sentiforge.reports.standings import caveats, shortfalls, some, standing_cell, wide_line
-from sentiforge.reports.table import TableRow, TextTable
+from sentiforge.reports.table import TableCell, TableRow, TextTable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -38,11 +49,20 @@ MEANING = (
 )
 TIES = method_of_ties("within each benchmark over all pairs of systems and its headline metrics")
 PAGE = "summary's page"
+FLOORS = (
+    "Above, below: better or worse than the floor, by a test at the 5% level. Close: too close to "
+    "tell. Untested: too few samples, or missing rows may decide it. Only a score that is better "
+    "than the floor is marked best or tied, and baseline:gold never is."
+)
+ToFloor = Literal["above", "below", "close", "untested"]
+TO_FLOOR: dict[Gap, ToFloor] = {"ahead": "above", "behind": "below", "close": "close"}
 
 
 class SummaryRow(StandingRow):
     benchmark: str
     floor: float | None
+    to_floor: ToFloor | None
+    """`above` is better, even where lower is better. None without a floor or a usable reply."""
     file: str | None
 
 
@@ -54,14 +74,64 @@ class BenchmarkScores:
     ) -> None:
         self.benchmark, self.label = benchmark, label
         self.evaluation, self.files = evaluation, files
-        wanted = [metric.name for metric in (*evaluation.rubric.headlines, *COMMON_METRICS)]
-        found = list(rank_systems(evaluation, breakdown_groups(evaluation, ()), wanted))
+        self.floor, guesses = (
+            (floor_of(evaluation), {})
+            if is_shortcut_floor(evaluation)
+            else guessed_floor(evaluation)
+        )
+        self.floor_text = floor_in_words(self.floor, evaluation)
+        self._gaps = _gaps_to_guesses(evaluation, guesses)
+        found = _rankings(evaluation)
         self.headlines = [x for x in found if x.metric.headline and any(y["n"] for y in x.rows)]
         self.checks = [x for x in found if x.metric.checks_file]
-        self.floor = floor_of(evaluation)
 
-    def floor_of(self, ranking: Ranking) -> float | None:
-        return self.floor.scores.get(ranking.metric.name)
+    def rows(self, ranking: Ranking) -> dict[str, SummaryRow]:
+        metric, floor = ranking.metric, self.floor.scores.get(ranking.metric.name)
+        rows: dict[str, SummaryRow] = {}
+        for row in ranking.rows:
+            name, score = row["system"], row["value"]
+            rows[name] = own = {
+                "benchmark": self.benchmark,
+                **row,
+                "floor": floor,
+                "to_floor": None,
+                "file": self.files[name],
+            }
+            if floor is not None and score is not None and row["answered"]:
+                gap = self._gaps.get((name, metric.name))
+                gap = gap or gap_to_score(self.evaluation, row, metric, floor)
+                own["to_floor"] = TO_FLOOR.get(gap, "untested")
+                if metric.loss(score - floor) > -NEGLIGIBLE:
+                    own["standing"] = None
+        return rows
+
+
+def _rankings(evaluation: Evaluation) -> list[Ranking]:
+    """`baseline:gold` reads the answers, so it is scored apart and the others compete."""
+    wanted = [metric.name for metric in (*evaluation.rubric.headlines, *COMMON_METRICS)]
+    groups, systems = breakdown_groups(evaluation, ()), evaluation.systems
+    golds = [x for x in systems if (systems[x].settings or {}).get("model", x) == "baseline:gold"]
+    rivals = [name for name in systems if name not in golds]
+    apart = ([rivals] if rivals else []) + [[name] for name in golds]
+    ranked = (rank_systems(evaluation.only(names), groups, wanted) for names in apart)
+    return [
+        same[0]._replace(rows=[row for each in same for row in each.rows])
+        for same in zip(*ranked, strict=True)
+    ]
+
+
+def _gaps_to_guesses(
+    evaluation: Evaluation, guesses: Mapping[str, Predictions]
+) -> dict[tuple[str, str], Gap]:
+    """By system and metric. Each verdict is that of `compare` on the system and the guess alone."""
+    both, gaps = evaluation.only(evaluation.systems), {}
+    for name, guess in {each.system: each for each in guesses.values()}.items():
+        both.add_baseline(guess)
+        for system in evaluation.systems:
+            for row in comparison_of(both, [system, name]).rows:
+                if guesses.get(row["metric"]) is guess:
+                    gaps[system, row["metric"]] = gap_of(row, system)
+    return gaps
 
 
 @dataclass(frozen=True)
@@ -94,7 +164,7 @@ class Summary:
         """As `summary` prints it. The options are those of `Pivot.format`."""
         if style in DATA_FORMATS:
             return render_rows(self.rows if style == "json" else self._wide(), style)
-        sources = [f"Floor of {part.label}: {part.floor}." for part in self._parts]
+        sources = [f"Floor of {part.label}: {part.floor_text}." for part in self._parts]
         sources += (f"Signature: {part.evaluation.signature}" for part in self._parts)
         sources += self.file_notes
         if self.unscored:
@@ -113,6 +183,7 @@ class Summary:
         """One HTML file that works offline. It holds no text, reply or gold answer."""
         require_html(out := Path(out), PAGE)
         table = self._table("html", intervals)
+        titles = (title_of(part.evaluation.release) for part in self._parts)
         page = render_html(
             "report/summary.html.j2",
             ("page.css", "summary.css"),
@@ -123,6 +194,7 @@ class Summary:
             systems=len(self.systems),
             unscored=self.unscored,
             printable=printable,
+            subject=some(x.removeprefix("Sentiforge ") for x in titles),
         )
         return write_html(Output(out, PAGE, self._inputs), page)
 
@@ -132,16 +204,16 @@ class Summary:
     def _table_notes(self) -> list[str]:
         in_caption = set(_filter_notes(self._parts))
         notes = (note for note in self.notes if note not in in_caption)
-        return [*[TIES] * any(row["standing"] for row in self.rows), MEANING, *notes]
+        return [*[TIES] * any(row["standing"] for row in self.rows), MEANING, FLOORS, *notes]
 
     def _table(self, style: str, intervals: bool) -> TextTable:
         found = [(part, each) for part in self._parts for each in part.headlines]
-        by_system = [(x.metric, {row["system"]: row for row in x.rows}) for _, x in found]
+        columns = [(each.metric, part.rows(each)) for part, each in found]
         rows = [
-            TableRow([name], [standing_cell(own.get(name), x, intervals) for x, own in by_system])
+            TableRow([name], [_cell(own.get(name), x, intervals) for x, own in columns])
             for name in self.systems
         ]
-        floors = [score_cell(part.floor_of(each)) for part, each in found]
+        floors = [score_cell(part.floor.scores.get(each.metric.name)) for part, each in found]
         return TextTable(
             ["system"],
             [metric_heading(each.metric, style) for _, each in found],
@@ -151,13 +223,15 @@ class Summary:
 
     def _wide(self) -> list[dict[str, Any]]:
         found = {f"{x.label} {y.metric.name}": (x, y) for x in self._parts for y in x.headlines}
-        columns = {x: {row["system"]: row for row in each.rows} for x, (_, each) in found.items()}
-        shared = {f"floor:{x}": part.floor_of(each) for x, (part, each) in found.items()}
+        columns = {x: part.rows(each) for x, (part, each) in found.items()}
+        shared = {f"floor:{x}": y.floor.scores.get(z.metric.name) for x, (y, z) in found.items()}
+        to_floor = {x: {y: own[y]["to_floor"] for y in own} for x, own in columns.items()}
         signatures = {f"signature:{part.label}": part.evaluation.signature for part in self._parts}
         return [
             {"system": name, **wide_line({x: rows.get(name) for x, rows in columns.items()})}
             | shared
             | signatures
+            | {f"to_floor:{x}": own.get(name) for x, own in to_floor.items()}
             for name in self.systems
         ]
 
@@ -169,21 +243,13 @@ def summarise(
     unscored: list[tuple[str, str]],
     inputs: list[Path | None],
 ) -> Summary:
-    rows: list[SummaryRow] = [
-        {"benchmark": x.benchmark, **row, "floor": x.floor_of(each), "file": x.files[row["system"]]}
-        for x in parts
-        for each in x.headlines
-        for row in each.rows
-    ]
+    rows = [row for part in parts for each in part.headlines for row in part.rows(each).values()]
     return Summary(rows, systems, list(_notes(parts)), file_notes, unscored, parts, inputs)
 
 
-def _is_unbeaten(part: BenchmarkScores, ranking: Ranking) -> bool:
-    floor, loss = part.floor_of(ranking), ranking.metric.loss
-    values = (row["value"] for row in ranking.rows if row["value"] is not None)
-    # Missing rows score as wrong, so a part of a run says nothing of how it stands to the floor.
-    whole = all(row["coverage"] == 1 for row in ranking.rows)
-    return whole and floor is not None and all(loss(value) >= loss(floor) for value in values)
+def _cell(row: SummaryRow | None, metric: Metric, intervals: bool) -> TableCell:
+    verdict = row["to_floor"] if row else None
+    return standing_cell(row, metric, intervals)._replace(verdict=verdict or "")
 
 
 def _filter_notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
@@ -209,10 +275,7 @@ def _notes(parts: Sequence[BenchmarkScores]) -> Iterator[str]:
     for part in parts:
         yield from (f"{part.label}: {note}" for note in part.evaluation.notes())
         yield from (f"{part.label}: {note}" for note in reuse_notes(part.evaluation))
-        release = part.evaluation.release
-        if unbeaten := [x.metric.title for x in part.headlines if _is_unbeaten(part, x)]:
-            yield f"On {part.label}, no system is ahead of the floor in {some(unbeaten)}."
         own = part.evaluation.systems.items()
         yield from method_notes({f"On {part.label}, {x}": each.settings for x, each in own})
-        if release.manifest.get("synthetic"):
+        if part.evaluation.release.manifest.get("synthetic"):
             yield f"The texts of {part.label} are synthetic."

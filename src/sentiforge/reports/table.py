@@ -14,6 +14,12 @@ class TableCell(NamedTuple):
     """`best` or `tie`, which are set in bold."""
     note: str = ""
     """A sentence for under the table. Cells with the same one share a mark."""
+    verdict: str = ""
+    """A word that follows the interval."""
+
+    @property
+    def detail(self) -> str:
+        return f"{self.interval} {self.verdict}".strip()
 
 
 class TableRow(NamedTuple):
