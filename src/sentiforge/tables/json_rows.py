@@ -312,8 +312,9 @@ def _collect(path: Path, records: Records) -> Table:
         for key in new:
             columns[key], gaps[key] = [None] * len(lines), _Gaps(b"\1" * len(lines))
         for key, column in columns.items():
-            column += _checked(path, numbers, [row.get(key) for row in rows])
-            gaps[key].extend([key not in row for row in rows])
+            cells = [row.get(key) for row in rows]
+            column += _checked(path, numbers, cells)
+            gaps[key].extend([key not in x for x in rows] if None in cells else bytes(len(rows)))
         lines.extend(numbers)
     lacking = {key.strip(): flags for key, flags in gaps.items()}
     return Table(path, tuple(map(str.strip, columns)), [*columns.values()], lines, lacking=lacking)
