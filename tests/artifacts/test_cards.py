@@ -110,7 +110,7 @@ def test_publish_honours_the_licence_and_keeps_facts_on_the_hub(tmp_path, send):
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("trends", {"datasets": "service"}), ("aggregation", {"datasets": "sentiment"})],
+    [("trends", {"datasets": "service"}), ("aggregation", {"datasets": "te-hate"})],
 )
 def test_a_card_cannot_loosen_built_in_terms(sources, tmp_path, name, options):
     options = {"sources": sources, "sizes": 100, "samples": 1, **options}
