@@ -5,12 +5,12 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import Any
 
 import yaml
-from jinja2.sandbox import SandboxedEnvironment, SandboxedFormatter
 
 from sentiforge.core.errors import DataError
 from sentiforge.records import Row
@@ -22,12 +22,18 @@ MAX_BYTES = 2**20
 MAX_DEPTH = 10
 _NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _HASHTAG = re.compile(r" +#\w")
-_SANDBOX = SandboxedFormatter(SandboxedEnvironment())
+
+
+@cache
+def _sandbox() -> Formatter:
+    from jinja2.sandbox import SandboxedEnvironment, SandboxedFormatter
+
+    return SandboxedFormatter(SandboxedEnvironment())
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:
     """`str.format` in Jinja's sandbox, where a slot reaches no private attribute."""
-    return _SANDBOX.vformat(template, (), values)
+    return _sandbox().vformat(template, (), values)
 
 
 @dataclass(frozen=True)

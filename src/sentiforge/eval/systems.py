@@ -164,7 +164,8 @@ def read_systems(
     """One system, unless a benchmark's own layout holds several. A batch adds to `skipped`."""
     path = found.path
     if found.left_out:
-        raise DataError(found.left_out, path=path).of_kind(found.left_out)
+        remedy = "If it holds predictions, name it by itself"
+        raise DataError(found.left_out, path=path, remedy=remedy).of_kind(found.left_out)
     if is_frame(found.held):
         return [read_frame(found.held, "predictions", release, options)]
     if found.held is not None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import jinja2
 import yaml
 
 from sentiforge.core.release import package_file
@@ -27,22 +26,26 @@ def _read(name: str) -> str:
     return package_file(f"templates/{name}").read_text(encoding="utf-8")
 
 
-_ENVIRONMENT = jinja2.Environment(
-    loader=jinja2.FunctionLoader(_read),
-    autoescape=jinja2.select_autoescape(["html.j2"], default_for_string=False),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
-_ENVIRONMENT.filters["quote"] = quote
-_ENVIRONMENT.filters["markdown"] = escape_markdown
-_ENVIRONMENT.filters["thousands"] = "{:,}".format
+@cache
+def _environment() -> Any:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_read),
+        autoescape=jinja2.select_autoescape(["html.j2"], default_for_string=False),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(quote=quote, markdown=escape_markdown, thousands="{:,}".format)
+    environment.globals["page_of"] = page_of
+    return environment
 
 
 def render(template: str, /, **values: object) -> str:
     """Fill the Jinja file at this path under `templates/`."""
-    return _ENVIRONMENT.get_template(template).render(values)
+    return str(_environment().get_template(template).render(values))
 
 
 @cache
@@ -55,6 +58,3 @@ def load_yaml(name: str) -> Any:
 def page_of(benchmark: str) -> Any:
     """A benchmark's `page.yaml`: its pitch, its floors, and what its report shows."""
     return load_yaml(f"{benchmark}/page.yaml")
-
-
-_ENVIRONMENT.globals["page_of"] = page_of
