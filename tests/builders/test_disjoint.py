@@ -70,8 +70,9 @@ def test_a_secret_build_drops_what_does_not_fit_and_its_command_repeats_it(cli, 
         rehearse_publishing(shared)
     for release in (built, shared):
         card = (release.path / "README.md").read_text("utf-8")
-        words = shlex.split(re.search("build-benchmark (.*)", card)[1])
-        words = [{"SECRET_SEED": SECRET, "mine.csv": str(file)}.get(x, x) for x in words]
+        command = re.search("build-benchmark (.*)", card)[1]
+        words = shlex.split(re.sub(r'"\$\(.*\)"', SECRET, command))
+        words = [{"mine.csv": str(file)}.get(x, x) for x in words]
         cli("build", *words, "--out", tmp_path / "again")
         assert (
             sentiforge.validate(tmp_path / "again/aggregation").fingerprint == release.fingerprint
