@@ -171,7 +171,7 @@ def test_after_back_the_list_follows_the_filters(visit):
     tab.select_option("[name=system]", "guess")
     tab.locator("[name=search]").press_sequentially("not")
     said = tab.inner_text("output")
-    assert tab.url.endswith("#failures?system=guess&search=not")
+    assert tab.evaluate("location.hash") == "#failures?system=guess&search=not"
     tab.reload()
     shows(tab.locator("output"), said)
     tab.click("button:text-is('Clear')")
