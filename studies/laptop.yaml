@@ -9,44 +9,39 @@
 title: Systems that run on a laptop
 limit: 100
 
+# The filters spend the limit on the items that each headline metric covers.
 releases:
-  Negation: {build: negation}
+  Negation: {build: negation, where: {subset: core}}
   Sentiment: {build: sentieval, datasets: [twitter], shots: 0}
   Emotion: {build: sentieval, datasets: [emotion], shots: 0}
-  Counting: {build: aggregation, datasets: [te-sentiment], sizes: [10], samples: 8}
+  Counting:
+    build: aggregation
+    datasets: [te-sentiment]
+    sizes: [10]
+    samples: 8
+    where: {answer_type: yes_no}
 
 systems:
-  VADER:
-    model: lexicon:vader
-    group: Lexicons
-    # The limit is spent on the items that headline metrics cover.
-    where: &headline {subset: core, answer_type: [label, yes_no]}
-  TextBlob: {model: "lexicon:textblob", group: Lexicons, where: *headline}
-  AFINN: {model: "lexicon:afinn", group: Lexicons, where: *headline}
+  VADER: {model: "lexicon:vader", group: Lexicons}
+  TextBlob: {model: "lexicon:textblob", group: Lexicons}
+  AFINN: {model: "lexicon:afinn", group: Lexicons}
 
   DistilBERT SST-2:
     model: classifier:distilbert/distilbert-base-uncased-finetuned-sst-2-english
     group: Classifiers
-    where: *headline
   BART zero-shot:
     model: classifier:facebook/bart-large-mnli
     group: Classifiers
-    where: *headline
 
   Flan-T5 small:
     model: hf:google/flan-t5-small
     group: Language models
-    where: *headline
     per_entry: true # Ten tweets and a question often exceed its 512 tokens.
   SmolLM2 135M:
     model: hf:HuggingFaceTB/SmolLM2-135M-Instruct
     group: Language models
-    where: *headline
   SmolLM2 360M:
     model: hf:HuggingFaceTB/SmolLM2-360M-Instruct
     group: Language models
-    where: *headline
 
-  Reads nothing: {model: "baseline:prior", group: Floors and ceilings, where: *headline}
-  90% reader: {model: "baseline:reader/90", group: Floors and ceilings, where: *headline}
-  Gold: {model: "baseline:gold", group: Floors and ceilings, where: *headline}
+  90% reader: {model: "baseline:reader/90", group: Simulated}

@@ -11,18 +11,14 @@
 title: Sentiment tools under negation
 
 releases:
-  Negation: {build: negation}
+  Negation: {build: negation, where: {subset: paper}}
 
 systems:
-  sentimentR:
-    model: r:sentimentr
-    <<: &tool {group: R packages, where: &sentences {subset: paper}}
-  syuzhet: {<<: *tool, model: "r:syuzhet/syuzhet"}
-  syuzhet (AFINN): {<<: *tool, model: "r:syuzhet/afinn"}
-  syuzhet (Bing): {<<: *tool, model: "r:syuzhet/bing"}
-  SentimentAnalysis: {<<: *tool, model: "r:SentimentAnalysis"}
-  meanr: {<<: *tool, model: "r:meanr"}
-  VADER: {<<: *tool, model: "r:vader"}
-  RSentiment: {<<: *tool, model: "r:RSentiment"}
-
-  Constant: {model: "baseline:constant", group: Floors, where: *sentences}
+  sentimentR: r:sentimentr
+  syuzhet: r:syuzhet/syuzhet
+  syuzhet (AFINN): r:syuzhet/afinn
+  syuzhet (Bing): r:syuzhet/bing
+  SentimentAnalysis: r:SentimentAnalysis
+  meanr: r:meanr
+  VADER: r:vader
+  RSentiment: r:RSentiment

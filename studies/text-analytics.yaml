@@ -48,5 +48,4 @@ systems:
     extra_body: {reasoning: {max_tokens: 0}}
   Grok 4.1 Fast: {<<: *closed, model: "openai:x-ai/grok-4.1-fast", extra_body: *no_reasoning}
 
-  The paper's baseline: {model: "baseline:paper", group: Floors}
-  Reads nothing: {model: "baseline:prior", group: Floors}
+  The paper's baseline: {model: "baseline:paper", group: Baselines}

@@ -30,7 +30,7 @@ def test_the_text_analytics_study_asks_every_published_question(dry_run, sources
     runs = dry_run("text-analytics", sources)
     published = [x for (release, _), x in runs.items() if release == "Published questions"]
     # 470 questions, on three samples of seven sizes.
-    assert [x.items for x in published] == [470 * 3 * 7] * 9
+    assert [x.items for x in published] == [470 * 3 * 7] * 8
     assert runs["Prompt styles", "GPT-5.4 mini"].items == 470 * 3 * 7 * 4
 
 
@@ -47,7 +47,7 @@ def test_the_negation_study_has_the_papers_eight_tools(dry_run, tmp_path, monkey
         )
     monkeypatch.setenv("R_LIBS", str(tmp_path), prepend=os.pathsep)
     runs = dry_run("negation")
-    assert [x.items for x in runs.values()] == [288] * 9
+    assert [x.items for x in runs.values()] == [288] * 8
 
 
 def test_the_laptop_study_gives_each_system_the_items_that_it_can_take(dry_run, sources):

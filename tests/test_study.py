@@ -369,3 +369,18 @@ def test_the_manuals_file_runs(home):
     found = sentiforge.study(home / "study.yaml", home / "out")
     assert not found.failures
     assert {"VADER", "Guess"} <= set(found.to_pandas()["system"])
+
+
+def test_a_releases_filter_comes_before_the_limit_and_holds_for_every_system(home):
+    releases = {"negation": {**NEGATION, "where": {"subset": "paper"}}}
+    systems = {"VADER": "lexicon:vader", "Guess": "baseline:random"}
+    found = study(home, releases=releases, systems=systems, limit=8)
+    [built] = home.glob("out/releases/*/negation")
+    [path] = home.glob("out/runs/negation/vader-*.jsonl")
+    alone = sentiforge.score(built, path, where={"subset": "paper"}, limit=8).rows[0]
+    assert len(read_jsonl(path)) == alone["n"] == 8
+    assert alone.items() - {("system", alone["system"])} <= found.rows[0].items()
+    assert {x["system"] for x in found.rows if x["metric"] == "mean_rank"} == systems.keys()
+    assert "subset=paper" in found.text
+    with pytest.raises(UsageError, match="releases/negation/where: no item has subset=papr"):
+        study(home, releases={"negation": {**NEGATION, "where": "subset=papr"}}, systems=systems)

@@ -103,12 +103,15 @@ def study(
         output = Output(folder, "study", inputs=[path])
         output.check_files(["results.json", "index.html"])
         releases = {x: _release(design, x, folder, scratch, progress) for x in design.releases}
+        for name, release in releases.items():
+            with design.at(("releases", name, "where")):
+                release.select(design.where[name])
         work = _Work(design, releases, folder / "runs", dry_run, progress)
         runs = work.all_runs()
     if dry_run:
         return Study(failures=work.failures, estimates=work.estimates)
     progress("Scoring", 0, 1)
-    shown = present(design.title, releases, runs, design.limit)
+    shown = present(design.title, releases, runs, design.limit, design.where)
     output.write_files(shown.files)
     return Study(shown.rows, shown.text, work.failures)
 
@@ -192,7 +195,8 @@ class _Work:
                 where[column] = [x for x in wanted[column] if x in held]
                 for value in where[column]:
                     unmet.pop(f"{column}={value}", None)
-            if shared_items(release, own := system.selection.replace(where=where)):
+            own = system.selection.replace(where=where)
+            if shared_items(release, own, self.design.where[key]):
                 found[key] = own
         for term in unmet:
             raise self.design.error(("systems", name, "where"), f"no item has {term:.200}")
@@ -209,7 +213,8 @@ class _Work:
         try:
             if isinstance(source, Files):
                 if selection and (path := source.paths.get(cell.release)):
-                    read = _read(cell.system, path, release, source.options, selection)
+                    within = self.design.where[cell.release]
+                    read = _read(cell.system, path, release, source.options, selection, within)
                     run = run._replace(predictions=read, options=source.options)
             elif selection and (plan := self._plan(cell, source, selection)):
                 run = run._replace(predictions=self._run(cell, plan))
@@ -232,7 +237,7 @@ class _Work:
         per_entry = options.per_entry and release.declaration.has_entries
         options = options.replace(**selection.model_dump(), per_entry=per_entry)
         try:
-            return plan_run(release, model.spec, options, narrows=True)
+            return plan_run(release, model.spec, options, within=self.design.where[cell.release])
         except UnsuitedError:
             return None
 
@@ -285,13 +290,19 @@ class _Work:
 
 
 def _read(
-    name: str, path: Path, release: Release, options: ScoringOptions, selection: SelectionOptions
+    name: str,
+    path: Path,
+    release: Release,
+    options: ScoringOptions,
+    selection: SelectionOptions,
+    within: Row,
 ) -> Predictions:
     read = load_systems({name: path}, release, options).systems[name]
     asked = {item["id"] for item in select(release, SelectionOptions(), [read]).items}
-    if not (items := [item for item in shared_items(release, selection) if item["id"] in asked]):
+    if not (items := [x for x in shared_items(release, selection, within) if x["id"] in asked]):
         raise DataError("has none of the study's items", path=path, remedy="Raise the limit")
-    read = _only(read, items, selection_of(release, items, selection.where, selection.limit))
+    where = within | selection.where
+    read = _only(read, items, selection_of(release, items, where, selection.limit))
     _check_scores(read, release, options)
     return read
 

@@ -66,6 +66,8 @@ class StudyFile:
     """Its path in messages."""
     title: str = ""
     limit: int | None = None
+    where: dict[str, Row] = field(default_factory=dict)
+    """By release, the filters that hold for every system."""
     releases: dict[str, Build | str] = field(default_factory=dict)
     systems: dict[str, System] = field(default_factory=dict)
     lines: dict[Keys, int] = field(default_factory=dict)
@@ -152,6 +154,9 @@ def read_study(path: Path, shown: Path, sources: Path | None) -> StudyFile:
     if len(releases) * len(systems) * max(len(prompts), 1) > MAX_RUNS:
         raise file.error((), f"asks for more than {MAX_RUNS:,} runs", "Split the study")
     file.limit = _selection(file, (), top).limit
+    for name, value in releases.items():
+        where = value.pop("where", None) if isinstance(value, dict) else None
+        file.where[name] = _selection(file, ("releases", name), {"where": where}).where
     file.releases = {x: _release(file, ("releases", x), releases[x], sources) for x in releases}
     for name, value in prompts.items():
         # Every prompt is asked the same items, so that they can be compared.
@@ -187,7 +192,7 @@ def _release(file: StudyFile, keys: Keys, value: Any, sources: Path | None) -> B
             (*keys, verb), f"cannot be {name!r:.60}", f"Choose from: {', '.join(known)}"
         )
     model = known[name].options
-    values = file.mapping(keys, value, [verb, *model.model_fields])
+    values = file.mapping(keys, value, [verb, "where", *model.model_fields])
     del values[verb]
     if "corpus" in values:
         file.text((*keys, "corpus"), values["corpus"])

@@ -83,25 +83,27 @@ def plan_run(
     named: str | ChatFunction,
     options: RunOptions,
     *,
-    narrows: bool = False,
+    within: Row | None = None,
 ) -> RunPlan:
-    """With `narrows`, it keeps the part of `shared_items` that the model can take."""
+    """With a study's filters as `within`, it keeps the `shared_items` that the model can take."""
     spec, model = _load(named, options)
     refuse_unheeded(options, spec, model)
     release = open_release(release, entries=False)
     counts = _counts_entries(release, spec, model, options)
     selected = (
-        shared_items(release, options) if narrows else release.select(options.where, options.limit)
+        release.select(options.where, options.limit)
+        if within is None
+        else shared_items(release, options, within)
     )
     suits = _prepare_counting(release, spec, model) if counts else _prepare(release, model)
     items = list(filter(suits, selected))
     filters = _filters_for(release, suits) if len(items) < len(selected) else {}
-    if not items or (len(items) < len(selected) and not narrows):
+    if not items or (len(items) < len(selected) and within is None):
         raise _unsuited(spec, release, selected, len(selected) - len(items), filters)
     selection: Row = {"where": options.where, "limit": options.limit}
-    if narrows:
+    if within is not None:
         selection = selection_of(
-            release, items, {**(filters or {}), **options.where}, options.limit
+            release, items, {**(filters or {}), **within, **options.where}, options.limit
         )
     counter = EntryCounter(release, items) if counts else None
     # Withheld, amended or neither, one build has one set of prompts. But baselines see the gold.
@@ -126,12 +128,12 @@ def plan_run(
     return RunPlan(release, items, model, options, settings, counter, template, selection)
 
 
-def shared_items(release: Release, options: SelectionOptions) -> list[Item]:
-    """The limit comes before the filters, so that systems with other filters share their items."""
+def shared_items(release: Release, options: SelectionOptions, within: Row) -> list[Item]:
+    """The study's filters and limit come before a system's filters, so that systems share items."""
     where = options.where.items()
     return [
         item
-        for item in release.select(None, options.limit)
+        for item in release.select(within, options.limit)
         if all(name_of(value_of(item, column)) in values for column, values in where)
     ]
 

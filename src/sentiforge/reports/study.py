@@ -8,6 +8,7 @@ from itertools import chain, count
 
 from sentiforge.core.release import Release
 from sentiforge.core.text import printable
+from sentiforge.eval.options import ScoringOptions
 from sentiforge.records import Row
 from sentiforge.reports.charts import (
     Chart,
@@ -61,10 +62,16 @@ def present(
     releases: Mapping[str, Release],
     runs: Sequence[StudyRun],
     limit: int | None = None,
+    where: Mapping[str, Row] | None = None,
 ) -> Presentation:
-    """`limit` is the study's own. A run with fewer items than it selects covers only a part."""
+    """`limit` and each release's `where` select the study's items. A run may cover only a part."""
     parts = [
-        ReleaseScores(name, release, [run for run in runs if run.release == name], limit)
+        ReleaseScores(
+            name,
+            release,
+            [run for run in runs if run.release == name],
+            ScoringOptions(limit=limit, where=(where or {}).get(name, {})),
+        )
         for name, release in releases.items()
     ]
     # Systems without a group come first, since under a heading they would seem to belong to it.

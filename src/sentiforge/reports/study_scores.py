@@ -45,10 +45,10 @@ class ReleaseScores:
     """A release's runs, all on the study's selection of its items. Runs go by their keys."""
 
     def __init__(
-        self, name: str, release: Release, runs: Sequence[StudyRun], limit: int | None
+        self, name: str, release: Release, runs: Sequence[StudyRun], selection: ScoringOptions
     ) -> None:
         self.name, self.release, self.runs = name, release, {run.key: run for run in runs}
-        self.evaluation = evaluation = Evaluation(release, ScoringOptions(limit=limit))
+        self.evaluation = evaluation = Evaluation(release, selection)
         self._signatures: dict[str, str] = {}
         for run in runs:
             if run.predictions and not run.failure:

@@ -60,11 +60,13 @@ def words(name: str) -> str:
 
 
 def scope_of(*parts: ReleaseScores) -> str:
-    """A caption's second sentence, which names any limit."""
+    """A caption's second sentence, which names any filter or limit."""
     counts = []
     for part in parts:
         kind = f"{part.evaluation.rubric.scope_name} items".lstrip()
-        counts.append(f"{len(part.whole.places):,} {kind}" + f" of {part.name}" * (len(parts) > 1))
+        count = f"{len(part.whole.places):,} {kind}" + f" of {part.name}" * (len(parts) > 1)
+        filters = (f"{x}={','.join(values)}" for x, values in part.evaluation.filters.items())
+        counts.append(f"{count} ({named})" if (named := "; ".join(filters)) else count)
     limit = next((x.evaluation.limit for x in parts if x.evaluation.is_partial), None)
     chosen = f", under a limit of {limit:,} questions for each release" if limit else ""
     return f"The headline scores cover {some(counts)}{chosen}."
