@@ -1,6 +1,6 @@
 # The design of Naldi and Petroni 2023: their eight R tools on negated sentences.
 # The sentences are ours, in their patterns and under their labels, so the scores differ from theirs.
-# Change `subset` to `core` for the benchmark's 26 phenomena, with as many positive as negative.
+# As in the paper, most are negative. `subset: core` gives a balanced set of 26 phenomena.
 #
 #   Rscript -e 'install.packages(c("sentimentr", "syuzhet", "SentimentAnalysis", "SnowballC",
 #                                  "meanr", "vader", "RSentiment"))'

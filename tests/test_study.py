@@ -381,6 +381,6 @@ def test_a_releases_filter_comes_before_the_limit_and_holds_for_every_system(hom
     assert len(read_jsonl(path)) == alone["n"] == 8
     assert alone.items() - {("system", alone["system"])} <= found.rows[0].items()
     assert {x["system"] for x in found.rows if x["metric"] == "mean_rank"} == systems.keys()
-    assert "subset=paper" in found.text
+    assert "8 items (subset=paper)" in found.text
     with pytest.raises(UsageError, match="releases/negation/where: no item has subset=papr"):
         study(home, releases={"negation": {**NEGATION, "where": "subset=papr"}}, systems=systems)

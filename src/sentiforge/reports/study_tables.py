@@ -63,7 +63,8 @@ def scope_of(*parts: ReleaseScores) -> str:
     """A caption's second sentence, which names any filter or limit."""
     counts = []
     for part in parts:
-        kind = f"{part.evaluation.rubric.scope_name} items".lstrip()
+        is_scoped = len(part.whole.places) < len(part.evaluation.items)
+        kind = f"{part.evaluation.rubric.scope_name * is_scoped} items".lstrip()
         count = f"{len(part.whole.places):,} {kind}" + f" of {part.name}" * (len(parts) > 1)
         filters = (f"{x}={','.join(values)}" for x, values in part.evaluation.filters.items())
         counts.append(f"{count} ({named})" if (named := "; ".join(filters)) else count)
