@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sentiforge.artifacts.hub import REPOSITORY, Repository
+from sentiforge.artifacts.hub import Repository
 from sentiforge.artifacts.inbox import Inbox, open_inbox
 from sentiforge.artifacts.reading import open_release
 from sentiforge.artifacts.uploading import check_space, publish_site
@@ -87,8 +87,7 @@ def leaderboard(
 def _address(release: Release, inbox: Inbox) -> Address:
     """A folder's path is private, so the page names folders that a submitter can make."""
     url = release.manifest.get("card", {}).get("url") or ""
-    named = url.removeprefix("https://huggingface.co/datasets/").rstrip("/")
-    home = inbox.repository if inbox.holds_release else named
-    if not home or not REPOSITORY.fullmatch(home):
+    # The card's page may be the corpus's, so it is linked but never taken for the release.
+    if not (home := inbox.repository if inbox.holds_release else None):
         return Address(f"./{release.benchmark}", inbox.repository or "./board", url)
     return Address(home, inbox.repository or "./board", url or Repository(home).url)
