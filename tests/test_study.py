@@ -1,5 +1,6 @@
 """`study`, against a local chat server that counts what it is sent."""
 
+import html
 import json
 import subprocess
 import sys
@@ -211,6 +212,15 @@ def test_a_failure_stops_no_other_system_and_sets_the_exit_code(home, cli, serve
     sent(server)
     assert list(study(home, systems=systems).failures) == [("negation", "Absent", None)]
     assert sent(server) == {"b": 12}
+
+
+def test_the_page_lists_a_run_in_which_only_some_requests_failed(home, server):
+    server.respond = lambda body: error(400, "no luck") if len(server.requests) == 2 else "neutral"
+    found = study(home, systems={"A": api(server, concurrency=1)})
+    [why] = found.failures.values()
+    assert why.startswith("1 of 12 items failed")
+    assert why in html.unescape((home / "out/index.html").read_text("utf-8"))
+    assert accuracy(found.rows, "A")
 
 
 def test_a_killed_study_ends_as_an_unbroken_one(home, server):

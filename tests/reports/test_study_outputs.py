@@ -10,6 +10,7 @@ import sentiforge
 from sentiforge.eval import baselines
 from sentiforge.eval.options import ScoringOptions
 from sentiforge.eval.predictions import Predictions
+from sentiforge.eval.selection import stand_in_notes
 from sentiforge.reports.study import StudyRun, present
 
 ODD = "<script>document.title='ran'</script> & $x_1$"
@@ -107,7 +108,7 @@ def test_group_means_equal_pandas_and_leave_out_a_partial_member(shown, scored, 
     assert {(x["system"], x["metric"], x["group"]): x["value"] for x in rows} == pytest.approx(
         {(f"{team} ({prompt})", *rest): x for (team, prompt, *rest), x in means.items()}
     )
-    assert "Left out, for want of a whole run: Tool and Broken." in exhibit.notes
+    assert "Left out, for want of a whole run: Broken and Tool." in exhibit.notes
 
 
 def test_mean_ranks_equal_pandas(shown, scored):
@@ -209,6 +210,25 @@ def test_each_run_is_read_under_its_own_options(releases):
     own = [run_of("r", "mapped", coded)._replace(options=options), run_of("r", "raw", coded)]
     overview = texts(present("", {"r": release}, own, limit=200).exhibits["overview"])
     assert (overview["mapped"][0], overview["raw"][0]) == ("1.000", "0.000")
+
+
+def test_every_table_and_figure_of_a_stand_in_says_so(releases, runs):
+    whole = releases["counting"]
+    source = {"path": f"{whole.items[0]['dataset']}/posts.csv", "stand_in": True}
+    release = type(whole)({**whole.manifest, "sources": [source]}, whole.items, whole.entries)
+    [notice] = stand_in_notes(release, release.items)
+    own = [x for x in runs if x.release == "counting" and x.system == "A"]
+    found = present("", {"counting": release}, own).exhibits
+    assert {"mean-rank", "counting-size", "counting-prompts", "data-sets"} <= found.keys()
+    assert [x.notes.count(notice) for x in found.values()] == [1] * len(found)
+
+
+def test_only_the_best_value_is_bold(shown):
+    rows = [x for x in shown.exhibits["overview"].table.rows if x.group != "Reference"]
+    for at, best in enumerate([max, min, min, max]):
+        cells = [x.cells[at] for x in rows if x.cells[at].text[0].isdigit()]
+        assert [x.text for x in cells if x.standing] == [best((x.text for x in cells), key=float)]
+    assert "not significantly worse" not in shown.text
 
 
 def test_a_study_in_which_nothing_ran_still_has_a_page(releases):

@@ -108,12 +108,13 @@ def study(
                 release.select(design.where[name])
         work = _Work(design, releases, folder / "runs", dry_run, progress)
         runs = work.all_runs()
+    failures = {Cell(x.release, x.system, x.prompt): x.failure for x in runs if x.failure}
     if dry_run:
-        return Study(failures=work.failures, estimates=work.estimates)
+        return Study(failures=failures, estimates=work.estimates)
     progress("Scoring", 0, 1)
     shown = present(design.title, releases, runs, design.limit, design.where)
     output.write_files(shown.files)
-    return Study(shown.rows, shown.text, work.failures)
+    return Study(shown.rows, shown.text, failures)
 
 
 def _release(
@@ -223,8 +224,7 @@ class _Work:
         except Exception as error:  # A model's own code can raise anything.
             log.debug("%s failed.", cell, exc_info=True)
             self._fail(cell, str(error) if isinstance(error, SentiforgeError) else describe(error))
-            return run._replace(failure=self.failures[cell])
-        return run
+        return run._replace(failure=self.failures.get(cell))
 
     def _fail(self, cell: Cell, problem: str) -> None:
         # The page shows it, and gives no local folder away.
@@ -264,7 +264,7 @@ class _Work:
             if failed == len(plan.items):
                 raise DataError(problem)
             self._fail(cell, problem)  # As in `run`, it is scored, and the tables mark the gaps.
-        read = replace(read_predictions(path, plan.release), system=cell.system)
+        read = replace(read_predictions(path, plan.release, spend=False), system=cell.system)
         read = _only(read, plan.items, plan.selection)
         if plan.model.reads_text:
             _check_scores(read, plan.release, ScoringOptions())

@@ -13,7 +13,7 @@ from sentiforge.eval.fields import expected_columns, with_fields
 from sentiforge.eval.options import FileOptions, RecordedSelection
 from sentiforge.eval.python_values import from_text
 from sentiforge.eval.responses import UnclearReplyError, end_of, read_cell, read_rows
-from sentiforge.eval.spend import Spend, read_record
+from sentiforge.eval.spend import Spend, read_settings, read_spend
 from sentiforge.records import Row
 from sentiforge.tables import Table, as_text, frame_table
 
@@ -56,12 +56,17 @@ class Predictions:
 
 
 def read_predictions(
-    path: Path, release: Release, encoding: str | None = None, **fields: str | None
+    path: Path,
+    release: Release,
+    encoding: str | None = None,
+    *,
+    spend: bool = True,
+    **fields: str | None,
 ) -> Predictions:
     """Read `id` and `prediction`, or `id_field` and `reply_field`. The stem names the system."""
     options = FileOptions.read({"encoding": encoding, **fields})
     table = read_rows(Path(path), expected_columns(options), encoding)
-    return from_table(with_fields(table, options), release)
+    return from_table(with_fields(table, options), release, spend=spend)
 
 
 def read_frame(
@@ -83,7 +88,8 @@ class _ReplyRow:
     """A provider can bill a whole budget of reasoning, and send no reply."""
 
 
-def from_table(table: Table, release: Release) -> Predictions:
+def from_table(table: Table, release: Release, *, spend: bool = True) -> Predictions:
+    """Adding up the `spend` takes nearly half of the time."""
     rows = list(_reply_rows(table, release))
     if not rows:
         raise NoPredictionsError(NoPredictionsError.kind, path=table.path, remedy="Add some")
@@ -95,15 +101,14 @@ def from_table(table: Table, release: Release) -> Predictions:
         problem = f"{len(spent):,} requests spent their tokens before any reply"
         log.warning("%s: %s, and count as failed. Allow more tokens.", table.path, problem)
     numbers = _optional(table, "tool_output")
-    settings, spend = read_record(table, ((row.number, row.outcome) for row in rows))
     return Predictions(
         system=table.path.stem,
         replies=replies,
         outcomes={row.id: row.outcome for row in rows if row.id not in replies},
         cut=frozenset(row.id for row in answered if row.cut),
         tool_outputs={row.id: numbers[row.number] for row in answered if numbers[row.number]},
-        settings=settings,
-        spend=spend,
+        settings=read_settings(table),
+        spend=read_spend(table, ((x.number, x.outcome) for x in rows)) if spend else Spend(),
         path=table.path,
         selections=list(_selections(table)),
     )

@@ -138,12 +138,17 @@ def _sum(values: Iterable[float | None]) -> float | None:
     return round(math.fsum(filter(None, listed)), 12) if listed and None not in listed else None
 
 
-def read_record(table: Table, outcomes: Iterable[tuple[int, str]]) -> tuple[Row | None, Spend]:
-    """A prediction file's settings and spend. Whatever makes no sense is unknown, not an error."""
+def read_settings(table: Table) -> Row | None:
+    cells = table.values[table.columns.index("settings")] if "settings" in table.columns else ()
+    return next((x for x in map(from_text, cells) if isinstance(x, dict)), None)
+
+
+def read_spend(table: Table, outcomes: Iterable[tuple[int, str]]) -> Spend:
+    """A prediction file's spend. Whatever makes no sense is unknown, not an error."""
     columns = {x: table.values[at] for at, x in enumerate(table.columns) if x in _COLUMNS}
     replies = table.column("prediction")
     if not columns and not any(isinstance(reply, dict) for reply in replies):
-        return None, Spend()
+        return Spend()
     rows, ends = [], dict(outcomes)
     for at, reply in enumerate(replies):
         row = {name: from_text(cells[at]) for name, cells in columns.items()}
@@ -151,5 +156,4 @@ def read_record(table: Table, outcomes: Iterable[tuple[int, str]]) -> tuple[Row 
             row["usage"] = reply.get("usage")
         # A blank row, like a failed one, needs no count of tokens.
         rows.append({**row, "outcome": ends.get(at, "failed")})
-    settings = (row["settings"] for row in rows if isinstance(row.get("settings"), dict))
-    return next(settings, None), total_spend(rows)
+    return total_spend(rows)

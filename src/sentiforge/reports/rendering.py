@@ -31,7 +31,7 @@ TERMINAL_WIDTH = 100
 _NARROWEST_HEADING = 12
 # A terminal gets ASCII, which a pipe takes in any code page.
 _RULE_UNDER_HEADINGS = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
-_STANDINGS = {"best": "*", "tie": "=", "": ""}
+_STANDINGS = {"best": "*", "tie": "=", "top": "*", "": ""}
 
 
 def render_rows(rows: Sequence[Mapping[str, Any]], style: Format) -> str:
@@ -69,10 +69,12 @@ def render_tables(
 
 def legend(tables: Sequence[TextTable], style: str) -> str:
     cells = [cell for table in tables for row in table.rows for cell in row.cells]
+    standings = {cell.standing for cell in cells}
     leaders = "*: the best. =: those" if style == "table" else "Bold: the best, and those"
     sentences = {
         "In brackets: 95% cluster-bootstrap intervals.": any(x.interval for x in cells),
-        f"{leaders} not significantly worse.": any(x.standing for x in cells),
+        f"{leaders} not significantly worse.": bool(standings & {"best", "tie"}),
+        f"{'*' if style == 'table' else 'Bold'}: the best value, untested.": "top" in standings,
         **{f"{mark}: {note}": True for note, mark in _marks(tables, style).items()},
         f"{NO_ANSWER}: not run, or no usable reply.": TableCell(NO_ANSWER) in cells,
         "A dash: no value.": TableCell() in cells,

@@ -22,7 +22,7 @@ from sentiforge.reports.charts import (
 )
 from sentiforge.reports.html import render_html
 from sentiforge.reports.rendering import as_html, legend, render_tables
-from sentiforge.reports.study_groups import FLOOR_LINE, group_means, prompt_tests, team_of
+from sentiforge.reports.study_groups import FLOOR_LINE, group_means, prompt_tests
 from sentiforge.reports.study_scores import MeanRank, ReleaseScores, StudyRun, mean_ranks
 from sentiforge.reports.study_tables import (
     RANK,
@@ -30,7 +30,6 @@ from sentiforge.reports.study_tables import (
     Exhibit,
     by_data_set,
     five_metrics,
-    label,
     overview,
     rank_cell,
     scope_of,
@@ -65,34 +64,37 @@ def present(
     where: Mapping[str, Row] | None = None,
 ) -> Presentation:
     """`limit` and each release's `where` select the study's items. A run may cover only a part."""
+    # Systems without a group come first, since under a heading they would seem to belong to it.
+    groups = list(dict.fromkeys(["", *(run.group for run in runs)]))
+    if len({run.prompt for run in runs} - {None}) > 1:
+        runs = [x._replace(suffix=f" ({x.prompt})" * (x.prompt is not None)) for x in runs]
+    ordered = sorted(runs, key=lambda run: groups.index(run.group))
     parts = [
         ReleaseScores(
             name,
             release,
-            [run for run in runs if run.release == name],
+            [run for run in ordered if run.release == name],
             ScoringOptions(limit=limit, where=(where or {}).get(name, {})),
         )
         for name, release in releases.items()
     ]
-    # Systems without a group come first, since under a heading they would seem to belong to it.
-    groups = list(dict.fromkeys(["", *(run.group for run in runs)]))
-    entrants = sorted({x.key: x for x in runs}.values(), key=lambda x: groups.index(x.group))
-    prompted = len({run.prompt for run in runs} - {None}) > 1
-    teams = dict.fromkeys(team_of(run, prompted) for run in entrants)
-    styles = system_styles([*teams, FLOOR_LINE], [FLOOR_LINE])
-    ranks = mean_ranks(parts, [run.key for run in entrants])
+    entrants = {run.key: run for run in ordered}
+    styles = system_styles([*dict.fromkeys(x.team for x in ordered), FLOOR_LINE], [FLOOR_LINE])
+    ranks, exhibits = mean_ranks(parts, entrants), dict[str, Exhibit]()
 
-    first = overview(parts, entrants, prompted, ranks)
-    sections = [("Overview", [first, *_ranking(parts, entrants, prompted, ranks, styles)])]
+    first = _noted(overview(parts, entrants.values(), ranks), parts)
+    sections = [("Overview", parts, [first, *_ranking(parts, entrants, ranks, styles)])]
     for part in parts:
-        own = [*five_metrics(part, entrants, prompted), *by_data_set(part, entrants, prompted)]
-        own += [*group_means(part, prompted, styles), *prompt_tests(part, prompted)]
-        sections += [(part.name, own)] * bool(own)
-    sections.append(("Data", [statistics(parts)]))
-    exhibits: dict[str, Exhibit] = {}
-    named = [(name, {_add(exhibits, x): x for x in own}) for name, own in sections]
+        own = [*five_metrics(part), *by_data_set(part), *group_means(part, styles)]
+        sections.append((part.name, [part], [*own, *prompt_tests(part)]))
+    sections.append(("Data", parts, [statistics(parts)]))
+    named = [
+        (name, dict(_add(exhibits, _noted(x, about)) for x in own))
+        for name, about, own in sections
+        if own
+    ]
 
-    rows, remarks = _rows(parts, entrants, ranks), list(unreadable(parts, prompted))
+    rows, remarks = _rows(parts, entrants, ranks), list(unreadable(parts))
     page = render_html(
         "report/study.html.j2",
         ("page.css", "summary.css", "study.css"),
@@ -101,7 +103,7 @@ def present(
         parts=parts,
         systems=len({run.system for run in runs}),
         remarks=remarks,
-        failures=[(label(x, prompted), x.release, x.failure) for x in runs if x.failure],
+        failures=[(x.label, x.release, x.failure) for x in runs if x.failure],
         as_html=as_html,
         legend=legend,
         printable=printable,
@@ -113,7 +115,8 @@ def present(
     texts = {"results.json": json.dumps(rows, indent=2, allow_nan=False), "index.html": page}
     sources = [f"Signature of {x.name}: {x.evaluation.signature}" for x in parts]
     narrow = len(first.table.columns) <= MAX_COLUMNS_WITH_INTERVALS
-    for_paper = exhibits | {"overview": overview(parts, entrants, prompted, ranks, narrow)}
+    table = overview(parts, entrants.values(), ranks, narrow).table
+    for_paper = exhibits | {"overview": first._replace(table=table)}
     for stem, each in for_paper.items():
         texts[f"tables/{stem}.tex"] = render_tables(
             [each.table], "latex", caption=each.caption, notes=each.notes, sources=sources
@@ -130,66 +133,62 @@ def present(
     return Presentation(rows, text, files, exhibits)
 
 
-def _add(exhibits: dict[str, Exhibit], exhibit: Exhibit) -> str:
+def _noted(exhibit: Exhibit, parts: Sequence[ReleaseScores]) -> Exhibit:
+    """Every table and figure says what its items are, such as that a corpus is a stand-in."""
+    notes = [note for part in parts for note in part.evaluation.notes()]
+    return exhibit._replace(notes=list(dict.fromkeys([*notes, *exhibit.notes])))
+
+
+def _add(exhibits: dict[str, Exhibit], exhibit: Exhibit) -> tuple[str, Exhibit]:
     """Gives it a stem that is safe on any file system, and in LaTeX's \\includegraphics."""
     first = "-".join(re.findall("[a-z0-9]+", exhibit.name.lower()))[-MAX_STEM:].lstrip("-")
     stems = chain([first], (f"{first}-{number}" for number in count(2)))
     stem = next(x for x in stems if x not in exhibits)
     exhibits[stem] = exhibit
-    return stem
+    return stem, exhibit
 
 
 def _ranking(
     parts: Sequence[ReleaseScores],
-    entrants: Sequence[StudyRun],
-    prompted: bool,
-    ranks: Sequence[MeanRank],
+    runs: Mapping[str, StudyRun],
+    ranks: Mapping[str, MeanRank],
     styles: Mapping[str, Style],
 ) -> Iterator[Exhibit]:
     if len(ranks) < 2:
         return
-    runs = {run.key: run for run in entrants}
-    ranked = {label(runs[x.key], prompted): x for x in sorted(ranks, key=lambda x: x.value)}
-    short = short_labels(ranked)
+    ranked = [(runs[key], ranks[key]) for key in sorted(ranks, key=lambda key: ranks[key].value)]
+    short = short_labels(run.label for run, _ in ranked)
     chart = Chart(
         kind="ranking",
         title="",
         rows=[
-            {"system": short[name], "metric": "mean_rank", "group": "all", **rank._asdict()}
-            for name, rank in ranked.items()
+            {"system": short[run.label], "metric": "mean_rank", "group": "all", **rank._asdict()}
+            for run, rank in ranked
         ],
         panels=[Panel("mean_rank", RANK)],
         groups=["all"],
-        styles={short[name]: styles[team_of(runs[x.key], prompted)] for name, x in ranked.items()},
+        styles={short[run.label]: styles[run.team] for run, _ in ranked},
     )
-    table = TextTable(
-        ["System"], [RANK], [TableRow([x], [rank_cell(y)]) for x, y in ranked.items()]
-    )
+    table = TextTable(["System"], [RANK], [TableRow([x.label], [rank_cell(y)]) for x, y in ranked])
     scored = [part for part in parts if part.headlines]
     caption = f"Mean rank, with each release counting once. {scope_of(*scored)}"
     notes = [RANK_METHOD]
-    if ranks[0].low is None:
+    if ranked[0][1].low is None:
         notes.append("It has no interval, since some release has too few samples for one.")
     yield Exhibit("mean rank", "Mean rank", caption, table, notes, chart)
 
 
 def _rows(
-    parts: Sequence[ReleaseScores], entrants: Sequence[StudyRun], ranks: Sequence[MeanRank]
+    parts: Sequence[ReleaseScores], runs: Mapping[str, StudyRun], ranks: Mapping[str, MeanRank]
 ) -> list[Row]:
-    def named(run: StudyRun, release: str | None) -> Row:
-        group = run.group or None
-        return {
-            "system": run.system,
-            "release": release,
-            "system_group": group,
-            "prompt": run.prompt,
-        }
-
-    rows = [{**row, **named(run, part.name)} for part in parts for run, row in part.rows()]
-    runs, ranked = {run.key: run for run in entrants}, [part for part in parts if part.headlines]
-    signature = "\n".join(part.evaluation.signature for part in ranked)
-    for key, value, low, high in ranks:
-        row = {"system": "", "by": "all", "group": "all", "metric": "mean_rank", "value": value}
-        row |= {"low": low, "high": high, "n": len(ranked), "signature": signature}
-        rows.append(row | named(runs[key], None))
-    return rows
+    rows: list[tuple[StudyRun, Row]]
+    rows = [(run, {**row, "release": part.name}) for part in parts for run, row in part.rows()]
+    signatures = [part.evaluation.signature for part in parts if part.headlines]
+    for key, rank in ranks.items():
+        row = {"system": "", "by": "all", "group": "all", "metric": "mean_rank", **rank._asdict()}
+        row |= {"n": len(signatures), "signature": "\n".join(signatures), "release": None}
+        rows.append((runs[key], row))
+    return [
+        row | {"system": run.system, "system_group": run.group or None, "prompt": run.prompt}
+        for run, row in rows
+    ]

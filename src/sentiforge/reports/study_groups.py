@@ -10,15 +10,8 @@ from sentiforge.records import DifferenceRow, ScoreRow
 from sentiforge.reports.charts import Chart, Panel, Style
 from sentiforge.reports.formats import gap_cells, metric_heading, score_cell
 from sentiforge.reports.standings import some
-from sentiforge.reports.study_scores import (
-    BREAKDOWNS,
-    FLOOR,
-    STYLE,
-    ReleaseScores,
-    StudyRun,
-    side_by_side,
-)
-from sentiforge.reports.study_tables import Exhibit, label, scope_of, words
+from sentiforge.reports.study_scores import BREAKDOWNS, FLOOR, STYLE, ReleaseScores, side_by_side
+from sentiforge.reports.study_tables import Exhibit, scope_of, words
 from sentiforge.reports.table import TableCell, TableRow, TextTable
 
 FLOOR_LINE = "Reading nothing"
@@ -29,20 +22,16 @@ PAIRED_TEST = (
 )
 
 
-def team_of(run: StudyRun, prompted: bool) -> str:
-    """A system without a group stands for itself."""
-    return label(run._replace(system=run.group or run.system), prompted)
-
-
-def _teams(part: ReleaseScores, prompted: bool) -> dict[str, list[str]]:
+def _teams(part: ReleaseScores) -> dict[str, list[str]]:
     teams: dict[str, list[str]] = {}
     for run in part.complete():
-        teams.setdefault(team_of(run, prompted), []).append(run.key)
+        teams.setdefault(run.team, []).append(run.key)
     return teams
 
 
-def _members(part: ReleaseScores, runs: Sequence[StudyRun]) -> Iterator[str]:
-    """Who is in each mean, and who is not."""
+def _members(part: ReleaseScores, prompted: bool = False) -> Iterator[str]:
+    """Who is in each mean, and who is not. With `prompted`, of those that take prompts."""
+    runs = [run for run in part.runs.values() if run.prompt is not None or not prompted]
     complete, groups = part.complete(), dict[str, list[str]]()
     for run in runs:
         if run.group and run in complete:
@@ -53,9 +42,9 @@ def _members(part: ReleaseScores, runs: Sequence[StudyRun]) -> Iterator[str]:
         yield f"Left out, for want of a whole run: {some(absent)}."
 
 
-def group_means(part: ReleaseScores, prompted: bool, styles: dict[str, Style]) -> Iterator[Exhibit]:
+def group_means(part: ReleaseScores, styles: dict[str, Style]) -> Iterator[Exhibit]:
     """For each breakdown, a figure with a panel for each metric, and its numbers."""
-    if not (teams := _teams(part, prompted)) or not part.headlines:
+    if not (teams := _teams(part)) or not part.headlines:
         return
     if part.covers(FLOOR, part.whole.places):
         teams[FLOOR_LINE] = [FLOOR]
@@ -63,7 +52,7 @@ def group_means(part: ReleaseScores, prompted: bool, styles: dict[str, Style]) -
         if len(groups := part.groups.get(by, [])) < 2:
             continue
         rows: list[ScoreRow] = []
-        notes = list(_members(part, [*part.runs.values()]))
+        notes = list(_members(part))
         for metric in part.headlines:
             own = [x for x in groups if part.counted(metric, x)]
             # A curve must not rise because a hard data set has no sample of the next size.
@@ -112,7 +101,7 @@ def _means_table(
     return TextTable([words(by)], [*chart.styles], body)
 
 
-def prompt_tests(part: ReleaseScores, prompted: bool) -> Iterator[Exhibit]:
+def prompt_tests(part: ReleaseScores) -> Iterator[Exhibit]:
     """One table for the study's `prompts`, and one for the release's own styles."""
     groups: dict[str, dict[str, list[str]]] = {}
     for run in part.complete():
@@ -124,8 +113,7 @@ def prompt_tests(part: ReleaseScores, prompted: bool) -> Iterator[Exhibit]:
         for name, own in groups.items()
         if len(own) > 1
     }
-    runs = [*part.runs.values()]
-    yield from _prompt_table(part, "prompt", blocks, [x for x in runs if x.prompt is not None])
+    yield from _prompt_table(part, "prompt", blocks)
 
     built = part.release.manifest.get("options", {}).get(STYLE, [])
     styles = [x for name in built for x in part.groups.get(STYLE, ()) if x.name == name]
@@ -142,17 +130,14 @@ def prompt_tests(part: ReleaseScores, prompted: bool) -> Iterator[Exhibit]:
 
     blocks = {
         name: ([x.name for x in styles], [across_styles(x, team) for x in part.headlines])
-        for name, team in _teams(part, prompted).items()
+        for name, team in _teams(part).items()
         if styles[1:]
     }
-    yield from _prompt_table(part, "prompt style", blocks, runs)
+    yield from _prompt_table(part, "prompt style", blocks)
 
 
 def _prompt_table(
-    part: ReleaseScores,
-    subject: str,
-    blocks: dict[str, tuple[list[str], list[Estimate]]],
-    runs: Sequence[StudyRun],
+    part: ReleaseScores, subject: str, blocks: dict[str, tuple[list[str], list[Estimate]]]
 ) -> Iterator[Exhibit]:
     """Each block has a group's prompts, and for each headline an estimate of all of them."""
     if not blocks or not part.headlines:
@@ -179,5 +164,5 @@ def _prompt_table(
         [words(subject)], ["Mean", "Change", "p"] * len(part.headlines), rows, headings
     )
     title = f"Group means on {part.name} under each {subject}"
-    notes = [PAIRED_TEST, *_members(part, runs)]
+    notes = [PAIRED_TEST, *_members(part, prompted=subject == "prompt")]
     yield Exhibit(f"{part.name} {subject}s", title, f"{title}. {scope_of(part)}", table, notes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from sentiforge.core.metrics import COMMON_METRICS, Floats, Metric
 from sentiforge.core.release import Release
 from sentiforge.core.seeding import digest
 from sentiforge.eval.baselines import baseline_replies, floor_of, has_baseline, is_reader
-from sentiforge.eval.comparing import NEGLIGIBLE, as_ranked, differences, is_ranked, leaders_of
+from sentiforge.eval.comparing import NEGLIGIBLE, as_ranked, is_ranked
 from sentiforge.eval.intervals import CONFIDENCE, RESAMPLES, Estimate
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.options import ScoringOptions
@@ -32,8 +33,20 @@ class StudyRun(NamedTuple):
     prompt: str | None = None
     predictions: Predictions | None = None
     failure: str | None = None
+    """Beside predictions, it says that only some requests failed."""
     options: ScoringOptions | None = None
     """How to read its replies, such as a `label_map`. Its `where` and `limit` are not used."""
+    suffix: str = ""
+    """Names its prompt, in a study that has several."""
+
+    @property
+    def label(self) -> str:
+        return self.system + self.suffix
+
+    @property
+    def team(self) -> str:
+        """A system without a group stands for itself."""
+        return (self.group or self.system) + self.suffix
 
     @property
     def key(self) -> str:
@@ -51,7 +64,7 @@ class ReleaseScores:
         self.evaluation = evaluation = Evaluation(release, selection)
         self._signatures: dict[str, str] = {}
         for run in runs:
-            if run.predictions and not run.failure:
+            if run.predictions:
                 own = evaluation.under(run.options or evaluation.options)
                 own.add(replace(run.predictions, system=run.key), warn=False)
                 self._signatures[run.key] = own.signature
@@ -102,9 +115,28 @@ class ReleaseScores:
         return bool(np.isin(self._outcomes[key][places], ("failed", "too_long")).any())
 
     def estimate(self, metric: Metric, places: Sequence[int], keys: Iterable[str]) -> Estimate:
+        return self.mean(metric, places, [[key] for key in keys])
+
+    def mean(
+        self, metric: Metric, places: Sequence[int], teams: Iterable[Sequence[str]]
+    ) -> Estimate:
+        """Of each team's runs, as if they were one. An undefined member leaves it undefined."""
         if (cached := (metric, tuple(places))) not in self._estimates:
             self._estimates[cached] = self.evaluation.tally(metric, self.keys).estimate(places)
-        return mean_over(self._estimates[cached], [[self.keys.index(key)] for key in keys])
+        each, members = self._estimates[cached], [[*map(self.keys.index, x)] for x in teams]
+
+        def means(values: Floats) -> Floats:
+            return np.stack([values[..., team].mean(axis=-1) for team in members], -1)
+
+        return replace(
+            each,
+            value=means(each.value),
+            n=each.n[[team[0] for team in members]],
+            replicates=None if each.replicates is None else means(each.replicates),
+            by_cluster=None if each.by_cluster is None else means(each.by_cluster),
+            # Members may fail on the same sample, so their deviations add up, not their variances.
+            unseen=means(np.sqrt(np.broadcast_to(each.unseen, each.value.shape))) ** 2,
+        )
 
     def row(self, key: str, metric: Metric, group: Group) -> ScoreRow | None:
         """On the group's items that the run has. Only a whole run gets an overall score."""
@@ -137,33 +169,21 @@ class ReleaseScores:
         for key, run in self.runs.items():
             yield from ((run, row) for cell in cells if (row := self.row(key, *cell)))
 
-    def standings(self, metric: Metric, group: Group) -> dict[str, str]:
-        """The `best` of the runs that cover the group, and each that is not shown to be worse."""
+    def best(self, metric: Metric, group: Group) -> list[str]:
+        """Of the runs that cover the group, those with the best value, unless all have it."""
         keys = [key for key in self.runs if self.covers(key, group.places)]
         if len(keys) < 2 or not is_ranked(metric):
-            return {}
-        family = self.headlines if metric.headline else [metric]
-        losses = {x.name: as_ranked(x, self.estimate(x, group.places, keys)) for x in family}
-        ranked, loss = losses[metric.name]
-        leaders = leaders_of(keys, ranked, loss.value, differences(keys, [*losses.values()]))
-        values = dict(zip(keys, loss.value, strict=True))
-        return {
-            key: "best" if abs(values[key] - values[leaders[0]]) < NEGLIGIBLE else "tie"
-            for key in leaders
-        }
+            return []
+        ranked, estimate = as_ranked(metric, self.estimate(metric, group.places, keys))
+        losses = ranked.loss(estimate.value)
+        leads = losses - np.fmin.reduce(losses) < NEGLIGIBLE
+        return [] if leads.all() else list(compress(keys, leads))
 
     def complete(self) -> list[StudyRun]:
         """The runs of each system that covers the release under all of its prompts."""
         runs = self.runs.values()
         short = {run.system for run in runs if not self.covers(run.key, self.whole.places)}
         return [run for run in runs if run.system not in short]
-
-    def mean(
-        self, metric: Metric, places: Sequence[int], teams: Iterable[Sequence[str]]
-    ) -> Estimate:
-        """The mean of each team's runs, as if that were one system."""
-        members = [[self.keys.index(key) for key in team] for team in teams]
-        return mean_over(self.estimate(metric, places, self.keys), members)
 
     def alike(self, metric: Metric, groups: Sequence[Group]) -> list[Group]:
         """The groups, cut to the data sets on which all of them have this metric."""
@@ -175,23 +195,6 @@ class ReleaseScores:
             x._replace(places=[at for at in x.places if value_of(items[at], self.part) in shared])
             for x in groups
         ]
-
-
-def mean_over(estimate: Estimate, teams: Sequence[Sequence[int]]) -> Estimate:
-    """With a system for each team of these systems. One undefined member leaves it undefined."""
-
-    def means(values: Floats) -> Floats:
-        return np.stack([values[..., team].mean(axis=-1) for team in teams], -1)
-
-    return replace(
-        estimate,
-        value=means(estimate.value),
-        n=estimate.n[[team[0] for team in teams]],
-        replicates=None if estimate.replicates is None else means(estimate.replicates),
-        by_cluster=None if estimate.by_cluster is None else means(estimate.by_cluster),
-        # Members may fail on the same sample, so their deviations add up, not their variances.
-        unseen=means(np.sqrt(np.broadcast_to(estimate.unseen, estimate.value.shape))) ** 2,
-    )
 
 
 def side_by_side(estimates: Sequence[Estimate], paired: bool) -> Estimate:
@@ -214,18 +217,17 @@ def side_by_side(estimates: Sequence[Estimate], paired: bool) -> Estimate:
 
 
 class MeanRank(NamedTuple):
-    key: str
     value: float
     low: float | None
     high: float | None
 
 
-def mean_ranks(parts: Sequence[ReleaseScores], keys: Iterable[str]) -> list[MeanRank]:
+def mean_ranks(parts: Sequence[ReleaseScores], keys: Iterable[str]) -> dict[str, MeanRank]:
     """Of the runs that cover every release: the mean over releases of the mean over headlines."""
     parts = [part for part in parts if part.headlines]
     keys = [key for key in keys if all(x.covers(key, x.whole.places) for x in parts)]
     if not parts or not keys:
-        return []
+        return {}
     by_release = []
     for turn, part in enumerate(parts):
         own = [_ranks(x, part.estimate(x, part.whole.places, keys)) for x in part.headlines]
@@ -235,11 +237,11 @@ def mean_ranks(parts: Sequence[ReleaseScores], keys: Iterable[str]) -> list[Mean
     overall = np.round(np.mean(by_release, axis=0), 10)
     value, draws = overall[0], overall[1:][~np.isnan(overall[1:]).any(axis=1)]
     if len(draws) < CONFIDENCE * RESAMPLES:
-        return [MeanRank(key, float(x), None, None) for key, x in zip(keys, value, strict=True)]
+        return {key: MeanRank(float(x), None, None) for key, x in zip(keys, value, strict=True)}
     tail = (1 - CONFIDENCE) / 2
     low = np.minimum(np.quantile(draws, tail, axis=0, method="lower"), value)
     high = np.maximum(np.quantile(draws, 1 - tail, axis=0, method="higher"), value)
-    return [MeanRank(x, *map(float, y)) for x, *y in zip(keys, value, low, high, strict=True)]
+    return {x: MeanRank(*map(float, y)) for x, *y in zip(keys, value, low, high, strict=True)}
 
 
 def _ranks(metric: Metric, estimate: Estimate) -> Floats:

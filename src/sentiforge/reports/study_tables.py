@@ -1,7 +1,7 @@
 """A study's tables of systems, and of its data sets."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -10,13 +10,7 @@ from sentiforge.core.release import grouped
 from sentiforge.eval.comparing import reuse_notes
 from sentiforge.eval.scoring import Group
 from sentiforge.reports.charts import Chart
-from sentiforge.reports.formats import (
-    file_check_cell,
-    method_of_ties,
-    metric_heading,
-    percent,
-    score_cell,
-)
+from sentiforge.reports.formats import file_check_cell, metric_heading, percent, score_cell
 from sentiforge.reports.rendering import NO_ANSWER
 from sentiforge.reports.standings import PARTIAL, some
 from sentiforge.reports.study_scores import CEILING, FLOOR, HUMAN, MeanRank, ReleaseScores, StudyRun
@@ -50,11 +44,6 @@ class Column(NamedTuple):
     group: Group
 
 
-def label(run: StudyRun, prompted: bool) -> str:
-    """`prompted` is whether the study has several prompts."""
-    return f"{run.system} ({run.prompt})" if prompted and run.prompt is not None else run.system
-
-
 def words(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
@@ -75,7 +64,7 @@ def scope_of(*parts: ReleaseScores) -> str:
 
 def _cells(column: Column, keys: Sequence[str], intervals: bool) -> Iterator[TableCell]:
     part, metric, group = column
-    standings = part.standings(metric, group)
+    best = part.best(metric, group)
     for key in keys:
         run, row = part.runs.get(key), part.row(key, metric, group)
         if key == FLOOR and group.places == part.whole.places:
@@ -84,41 +73,36 @@ def _cells(column: Column, keys: Sequence[str], intervals: bool) -> Iterator[Tab
         elif key in REFERENCES:
             yield score_cell(row["value"] if row else None)
         elif not row:
-            yield TableCell("failed" if run and run.failure else NO_ANSWER)
+            yield TableCell("failed" if run and run.failure and not run.predictions else NO_ANSWER)
         elif metric.checks_file:
             yield file_check_cell(row["value"] or 0)
         else:
             cell = score_cell(row["value"], *((row["low"], row["high"]) if intervals else ()))
             note = PARTIAL * part.lacks_replies(key, group.places)
             note = note if part.covers(key, group.places) else FEWER
-            yield cell._replace(standing=standings.get(key, ""), note=note)
+            yield cell._replace(standing="top" * (key in best), note=note)
 
 
 def _system_rows(
-    columns: Sequence[Column], runs: Sequence[StudyRun], prompted: bool, intervals: bool = True
+    columns: Sequence[Column], runs: Collection[StudyRun], intervals: bool = True
 ) -> list[TableRow]:
     """A row for each run, then for each reference that has any value."""
     keys = [*(run.key for run in runs), *REFERENCES]
     lines = list(zip(*(_cells(column, keys, intervals) for column in columns), strict=True))
-    rows = [TableRow([label(x, prompted)], y, x.group) for x, y in zip(runs, lines, strict=False)]
+    rows = [TableRow([x.label], y, x.group) for x, y in zip(runs, lines, strict=False)]
     references = zip(REFERENCES.values(), lines[len(runs) :], strict=True)
     return rows + [TableRow([x], y, "Reference") for x, y in references if set(y) != {TableCell()}]
 
 
-def _notes(rows: Sequence[TableRow], parts: Sequence[ReleaseScores]) -> list[str]:
-    marked = any(cell.standing for row in rows for cell in row.cells)
-    notes = [method_of_ties("over all pairs of systems and the headline metrics")] * marked
+def _notes(*parts: ReleaseScores) -> Iterator[str]:
     if floors := [f"on {x.name}, " * (len(parts) > 1) + x.floor.how for x in parts if x.headlines]:
-        notes.append(f"Floor: {'; '.join(floors)}. Ceiling: the gold answers.")
+        yield f"Floor: {'; '.join(floors)}. Ceiling: the gold answers."
     for part in parts:
-        notes += [*part.evaluation.notes(), *(reuse_notes(part.evaluation) or _untested(part))]
-    return notes
-
-
-def _untested(part: ReleaseScores) -> Iterator[str]:
-    estimates = {x.title: part.estimate(x, part.whole.places, part.keys) for x in part.headlines}
-    if titles := [title for title, x in estimates.items() if x.replicates is None]:
-        yield f"{part.name} has too few samples for an interval or a test of {some(titles)}."
+        found = {x.title: part.estimate(x, part.whole.places, part.keys) for x in part.headlines}
+        if reused := reuse_notes(part.evaluation):
+            yield from reused
+        elif titles := [title for title, x in found.items() if x.replicates is None]:
+            yield f"{part.name} has too few samples for an interval or a test of {some(titles)}."
 
 
 def rank_cell(rank: MeanRank) -> TableCell:
@@ -129,19 +113,17 @@ def rank_cell(rank: MeanRank) -> TableCell:
 
 def overview(
     parts: Sequence[ReleaseScores],
-    runs: Sequence[StudyRun],
-    prompted: bool,
-    ranks: Sequence[MeanRank],
+    runs: Collection[StudyRun],
+    ranks: Mapping[str, MeanRank],
     intervals: bool = True,
 ) -> Exhibit:
     """Without answers, a release can only show how many replies are valid."""
     columns = [Column(x, metric, x.whole) for x in parts for metric in x.headlines or [VALID_RATE]]
-    rows = _system_rows(columns, runs, prompted, intervals)
+    rows = _system_rows(columns, runs, intervals)
     headings = [metric_heading(x.metric, "latex") for x in columns]
-    above, notes = [x.part.name for x in columns], _notes(rows, parts)
-    if ranks[1:]:
-        cells = {rank.key: rank_cell(rank) for rank in ranks}
-        last = [cells.get(run.key, TableCell(NO_ANSWER)) for run in runs]
+    above, notes = [x.part.name for x in columns], [*_notes(*parts)]
+    if len(ranks) > 1:
+        last = [rank_cell(ranks[x.key]) if x.key in ranks else TableCell(NO_ANSWER) for x in runs]
         last += [TableCell("")] * (len(rows) - len(runs))
         rows = [x._replace(cells=[*x.cells, y]) for x, y in zip(rows, last, strict=True)]
         headings, above, notes = [*headings, RANK], [*above, "Overall"], [*notes, RANK_METHOD]
@@ -150,39 +132,37 @@ def overview(
     return Exhibit("overview", "Headline scores", caption, table, notes)
 
 
-def unreadable(parts: Sequence[ReleaseScores], prompted: bool) -> Iterator[str]:
+def unreadable(parts: Sequence[ReleaseScores]) -> Iterator[str]:
     """A low score may come from the form of the replies."""
     for part in parts:
         rows = ((x, part.row(key, VALID_RATE, part.whole)) for key, x in part.runs.items())
         shares = [(run, row["value"] or 0) for run, row in rows if row]
-        if short := [f"{label(run, prompted)} {percent(x)}" for run, x in shares if x < 1]:
+        if short := [f"{run.label} {percent(x)}" for run, x in shares if x < 1]:
             yield f"Items of {part.name} with a usable reply: {some(short)}."
 
 
-def by_data_set(part: ReleaseScores, runs: Sequence[StudyRun], prompted: bool) -> Iterator[Exhibit]:
+def by_data_set(part: ReleaseScores) -> Iterator[Exhibit]:
     """A table for each headline metric, if the release has several data sets."""
     groups = part.groups.get(part.part, [])
     for metric in part.headlines if groups[1:] else ():
         own = [x for x in groups if part.counted(metric, x)]
         own += [part.whole] * all(x.places != part.whole.places for x in own)
-        rows = _system_rows([Column(part, metric, x) for x in own], runs, prompted, False)
+        rows = _system_rows([Column(part, metric, x) for x in own], part.runs.values(), False)
         unit = "data set" if part.part == "dataset" else part.part
         title = f"{metric.title} on {part.name} by {unit}"
         caption = f"{title}{' (lower is better)' * metric.lower_is_better}. {scope_of(part)}"
         table = TextTable(["System"], ["All" if x is part.whole else x.name for x in own], rows)
-        yield Exhibit(f"{part.name} {metric.name}", title, caption, table, _notes(rows, [part]))
+        yield Exhibit(f"{part.name} {metric.name}", title, caption, table, [*_notes(part)])
 
 
-def five_metrics(
-    part: ReleaseScores, runs: Sequence[StudyRun], prompted: bool
-) -> Iterator[Exhibit]:
+def five_metrics(part: ReleaseScores) -> Iterator[Exhibit]:
     known = {metric.name: metric for metric in part.evaluation.rubric.metrics}
     if known.keys() >= set(NALDI_AND_PETRONI):
         columns = [Column(part, known[name], part.whole) for name in NALDI_AND_PETRONI]
-        rows = _system_rows(columns, runs, prompted)
+        rows = _system_rows(columns, part.runs.values())
         table = TextTable(["System"], [x.metric.title for x in columns], rows)
         title = f"The five metrics of Naldi and Petroni 2023 on {part.name}"
-        notes = [*_notes(rows, [part]), "A neutral or invalid reply counts as an error."]
+        notes = [*_notes(part), "A neutral or invalid reply counts as an error."]
         yield Exhibit(f"{part.name} metrics", title, f"{title}. {scope_of(part)}", table, notes)
 
 

@@ -11,7 +11,7 @@ class TableCell(NamedTuple):
     text: str = "-"
     interval: str = ""
     standing: str = ""
-    """`best` or `tie`, which are set in bold."""
+    """`best` or `tie` by a test, or `top` by its value alone. All are set in bold."""
     note: str = ""
     """A sentence for under the table. Cells with the same one share a mark."""
     verdict: str = ""
