@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from sentiforge.audit.data import AuditData
 from sentiforge.audit.decision import AuditDecision, decide, read_needs
-from sentiforge.audit.estimates import Estimates, estimate
+from sentiforge.audit.estimates import estimate
 from sentiforge.audit.findings import find
 from sentiforge.audit.labelling import Labelling
 from sentiforge.audit.options import Thresholds, read_options, read_tools
+from sentiforge.core.findings import Estimates
 from sentiforge.core.release import Progress, as_frame, no_progress
 from sentiforge.core.writing import Output
 from sentiforge.eval.requirements import Required
@@ -50,18 +51,8 @@ class Audit:
 
     @cached_property
     def _audited(self) -> Audited:
-        return Audited(
-            name=self.name,
-            decision=self.decision.sentences,
-            findings=find(self.data, examples=self.examples),
-            rows=self.rows,
-            true_shares=self.estimates.true_shares,
-            pairs=self.pairs,
-            against_floor=self.estimates.against_floor,
-            floor_label=self.estimates.floor.label,
-            floor_accuracy=self.estimates.floor.accuracy,
-            random_draw=self.estimates.random_draw.passes,
-        )
+        findings = find(self.data, examples=self.examples)
+        return Audited(self.name, self.decision.sentences, self.estimates, findings)
 
 
 def audit(

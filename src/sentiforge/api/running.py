@@ -1,19 +1,17 @@
 """Runs a model over a release's items into a prediction file, and estimates a run's cost."""
 
 import logging
-import time
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from sentiforge.core.errors import UsageError
 from sentiforge.core.release import Progress, Release, no_progress
 from sentiforge.eval.spend import Prices, Spend, labelling_totals, sent_usage, total_spend
 from sentiforge.eval.systems import entries_file
-from sentiforge.models.base import ChatFunction, Reply, TokenCounts
+from sentiforge.models.base import ChatFunction, TokenCounts
 from sentiforge.models.counting import EntryCounter, with_polarities
 from sentiforge.models.options import RunOptions
 from sentiforge.models.plan import RunPlan, plan_run, unfinished
@@ -23,9 +21,9 @@ from sentiforge.models.run_file import (
     has_orphan_entries,
     open_run_file,
     read_run_file,
+    timed_rows,
 )
 from sentiforge.models.source_hash import answers_as_before
-from sentiforge.records import ReplyRow
 
 log = logging.getLogger(__name__)
 
@@ -143,7 +141,7 @@ def _ask(plan: RunPlan, file: RunFile, step: str, progress: Progress) -> None:
         log.info("%s of %s replies are already written.", f"{written:,}", f"{len(plan.asked):,}")
     if requests:
         with closing(plan.model.answer(requests)) as replies:
-            for row in _timed_rows(replies, step, len(requests), progress):
+            for row in timed_rows(replies, step, len(requests), progress):
                 file.append(row)
 
 
@@ -156,26 +154,12 @@ def _count(
     samples = {item["sample_id"] for item in left.values()}
     shares = {sample: counter.share_labelled(sample, labels) for sample in samples}
     with closing(counter.replies(list(left.values()), entries.rows, labels)) as replies:
-        for at, row in enumerate(_timed_rows(replies, "Counting", len(left), progress)):
+        for at, row in enumerate(timed_rows(replies, "Counting", len(left), progress)):
             row["labelled"] = shares[left[row["id"]]["sample_id"]]
             if at == 0:
                 row["labelling"] = labelling_totals(entries.attempts)
             file.append(row)
     return sum(found is not None for found in labels.values()) / len(labels)
-
-
-def _timed_rows(
-    replies: Iterator[Reply], step: str, total: int, progress: Progress
-) -> Iterator[ReplyRow]:
-    """Each has the seconds since the one before, so that they add up to the run's time."""
-    progress(step, 0, total)
-    start, recorded = time.perf_counter(), 0.0
-    for done, reply in enumerate(replies, 1):
-        row = {k: v for k, v in reply._asdict().items() if v or k == "prediction"}
-        elapsed = round(time.perf_counter() - start, 6)
-        row["seconds"], recorded = round(elapsed - recorded, 6), elapsed
-        yield cast(ReplyRow, row)
-        progress(step, done, total)
 
 
 def prices_of(options: RunOptions) -> Prices | None:

@@ -165,7 +165,6 @@ class _Work:
     dry_run: bool
     progress: Progress
     estimates: dict[Cell, RunEstimate | None] = field(default_factory=dict)
-    failures: dict[Cell, str] = field(default_factory=dict)
 
     def all_runs(self) -> list[StudyRun]:
         """In the file's order, though the systems that share a model run together."""
@@ -218,19 +217,20 @@ class _Work:
                     read = _read(cell.system, path, release, source.options, selection, within)
                     run = run._replace(predictions=read, options=source.options)
             elif selection and (plan := self._plan(cell, source, selection)):
-                run = run._replace(predictions=self._run(cell, plan))
+                run = self._run(run, cell, plan)
             elif self.dry_run:
                 self.estimates[cell] = None
         except Exception as error:  # A model's own code can raise anything.
             log.debug("%s failed.", cell, exc_info=True)
-            self._fail(cell, str(error) if isinstance(error, SentiforgeError) else describe(error))
-        return run._replace(failure=self.failures.get(cell))
-
-    def _fail(self, cell: Cell, problem: str) -> None:
+            problem = str(error) if isinstance(error, SentiforgeError) else describe(error)
+            run = run._replace(failure=problem)
+        if not run.failure:
+            return run
         # The page shows it, and gives no local folder away.
-        self.failures[cell] = as_keys(problem).replace(f"{self.folder.parent}{os.sep}", "")
+        problem = as_keys(run.failure).replace(f"{self.folder.parent}{os.sep}", "")
         if not self.dry_run:
-            log.warning("%s: %s", cell, printable(self.failures[cell]))
+            log.warning("%s: %s", cell, printable(problem))
+        return run._replace(failure=problem)
 
     def _plan(self, cell: Cell, model: Model, selection: SelectionOptions) -> RunPlan | None:
         release, options = self.releases[cell.release], model.options[cell.prompt]
@@ -241,12 +241,12 @@ class _Work:
         except UnsuitedError:
             return None
 
-    def _run(self, cell: Cell, plan: RunPlan) -> Predictions | None:
+    def _run(self, run: StudyRun, cell: Cell, plan: RunPlan) -> StudyRun:
         path = self._path(cell, plan)
         earlier = None if path.exists() else self._same_replies(plan)
         if self.dry_run:
             self.estimates[cell] = estimate_plan(plan, earlier or path)
-            return None
+            return run
         if earlier and plan.counter:
             _copy(entries_file(earlier), entries_file(path))
             path.touch()
@@ -260,15 +260,14 @@ class _Work:
         summary = run_plan(plan, path, progress)
         if failed := summary.outcomes["failed"]:
             [(cause, _)] = summary.errors.most_common(1)
-            problem = f"{failed:,} of {len(plan.items):,} items failed: {cause}"
-            if failed == len(plan.items):
-                raise DataError(problem)
-            self._fail(cell, problem)  # As in `run`, it is scored, and the tables mark the gaps.
+            run = run._replace(failure=f"{failed:,} of {len(plan.items):,} items failed: {cause}")
+            if failed == len(plan.items):  # Or else it is scored, and the tables mark the gaps.
+                return run
         read = replace(read_predictions(path, plan.release, spend=False), system=cell.system)
         read = _only(read, plan.items, plan.selection)
         if plan.model.reads_text:
             _check_scores(read, plan.release, ScoringOptions())
-        return read
+        return run._replace(predictions=read)
 
     def _path(self, cell: Cell, plan: RunPlan) -> Path:
         """The hashes keep apart names that differ only in case or in what a file name drops."""

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,26 +12,19 @@ import yaml
 
 from sentiforge.api.running import prices_of
 from sentiforge.builders.text_analytics import TEXT_ANALYTICS
-from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.core.errors import SentiforgeError, UsageError
 from sentiforge.core.options import Options, flag, given_options
 from sentiforge.core.release import Benchmark, benchmarks
-from sentiforge.core.text import printable
+from sentiforge.core.yaml_file import Keys, YamlFile
 from sentiforge.eval.options import ScoringOptions, SelectionOptions
 from sentiforge.models import KINDS, LANGUAGE_MODELS, load_model
 from sentiforge.models.options import RunOptions
 from sentiforge.models.plan import refuse_unheeded
 from sentiforge.records import Row
 
-MAX_BYTES = 2**18
-MAX_DEPTH = 20
-MAX_VALUES = 50_000
-"""With each alias written out."""
 MAX_RUNS = 5_000
 _NULLS = ("", "~", "null", "Null", "NULL")
-_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _SELECTION = SelectionOptions.model_fields
-
-Keys = tuple[str, ...]
 
 
 class Build(NamedTuple):
@@ -58,26 +50,26 @@ class System(NamedTuple):
     source: Model | Files
 
 
-@dataclass
-class StudyFile:
+class StudyFile(YamlFile):
     """Its paths are relative to the working directory, which the caller sets to its folder."""
 
-    shown: Path
-    """Its path in messages."""
-    title: str = ""
-    limit: int | None = None
-    where: dict[str, Row] = field(default_factory=dict)
+    fault, max_bytes, max_depth, max_values = UsageError, 2**18, 20, 50_000
+    title: str
+    limit: int | None
+    releases: dict[str, Build | str]
+    systems: dict[str, System]
+    where: dict[str, Row]
     """By release, the filters that hold for every system."""
-    releases: dict[str, Build | str] = field(default_factory=dict)
-    systems: dict[str, System] = field(default_factory=dict)
-    lines: dict[Keys, int] = field(default_factory=dict)
-    values: int = 0
 
-    def error(self, keys: Keys, problem: str, remedy: str | None = None) -> UsageError:
-        known = (self.lines.get(keys[:end]) for end in range(len(keys), 0, -1))
-        place = f"{printable('/'.join(keys)):.200}: " if keys else ""
-        line = next(filter(None, known), None)
-        return UsageError(place + problem, path=self.shown, line=line, remedy=remedy)
+    def value(self, node: yaml.Node, keys: Keys) -> Any:
+        found = super().value(node, keys)
+        if isinstance(node, yaml.ScalarNode) and not node.style:
+            if found in _NULLS:
+                return None
+            if "extra_body" in keys[2:3] and len(keys) > 3:
+                with suppress(ValueError):  # A server tells 1 from "1".
+                    return json.loads(found.lower())
+        return found
 
     @contextmanager
     def at(self, keys: Keys, kind: type[SentiforgeError] = UsageError) -> Iterator[None]:
@@ -85,7 +77,7 @@ class StudyFile:
         try:
             yield
         except kind as error:
-            if error.path == self.shown:
+            if error.path == self.path:
                 raise
             named = (x.replace("-", "_") for x in re.findall(r"--([a-z-]+)", error.problem))
             keys = next(((*keys, x) for x in named if (*keys, x) in self.lines), keys)
@@ -129,23 +121,12 @@ def as_keys(text: str) -> str:
     return re.sub(r"--[a-z-]+", lambda found: names.get(found[0], found[0]), text)
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        problem = f"cannot be read ({error.strerror})"
-        raise DataError(problem, path=path, remedy="Name a study's YAML file") from None
-    if len(content) > MAX_BYTES:
-        raise UsageError("is larger than 256 KiB", path=path, remedy="Name a study's YAML file")
-    return content
-
-
 def read_study(path: Path, shown: Path, sources: Path | None) -> StudyFile:
     """`sources` is the mirror for a release that names none."""
     file = StudyFile(shown)
+    file.where = {}
     known = ("title", "releases", "systems", "prompts", "limit")
-    top = file.mapping((), _parse(file, _read_bytes(path)), known)
+    top = file.mapping((), file.parse(file.read(path)), known)
     file.title = file.text(("title",), top.get("title", shown.stem))
     releases, systems, prompts = (file.mapping((x,), top.get(x)) for x in known[1:4])
     for key, found in (("releases", releases), ("systems", systems)):
@@ -254,65 +235,3 @@ def _model(file: StudyFile, keys: Keys, values: Row, prompts: Row) -> Model:
         with file.at(at):
             refuse_unheeded(options, spec, model)
     return Model(spec, crossed or {None: own})
-
-
-def _parse(file: StudyFile, content: bytes) -> Any:
-    try:
-        return _plain(file, yaml.compose(content, yaml.BaseLoader), (), 0)
-    except RecursionError:
-        raise file.error((), f"is nested more than {MAX_DEPTH} deep", "Flatten it") from None
-    except yaml.reader.ReaderError as error:
-        line = content.count(b"\n", 0, error.position) + 1
-        problem, remedy = "is not UTF-8, or has a control character", "Save it as plain UTF-8"
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = f"is not valid YAML ({error.problem})"
-        remedy = (
-            "Use plain spaces, not tabs or no-break ones, and quote a value with a colon or comma"
-        )
-    raise UsageError(problem, path=file.shown, line=line, remedy=remedy)
-
-
-def _plain(file: StudyFile, node: yaml.Node | None, keys: Keys, depth: int) -> Any:
-    """Values stay text, as flags are, since YAML would read the label `no` as false."""
-    file.values += 1
-    if depth > MAX_DEPTH or file.values > MAX_VALUES:
-        problem = f"has over {MAX_VALUES:,} values or {MAX_DEPTH} levels, with aliases written out"
-        raise file.error(keys[:3], problem, "Use fewer aliases within aliases")
-    if isinstance(node, yaml.SequenceNode):
-        return [_plain(file, each, keys, depth + 1) for each in node.value]
-    if isinstance(node, yaml.MappingNode):
-        return _pairs(file, node, keys, depth + 1)
-    if node is None or (not getattr(node, "style", None) and node.value in _NULLS):
-        return None
-    if "extra_body" in keys[2:3] and len(keys) > 3 and not getattr(node, "style", None):
-        with suppress(ValueError):  # A server tells 1 from "1".
-            return json.loads(node.value.lower())
-    return _text(file, node, keys)
-
-
-def _pairs(file: StudyFile, node: yaml.MappingNode, keys: Keys, depth: int) -> Row:
-    found: Row = {}
-    merged: Row = {}
-    for key, value in node.value:
-        if not isinstance(key, yaml.ScalarNode) or not key.value.strip():
-            raise file.error(keys, "has a key that is no name", "Write a name, in quotes")
-        if key.value == "<<" and not key.style:
-            others = _plain(file, value, keys, depth)
-            for other in others if isinstance(others, list) else [others]:
-                merged = file.mapping(keys, other) | merged
-            continue
-        name = _text(file, key, keys)
-        file.lines[*keys, name] = key.start_mark.line + 1
-        if name in found:
-            raise file.error((*keys, name), "comes twice", "Rename or merge them")
-        found[name] = _plain(file, value, (*keys, name), depth)
-    return merged | found
-
-
-def _text(file: StudyFile, node: yaml.Node, keys: Keys) -> str:
-    # JSON writes an emoji as two escapes, which YAML leaves apart.
-    text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-    if _NO_TEXT.search(text):
-        raise file.error(keys, "has an escape that is no character", "Delete it")
-    return text

@@ -14,18 +14,12 @@ from sentiforge.corpora.labels import gaps_among, listed, name_key
 from sentiforge.eval.extract import extract, extract_score
 from sentiforge.eval.extract.decoration import POLARITIES
 from sentiforge.eval.thresholds import SIGNED
+from sentiforge.tables import Table
 
 log = logging.getLogger(__name__)
 
 OUTSIDE = -2
 """An answer that is none of the labels, such as neutral where there are two. It is wrong."""
-
-
-class NotAScoreError(DataError):
-    def __init__(self, spec: str, value: str) -> None:
-        self.value = value
-        problem = f"{spec} gives scores, but {listed([value])} is no number"
-        super().__init__(problem, remedy="Write it as in -0.25, or leave it blank")
 
 
 class AnswerReader:
@@ -58,8 +52,8 @@ class AnswerReader:
                 f"answers, as in {shlex.quote(pairs)}. An answer mapped to nothing counts as wrong",
             )
 
-    def read(self, values: Sequence[str]) -> Codes:
-        """A code for each distinct output of a tool, or cell of a column."""
+    def read(self, values: Sequence[str], table: Table | None = None, column: str = "") -> Codes:
+        """A code for each distinct output of a tool, or cell of a table's column."""
         numbers = np.fromiter(map(_number, values), float, len(values))
         is_number = np.isfinite(numbers)
         scored, worded = np.flatnonzero(is_number).tolist(), np.flatnonzero(~is_number).tolist()
@@ -77,7 +71,11 @@ class AnswerReader:
         named = [at for at in named if _key(values[at]) in self._codes or values[at] not in gaps]
         stray = next((at for at in named if _key(values[at]) not in self._codes), None)
         if stray is not None and (self._threshold or len(scored) > len(named)):
-            raise NotAScoreError(self._spec, values[stray])
+            problem = f"{self._spec} gives scores, but {listed([values[stray]])} is no number"
+            remedy = "Write it as in -0.25, or leave it blank"
+            if table is not None:
+                raise table.error(table.text(column).index(values[stray]), problem, remedy)
+            raise DataError(problem, remedy=remedy)
         self.require_known(values[at] for at in named)
         codes[named] = [self._codes[_key(values[at])] for at in named]
         if scored:

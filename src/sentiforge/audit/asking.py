@@ -4,10 +4,10 @@ import json
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from sentiforge.audit.options import AuditOptions
 from sentiforge.core.errors import DataError, UsageError
@@ -21,7 +21,7 @@ from sentiforge.models.counting import entry_item
 from sentiforge.models.options import RunOptions
 from sentiforge.models.plan import budget
 from sentiforge.models.prompt_template import PromptTemplate
-from sentiforge.models.run_file import open_run_file, read_run_file
+from sentiforge.models.run_file import open_run_file, read_run_file, timed_rows
 from sentiforge.models.source_hash import answers_as_before
 from sentiforge.models.tools import NO_SCORE
 from sentiforge.records import Item, ReplyRow, Row
@@ -113,27 +113,17 @@ def ask(tool: Tool, items: list[Item], folder: Path | None, progress: Progress) 
         if path:
             counts = f"{len(items) - len(left):,}", f"{len(items):,}"
             log.info("%s: %s of %s replies are already kept in %s", spec, *counts, path)
-        for row in _replies(tool, template.apply(left) if template else left, progress):
-            if file:
-                file.append(row)
-            rows[row["id"]] = row
+        if left := template.apply(left) if template else left:
+            replies = stack.enter_context(closing(model.answer(left)))
+            for row in timed_rows(replies, f"Labelling with {spec}", len(left), progress):
+                if file:
+                    file.append(row)
+                rows[row["id"]] = row
     if finished:
         finished.touch()
     found = [rows[item["id"]] for item in items]
     _check_failures(spec, found)
     return found
-
-
-def _replies(tool: Tool, requests: Sequence[Request], progress: Progress) -> Iterator[ReplyRow]:
-    if not requests:
-        return
-    progress(step := f"Labelling with {tool.spec}", 0, len(requests))
-    with closing(tool.model.answer(requests)) as replies:
-        for done, reply in enumerate(replies, 1):
-            yield cast(
-                ReplyRow, {k: v for k, v in reply._asdict().items() if v or k == "prediction"}
-            )
-            progress(step, done, len(requests))
 
 
 def _kept_in(folder: Path | None, settings: Row) -> Path | None:

@@ -1,11 +1,10 @@
 """Each label's share of all rows, from a tool's answers and a random draw of labelled rows."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sentiforge.audit.data import NONE, AuditData
-from sentiforge.audit.uncertainty import Cells, Figures, Flags, Integers
+from sentiforge.audit.uncertainty import Cells, Figures, Integers
+from sentiforge.core.findings import RandomDraw
 from sentiforge.core.metrics import Floats, ratio
 
 UNEVEN = 0.01
@@ -17,33 +16,22 @@ PRIOR = 1 / 3
 """The hits, and the misses, that a rate has before any row is seen."""
 
 
-class RandomDraw(NamedTuple):
-    """Whether the tools answer alike on the labelled rows and on the others."""
-
-    passes: bool
-    p: float
-
-
-def strata_of(data: AuditData) -> Integers:
-    """Sets of rows that had one chance of a label. Sparse, evenly labelled groups share one."""
+def chance_of_label(data: AuditData) -> Floats:
+    """For each row, the labelled share of its stratum. Sparse, evenly labelled groups share one."""
     from scipy.special import chdtrc
 
     labelled = data.labels.codes != NONE
     strata: Integers = np.zeros(len(labelled), np.intp)
+    chance = np.full(len(labelled), labelled.mean())
     for column in data.groups.values():
-        chance, group = chance_of(labelled, strata), column.codes + 1
+        group = column.codes + 1
         surplus, variance = (np.bincount(group, x) for x in (labelled - chance, _noise(chance)))
         terms = surplus[variance > 0] ** 2 / variance[variance > 0]
         uneven = len(terms) > 1 and chdtrc(len(terms) - 1, terms.sum()) < UNEVEN
         finer = np.unique(strata * len(surplus) + group, return_inverse=True)[1]
         if uneven or np.bincount(finer, labelled).min() >= PLENTY:
-            strata = finer
-    return strata
-
-
-def chance_of(labelled: Flags, strata: Integers) -> Floats:
-    """For each row, the share of its stratum that is labelled."""
-    return (np.bincount(strata, labelled) / np.bincount(strata))[strata]
+            strata, chance = finer, (np.bincount(finer, labelled) / np.bincount(finer))[finer]
+    return chance
 
 
 def _noise(chance: Floats) -> Floats:

@@ -1,15 +1,16 @@
 """Which tool to use, and whether any meets the needs of `--require`, in a few plain sentences."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sentiforge.audit.estimates import Estimates
 from sentiforge.core.errors import UsageError
+from sentiforge.core.findings import Estimates
 from sentiforge.core.release import grouped
 from sentiforge.core.text import printable
 from sentiforge.corpora.labels import listed, name_key
+from sentiforge.eval import comparing
 from sentiforge.eval.requirements import (
     BEST_FIRST,
     ROUNDING,
@@ -20,14 +21,9 @@ from sentiforge.eval.requirements import (
 )
 from sentiforge.records import AuditRow
 
-RATES = {
-    "accuracy": "accuracy",
-    "macro_f1": "macro-F1",
-    "precision": "precision",
-    "recall": "recall",
-}
-SHARES = {"share": "share", "corrected_share": "corrected share"}
+RATES, SHARES = ("accuracy", "macro_f1", "precision", "recall"), ("share", "corrected_share")
 METRICS = (*RATES, "bias_points", *SHARES)
+WORDS = {"macro_f1": "macro-F1", "corrected_share": "corrected share"}
 USEFUL_LEAD = 0.05
 """Of the floor's errors. A tool that could at best avoid fewer is not worth more labels."""
 
@@ -46,7 +42,7 @@ class Need(NamedTuple):
         bound = f"{self.direction} {self.bound * (100 if self.metric in RATES else 1):g}%"
         labels = repr(self.label) if self.label else "every label"
         whole = self.metric in ("accuracy", "macro_f1")
-        return f"{(RATES | SHARES)[self.metric]} of {bound}{f' for {labels}' * (not whole)}"
+        return f"{WORDS.get(self.metric, self.metric)} of {bound}{f' for {labels}' * (not whole)}"
 
     def slack(self, value: float) -> float:
         """How far a value is on the right side of the bound."""
@@ -89,9 +85,9 @@ def read_needs(require: Required, labels: Sequence[str]) -> list[Need]:
 
 class Check(NamedTuple):
     verdict: Outcome
-    slack: float
-    row: AuditRow | None = None
-    """For a need on every label, the one that does worst. None where there is no figure."""
+    slack: float = 0
+    figure: str = ""
+    """In words. For a need on every label, that of the one that does worst."""
     growth: float = math.inf
     """About how many times as many labels would settle it."""
 
@@ -117,220 +113,172 @@ class AuditDecision:
         return " ".join(self.sentences)
 
 
-def decide(estimates: Estimates, needs: list[Need]) -> AuditDecision:
-    return _Judge(estimates, needs).decision()
+class _Standing:
+    """One tool against the floor and the needs."""
 
-
-class _Judge:
-    def __init__(self, estimates: Estimates, needs: list[Need]) -> None:
-        self.estimates, self.needs = estimates, needs
-        overall = grouped((row for row in estimates.rows if row["by"] == "all"), "system")
-        self.rows = {tool: grouped(rows, "metric") for tool, rows in overall.items()}
-        # Not by accuracy, which rewards a tool for never giving a rare label.
-        self.tools = sorted(self.rows, key=lambda x: -(self.rows[x]["macro_f1"][0]["value"] or 0))
-        self.floor = {tool: self.against_floor(tool) for tool in self.tools}
-        self.checks = {x: {need: self.check(x, need) for need in needs} for x in self.tools}
-
-    def decision(self) -> AuditDecision:
-        groups: dict[Outcome, list[str]] = {verdict: [] for verdict in BEST_FIRST}
-        more = {}
+    def __init__(self, name: str, estimates: Estimates, needs: Sequence[Need]) -> None:
+        self.name, self.estimates = name, estimates
+        own = (x for x in estimates.rows if (x["system"], x["by"]) == (name, "all"))
+        self.rows, self.is_fair = grouped(own, "metric"), estimates.random_draw.passes
+        self.floor, self.checks = self._against_floor(), [*map(self.check, needs)]
         # Rows that were picked out vouch for no others.
-        is_picked = not self.estimates.random_draw.passes
-        doubt = [Check("undecided", 0)] if is_picked and self.needs else []
-        for tool in self.tools:
-            checks = [self.floor[tool], *self.checks[tool].values(), *doubt]
-            groups[verdict := _worst(checks).verdict].append(tool)
-            if verdict == "undecided":
-                growth = max(x.growth for x in checks if x.verdict == "undecided")
-                more[tool] = _more_rows(self.rows[tool]["accuracy"][0]["n"], growth)
-        said = self.on_needs(groups, more) if self.needs else self.advice(groups, more)
-        sentences = list(map(printable, said))
-        if is_picked:
-            sentences.append("The labelled rows are no random draw, so this may not hold for all.")
-        return AuditDecision(
-            groups["meets"], groups["undecided"], groups["short"], self.needs, more, sentences
-        )
+        doubt = [Check("undecided")] if needs and not self.is_fair else []
+        self.verdict, _, _, growth = _worst([self.floor, *self.checks, *doubt])
+        self.more = _more_rows(self.rows["accuracy"][0]["n"], growth)
+        self.missed = {
+            need: x for need, x in zip(needs, self.checks, strict=True) if x.verdict == "short"
+        }
 
-    def against_floor(self, tool: str) -> Check:
-        gap = self.estimates.against_floor[tool]
+    def _against_floor(self) -> Check:
+        gap = self.estimates.against_floor[self.name]
         lead, low, high = gap["value"] or 0, gap["low"] or 0, gap["high"] or 0
-        if gap["better"] == tool:
-            return Check("meets", lead)
+        if gap["better"] == self.name:
+            return Check("meets")
         # A lead of under half the interval's reach is what guessing often gets. But a guesser's
         # recalls add up to 1, so a tool that is clearly above that may only lack labels.
-        reads = sum(row["low"] or 0 for row in self.rows[tool]["recall"]) > 1
+        reads = sum(row["low"] or 0 for row in self.rows["recall"]) > 1
         guesses = 2 * lead <= max(lead - low, 0) and not reads
         if guesses or high < USEFUL_LEAD * (1 - self.estimates.floor.accuracy):
-            return Check("short", lead)
-        return Check("undecided", lead, growth=((lead - low) / lead) ** 2 if lead else math.inf)
+            return Check("short")
+        return Check("undecided", growth=((lead - low) / lead) ** 2 if lead else math.inf)
 
-    def check(self, tool: str, need: Need) -> Check:
-        rows = [x for x in self.rows[tool].get(need.metric, ()) if need.label in (None, x["label"])]
-        checks = [_check_row(row, need) for row in rows] or [Check("undecided", -math.inf)]
-        growth = max((x.growth for x in checks if x.verdict == "undecided"), default=math.inf)
-        return _worst(checks)._replace(growth=growth)
+    def check(self, need: Need) -> Check:
+        if need.metric not in self.rows:
+            return Check("undecided", figure="has no corrected share")
+        rows = (row for row in self.rows[need.metric] if need.label in (None, row["label"]))
+        return _worst([_check_row(row, need) for row in rows])
 
-    def advice(
-        self, groups: Mapping[Outcome, list[str]], more: Mapping[str, int | None]
-    ) -> Iterator[str]:
-        best = (groups["meets"] or groups["undecided"] or self.tools)[0]
-        if not groups["meets"]:
-            yield f"{self.none('is', 'is not', best)} shown to beat {self.guess}."
-            subject = f"The strongest, {best}," if self.tools[1:] else "It"
-            yield f"{subject} is {self.record(best)}."
-        elif len(self.tools) == 1:
-            yield f"{best} beats {self.guess}."
-            yield f"It is {self.record(best)}."
-        else:
-            which = "best" if best == self.tools[0] else "best that beats guessing"
-            yield f"Of these tools, {best} is the {which}: it is {self.record(best)}."
-            tied = [
-                row["other"] if row["system"] == best else row["system"]
-                for row in self.estimates.pairs
-                if row["metric"] == "macro_f1"
-                and not row["better"]
-                and best in (row["system"], row["other"])
-            ]
-            if tied := [tool for tool in tied if tool in groups["meets"]]:
-                yield f"Its lead over {_joined(tied)} could be chance."
-        if best in more:
-            yield self.what_next(more[best])
-        if groups["meets"]:
-            yield from self.on_shares(groups["meets"])
-        elif (check := self.check(best, CLOSE_SHARES)).verdict == "short":
-            yield f"Its share {self.figure(check)}."
+    def distance(self) -> tuple[int, float]:
+        return len(self.missed), sum(-y.slack / (x.bound or 1) for x, y in self.missed.items())
 
-    def on_shares(self, able: Sequence[str]) -> Iterator[str]:
-        """Only of tools that beat the floor, since a guesser's shares can be right by luck."""
-        checks = {tool: self.check(tool, CLOSE_SHARES) for tool in able}
-        near = able[0] if checks[able[0]].verdict == "meets" else _nearest(checks)
-        if checks[near].verdict == "short":
-            among = " that beat guessing" * (len(able) < len(self.tools))
-            yield f"{self.none('gets', 'does not get', 'It', among)} {CLOSE_SHARES}."
-            yield f"{self.closest(near)} {self.figure(checks[near])}."
-        elif checks[near].verdict == "meets":
-            yield f"{near} gets {CLOSE_SHARES}."
-        else:
-            yield f"{near} may get {CLOSE_SHARES}: it {self.figure(checks[near])}."
-
-    def on_needs(
-        self, groups: Mapping[Outcome, list[str]], more: Mapping[str, int | None]
-    ) -> Iterator[str]:
-        wanted = _joined([str(need) for need in self.needs])
-        if meets := groups["meets"]:
-            yield f"{meets[0]} gets {wanted}."
-            yield f"It is {self.record(meets[0])}."
-            if meets[1:]:
-                yield f"{_joined(meets[1:])} would do too."
-        elif groups["undecided"]:
-            tool = min(more, key=lambda x: more[x] or math.inf)
-            yield f"The labels do not yet show whether {tool} gets {wanted}."
-            if self.floor[tool].verdict != "meets":
-                yield f"It is not yet shown to beat {self.guess}."
-            unsettled = [x for x in self.checks[tool].values() if x.verdict == "undecided"]
-            yield from (f"It {self.figure(check)}." for check in unsettled)
-            is_fair = self.estimates.random_draw.passes and all(x.row for x in unsettled)
-            yield self.what_next(more[tool]) if is_fair else _RANDOM
-        else:
-            yield from self.shortfall(wanted)
-
-    def shortfall(self, wanted: str) -> Iterator[str]:
-        able = [tool for tool in self.tools if self.floor[tool].verdict != "short"]
-        missed = {
-            tool: [(need, x) for need, x in self.checks[tool].items() if x.verdict == "short"]
-            for tool in self.tools
-        }
-        if guessers := [tool for tool in self.tools if not missed[tool]]:
-            # Their figures would pass, so it is the floor that needs saying.
-            yield f"{self.none('meets', 'does not meet', self.tools[0])} the need for {wanted}."
-        else:
-            yield f"{self.none('gets', 'does not get', self.tools[0])} {wanted}."
-        if failing := [tool for tool in able or self.tools if missed[tool]]:
-            gaps = {x: sum(-c.slack / (need.bound or 1) for need, c in missed[x]) for x in failing}
-            tool = min(failing, key=lambda x: (len(missed[x]), gaps[x]))
-            rank = "closest" + " that beats guessing" * (0 < len(able) < len(self.tools))
-            subject = tool if guessers and not able else self.closest(tool, rank)
-            yield f"{subject} {_joined([self.figure(check) for _, check in missed[tool]])}."
-        if not able:
-            yield f"{self.none('is', 'is not', 'It')} shown to beat {self.guess}."
-        elif guessers:
-            yield f"{_joined(guessers)} cannot be shown to beat {self.guess}."
-
-    def what_next(self, more: int | None) -> str:
-        if more is None:
-            return "That is too near the line for more labels to settle."
-        rows = self.rows[self.tools[0]]
-        if 0 < (left := rows["share"][0]["n"] - rows["accuracy"][0]["n"]) < more:
-            return f"To settle it may take more rows than the {left:,} that are still unlabelled."
-        return f"Label about {more:,} more rows, drawn at random, to settle it."
-
-    @property
-    def guess(self) -> str:
-        label, accuracy = self.estimates.floor
-        return f"calling every text {label!r}, which is right {_percent(accuracy)} of the time"
-
-    def none(self, verb: str, negated: str, alone: str, among: str = "") -> str:
-        several = len(self.tools) > 1
-        return f"None of these tools{among} {verb}" if several else f"{alone} {negated}"
-
-    def closest(self, tool: str, rank: str = "closest") -> str:
-        return f"The {rank}, {tool}," if len(self.tools) > 1 else "It"
-
-    def record(self, tool: str) -> str:
+    def record(self) -> str:
         """Accuracy never stands alone, since it hides a rare label that is always missed."""
-        accuracy = self.rows[tool]["accuracy"][0]["value"] or 0
-        worst = min(self.rows[tool]["recall"], key=lambda row: row["value"] or 0)
+        accuracy = self.rows["accuracy"][0]["value"] or 0
+        worst = min(self.rows["recall"], key=lambda row: row["value"] or 0)
         found = f"{_percent(worst['value'] or 0)} of the {worst['label']!r} rows"
-        return f"right {_percent(accuracy)} of the time, and finds {found}"
+        return f"is right {_percent(accuracy)} of the time, and finds {found}"
 
-    def figure(self, check: Check) -> str:
-        if (row := check.row) is None:
-            return "has no corrected share, as the labelled rows are not a random draw"
-        metric, label, value = row["metric"], row["label"], row["value"]
-        if value is None:
-            return f"never answers {label!r}" if metric == "precision" else "has no such figure"
-        shown = (lambda x: f"{x:+.1f}") if metric == "bias_points" else _percent
-        unit = 100 if metric in SHARES else 1
-        ends = [shown(end / unit) for end in (row["low"], row["high"]) if end is not None]
-        doubt = f" (95% interval {' to '.join(ends)})" * (
-            check.verdict == "undecided" and bool(ends)
-        )
-        if metric == "bias_points":
-            way = "high" if value > 0 else "low"
-            return f"is {abs(value):.1f} points too {way} on {label!r}{doubt}"
-        name = (RATES | SHARES)[metric]
-        return f"has {name} of {shown(value / unit)}{f' for {label!r}' * bool(label)}{doubt}"
+    def what_next(self) -> str:
+        if not self.is_fair:
+            return "Label rows that are drawn at random."
+        if self.more is None:
+            return "That is too near the line for more labels to settle."
+        if 0 < (left := self.rows["share"][0]["n"] - self.rows["accuracy"][0]["n"]) < self.more:
+            return f"To settle it may take more rows than the {left:,} that are still unlabelled."
+        return f"Label about {self.more:,} more rows, drawn at random, to settle it."
 
 
-_RANDOM = "Label rows that are drawn at random."
+def decide(estimates: Estimates, needs: list[Need]) -> AuditDecision:
+    tools = [_Standing(name, estimates, needs) for name in estimates.against_floor]
+    # Not by accuracy, which rewards a tool for never giving a rare label.
+    tools.sort(key=lambda tool: -(tool.rows["macro_f1"][0]["value"] or 0))
+    label, accuracy = estimates.floor
+    guess = f"calling every text {label!r}, which is right {_percent(accuracy)} of the time"
+    sentences = [*(_on_needs(tools, needs, guess) if needs else _advice(tools, estimates, guess))]
+    if needs and (best := _with(tools, "meets")):
+        sentences.insert(1, f"It {best[0].record()}.")
+    if not estimates.random_draw.passes:
+        sentences.append("The labelled rows are no random draw, so this may not hold for all.")
+    meets, undecided, short = ([x.name for x in _with(tools, each)] for each in BEST_FIRST)
+    more = {tool.name: tool.more for tool in _with(tools, "undecided")}
+    return AuditDecision(meets, undecided, short, needs, more, [*map(printable, sentences)])
+
+
+def _with(tools: Sequence[_Standing], verdict: Outcome) -> list[_Standing]:
+    return [tool for tool in tools if tool.verdict == verdict]
+
+
+def _advice(tools: Sequence[_Standing], estimates: Estimates, guess: str) -> Iterator[str]:
+    best, *others = _with(tools, "meets") or _with(tools, "undecided") or tools
+    if best.verdict != "meets":
+        yield f"{_none(tools, 'is', 'is not')} shown to beat {guess}."
+        yield f"{_the(tools, 'strongest', best)} {best.record()}."
+        if best.verdict == "undecided":
+            yield best.what_next()
+        if (check := best.check(CLOSE_SHARES)).verdict == "short":
+            yield f"Its share {check.figure}."
+        return
+    if tools[1:]:
+        which = "best" if best is tools[0] else "best that beats guessing"
+        yield f"Of these tools, {best.name} is the {which}: it {best.record()}."
+    else:
+        yield from (f"{best.name} beats {guess}.", f"It {best.record()}.")
+    pairs = (x for x in estimates.pairs if x["metric"] == "macro_f1" and not x["better"])
+    ties = [{x["system"], x["other"]} for x in pairs]
+    if tied := [x.name for x in others if {best.name, x.name} in ties]:
+        yield f"Its lead over {_joined(tied)} could be chance."
+    on_shares = [_Standing(tool.name, estimates, [CLOSE_SHARES]) for tool in tools]
+    yield from _on_needs(on_shares, [CLOSE_SHARES], guess)
+
+
+def _on_needs(tools: Sequence[_Standing], needs: Sequence[Need], guess: str) -> Iterator[str]:
+    wanted = _joined(map(str, needs))
+    if meets := [tool.name for tool in _with(tools, "meets")]:
+        yield f"{meets[0]} gets {wanted}."
+        if meets[1:]:
+            yield f"{_joined(meets[1:])} would do too."
+    elif undecided := _with(tools, "undecided"):
+        tool = min(undecided, key=lambda x: x.more or math.inf)
+        yield f"The labels do not yet show whether {tool.name} gets {wanted}."
+        if tool.floor.verdict != "meets":
+            yield f"It is not yet shown to beat {guess}."
+        yield from (f"It {x.figure}." for x in tool.checks if x.verdict == "undecided")
+        yield tool.what_next()
+    else:
+        # A guesser's figures can be right by luck, so it is passed over.
+        able = [tool for tool in tools if tool.floor.verdict != "short"]
+        tool = min(able or tools, key=_Standing.distance)
+        if all(x.missed for x in tools):
+            yield f"{_none(tools, 'gets', 'does not get')} {wanted}."
+        else:
+            yield f"{_none(tools, 'meets', 'does not meet')} the need for {wanted}."
+        if tool.missed:
+            rank = "closest" + " that beats guessing" * (0 < len(able) < len(tools))
+            yield f"{_the(tools, rank, tool)} {_joined(x.figure for x in tool.missed.values())}."
+        if guessers := [x.name for x in tools if x not in able and not (able and x.missed)]:
+            verb = "are" if guessers[1:] else "is"
+            yield f"{_joined(guessers)} {verb} not shown to beat {guess}."
+
+
+def _none(tools: Sequence[_Standing], verb: str, negated: str) -> str:
+    return f"None of these tools {verb}" if tools[1:] else f"{tools[0].name} {negated}"
+
+
+def _the(tools: Sequence[_Standing], rank: str, tool: _Standing) -> str:
+    return f"The {rank}, {tool.name}," if tools[1:] else "It"
 
 
 def _check_row(row: AuditRow, need: Need) -> Check:
-    value, low, high = row["value"], row["low"], row["high"]
-    if value is None:
-        return Check("short" if need.metric == "precision" else "undecided", -math.inf, row)
-    if need.metric == "share":  # A count of every row.
-        low = high = value
+    label, value = row["label"], row["value"]
+    if value is None and need.metric == "precision":
+        return Check("short", -math.inf, f"never answers {label!r}")
+    # A raw share is a count of every row, so it is exact.
+    low, high = (value, value) if need.metric == "share" else (row["low"], row["high"])
+    if value is None or low is None or high is None:
+        return Check("undecided", -math.inf, "has no such figure")
+    if need.metric == "bias_points":
+        figure = f"is {abs(value):.1f} points too {'high' if value > 0 else 'low'} on {label!r}"
+        span = f"{low:+.1f} to {high:+.1f}"
+    else:
+        unit, name = 100 if need.metric in SHARES else 1, WORDS.get(need.metric, need.metric)
+        figure = f"has {name} of {_percent(value / unit)}{f' for {label!r}' * bool(label)}"
+        span = f"{_percent(low / unit)} to {_percent(high / unit)}"
     slack = need.slack(value)
-    if low is None or high is None:
-        return Check("undecided", slack, row)
     # A bias is at its best at 0, which may lie inside the interval.
     least, *_, most = sorted(map(need.slack, (low, high, min(max(low, 0), high))))
     if least >= -ROUNDING or most < -ROUNDING:
-        return Check("meets" if least >= -ROUNDING else "short", slack, row)
+        return Check("meets" if least >= -ROUNDING else "short", slack, figure)
     # An interval shrinks with the root of the number of rows.
     reach = slack - least if slack > 0 else most - slack
-    return Check(
-        "undecided", slack, row, (reach / slack) ** 2 if abs(slack) > ROUNDING else math.inf
-    )
+    growth = (reach / slack) ** 2 if abs(slack) > ROUNDING else math.inf
+    return Check("undecided", slack, f"{figure} (95% interval {span})", growth)
 
 
 def _worst(checks: Sequence[Check]) -> Check:
-    return max(checks, key=lambda check: (BEST_FIRST.index(check.verdict), -check.slack))
-
-
-def _nearest(checks: Mapping[str, Check]) -> str:
-    return min(checks, key=lambda x: (BEST_FIRST.index(checks[x].verdict), -checks[x].slack))
+    """With the growth that would settle them all."""
+    worst = max(checks, key=lambda check: (BEST_FIRST.index(check.verdict), -check.slack))
+    growth = max((x.growth for x in checks if x.verdict == "undecided"), default=math.inf)
+    return worst._replace(growth=growth)
 
 
 def _more_rows(labelled: int, growth: float) -> int | None:
@@ -347,5 +295,5 @@ def _percent(share: float) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
-def _joined(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _joined(words: Iterable[str]) -> str:
+    return comparing.listed(words, "and")

@@ -1,23 +1,16 @@
 """Every figure of an audit, as rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations, product
 from math import isnan
-from typing import NamedTuple
 
 import numpy as np
 
 from sentiforge.audit.agreement import Gap, Labelled
-from sentiforge.audit.correction import (
-    RandomDraw,
-    chance_of,
-    corrected_shares,
-    random_draw,
-    strata_of,
-)
+from sentiforge.audit.correction import chance_of_label, corrected_shares, random_draw
 from sentiforge.audit.data import NONE, AuditData, Coded
 from sentiforge.audit.uncertainty import Figures, Integers
+from sentiforge.core.findings import CommonestLabel, Estimates
 from sentiforge.core.metrics import ratio
 from sentiforge.eval.comparing import ALPHA, holm
 from sentiforge.records import AuditRow, PairRow
@@ -27,28 +20,11 @@ FLOOR = "floor"
 IN_HUNDREDS = {"bias_points", "share", "corrected_share"}
 
 
-class CommonestLabel(NamedTuple):
-    label: str
-    accuracy: float
-
-
-@dataclass(frozen=True)
-class Estimates:
-    rows: list[AuditRow]
-    true_shares: list[AuditRow]
-    """Each label's share of the labelled rows, as the system `truth`."""
-    pairs: list[PairRow]
-    against_floor: dict[str, PairRow]
-    """By tool, its accuracy minus that of always giving the commonest label."""
-    floor: CommonestLabel
-    random_draw: RandomDraw
-
-
 def estimate(data: AuditData) -> Estimates:
     """The table needs at least one labelled row."""
     texts, truth, labels = data.texts.codes, data.labels.codes, data.labels.names
     known = truth != NONE
-    chance = chance_of(known, strata_of(data))
+    chance = chance_of_label(data)
     draw = random_draw(data, chance)
     rows: dict[str, list[AuditRow]] = {tool: [] for tool in data.answers}
     true_shares: list[AuditRow] = []
@@ -62,14 +38,8 @@ def estimate(data: AuditData) -> Estimates:
             figures = labelled.figures(answers[checked])
             figures["share"] = _raw_shares(answers[inside], group[inside], shape)
             if draw.passes:
-                figures["corrected_share"] = corrected_shares(
-                    texts[inside],
-                    truth[inside],
-                    answers[inside],
-                    chance[inside],
-                    group[inside],
-                    shape,
-                )
+                own = texts[inside], truth[inside], answers[inside], chance[inside], group[inside]
+                figures["corrected_share"] = corrected_shares(*own, shape)
             rows[tool] += _rows(tool, by, column.names, labels, figures)
 
     whole = Labelled(texts[known], truth[known], np.zeros_like(truth[known]), (1, len(labels)))

@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
+from itertools import repeat
 from typing import Any, TypeVar
 
 import numpy as np
 
-from sentiforge.audit.answers import OUTSIDE, AnswerReader, NotAScoreError
+from sentiforge.audit.answers import OUTSIDE, AnswerReader
 from sentiforge.audit.asking import Tool, ask, items_for, load_tools
 from sentiforge.audit.data import NONE, AuditData, Coded, Codes
 from sentiforge.audit.options import AuditOptions
@@ -79,7 +80,10 @@ class Labelling:
         rows, answers = self._rows, {}
         # Columns first, so that a fault in one shows before anything is paid for.
         for spec in (spec for spec in self._readers if spec not in self._tools):
-            answers[spec] = self._checked(spec, self._column(spec))
+            table, column = rows.loaded.table, rows.columns.others[f"--tool {spec}"]
+            values, codes = _distinct(table.text(column))
+            read = self._readers[spec].read(values, table, column)
+            answers[spec] = self._checked(spec, read[codes])
         if self._tools:
             subjects, codes = _distinct(list(zip(rows.texts, rows.targets, strict=True)))
             items = items_for(subjects, self.labels.names, as_sentence(self._options.description))
@@ -92,15 +96,6 @@ class Labelling:
             self._groups,
             outside={spec: codes == OUTSIDE for spec, codes in answers.items()},
         )
-
-    def _column(self, spec: str) -> Codes:
-        table = self._rows.loaded.table
-        cells = table.text(self._rows.columns.others[f"--tool {spec}"])
-        values, codes = _distinct(cells)
-        try:
-            return self._readers[spec].read(values)[codes]
-        except NotAScoreError as error:
-            raise table.error(cells.index(error.value), error.problem, str(error.remedy)) from None
 
     def _answers(self, tool: Tool, items: list[Item], progress: Progress) -> Codes:
         rows, reader = ask(tool, items, self._options.replies, progress), self._readers[tool.spec]
@@ -134,10 +129,8 @@ def _distinct(values: Sequence[T]) -> tuple[list[T], Codes]:
     return list(places), np.array(codes, np.int32)
 
 
-def _coded(values: Sequence[T | None], places: Mapping[T, int], names: Sequence[str]) -> Coded:
-    known: dict[T | None, int] = {None: NONE}
-    known.update(places.items())
-    return Coded(names, np.fromiter(map(known.__getitem__, values), np.int32, len(values)))
+def _coded(values: Sequence[object], places: Mapping[Any, int], names: Sequence[str]) -> Coded:
+    return Coded(names, np.fromiter(map(places.get, values, repeat(NONE)), np.int32, len(values)))
 
 
 def _labels(rows: CorpusRows) -> Coded:
@@ -156,8 +149,7 @@ def _labels(rows: CorpusRows) -> Coded:
             path=path,
             remedy="Check that --label names the right column, or label more rows",
         )
-    places: dict[tuple[str, ...], int] = {(name,): at for at, name in enumerate(names)}
-    return _coded(rows.labels, places, names)
+    return _coded(rows.labels, {(name,): at for at, name in enumerate(names)}, names)
 
 
 def _groups(rows: CorpusRows, unit: str | None) -> dict[str, Coded]:

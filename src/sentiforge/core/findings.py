@@ -1,13 +1,38 @@
-"""What an audit finds beyond its metrics. `audit/` fills these in, and `reports/` words them."""
+"""What an audit finds. `audit/` fills these in, and `reports/` words them."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from sentiforge.records import AuditRow, PairRow
 
 MIN_ROWS = 20
 """A smaller period is not judged."""
 MIN_CHANGE = 5
 """A smaller change of a true share, in points, is not judged."""
 MAX_MISREAD, MAX_CHARACTERS = 1000, 400
+
+
+class CommonestLabel(NamedTuple):
+    label: str
+    accuracy: float
+
+
+class RandomDraw(NamedTuple):
+    """Whether the tools answer alike on the labelled rows and on the others."""
+
+    passes: bool
+    p: float
+
+
+class Estimates(NamedTuple):
+    rows: list[AuditRow]
+    true_shares: list[AuditRow]
+    """Each label's share of the labelled rows, as the system `truth`."""
+    pairs: list[PairRow]
+    against_floor: dict[str, PairRow]
+    """By tool, its accuracy minus that of always giving the commonest label."""
+    floor: CommonestLabel
+    random_draw: RandomDraw
 
 
 class Miss(NamedTuple):

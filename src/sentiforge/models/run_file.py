@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -12,12 +13,14 @@ from typing import Any, BinaryIO, cast
 from filelock import Timeout
 
 from sentiforge.core.errors import DataError
+from sentiforge.core.release import Progress
 from sentiforge.core.seeding import digest
 from sentiforge.core.writing import locked, write_whole
 from sentiforge.eval.responses import dig
 from sentiforge.eval.spend import Prices, amount, sent_usage
 from sentiforge.eval.systems import entries_file
 from sentiforge.eval.thresholds import polarity
+from sentiforge.models.base import Reply
 from sentiforge.records import ReplyRow, Row
 
 log = logging.getLogger(__name__)
@@ -256,3 +259,17 @@ def _priced(row: ReplyRow, prices: Prices | None) -> ReplyRow:
         row = {**row, "labelling": {**totals, "cost": prices.cost(totals)}}
     cost = prices.cost(sent_usage(row))
     return row if cost is None else {**row, "cost": cost}
+
+
+def timed_rows(
+    replies: Iterator[Reply], step: str, total: int, progress: Progress
+) -> Iterator[ReplyRow]:
+    """Each has the seconds since the one before, so that they add up to the run's time."""
+    progress(step, 0, total)
+    start, recorded = time.perf_counter(), 0.0
+    for done, reply in enumerate(replies, 1):
+        row = {k: v for k, v in reply._asdict().items() if v or k == "prediction"}
+        elapsed = round(time.perf_counter() - start, 6)
+        row["seconds"], recorded = round(elapsed - recorded, 6), elapsed
+        yield cast(ReplyRow, row)
+        progress(step, done, total)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 from sentiforge.core.findings import (
@@ -10,6 +11,7 @@ from sentiforge.core.findings import (
     MAX_MISREAD,
     MIN_CHANGE,
     MIN_ROWS,
+    Estimates,
     Findings,
     Miss,
     Size,
@@ -25,12 +27,11 @@ from sentiforge.reports.charts import (
     system_styles,
 )
 from sentiforge.reports.html import render_html
-from sentiforge.reports.parts import Cell, Column, Fold, Grid, shade
+from sentiforge.reports.parts import Cell, Column, Grid, shade
 from sentiforge.reports.rendering import Format, render_tables
 from sentiforge.reports.table import TableCell, TableRow, TextTable
 from sentiforge.templates import load_yaml
 
-Rows = Sequence[Mapping[str, Any]]
 METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro-F1"}
 PAGE_GROUPS, TERMINAL_GROUPS = 400, 20
 """The most periods or segments in a table."""
@@ -39,24 +40,19 @@ MAX_LABELS = 8
 DARKEST_ERROR = 40
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Audited:
     name: str
     """Of the data."""
     decision: Sequence[str]
+    estimates: Estimates
     findings: Findings
-    rows: Rows
-    true_shares: Rows
-    pairs: Rows
-    against_floor: Mapping[str, Mapping[str, Any]]
-    floor_label: str
-    floor_accuracy: float
-    random_draw: bool
 
     @cached_property
     def _defined(self) -> dict[tuple[str | None, ...], Mapping[str, Any]]:
         # None stands for the truth, since a tool may have any name.
-        systems = [*((x["system"], x) for x in self.rows), *((None, x) for x in self.true_shares)]
+        rows, true = self.estimates.rows, self.estimates.true_shares
+        systems = [*((x["system"], x) for x in rows), *((None, x) for x in true)]
         return {
             (system, x["metric"], x["label"], x["by"], x["group"]): x
             for system, x in systems
@@ -75,7 +71,7 @@ class Audited:
 
     @property
     def corrects(self) -> bool:
-        return self.random_draw and not self.exact
+        return self.estimates.random_draw.passes and not self.exact
 
     @property
     def telling(self) -> int:
@@ -97,7 +93,7 @@ class Part(NamedTuple):
     lines: Sequence[Line] = ()
     grids: Sequence[Grid] = ()
     remarks: Sequence[str] = ()
-    folds: Sequence[Fold] = ()
+    folds: Sequence[Grid] = ()
     """For the page only, as are the charts."""
     charts: Sequence[Chart] = ()
 
@@ -159,9 +155,12 @@ def _text_table(grid: Grid) -> TextTable:
 def _parts(audit: Audited, *, page: bool) -> Iterator[Part]:
     found = audit.findings
     lines = [Line(tool, " ".join(_habits(audit, tool))) for tool in found.tools]
-    yield Part("tools", lines + [Line("", _say("not_random"))] * (not audit.random_draw))
+    lines += [Line("", _say("not_random"))] * (not audit.estimates.random_draw.passes)
+    yield Part("tools", lines)
     yield _scores(audit)
-    yield _whole_file(audit)
+    rows = {label: _shares(audit, label, "all", "all", found.size) for label in found.labels}
+    note = "exact_note" if audit.exact else "corrected_note" if audit.corrects else "raw_note"
+    yield Part("all", grids=[_grid("", rows, "Percent")], remarks=[_say(note)])
     for by, groups in found.groups.items():
         if len(groups) > 1:
             yield _breakdown(audit, by, page)
@@ -213,59 +212,45 @@ def _cell(row: Mapping[str, Any] | None, form: str, *, interval: bool = True) ->
 
 
 def _scores(audit: Audited) -> Part:
-    tools, verdicts = list(audit.findings.tools), _words()["floor_verdicts"]
-    rows = {}
-    for tool in tools:
-        better = audit.against_floor[tool]["better"]
-        verdict = "level" if better is None else "beats" if better == tool else "loses"
+    estimates, rows = audit.estimates, {}
+    for tool, gap in estimates.against_floor.items():
+        verdict = {None: "level", tool: "beats"}.get(gap["better"], "loses")
         cells = [_cell(audit.row(tool, metric, None), ".3f") for metric in METRICS]
-        rows[tool] = [*cells, Cell(verdicts[verdict])]
-    # The commonest label's F1 is 2a / (1 + a), and that of every other true label is 0.
-    accuracy, true = audit.floor_accuracy, [x for x in audit.true_shares if x["by"] == "all"]
-    f1 = 2 * accuracy / (1 + accuracy) / sum(bool(x["value"]) for x in true)
-    floor = [Cell(f"{accuracy:.3f}"), Cell(f"{f1:.3f}"), Cell("the floor")]
-    rows[_say("floor", label=audit.floor_label)] = floor
+        rows[tool] = [*cells, Cell(_words()["floor_verdicts"][verdict])]
+    # The commonest label's F1 is 2a / (1 + a), and that of every other label is 0.
+    label, accuracy = estimates.floor
+    f1 = 2 * accuracy / (1 + accuracy) / len(audit.findings.labels)
+    rows[_say("floor", label=label)] = [*map(Cell, (f"{accuracy:.3f}", f"{f1:.3f}", "the floor"))]
     grid = Grid("", [*map(Column, METRICS.values()), Column("Against the floor")], rows, "Tool")
-    pairs = [x for x in audit.pairs if x["metric"] in METRICS]
-    real: dict[tuple[str, str], list[str]] = {}
-    for x in filter(lambda x: x["better"], pairs):
+    real: dict[tuple[str | None, str], list[str]] = {}
+    for x in filter(lambda x: x["better"], estimates.pairs):
         worse = x["other"] if x["better"] == x["system"] else x["system"]
-        gap = _say("gap_size", metric=METRICS[x["metric"]], size=abs(x["value"]))
-        real.setdefault((x["better"], worse), []).append(gap[0].lower() + gap[1:])
+        real.setdefault((x["better"], worse), []).append(_say(x["metric"], by=abs(x["value"] or 0)))
     gaps = [_say("gap", better=a, worse=b, gaps=" and ".join(x)) for (a, b), x in real.items()]
-    if not all(x["better"] for x in pairs):
+    if not all(x["better"] for x in estimates.pairs):
         gaps.append(_say("other_gaps" if real else "no_gap"))
-    note = _say("scores_note", label=audit.floor_label)
-    return Part("scores", [Line("", gap) for gap in gaps], [grid], [note])
+    return Part("scores", [Line("", x) for x in gaps], [grid], [_say("scores_note", label=label)])
 
 
-def _share_note(audit: Audited) -> str:
-    return _say("exact_note" if audit.exact else "corrected_note" if audit.corrects else "raw_note")
+def _shares(audit: Audited, label: str, by: str, group: str, size: Size) -> dict[Column, Cell]:
+    """A row of a table of shares."""
+
+    def cell(tool: str | None, metric: str = "share") -> Cell:
+        return _cell(audit.row(tool, metric, label, by, group), ".1f", interval=tool is not None)
+
+    cells = {Column("True"): cell(None)} if audit.exact else {}
+    for tool in audit.findings.tools:
+        cells[Column(tool, "" if audit.exact else "raw")] = cell(tool)
+        if audit.corrects:
+            none = Cell("", note="no labels" * bool(size.rows))
+            corrected = cell(tool, "corrected_share") if size.labelled else none
+            cells[Column(tool, "corrected")] = corrected
+    return cells
 
 
-def _share_columns(audit: Audited) -> list[Column]:
-    kinds = [""] if audit.exact else ["raw", "corrected"][: 1 + audit.corrects]
-    tools = [Column(tool, kind) for tool in audit.findings.tools for kind in kinds]
-    return [Column("True")] * audit.exact + tools
-
-
-def _share_cells(audit: Audited, label: str, by: str, group: str, size: Size) -> list[Cell]:
-    def cell(tool: str | None, metric: str) -> Cell:
-        corrected = metric == "corrected_share"
-        if corrected and not size.labelled:
-            return Cell("", note="no labels" * bool(size.rows))
-        return _cell(audit.row(tool, metric, label, by, group), ".1f", interval=corrected)
-
-    metrics = ["share", "corrected_share"][: 1 + audit.corrects]
-    tools = [cell(tool, metric) for tool in audit.findings.tools for metric in metrics]
-    return [cell(None, "share")] * audit.exact + tools
-
-
-def _whole_file(audit: Audited) -> Part:
-    found = audit.findings
-    rows = {x: _share_cells(audit, x, "all", "all", found.size) for x in found.labels}
-    grid = Grid("", _share_columns(audit), rows, "Percent")
-    return Part("all", grids=[grid], remarks=[_share_note(audit)])
+def _grid(title: str, rows: Mapping[str, Mapping[Column, Cell]], corner: str) -> Grid:
+    columns = list(next(iter(rows.values())))
+    return Grid(title, columns, {name: [*row.values()] for name, row in rows.items()}, corner)
 
 
 def _breakdown(audit: Audited, by: str, page: bool) -> Part:
@@ -281,15 +266,11 @@ def _breakdown(audit: Audited, by: str, page: bool) -> Part:
     shares = [_share_grid(audit, label, by, sizes) for label in labels]
     if by == "period":
         charts = [_chart(audit, label) for label in labels[: audit.telling]] if page else []
-        return Part(by, [], shares[:1], cut, _folds(shares[1:]), charts)
+        return Part(by, [], shares[:1], cut, shares[1:], charts)
     errors = [_error_grid(audit, label, sizes) for label in labels]
     grids = [*errors[: audit.telling], *shares[: audit.corrects]]
-    folds = _folds([*errors[audit.telling :], *shares[audit.corrects :]])
+    folds = [*errors[audit.telling :], *shares[audit.corrects :]]
     return Part(by, [], grids, [_say("errors_note"), *cut], folds)
-
-
-def _folds(grids: Sequence[Grid]) -> list[Fold]:
-    return [Fold(grid.title, [grid._replace(title="")]) for grid in grids]
 
 
 def _count(number: int, none: str) -> Cell:
@@ -297,30 +278,22 @@ def _count(number: int, none: str) -> Cell:
 
 
 def _share_grid(audit: Audited, label: str, by: str, sizes: Mapping[str, Size]) -> Grid:
-    counted = 1 if audit.exact else 2
     rows = {
-        group: [_count(size.rows, "no rows"), _count(size.labelled, "no labels")][:counted]
-        + _share_cells(audit, label, by, group, size)
+        group: {Column("Rows"): _count(size.rows, "no rows")}
+        | ({} if audit.exact else {Column("Labelled"): _count(size.labelled, "no labels")})
+        | _shares(audit, label, by, group, size)
         for group, size in sizes.items()
     }
-    columns = [Column("Rows"), Column("Labelled")][:counted] + _share_columns(audit)
-    return Grid(_say("share_title", label=label), columns, rows, by.capitalize())
+    return _grid(_say("share_title", label=label), rows, by.capitalize())
 
 
 def _error_grid(audit: Audited, label: str, sizes: Mapping[str, Size]) -> Grid:
-    def cell(tool: str, group: str) -> Cell:
-        found = _cell(audit.row(tool, "bias_points", label, "segment", group), "+z.1f")
-        if found.value is None:
-            return found
-        return found._replace(shade=shade(abs(found.value) / DARKEST_ERROR))
-
-    tools = audit.findings.tools
-    rows = {
-        group: [_count(size.labelled, "no labels"), *(cell(tool, group) for tool in tools)]
-        for group, size in sizes.items()
-    }
-    columns = [Column("Labelled"), *map(Column, tools)]
-    return Grid(_say("error_title", label=label), columns, rows, "Segment")
+    rows = {x: {Column("Labelled"): _count(sizes[x].labelled, "no labels")} for x in sizes}
+    for group, tool in product(sizes, audit.findings.tools):
+        cell = _cell(audit.row(tool, "bias_points", label, "segment", group), "+z.1f")
+        darkness = None if cell.value is None else shade(abs(cell.value) / DARKEST_ERROR)
+        rows[group][Column(tool)] = cell._replace(shade=darkness)
+    return _grid(_say("error_title", label=label), rows, "Segment")
 
 
 def _chart(audit: Audited, label: str) -> Chart:

@@ -27,7 +27,8 @@ scores_note: >-
   Over the labelled rows, with 95% intervals in brackets. The floor is the score of always
   answering {label}, the commonest label, and tools are tested against its accuracy.
 gap: "A real gap: {better} is ahead of {worse} in {gaps}."
-gap_size: "{metric} (by {size:.3f})"
+accuracy: "accuracy (by {by:.3f})"
+macro_f1: "macro-F1 (by {by:.3f})"
 no_gap: No gap between the tools is large enough to tell from chance.
 other_gaps: The other gaps between tools could be chance.
 
