@@ -175,8 +175,6 @@ def decide(estimates: Estimates, needs: list[Need]) -> AuditDecision:
     label, accuracy = estimates.floor
     guess = f"calling every text {label!r}, which is right {_percent(accuracy)} of the time"
     sentences = [*(_on_needs(tools, needs, guess) if needs else _advice(tools, estimates, guess))]
-    if needs and (best := _with(tools, "meets")):
-        sentences.insert(1, f"It {best[0].record()}.")
     if not estimates.random_draw.passes:
         sentences.append("The labelled rows are no random draw, so this may not hold for all.")
     meets, undecided, short = ([x.name for x in _with(tools, each)] for each in BEST_FIRST)
@@ -208,22 +206,27 @@ def _advice(tools: Sequence[_Standing], estimates: Estimates, guess: str) -> Ite
     if tied := [x.name for x in others if {best.name, x.name} in ties]:
         yield f"Its lead over {_joined(tied)} could be chance."
     on_shares = [_Standing(tool.name, estimates, [CLOSE_SHARES]) for tool in tools]
-    yield from _on_needs(on_shares, [CLOSE_SHARES], guess)
+    yield from _on_needs(on_shares, [CLOSE_SHARES], guess, required=False)
 
 
-def _on_needs(tools: Sequence[_Standing], needs: Sequence[Need], guess: str) -> Iterator[str]:
+def _on_needs(
+    tools: Sequence[_Standing], needs: Sequence[Need], guess: str, required: bool = True
+) -> Iterator[str]:
     wanted = _joined(map(str, needs))
-    if meets := [tool.name for tool in _with(tools, "meets")]:
-        yield f"{meets[0]} gets {wanted}."
+    if meets := _with(tools, "meets"):
+        yield f"{meets[0].name} gets {wanted}."
+        if required:
+            yield f"It {meets[0].record()}."
         if meets[1:]:
-            yield f"{_joined(meets[1:])} would do too."
+            yield f"{_joined(x.name for x in meets[1:])} would do too."
     elif undecided := _with(tools, "undecided"):
         tool = min(undecided, key=lambda x: x.more or math.inf)
         yield f"The labels do not yet show whether {tool.name} gets {wanted}."
         if tool.floor.verdict != "meets":
             yield f"It is not yet shown to beat {guess}."
         yield from (f"It {x.figure}." for x in tool.checks if x.verdict == "undecided")
-        yield tool.what_next()
+        if required:
+            yield tool.what_next()
     else:
         # A guesser's figures can be right by luck, so it is passed over.
         able = [tool for tool in tools if tool.floor.verdict != "short"]
