@@ -6,7 +6,7 @@ from sentiforge.core.metrics import Metric
 from sentiforge.eval.comparing import as_ranked, corrected, listed, paired_gaps
 from sentiforge.eval.intervals import Estimate
 from sentiforge.eval.scoring import defined, score_rows
-from sentiforge.records import DifferenceRow, ScoreRow
+from sentiforge.records import DifferenceRow, ScoreRow, value_of
 from sentiforge.reports.charts import Chart, Panel, Style
 from sentiforge.reports.formats import gap_cells, metric_heading, score_cell
 from sentiforge.reports.standings import some
@@ -58,7 +58,8 @@ def group_means(part: ReleaseScores, styles: dict[str, Style]) -> Iterator[Exhib
             # A curve must not rise because a hard data set has no sample of the next size.
             if by == "size" and (alike := part.alike(metric, own)) != own:
                 own = [x for x in alike if x.places]
-                kept = [part.evaluation.items[at][part.part] for x in own for at in x.places]
+                items = part.evaluation.items
+                kept = [str(value_of(items[at], part.part)) for x in own for at in x.places]
                 notes.append(
                     f"{metric.title} covers only the data sets that have it at every size: "
                     f"{listed(kept, 'and') if kept else 'none'}."
@@ -155,9 +156,9 @@ def _prompt_table(
         for at, prompt in enumerate(prompts):
             cells: list[TableCell] = []
             for metric, estimate in zip(part.headlines, estimates, strict=True):
-                gap = gaps.get((name, metric.name, prompt))
+                tested = gaps.get((name, metric.name, prompt))
                 cells.append(score_cell(defined(estimate.value[at])))
-                cells += gap_cells(gap) if gap else [TableCell("")] * 2
+                cells += gap_cells(tested) if tested else [TableCell("")] * 2
             rows.append(TableRow([prompt], cells, name))
     headings = [metric_heading(x, "latex") for x in part.headlines for _ in range(3)]
     table = TextTable(

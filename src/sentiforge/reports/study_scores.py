@@ -234,7 +234,7 @@ def mean_ranks(parts: Sequence[ReleaseScores], keys: Iterable[str]) -> dict[str,
         ranks = np.mean(own, axis=0)
         # All releases draw from one seed, so each one's resamples meet different ones of the next.
         by_release.append(np.vstack([ranks[:1], np.roll(ranks[1:], turn, axis=0)]))
-    overall = np.round(np.mean(by_release, axis=0), 10)
+    overall: Floats = np.round(np.stack(by_release).mean(axis=0), 10)
     value, draws = overall[0], overall[1:][~np.isnan(overall[1:]).any(axis=1)]
     if len(draws) < CONFIDENCE * RESAMPLES:
         return {key: MeanRank(float(x), None, None) for key, x in zip(keys, value, strict=True)}

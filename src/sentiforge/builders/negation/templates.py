@@ -17,7 +17,7 @@ from sentiforge.builders.negation.vocabulary import (
     word_tags,
 )
 from sentiforge.builders.user_templates import TemplatesFile, fill
-from sentiforge.core.errors import DataError
+from sentiforge.core.errors import SentiforgeError
 from sentiforge.records import Row
 from sentiforge.templates import load_yaml
 
@@ -54,7 +54,7 @@ class SentenceTemplate:
     phenomenon: str
     answer: str
     text: str
-    error: Callable[[str, str], DataError] | None = field(default=None, compare=False)
+    error: Callable[[str, str], SentiforgeError] | None = field(default=None, compare=False)
     """For a user's template: makes the error that names it, from a problem and a remedy."""
 
     @cached_property
@@ -205,7 +205,9 @@ def _check_slots(file: TemplatesFile, keys: Sequence[str], text: str) -> None:
 
 
 def _check_meaning(
-    template: SentenceTemplate, groups: Sequence[NounGroup], error: Callable[[str, str], DataError]
+    template: SentenceTemplate,
+    groups: Sequence[NounGroup],
+    error: Callable[[str, str], SentiforgeError],
 ) -> None:
     slots = set(template.slots)
     if len(template.text) > MAX_LENGTH:
