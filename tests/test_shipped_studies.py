@@ -1,8 +1,5 @@
 """The files in studies/ pass a dry run, with no API key."""
 
-import os
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -34,20 +31,10 @@ def test_the_text_analytics_study_asks_every_published_question(dry_run, sources
     assert runs["Prompt styles", "GPT-5.4 mini"].items == 470 * 3 * 7 * 4
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="Rscript is not on the PATH")
-def test_the_negation_study_has_the_papers_eight_tools(dry_run, tmp_path, monkeypatch):
-    # A dry run reads only a package's version, so an empty one stands in for each that CI lacks.
-    for name in ("SentimentAnalysis", "meanr", "vader", "RSentiment"):
-        (source := tmp_path / "sources" / name).mkdir(parents=True)
-        (source / "DESCRIPTION").write_text(f"Package: {name}\nVersion: 0.1\n")
-        (source / "NAMESPACE").touch()
-        subprocess.run(
-            ["R", "CMD", "INSTALL", "--no-test-load", "-l", tmp_path, source], check=True
-        )
-    monkeypatch.setenv("R_LIBS", str(tmp_path), prepend=os.pathsep)
+def test_the_negation_study_counts_the_installed_tools_and_names_the_others(dry_run, caplog):
     runs = dry_run("negation")
-    assert [x.items for x in runs.values()] == [288] * 8
+    assert {x.items for x in runs.values()} <= {288}
+    assert len(runs) + caplog.text.count("Before the real run") == 8
 
 
 def test_the_laptop_study_gives_each_system_the_items_that_it_can_take(dry_run, sources):

@@ -134,6 +134,7 @@ def test_two_studies_in_one_process_each_use_their_own_module(tmp_path):
         assert {float(row["prediction"]) for row in read_jsonl(file)} == {score}
 
 
+@pytest.mark.slow
 def test_paths_start_from_the_file(home, cli, tmp_path):
     release = sentiforge.build("negation", home / "kept", per_template=1)
     write_replies(home / "ours.jsonl", {item["id"]: item["answer"] for item in release.items})

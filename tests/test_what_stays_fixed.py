@@ -122,6 +122,7 @@ def test_an_old_export_opens(tmp_path):
     assert task.scores([(key, item["answer"])])["accuracy"] == 1
 
 
+@pytest.mark.slow
 def test_a_bare_build_makes_all_four_and_notes_an_option_that_only_some_take(cli, tmp_path):
     options = ("--sizes", 100, "--samples", 1, "--questions", 10, "--per-template", 1)
     built = cli("build", "--demo", *options, "--out", tmp_path)

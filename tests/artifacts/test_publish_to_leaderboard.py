@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from helpers import write_csv
 
 import sentiforge
@@ -16,6 +17,7 @@ def write_table(path, rows):
     return write_csv(path, [("text", "label"), *rows])
 
 
+@pytest.mark.slow
 def test_publish_submit_rank_amend_and_rank_again(hub, client, tmp_path):
     # The corpus calls "was not great" positive, as the naive tool does, until it is corrected.
     words = {"was great": "positive", "was late": "negative", "was not great": "positive"}

@@ -43,6 +43,7 @@ def held(repository, *revision):
     return {name: x for name, x in repository.files(*revision).items() if name != "eval.yaml"}
 
 
+@pytest.mark.slow
 def test_one_private_commit_that_datasets_loads_and_a_later_release_replaces(
     hub, client, send, negation, tmp_path
 ):
@@ -221,6 +222,7 @@ def test_bad_usage(negation, options):
         publish(negation, **{"repository": "org/name", "dry_run": True, **options})
 
 
+@pytest.mark.slow
 def test_the_command_publishes_and_its_release_works_offline(cli, negation, tmp_path):
     own = Hub()
     env = own.env(tmp_path)

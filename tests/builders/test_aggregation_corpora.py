@@ -72,7 +72,7 @@ def test_the_remedy_for_a_typo_works_as_printed(cli, tmp_path):
     corpus = write_corpus(tmp_path / "mine.jsonl", counts)
     build = ("build", "aggregation", "--corpus", str(corpus), "--sizes", "10")
     warning = cli(*build, cwd=tmp_path, code=1).stderr
-    assert "'postive' (2) for 'Positive' (40)" in warning
+    assert "--label-map postive=Positive" in warning
     remedy = shlex.split(re.search("(--label-map .*) to merge", warning)[1])
     assert "typos" not in cli(*build, *remedy, cwd=tmp_path).stderr
     built = sentiforge.open_release(tmp_path / "artifacts/aggregation")

@@ -11,6 +11,7 @@ DEMO_FINGERPRINT = "fc0416cf7947f390"
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])
+@pytest.mark.slow
 def test_the_demo_has_one_fingerprint(cli, tmp_path, hash_seed):
     result = cli("build", "aggregation", "--demo", cwd=tmp_path, env={"PYTHONHASHSEED": hash_seed})
     assert DEMO_FINGERPRINT in result.stdout
@@ -79,6 +80,7 @@ def test_mistakes_get_a_message_and_write_nothing(cli, tmp_path, arguments, code
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_failed_download_offers_the_mirror_and_the_demo(cli, tmp_path):
     with socket.socket() as unserved:
         unserved.bind(("127.0.0.1", 0))

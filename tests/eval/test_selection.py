@@ -80,7 +80,7 @@ def test_different_selections_are_scored_apart_or_on_what_they_share(small_relea
     summary = sentiforge.summary(small_release, files)
     assert {row["standing"] for row in summary.rows} == {None}
     assert any("not comparable" in note for note in summary.notes)
-    assert len(summary.to_pandas().filter(like="floor:").columns) == len(summary.rows)
+    assert len(summary.to_pandas().filter(regex="^floor:").columns) == len(summary.rows)
 
 
 def test_a_limit_on_a_withheld_copy_is_scored_on_the_items_it_picked(tmp_path):

@@ -22,7 +22,7 @@ from sentiforge.artifacts.facts import read_facts, with_facts
 from sentiforge.artifacts.layout import MANIFEST
 from sentiforge.artifacts.reading import open_release
 from sentiforge.artifacts.writing import write_release
-from sentiforge.core.errors import DataError, SentiforgeError, UsageError
+from sentiforge.core.errors import DataError, NotInstalledError, SentiforgeError, UsageError
 from sentiforge.core.release import Progress, Release, as_frame, no_progress
 from sentiforge.core.seeding import digest
 from sentiforge.core.text import printable
@@ -221,6 +221,9 @@ class _Work:
             elif self.dry_run:
                 self.estimates[cell] = None
         except Exception as error:  # A model's own code can raise anything.
+            if self.dry_run and isinstance(error, NotInstalledError):  # The file itself is sound.
+                log.warning("Before the real run of %s: %s", cell, error)
+                return run
             log.debug("%s failed.", cell, exc_info=True)
             problem = str(error) if isinstance(error, SentiforgeError) else describe(error)
             run = run._replace(failure=problem)

@@ -34,3 +34,7 @@ class DataError(SentiforgeError):
 
 class UsageError(SentiforgeError):
     """An argument or option is wrong. The command line exits with 2."""
+
+
+class NotInstalledError(UsageError):
+    """The arguments are right, but this machine lacks a tool that they name."""

@@ -288,7 +288,8 @@ def wins(metric: Metric, estimate: Estimate) -> NDArray[np.bool_]:
     won: NDArray[np.bool_] = 2 * stdtr(estimate.degrees_of_freedom, ratio(gaps, errors)) < ALPHA
     # Where a gap never varies, or some resamples have no score, the pair is tested by itself.
     testable = ~np.isnan(draws).all(axis=0)
-    odd = np.argwhere(ahead & ~(errors >= NEGLIGIBLE) & testable & testable[:, None]).tolist()
+    unclear = ahead & ~(errors >= NEGLIGIBLE) & np.outer(testable, testable)
+    odd = [(first, second) for first, second in np.argwhere(unclear).tolist()]
     rows = paired_gaps([""] * len(gaps), metric, estimate, "", odd) if odd else ()
     for (first, second), row in zip(odd, rows, strict=True):
         won[first, second] = row["p"] is not None and row["p"] < ALPHA

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sentiforge.core.errors import UsageError
+from sentiforge.core.errors import NotInstalledError, UsageError
 from sentiforge.core.release import Release
 from sentiforge.models.base import Request
 from sentiforge.models.options import RunOptions
@@ -37,7 +37,7 @@ class Lexicon(EnglishTool):
             raise UsageError(f"lexicon: takes one of {', '.join(PYTHON_PACKAGES)}, not {name!r}")
         self.package = PYTHON_PACKAGES[name]
         if find_spec(self.package) is None:
-            raise UsageError(
+            raise NotInstalledError(
                 f"lexicon:{name} needs {self.package}, which is not installed",
                 remedy=f"Run `pip install {self.package}`",
             )
@@ -87,7 +87,7 @@ class RTool(EnglishTool):
             wanted = f'c({wanted}, "SnowballC")'
         self.install = f"`install.packages({wanted})` in R"
         if shutil.which("Rscript") is None:
-            raise UsageError(
+            raise NotInstalledError(
                 f"r:{name} needs Rscript, which is not on the PATH",
                 remedy=f"Run `conda install -c conda-forge r-base`, then {self.install}",
             )
@@ -113,7 +113,7 @@ class RTool(EnglishTool):
         except (ProgramError, BatchError) as error:
             raise UsageError(f"Rscript does not work: {error}", remedy="Reinstall R") from error
         if not version:
-            raise UsageError(
+            raise NotInstalledError(
                 f"The R package {self.package} is not installed", remedy=f"Run {self.install}"
             )
         return version

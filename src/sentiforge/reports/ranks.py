@@ -44,4 +44,4 @@ def _wins(metric: Metric, results: Results, names: list[str]) -> NDArray[np.bool
     rows = (results.row(name, metric.name) for name in names)
     ends = np.array([(x["low"], x["high"]) if x else (None, None) for x in rows], float)
     least, most = np.sort(metric.loss(ends)).T
-    return np.less.outer(most, least)
+    return np.asarray(np.less.outer(most, least))

@@ -90,13 +90,14 @@ class BenchmarkScores:
         rows: dict[str, SummaryRow] = {}
         for row in ranking.rows:
             name, score = row["system"], row["value"]
-            rows[name] = own = {
+            own: SummaryRow = {
                 "benchmark": self.benchmark,
                 **row,
                 "floor": floor,
                 "to_floor": None,
                 "file": self.files[name],
             }
+            rows[name] = own
             if floor is not None and score is not None and row["answered"]:
                 gap = self._gaps.get((name, metric.name))
                 gap = gap or gap_to_score(self.evaluation, row, metric, floor)
