@@ -60,11 +60,11 @@ def test_questions_depend_on_the_labels_and_differ(real_release, dataset):
     labels, rng = list(about["labels"]), random.Random(0)
     questions = real_release.select({"sample_id": [f"{dataset}-10-1"]})
     answers, depends = defaultdict(list), set()
-    for size, trials in ((3, 60), (6, 100), (12, 60), (40, 60), (150, 20), (600, 6)):
+    for size, trials in ((3, 60), (6, 100), (12, 60), (20, 100), (40, 60), (150, 60), (600, 6)):
         for trial in range(trials):
             if trial % 4 == 0:
                 present = rng.choices(about["targets"] or [None], k=4)
-                targets = rng.choices(present, k=size)
+                targets = rng.choices(present, weights=(8, 8, 4, 1), k=size)
             skew = rng.choice([1, 4, 16])
             weights = {t: [rng.random() ** skew + 1e-12 for _ in labels] for t in present}
             fewest, most = 1, 1

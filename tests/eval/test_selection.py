@@ -122,7 +122,7 @@ def test_a_segment_named_none_is_not_the_whole_feed(tmp_path):
 
 
 def test_a_stand_in_is_named_wherever_it_is_scored(sources, cli, tmp_path):
-    options = {"datasets": ["ste-hate", "te-irony"], "sizes": [10], "samples": 1}
+    options = {"datasets": ["ste-hate", "te-hate"], "sizes": [10], "samples": 1}
     release = sentiforge.build("aggregation", tmp_path, sources=sources, **options)
     files = [gold(release), replace(gold(release), system="other")]
     path = write_replies(tmp_path / "gold.jsonl", files[0].replies)
@@ -134,5 +134,5 @@ def test_a_stand_in_is_named_wherever_it_is_scored(sources, cli, tmp_path):
         yield sentiforge.report(release, files, tmp_path / "page.html", **options).read_text()
 
     assert all("stand-in" in text for text in texts())
-    assert not any("stand-in" in text for text in texts(where={"dataset": "te-irony"}))
+    assert not any("stand-in" in text for text in texts(where={"dataset": "te-hate"}))
     assert "stand-in" in cli("score", release.path, path, "--format", "latex").stdout

@@ -1,3 +1,4 @@
+import csv
 import json
 import math
 
@@ -40,12 +41,27 @@ def values(scores, group="all"):
 
 def test_strict_scores_match_the_authors_scorer(sources, reference, tmp_path):
     release = sentiforge.build("sentieval", tmp_path, sources=sources)
-    ids = {(item["dataset"], item["row"]): item["id"] for item in release.items}
+    items = list(release.items)
+    # The authors also score the eight rows that a build leaves out for their conflicting labels.
+    for dataset in ("implicit", "asc_lap14"):
+        kept = {item["row"]: item for item in items if item["dataset"] == dataset}
+        [path] = sources.glob(f"**/{dataset}/test.csv")
+        with path.open(encoding="utf-8", newline="") as file:
+            items += [
+                {**kept[0], "id": f"{dataset}-{row}", "row": row, "answer": cells["label_text"]}
+                for row, cells in enumerate(csv.DictReader(file))
+                if row not in kept
+            ]
+    release = Release(release.manifest, items)
+    ids = {(item["dataset"], item["row"]): item["id"] for item in items}
     expected = json.loads((reference / "sentieval/expected.json").read_text("utf-8"))
     systems = []
     for name in expected:
         with (reference / f"sentieval/{name}.jsonl").open(encoding="utf-8") as file:
             rows = [json.loads(line) for line in file]
+        for row in rows:  # A build drops a stray backslash from this row's gold.
+            if (row["dataset"], row["row"]) == ("asqp_rest16", 453):
+                row["prediction"] = row["prediction"].replace("\\", "")
         systems.append(
             Predictions(name, {ids[row["dataset"], row["row"]]: row["prediction"] for row in rows})
         )
