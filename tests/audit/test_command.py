@@ -162,6 +162,12 @@ def test_what_is_unclear_is_refused_with_its_remedy(answers, options, message):
         audit(table(TWO, tool=answers), **options)
 
 
+def test_a_code_for_failure_does_not_make_scores_signed():
+    rows = table(list(TWO) * 3, tool=[0.1, 0.9, 0.2, 0.8, -1, 0.7])
+    with pytest.raises(UsageError, match=r"below 0 but -1.*--threshold column:tool=X"):
+        audit(rows)
+
+
 def test_rows_of_units_and_totals_are_no_posts(tmp_path):
     path = tmp_path / "posts.csv"
     path.write_text("text,label,tool\n,,-\nBad,negative,-0.5\nGood,positive,0.8\nTotal,,0.3\n")

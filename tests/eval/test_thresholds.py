@@ -62,6 +62,18 @@ def test_a_file_from_0_to_1_is_scored_only_by_a_threshold(polar, tmp_path, cli):
     assert "|threshold:0.5|" in sentiforge.score(polar, path, threshold=0.5).signature
 
 
+@pytest.mark.parametrize("scale", [["0.1", "0.3", "0.7", "0.9"], ["1", "2", "4", "5"]])
+def test_a_code_for_failure_does_not_make_scores_signed(polar, scale):
+    replies = {x["id"]: scale[at % 4] for at, x in enumerate(polar.items)}
+    first, second = list(replies)[:2]
+    failed = Predictions("v", replies | {first: "-1"})
+    with pytest.raises(DataError, match=r"below 0 but -1.*--threshold"):
+        right(polar, failed)
+    signed = Predictions("v", replies | {first: "-1", second: "-0.5"})
+    assert right(polar, signed) == right(polar, signed, neutral_band=0)
+    assert right(polar, failed, neutral_band=0) >= ids(polar, "positive") - {first}
+
+
 def test_a_neutral_band_is_the_symmetric_threshold(polar):
     signed = {"negative": "-0.4", "neutral": "0.1", "positive": "0.4"}
     system = Predictions("v", {x["id"]: signed[x["answer"]] for x in polar.items})

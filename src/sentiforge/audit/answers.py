@@ -13,7 +13,7 @@ from sentiforge.core.errors import DataError, UsageError
 from sentiforge.corpora.labels import gaps_among, listed, name_key
 from sentiforge.eval.extract import extract, extract_score
 from sentiforge.eval.extract.decoration import POLARITIES
-from sentiforge.eval.thresholds import SIGNED
+from sentiforge.eval.thresholds import SIGNED, failure_code
 from sentiforge.tables import Table
 
 log = logging.getLogger(__name__)
@@ -92,13 +92,19 @@ class AnswerReader:
 
     def _read_scores(self, scores: NDArray[np.float64]) -> Codes:
         if not (threshold := self._threshold):
+            flag = shlex.quote(f"{self._spec}=X")
             if scores.min() >= 0:
-                flag = shlex.quote(f"{self._spec}=X")
                 raise UsageError(
                     f"{self._spec} gives numbers from {scores.min():g} to {scores.max():g} and "
                     "none below 0, so nothing shows which are positive",
                     remedy=f"For scores, add --threshold {flag}, or LOW,HIGH in place of X. For "
                     f"class ids, name each with --label-map as one of {listed(self._labels)}",
+                )
+            if code := failure_code(np.unique(scores)):
+                raise UsageError(
+                    f"{self._spec} gives no number below 0 but {code:g}, which may mark a failure",
+                    remedy=f"Leave failures blank and add --threshold {flag}, with 0,0 for X if "
+                    "the numbers are signed",
                 )
             threshold = SIGNED
             log.info("%s has signed scores, so above 0 is positive and 0 is neutral.", self._spec)

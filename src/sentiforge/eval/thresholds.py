@@ -33,6 +33,14 @@ def is_polar(item: Mapping[str, Any]) -> bool:
     return {"negative", "positive"} <= {label.casefold() for label in choices}
 
 
+def failure_code(scores: Iterable[float | Decimal]) -> float | None:
+    """The one whole number below 0 among varied scores, as where a tool writes -1 on failing."""
+    values = set(map(float, scores))
+    below = [x for x in values if x < 0]
+    is_odd = len(below) == 1 and below[0].is_integer() and sum(x > 0 for x in values) >= 4
+    return below[0] if is_odd else None
+
+
 def read_scores(
     system: Predictions,
     items: Iterable[Item],
@@ -60,6 +68,14 @@ def read_scores(
         )
     unnamed = {key: x for key, x in scores.items() if label_map.get(str(x)) is None}
     threshold = threshold or own
+    is_guess = not threshold and kind not in (*_LEXICONS, *_LANGUAGE_MODELS)
+    if is_guess and (code := failure_code(unnamed.values())):
+        raise DataError(
+            f"{system.system!r} gives no number below 0 but {code:g}, which may mark a failure, "
+            "so it gets no score until you say which are positive",
+            remedy="Leave failures blank and give --threshold X or --threshold LOW,HIGH, or give "
+            "--neutral-band 0 if the numbers are signed. A run keeps its replies",
+        )
     if not threshold and (kind in _LEXICONS or any(x < 0 for x in scores.values())):
         threshold = SIGNED
     # Without a negative number, nothing shows where negative ends and positive starts.
