@@ -35,7 +35,8 @@ _GUESS = re.compile(r"\b(?:maybe|perhaps|possibly|might|could|either|if) [^,.;:!
 _BRACKET = re.compile(r"\([^()\n]*+\Z")
 # A value that is denied, supposed or only compared with is not given.
 _NOT_GIVEN = re.compile(
-    r"(?:\b(?:not|no|never|neither|nor|hardly|without|far from|anything but|if|whether|unless"
+    r"(?:\b(?:not|no|never|neither|nor|hardly|without|far from|if|whether|unless"
+    r"|(?:all|any\w{0,5}|every\w{0,5}) but|except|excluding|(?:apart|aside) from"
     r"|although|despite|above|below|behind|than|instead of|(?:up|down) from|compared|versus"
     r"|ahead of|followed by)|n't) (?:(?!but |so )(?:[^,.;:!?\n—(]|\.\d))*+\Z"
     r"|\b(?:non|not|anti|un|over)[ _-]\Z"
