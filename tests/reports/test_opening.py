@@ -213,11 +213,13 @@ def own_feeds(tmp_path):
     return sentiforge.build("trends", tmp_path, corpus=corpus, disjoint=False, **options)
 
 
-def test_every_output_says_why_shared_texts_get_no_verdict(own_feeds, trends):
+def test_every_output_says_why_shared_texts_get_no_verdict(own_feeds, trends, cli, tmp_path):
     systems = [replying(own_feeds, "right"), replying(own_feeds, "blind", lambda item: "50")]
     # 30 feeds of 100, from 200 posts.
     caveat = "These samples share too many texts for an interval or a verdict"
     assert caveat in said(own_feeds, *systems)
+    sentiforge.run(own_feeds, "baseline:gold", tmp_path / "gold.jsonl")
+    assert caveat in cli("score", own_feeds.path, tmp_path / "gold.jsonl").stdout
     assert sentiforge.compare(own_feeds, systems).findings()[-1].startswith(caveat)
     assert caveat in sentiforge.pivot(sentiforge.score(own_feeds, systems)).format("markdown")
     assert caveat not in said(trends, replying(trends, "right"))

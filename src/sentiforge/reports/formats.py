@@ -7,7 +7,7 @@ from sentiforge.core.metrics import FILE_CHECKS, VALID_RATE, Metric
 from sentiforge.core.release import grouped
 from sentiforge.core.text import printable
 from sentiforge.eval.baselines import floor_sentence
-from sentiforge.eval.comparing import Comparison, is_ranked, listed
+from sentiforge.eval.comparing import Comparison, is_ranked, listed, reuse_notes
 from sentiforge.eval.judging import Evaluation
 from sentiforge.eval.scoring import Scores
 from sentiforge.eval.spend import Spend
@@ -90,7 +90,7 @@ def selection_notes(scores: Scores, *, floors: bool) -> list[str]:
     apart = len(scores.evaluations) > 1
     notes = ["The files have different selections, so their scores are not comparable."] * apart
     for each in scores.evaluations:
-        own = [*each.notes(), *([floor_sentence(each)] if floors else ())]
+        own = [*each.notes(), *reuse_notes(each), *([floor_sentence(each)] if floors else ())]
         notes += (f"{', '.join(each.systems)}: " * apart + note for note in own)
     return notes
 
