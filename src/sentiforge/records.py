@@ -103,7 +103,7 @@ class ScoreRow(TypedDict):
     signature: str
 
 
-class DifferenceRow(TypedDict):
+class PairRow(TypedDict):
     """`system` minus `other`. `better` names one of them only if the gap is real."""
 
     system: str
@@ -114,6 +114,11 @@ class DifferenceRow(TypedDict):
     high: float | None
     p: float | None
     better: str | None
+
+
+class DifferenceRow(PairRow):
+    """A pair of systems on a release."""
+
     n: int
     signature: str
     coverage_differs: bool
@@ -131,19 +136,6 @@ class AuditRow(TypedDict):
     low: float | None
     high: float | None
     n: int
-
-
-class PairRow(TypedDict):
-    """`system` minus `other`. `better` names one of them only if the gap is real."""
-
-    system: str
-    other: str
-    metric: str
-    value: float | None
-    low: float | None
-    high: float | None
-    p: float | None
-    better: str | None
 
 
 class DetailRow(TypedDict):

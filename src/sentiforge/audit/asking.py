@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
@@ -15,6 +14,7 @@ from sentiforge.core.options import flag
 from sentiforge.core.release import Progress
 from sentiforge.core.seeding import digest
 from sentiforge.core.text import one_line
+from sentiforge.core.writing import cache_folder
 from sentiforge.models import load_model
 from sentiforge.models.base import ENTRY_COLUMNS, Model, Request
 from sentiforge.models.counting import entry_item
@@ -136,9 +136,8 @@ def _kept_in(folder: Path | None, settings: Row) -> Path | None:
             "%s is in no file that would show an edit: no reply is kept.", settings["model"]
         )
         return None
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     name = f"{kind}-{digest(json.dumps(settings, sort_keys=True))[:16]}.jsonl"
-    return (folder or cache / "sentiforge/replies").expanduser() / name
+    return (folder or cache_folder() / "replies").expanduser() / name
 
 
 def _has_failed(row: ReplyRow) -> bool:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 from sentiforge.core.errors import UsageError
 from sentiforge.core.options import Flag, Pairs, given_options, values_of
+from sentiforge.core.periods import Unit
 from sentiforge.corpora.options import DatedCorpusOptions
 from sentiforge.eval.options import SelectionOptions, ThresholdOptions
 from sentiforge.models import KINDS
@@ -30,7 +31,7 @@ class AuditOptions(DatedCorpusOptions):
         Pairs, Flag("Rename the table's labels and the tools' answers.", "0=negative,1=positive")
     ] = {}
     period: Annotated[
-        Literal["day", "week", "month"] | None,
+        Unit | None,
         Flag("day, week or month. Default: to suit the dates.", "UNIT"),
     ] = None
     replies: Annotated[

@@ -133,15 +133,6 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(type(value), "tolist") else value
 
 
-def or_default(value: int | None, default: int) -> int:
-    return default if value is None else value
-
-
-def require_range(flag: str, value: int | None, most: int) -> None:
-    if value is not None and not (isinstance(value, int) and 1 <= value <= most):
-        raise UsageError(f"{flag} must lie between 1 and {most:,}, and be a whole number")
-
-
 def pick(flag: str, asked: Iterable[str] | str | None, known: Collection[str]) -> list[str]:
     """The names asked for, once each and in the known order, so that their order has no effect."""
     asked = values_of(asked)

@@ -4,9 +4,10 @@ from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-UNITS = ("day", "week", "month")
+Unit = Literal["day", "week", "month"]
+UNITS = get_args(Unit)
 # Not `calendar.month_name`, which follows the locale.
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),

@@ -293,3 +293,7 @@ def _clear_staging(place: Path) -> None:
         old.replace(place)
     if staging.exists():
         shutil.rmtree(staging)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sentiforge"

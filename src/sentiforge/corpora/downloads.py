@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from sentiforge.artifacts.hub import TRIES, HubError, Repository
 from sentiforge.core.errors import DataError
+from sentiforge.core.writing import cache_folder
 
 _TIMEOUT_SECONDS = 60
 _MAX_WAIT_SECONDS = 300
@@ -43,9 +44,8 @@ def from_github(repository: str, name: str, revision: str, sha256: str) -> Path:
 
     pooch.get_logger().setLevel(logging.WARNING)
     host = os.environ.get("SENTIFORGE_GITHUB_URL") or "https://raw.githubusercontent.com"
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sentiforge"
     files = pooch.Pooch(
-        cache / repository / revision,
+        cache_folder() / repository / revision,
         base_url="",
         registry={name: sha256},
         urls={name: f"{host.rstrip('/')}/{repository}/{revision}/{quote(name)}"},

@@ -39,6 +39,7 @@ def file_check_cell(share: float) -> TableCell:
 
 
 def percent(share: float) -> str:
+    """Only all reads as 100%."""
     return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 

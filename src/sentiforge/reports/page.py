@@ -8,6 +8,7 @@ from sentiforge.eval.spend import Spend
 from sentiforge.records import ScoreRow
 from sentiforge.reports.charts import svg_source, swatch_source
 from sentiforge.reports.costs import has_custom_method, spend_text
+from sentiforge.reports.formats import percent
 from sentiforge.reports.html import render_html
 from sentiforge.reports.layout import Layout
 from sentiforge.reports.parts import (
@@ -127,7 +128,7 @@ def _scores(results: Results, metric: Metric, drawn: bool) -> dict[str, Score]:
     for system, row in rows.items():
         score, hint = value(row), f"{row['n']:,} items"
         if metric.checks_file:
-            scores[system] = Score(Cell(_percentage(score), score, hint=hint))
+            scores[system] = Score(Cell(percent(score), score, hint=hint))
             continue
         if results.unanswered(system, metric):
             scores[system] = Score(UNANSWERED._replace(value=score))
@@ -136,11 +137,6 @@ def _scores(results: Results, metric: Metric, drawn: bool) -> dict[str, Score]:
         cell = Cell(f"{score:.3f}", score, interval_text(row), hint=hint)
         scores[system] = Score(cell, mark, _bar(row, scale) if drawn else ())
     return scores
-
-
-def _percentage(share: float) -> str:
-    """Only a complete file reads 100%."""
-    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
 def _bar(row: ScoreRow, scale: float) -> tuple[float, ...]:

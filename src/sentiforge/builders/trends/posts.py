@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from pydantic import field_validator
 
@@ -23,6 +23,7 @@ from sentiforge.builders.options import SampleOptions
 from sentiforge.builders.sources import Sources
 from sentiforge.core.errors import DataError
 from sentiforge.core.options import Flag
+from sentiforge.core.periods import Unit
 from sentiforge.core.text import one_line
 from sentiforge.corpora.corpus import Entry, LabelSchema, Pool, as_corpus, clean, labelled_entries
 from sentiforge.corpora.labels import listed
@@ -38,7 +39,7 @@ MAX_SIZE = 100_000
 
 class TrendsOptions(SampleOptions, DatedCorpusOptions):
     period: Annotated[
-        Literal["day", "week", "month"] | None,
+        Unit | None,
         Flag("day, week or month. Default: to suit.", "UNIT", "trends"),
     ] = None
 
